@@ -1,0 +1,1 @@
+"""Nuntius: sent at most once, never silently lost, and paid for exactly once."""

@@ -1,0 +1,131 @@
+"""What every text driver takes and gives. A provider's own words stop at its driver."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import ClassVar, Literal, Protocol
+
+Outcome = Literal["delivered", "undelivered", "failed"]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One value that `provider connect --set` takes."""
+
+    name: str
+    required: bool = True
+    secret: bool = True
+
+
+@dataclass(frozen=True)
+class Account:
+    """Our account with one provider."""
+
+    credentials: Mapping[str, str] = field(repr=False)
+    data_dir: Path
+    base_url: str | None = None  # in place of the provider's own scheme and host
+
+
+@dataclass(frozen=True)
+class OutgoingText:
+    reference: str  # our own ID, for providers whose callback address can carry one
+    to: str = field(repr=False)  # E.164
+    sender: str
+    body: str = field(repr=False)
+    callback_url: str  # has no query string
+    valid_for: int | None = None  # seconds after which the text is no use
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a provider says has become of a text. Never holds the text's words."""
+
+    provider_id: str
+    word: str  # the provider's own status
+    outcome: Outcome | None = None  # None: still on its way, or a word we do not know
+    expired: bool = False
+    error_code: str | None = None
+    to: str | None = field(default=None, repr=False)  # E.164
+    reference: str | None = None
+    believed: bool = True  # False: anyone could have sent it, so it only prompts a look-up
+
+
+@dataclass(frozen=True)
+class Accepted:
+    provider_id: str
+    report: Report | None = None  # when the outcome is known already
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The provider said no to this text."""
+
+    detail: str
+
+
+@dataclass(frozen=True)
+class Unreachable:
+    """Nothing was taken, so trying again cannot send the text twice."""
+
+    detail: str
+    throttled: bool = False  # the provider is well, and asks us to slow down
+    retry_after: float | None = None
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """The provider may have taken the text."""
+
+    detail: str
+    provider_id: str | None = None
+
+
+Answer = Accepted | Refused | Unreachable | Unknown
+
+
+@dataclass(frozen=True)
+class Balance:
+    amount: Decimal
+    unit: str  # "texts", or a currency code
+
+
+@dataclass(frozen=True)
+class Callback:
+    """A request that claims to come from the provider."""
+
+    url: str  # our public address for it, with the query string as it arrived
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes = field(repr=False)
+
+
+class BadSignature(Exception):
+    """The callback cannot be shown to come from the provider."""
+
+
+class BadCallback(Exception):
+    """The callback cannot be read. The message names the cause."""
+
+
+class NoAnswer(Exception):
+    """A question to the provider got no usable answer. The message is safe to log."""
+
+
+class TextDriver(Protocol):
+    """One instance is called from many threads at once."""
+
+    fields: ClassVar[tuple[Field, ...]]
+
+    def __init__(self, account: Account) -> None: ...
+
+    def send(self, text: OutgoingText) -> Answer:
+        """Make one attempt. Every failure is an answer, not an exception."""
+
+    def look_up(self, provider_id: str) -> Report | None:
+        """Ask about a text: None if the provider has no such ID. Raises NoAnswer."""
+
+    def balance(self) -> Balance | None:
+        """None if the provider keeps no balance. Raises NoAnswer."""
+
+    def read_callback(self, callback: Callback) -> Report | None:
+        """Verify, then parse: None for events we do not use. Raises BadSignature, BadCallback."""

@@ -1,0 +1,1 @@
+"""Rules about words and numbers. No database and no Flask, so preview and charge agree."""
