@@ -1,0 +1,151 @@
+"""Twilio's Programmable Messaging API."""
+
+import re
+from base64 import b64encode
+from typing import ClassVar
+from urllib.parse import parse_qsl, quote, urlsplit
+
+import httpx
+
+from nuntius.providers.sms import callbacks, untrusted
+from nuntius.providers.sms.contract import (
+    Accepted,
+    Account,
+    Answer,
+    Balance,
+    Callback,
+    Field,
+    Outcome,
+    OutgoingText,
+    Report,
+)
+from nuntius.providers.sms.http_driver import HttpDriver
+from nuntius.providers.sms.untrusted import JsonObject
+
+_OUTCOMES: dict[str, Outcome] = {
+    "delivered": "delivered",
+    "read": "delivered",
+    "undelivered": "undelivered",
+    "failed": "failed",
+    "canceled": "failed",
+}
+_BASE_PATH = re.compile(r"/2010-04-01(/Accounts(/[^/]+)?)?$")
+_SENDER_QUEUE_FULL = "21611"
+_LONGEST_VALIDITY = 36_000
+
+
+class Twilio(HttpDriver):
+    title = "Twilio"
+    fields: ClassVar[tuple[Field, ...]] = (
+        Field("account_sid", secret=False),
+        Field("auth_token"),
+        Field("messaging_service_sid", required=False, secret=False),
+    )
+
+    def __init__(self, account: Account) -> None:
+        sid = account.credentials["account_sid"]
+        self._auth_token = account.credentials["auth_token"]
+        self._service_sid = account.credentials.get("messaging_service_sid")
+        origin = (account.base_url or "https://api.twilio.com").rstrip("/")
+        super().__init__(
+            account,
+            api_url=f"{_BASE_PATH.sub('', origin)}/2010-04-01/Accounts/{quote(sid, safe='')}",
+            auth_header="Authorization",
+            auth="Basic " + b64encode(f"{sid}:{self._auth_token}".encode()).decode(),
+        )
+
+    def balance(self) -> Balance | None:
+        body = self._ask("/Balance.json")
+        if body is None:  # a sub-account
+            return None
+        amount = untrusted.amount(body.get("balance"))
+        currency = untrusted.word(body.get("currency"))
+        if amount is None or not currency:
+            raise self._unreadable()
+        return Balance(amount, currency)
+
+    def read_callback(self, callback: Callback) -> Report | None:
+        pairs = parse_qsl(callback.body.decode(errors="replace"), keep_blank_values=True)
+        signatures = (self._sign(url, pairs) for url in _with_and_without_port(callback.url))
+        callbacks.require_match([callback.headers.get("x-twilio-signature", "")], *signatures)
+        form = dict(pairs)
+        if "MessageStatus" not in form:  # an inbound text, or a call
+            return None
+        return _report(
+            callbacks.provider_id(form.get("MessageSid")),
+            status=form["MessageStatus"],
+            error_code=form.get("ErrorCode"),
+            to=form.get("To"),
+            reference=callbacks.reference(callback),
+        )
+
+    def _sign(self, url: str, pairs: list[tuple[str, str]]) -> str:
+        signed = url + "".join(name + value for name, value in sorted(set(pairs)))
+        digest = callbacks.digest(self._auth_token, signed.encode(errors="replace"), "sha1")
+        return b64encode(digest).decode()
+
+    def _build_send(self, text: OutgoingText) -> httpx.Request:
+        form = {
+            "To": text.to,
+            "From": text.sender,
+            "Body": text.body,
+            "StatusCallback": callbacks.address_with_reference(text),
+        }
+        if self._service_sid:
+            form["MessagingServiceSid"] = self._service_sid
+        if text.valid_for is not None:
+            form["ValidityPeriod"] = str(min(max(text.valid_for, 1), _LONGEST_VALIDITY))
+        return self._request("POST", "/Messages.json", data=form)
+
+    def _read_success(self, text: OutgoingText, body: JsonObject) -> Answer:
+        sid = untrusted.identifier(body.get("sid"))
+        if sid is None:
+            return self._no_id()
+        # No callback comes for a text's first status, even if it is also the last.
+        report = _message_report(sid, body)
+        return Accepted(sid, report if report.outcome else None)
+
+    def _is_throttle(self, response: httpx.Response, body: JsonObject) -> bool:
+        queue_full = untrusted.word(body.get("code")) == _SENDER_QUEUE_FULL
+        return super()._is_throttle(response, body) or (response.is_client_error and queue_full)
+
+    def _look_up_path(self, quoted_id: str) -> str:
+        return f"/Messages/{quoted_id}.json"
+
+    def _read_look_up(self, provider_id: str, body: JsonObject) -> Report:
+        if "status" not in body:
+            raise self._unreadable()
+        return _message_report(provider_id, body)
+
+
+def _with_and_without_port(url: str) -> tuple[str, str]:
+    """Twilio signs either form of the address."""
+    ours = urlsplit(url.partition("?")[0])
+    if ours.port:
+        other = ours.netloc.rpartition(":")[0]
+    else:
+        other = f"{ours.netloc}:{443 if ours.scheme == 'https' else 80}"
+    return url, url.replace(f"//{ours.netloc}", f"//{other}", 1)
+
+
+def _message_report(sid: str, message: JsonObject) -> Report:
+    return _report(
+        sid,
+        status=message.get("status"),
+        error_code=message.get("error_code"),
+        to=message.get("to"),
+    )
+
+
+def _report(
+    sid: str, *, status: object, error_code: object, to: object, reference: str | None = None
+) -> Report:
+    word = untrusted.word(status)
+    return Report(
+        sid,
+        word,
+        _OUTCOMES.get(word),
+        error_code=untrusted.word(error_code) or None,
+        to=untrusted.e164(to),
+        reference=reference,
+    )
