@@ -1,0 +1,17 @@
+import pytest
+
+from nuntius.providers import http
+from tests.standins import Canned
+
+
+@pytest.fixture(autouse=True)
+def _own_client():
+    http.close_client()
+    yield
+    http.close_client()
+
+
+@pytest.fixture
+def canned():
+    with Canned() as server:
+        yield server

@@ -1,0 +1,89 @@
+"""Arkesel's wire: JSON, an api-key header, and callbacks by GET that are signed only on request."""
+
+import hashlib
+import hmac
+import json
+import re
+import time
+import uuid
+from types import MappingProxyType
+
+import httpx
+
+from tests.standins.provider import Provider, Text
+from tests.standins.server import Reply
+
+
+class Arkesel(Provider):
+    driver = "arkesel"
+    send_path = "/api/v2/sms/send"
+    balance_path = "/api/v2/clients/balance-details"
+    look_up_path = re.compile(r"/api/v2/sms/([^/?]+)")
+    refusal_status = 422
+    words = MappingProxyType(
+        {
+            "sent": "SUBMITTED",
+            "delivered": "DELIVERED",
+            "undelivered": "NOT_DELIVERED",
+            "expired": "EXPIRED",
+        }
+    )
+
+    def __init__(self, *, signed=False):
+        self.credentials = {"api_key": "arkesel-test-key"}
+        if signed:
+            self.credentials["webhook_secret"] = "arkesel-test-secret"
+        super().__init__()
+
+    def _is_authorised(self, request):
+        return request.headers["api-key"] == self.credentials["api_key"]
+
+    def _read_text(self, request):
+        sent = request.json
+        (recipient,) = sent["recipients"]
+        callback_url = sent.get("callback_url")
+        return Text(
+            str(uuid.uuid4()), f"+{recipient}", sent["sender"], sent["message"], callback_url
+        )
+
+    def _accepted(self, text):
+        return _success([{"recipient": text.to[1:], "id": text.id}])
+
+    def _error(self, status, sentence):
+        return Reply(status, {"status": "error", "message": sentence})
+
+    def _found(self, text, outcome):
+        return _success(
+            {
+                "ID": text.id,
+                "status": self.words[outcome],
+                "sender": text.sender,
+                "recipient": text.to[1:],
+                "message": text.body,
+                "message_count": 1,
+                "sent_at_time": "2027-01-15 08:00:00",
+            }
+        )
+
+    def _balance(self):
+        return _success({"sms_balance": "1450", "main_balance": "GHS 12.50"})
+
+    def _callback(self, text, outcome, base_url, forged):
+        added = {"sms_id": text.id, "status": self.words[outcome]}
+        url = httpx.URL(text.callback_url).copy_merge_params(added)
+        if "webhook_secret" not in self.credentials:
+            return httpx.Request("GET", url)
+        secret = "a-guess" if forged else self.credentials["webhook_secret"]
+        now = str(int(time.time()))
+        query = json.dumps(dict(sorted(url.params.items())), separators=(",", ":"))
+        signature = hmac.new(secret.encode(), f"{now}.{query}".encode(), hashlib.sha256)
+        headers = {
+            "X-Arkesel-Webhook-Id": str(uuid.uuid4()),
+            "X-Arkesel-Webhook-Timestamp": now,
+            "X-Arkesel-Webhook-Signature": f"v1={signature.hexdigest()}",
+        }
+        return httpx.Request("GET", url, headers=headers)
+
+
+def _success(data):
+    return Reply(200, {"status": "success", "data": data})

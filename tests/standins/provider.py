@@ -1,0 +1,113 @@
+"""What every stand-in text provider does, whatever its wire looks like."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from tests.standins.server import Reply, Server
+
+BEHAVIOURS = {"accept", "refuse", "drop", "error", "throttle", "bad_key"}
+_TAKES_THE_TEXT = {"accept", "drop", "error"}
+
+
+@dataclass(frozen=True)
+class Text:
+    id: str
+    to: str  # E.164
+    sender: str
+    body: str
+    callback_url: str | None
+    at: float = field(default_factory=time.monotonic)
+
+
+class Provider(Server):
+    """Subclasses give the wire: paths, status words, and the shape of each answer."""
+
+    def __init__(self):
+        self.received = []  # the texts it took
+        self.requests = 0  # sends, taken or not
+        self.look_ups = []
+        self.most_open = 0
+        self.delay = 0
+        self._open = 0
+        self._script = deque()
+        self._usual = "accept"
+        self._texts = {}
+        self._outcomes = {}
+        super().__init__()
+
+    def script(self, *behaviours):
+        """Treat the next sends in these ways, one each."""
+        assert set(behaviours) <= BEHAVIOURS
+        self._script.extend(behaviours)
+
+    def always(self, behaviour):
+        """Treat every unscripted send in this way."""
+        assert behaviour in BEHAVIOURS
+        self._usual = behaviour
+
+    def set_status(self, text_id, outcome):
+        """Decide what look-ups say."""
+        assert outcome in self.words, f"{self.driver} has no word for {outcome}"
+        self._outcomes[text_id] = outcome
+
+    def report(self, text, outcome, *, base_url, forged=False):
+        """Set the status and build its callback, unsent. A forged one sets nothing."""
+        if not forged:
+            self.set_status(text.id, outcome)
+        return self._callback(text, outcome, base_url, forged)
+
+    def answer(self, request):
+        if (request.method, request.path) == ("POST", self.send_path):
+            return self._send(request)
+        if not self._is_authorised(request):
+            return self._bad_key()
+        if (request.method, request.path) == ("GET", self.balance_path):
+            return self._balance()
+        if request.method == "GET" and (asked := self.look_up_path.fullmatch(request.path)):
+            return self._look_up(unquote(asked[1]))
+        return self._error(404, "No such address")
+
+    def _send(self, request):
+        text = self._read_text(request)
+        with self._lock:
+            behaviour = self._next_behaviour() if self._is_authorised(request) else "bad_key"
+            if behaviour in _TAKES_THE_TEXT:
+                self._texts[text.id] = text
+                self.received.append(text)
+            self.requests += 1
+            self._open += 1
+            self.most_open = max(self.most_open, self._open)
+        time.sleep(self.delay)
+        self._released.wait()
+        with self._lock:
+            self._open -= 1
+        return self._reply(behaviour, text)
+
+    def _next_behaviour(self):
+        return self._script.popleft() if self._script else self._usual
+
+    def _reply(self, behaviour, text):
+        match behaviour:
+            case "accept":
+                return self._accepted(text)
+            case "refuse":
+                return self._error(self.refusal_status, f"Cannot send: {text.body}")
+            case "throttle":
+                return self._error(429, "Too many requests")
+            case "bad_key":
+                return self._bad_key()
+            case "error":
+                return Reply(500, b"Internal Server Error", {"Content-Type": "text/plain"})
+            case "drop":
+                return None
+
+    def _bad_key(self):
+        return self._error(401, "Authentication failed")
+
+    def _look_up(self, text_id):
+        self.look_ups.append(text_id)
+        if text_id not in self._texts:
+            return self._error(404, "Message does not exist")
+        return self._found(self._texts[text_id], self._outcomes.get(text_id, "sent"))

@@ -1,0 +1,77 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nuntius.text.segments import Measure, measure, with_plain_lookalikes
+
+LINES = (Path(__file__).parent / "cases/segments.jsonl").read_text().splitlines()
+seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+
+
+@pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["why"])
+def test_known_counts(case):
+    measured = measure(case["text"])
+    assert (measured.encoding, measured.segments) == (case["encoding"], case["segments"])
+
+
+def test_names_each_character_that_forced_ucs2_once_in_order():
+    assert measure("Yɛ’da wo ase ɛ 🎉 €’").forced_by == ("ɛ", "’", "🎉")
+
+
+def test_nothing_is_free():
+    assert measure("") == Measure("gsm7", 1, ())
+
+
+def test_the_gsm_alphabet_has_127_basic_and_10_extension_characters():
+    alphabet = [each for each in map(chr, range(0x2100)) if measure(each).encoding == "gsm7"]
+    costs = [measure(each * 160).segments for each in alphabet]
+    assert (costs.count(1), costs.count(3), len(costs)) == (127, 10, 137)
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide", "alone", "per_part"), [("a", "€", 160, 153), ("ɛ", "🎉", 70, 67)]
+)
+@seeded
+@given(runs=st.lists(st.integers(0, 160), min_size=2, max_size=12))
+def test_agrees_with_packing_one_character_at_a_time(narrow, wide, alone, per_part, runs):
+    text = wide.join(narrow * run for run in runs)
+    parts = [0]
+    for character in text:
+        width = 2 if character == wide else 1
+        if parts[-1] + width > per_part:
+            parts.append(0)
+        parts[-1] += width
+    assert measure(text).segments == (1 if sum(parts) <= alone else len(parts))
+
+
+@pytest.mark.parametrize(
+    ("fancy", "plain"),
+    [
+        ("Kwame’s “B” and Ama`s", "Kwame's \"B\" and Ama's"),
+        ("Open 8–4 — daily…", "Open 8-4 - daily..."),
+        ("GHS\u00a0450\tdue\u2009now", "GHS 450 due now"),
+        ("\ufeffPay\u200b to\u200dday\u202c", "Pay today"),
+        ("Rene\u0301e", "Renée"),
+        ("GH₵ 450, Gh¢20, GHS₵1 or ₵5", "GHS 450, GHS20, GHS1 or GHS5"),
+    ],
+)
+def test_typography_becomes_gsm(fancy, plain):
+    assert with_plain_lookalikes(fancy) == plain
+    assert measure(plain).encoding == "gsm7"
+
+
+@pytest.mark.parametrize(
+    "text", ["Yɛda wo ase, Ɔkɔm", "François", "Joa\u0303o", "50¢", "👩\u200d🏫", "ŋ\u0301"]
+)
+def test_what_would_change_the_meaning_is_left_alone(text):
+    assert with_plain_lookalikes(text) == text
+
+
+@seeded
+@given(st.text())
+def test_every_letter_survives_plain_lookalikes(text):
+    letters = {each for each in text if each.isalpha() and not each.isascii()}
+    assert letters <= set(with_plain_lookalikes(text))
