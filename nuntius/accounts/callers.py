@@ -1,0 +1,144 @@
+"""Who is calling and for whom, as plain values read once for each request."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import and_, bindparam, func, select
+
+from nuntius.accounts import organisations, rate_limits, settings
+from nuntius.accounts.organisations import NewOrganisation, Organisation, Subscription, Terms
+from nuntius.accounts.products import Product
+from nuntius.accounts.servers import Key, Scope, Server, acts_for, hash_of
+from nuntius.accounts.settings import Settings
+from nuntius.database import db, run, transaction
+from nuntius.errors import Forbidden, Invalid, Unauthenticated
+from nuntius.paging import Page, page_of
+
+
+@dataclass(frozen=True)
+class Client:
+    """An organisation, as the user of one product or of none."""
+
+    id: int
+    public_id: str
+    name: str
+    country: str | None
+    product_id: int | None
+    texts_a_month: int
+    hosts: list[str]
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A server that has shown a good key."""
+
+    server_id: int
+    public_id: str
+    product_id: int | None
+    finished_text: bool
+    scopes: list[Scope]
+    named_client: Client | None
+
+    def require(self, scope: Scope) -> None:
+        if scope not in self.scopes:
+            raise Forbidden(f"This key does not have the {scope} scope.")
+
+    def require_finished_text(self) -> None:
+        if not self.finished_text:
+            raise Forbidden("This server may send templates only, not its own wording.")
+
+
+@dataclass(frozen=True)
+class Acting:
+    """A server acting for an organisation that it may act for."""
+
+    caller: Caller
+    client: Client
+
+
+_own_organisation = (
+    select(Organisation.public_id)
+    .where(Organisation.id == Server.organisation_id)
+    .correlate(Server)
+    .scalar_subquery()
+)
+_IDENTIFY = (
+    select(
+        Key.scopes,
+        Server.id,
+        Server.public_id,
+        Server.product_id,
+        Server.finished_text,
+        Organisation.id.label("client_id"),
+        Organisation.public_id.label("client_public_id"),
+        Organisation.name,
+        Organisation.country,
+        Subscription.texts_a_month,
+        Subscription.hosts,
+    )
+    .join_from(Key, Server)
+    .outerjoin(
+        Organisation,
+        and_(
+            Organisation.public_id == func.coalesce(bindparam("named"), _own_organisation),
+            acts_for(Organisation.id.expression),
+        ),
+    )
+    .outerjoin(
+        Subscription,
+        and_(
+            Subscription.organisation_id == Organisation.id,
+            Subscription.product_id == Server.product_id,
+        ),
+    )
+    .where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
+)
+
+
+def identify(secret: str, organisation: str | None) -> Caller:
+    """Check the key and count the request. An organisation's own server need not name it."""
+    row = run(_IDENTIFY, {"hash": hash_of(secret), "named": organisation}).first()
+    if row is None:
+        raise Unauthenticated("The key is wrong, or has been revoked.")
+    in_force = settings.current(row.client_id)
+    rate_limits.spend(f"requests:{row.public_id}", in_force.requests_per_minute)
+    client = None
+    if row.client_id is not None:
+        client = Client(
+            id=row.client_id,
+            public_id=row.client_public_id,
+            name=row.name,
+            country=row.country,
+            product_id=row.product_id,
+            texts_a_month=row.texts_a_month or 0,
+            hosts=row.hosts or [],
+            settings=in_force,
+        )
+    return Caller(row.id, row.public_id, row.product_id, row.finished_text, row.scopes, client)
+
+
+def act_for(secret: str, organisation: str | None) -> Acting:
+    caller = identify(secret, organisation)
+    caller.require("notify")
+    if caller.named_client:
+        return Acting(caller, caller.named_client)
+    if organisation is None:
+        raise Invalid(("X-Organisation", "Name the organisation in this header, as org_…."))
+    raise Forbidden("This server may not act for that organisation.")
+
+
+def clients_of(caller: Caller, cursor: str | None) -> Page[Organisation]:
+    allowed = select(Organisation).join(
+        Server, and_(Server.id == caller.server_id, acts_for(Organisation.id.expression))
+    )
+    return page_of(allowed, Organisation.id, cursor)
+
+
+@transaction()
+def onboard(caller: Caller, new: NewOrganisation) -> Organisation:
+    """Add an organisation, subscribed to the caller's product. Its terms are for staff to set."""
+    caller.require("organisations")
+    product = db.session.get_one(Product, caller.product_id)
+    organisation = organisations.add(new, caller.public_id)
+    organisations.subscribe(organisation, product, Terms(), caller.public_id)
+    return organisation

@@ -1,0 +1,73 @@
+"""Idempotency keys. Each is written in the transaction of the record that it stands for."""
+
+import json
+from dataclasses import dataclass
+
+from sqlalchemy import ForeignKey, bindparam, select, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.accounts.callers import Acting
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, run
+from nuntius.errors import Conflict, Invalid
+from nuntius.vault import vault
+
+
+class UsedKey(Base):
+    __tablename__ = "idempotency_keys"
+
+    server_id: Mapped[int] = mapped_column(ForeignKey(Server.id), primary_key=True)
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    record: Mapped[str] = mapped_column(index=True)  # a public ID
+    turned_down: Mapped[bool]
+
+
+@dataclass(frozen=True)
+class FirstUse:
+    record: str
+    turned_down: bool
+
+
+_FIND = select(UsedKey.fingerprint, UsedKey.record, UsedKey.turned_down).where(
+    UsedKey.server_id == bindparam("server"),
+    UsedKey.organisation_id == bindparam("organisation"),
+    UsedKey.key == bindparam("key"),
+)
+_USE = text(
+    "INSERT INTO idempotency_keys"
+    " (server_id, organisation_id, key, fingerprint, record, turned_down)"
+    " VALUES (:server, :organisation, :key, :fingerprint, :record, :turned_down)"
+    " ON CONFLICT (server_id, organisation_id, key) DO NOTHING"
+)
+
+
+class IdempotencyKey:
+    def __init__(self, acting: Acting, key: str, request: object) -> None:
+        self._key = {
+            "server": acting.caller.server_id,
+            "organisation": acting.client.id,
+            "key": key,
+        }
+        canonical = json.dumps(request, sort_keys=True).encode()
+        self._fingerprints = [each.hex() for each in vault().digests("idempotency", canonical)]
+
+    def first_use(self) -> FirstUse | None:
+        used = run(_FIND, self._key).first()
+        if used is None:
+            return None
+        if used.fingerprint not in self._fingerprints:
+            raise Invalid(("Idempotency-Key", "This key was used for a different request."))
+        return FirstUse(used.record, used.turned_down)
+
+    def use(self, record: str, *, turned_down: bool) -> None:
+        """Raises Conflict, and so undoes the record, if a racing request used the key first."""
+        values = {
+            "fingerprint": self._fingerprints[0],
+            "record": record,
+            "turned_down": turned_down,
+        }
+        if not run(_USE, {**self._key, **values}).rowcount:
+            raise Conflict("Another request has just used this idempotency key.")

@@ -1,0 +1,46 @@
+"""The software that the Service offers."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.accounts import audit
+from nuntius.database import Base, Id, db, transaction
+from nuntius.errors import Conflict, NotFound
+from nuntius.fields import Code, Host, Input, Line
+
+
+class Product(Base):
+    __tablename__ = "products"
+
+    id: Mapped[Id]
+    code: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    domain: Mapped[str | None]
+
+
+class NewProduct(Input):
+    code: Code
+    name: Line
+    domain: Host | None = None
+
+
+@transaction()
+def add(new: NewProduct, actor: str) -> Product:
+    if db.session.scalar(select(Product).filter_by(code=new.code)):
+        raise Conflict(f"There is already a product with the code {new.code}.")
+    product = Product(**new.model_dump())
+    db.session.add(product)
+    audit.record(actor, "product.added", new.code, after=new.model_dump())
+    return product
+
+
+def find(code: str) -> Product:
+    if product := db.session.scalar(select(Product).filter_by(code=code)):
+        return product
+    raise NotFound(f"There is no product with the code {code}.")
+
+
+def every() -> Sequence[Product]:
+    return db.session.scalars(select(Product).order_by(Product.code)).all()

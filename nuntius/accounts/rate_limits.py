@@ -1,0 +1,74 @@
+"""Limits by the minute that hold across processes, with no Redis and no write for each request.
+
+A process draws a hundredth of the limit from the database at a time and spends it from memory.
+The limit is never passed, and what other processes have drawn but not spent goes unused.
+"""
+
+import threading
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import cast
+
+from flask import Flask, current_app
+from sqlalchemy import bindparam, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.database import Base, db, run, transaction
+from nuntius.database.schema import UtcDateTime
+from nuntius.errors import TooMany
+
+WINDOW = timedelta(minutes=1)
+
+
+class RateWindow(Base):
+    __tablename__ = "rate_windows"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    ends_at: Mapped[datetime]
+    drawn: Mapped[int]
+
+
+@dataclass
+class _Share:
+    limit: int
+    ends_at: datetime
+    left: int
+    last: bool  # the window has no more to draw
+
+
+_LOCK_WINDOW = text(
+    "INSERT INTO rate_windows (name, ends_at, drawn) VALUES (:name, :now, 0)"
+    " ON CONFLICT (name) DO UPDATE SET drawn = rate_windows.drawn"
+).bindparams(bindparam("now", type_=UtcDateTime))
+_lock = threading.Lock()
+
+
+def register(app: Flask) -> None:
+    app.extensions["rate_shares"] = {}
+
+
+def spend(name: str, per_minute: int) -> None:
+    """Count one use, or raise TooMany. Call it outside any transaction."""
+    shares = cast(dict[str, _Share], current_app.extensions["rate_shares"])
+    now = clock.now()
+    with _lock:
+        share = shares.get(name)
+        good = share and share.limit == per_minute and now < share.ends_at
+        if share is None or not good or not (share.left or share.last):
+            share = shares[name] = _draw(name, per_minute, now)
+        if share.left == 0:
+            wait = (share.ends_at - now).total_seconds()
+            raise TooMany(f"The limit is {per_minute:,} a minute.", retry_after=wait)
+        share.left -= 1
+
+
+@transaction()
+def _draw(name: str, per_minute: int, now: datetime) -> _Share:
+    run(_LOCK_WINDOW, {"name": name, "now": now})
+    window = db.session.get_one(RateWindow, name)
+    if window.ends_at <= now:
+        window.ends_at, window.drawn = now + WINDOW, 0
+    size = max(0, min(per_minute // 100 or 1, per_minute - window.drawn))
+    window.drawn += size
+    return _Share(per_minute, window.ends_at, size, last=window.drawn >= per_minute)

@@ -1,0 +1,83 @@
+"""What the operator sets in the environment. What staff set is in `accounts.settings`."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal, cast
+from zoneinfo import ZoneInfo
+
+from flask import current_app
+from pydantic import AfterValidator, Field, HttpUrl, TypeAdapter, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+
+def _web_address(value: str) -> str:
+    TypeAdapter(HttpUrl).validate_python(value)
+    return value.rstrip("/")
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="NUNTIUS_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    data_dir: Annotated[Path, AfterValidator(Path.resolve)] = Path("instance")
+    database_url: str | None = Field(default=None, repr=False)
+    redis_url: str | None = Field(default=None, repr=False, pattern=r"^(rediss?|unix)://")
+    secret_key: str | None = Field(default=None, repr=False)
+    old_secret_keys: str = Field(default="", repr=False)
+    base_url: WebAddress = "http://127.0.0.1:8000"
+    env: Literal["production", "development"] = "production"
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    allow_private_urls: bool = False
+
+    @field_validator("database_url")
+    @classmethod
+    def _supported_database(cls, value: str | None) -> str | None:
+        try:
+            if value and make_url(value).get_backend_name() not in _DRIVERS:
+                raise ValueError("it must start with postgresql:// or sqlite://")
+        except ArgumentError:
+            raise ValueError("it is not a database address") from None
+        return value
+
+    def database(self) -> URL:
+        if self.database_url is None:
+            return URL.create("sqlite", database=str(self.data_dir / "nuntius.sqlite3"))
+        url = make_url(self.database_url)
+        return url.set(drivername=_DRIVERS[url.get_backend_name()])
+
+    def secret_keys(self) -> list[str]:
+        """The key in use, then the older ones that stored data may still be under."""
+        older = [key.strip() for key in self.old_secret_keys.split(",") if key.strip()]
+        return [self.secret_key or _generated_key(self.data_dir / "secret_key"), *older]
+
+
+_DRIVERS = {
+    "sqlite": "sqlite",
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+}
+
+
+def _generated_key(path: Path) -> str:
+    if not path.exists():
+        # Linked into place whole, so processes that start together all read the same key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def config() -> Config:
+    return cast(Config, current_app.extensions["config"])

@@ -1,0 +1,13 @@
+"""The database, the same way on SQLite and PostgreSQL.
+
+Reads run outside any transaction. Every write happens inside `transaction()`, and takes its row
+locks in this order, by key within each table:
+
+    lease, outbox, providers, texts, bulk sends, monthly counts, balances, usage
+"""
+
+from nuntius.database.engine import OUTAGES
+from nuntius.database.schema import Base, Id, db
+from nuntius.database.transactions import after_commit, insert_many, run, transaction
+
+__all__ = ["OUTAGES", "Base", "Id", "after_commit", "db", "insert_many", "run", "transaction"]

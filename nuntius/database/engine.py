@@ -1,0 +1,49 @@
+"""Connections, and the settings that the promise needs on each."""
+
+from typing import Any
+
+from flask import Flask
+from sqlalchemy import URL, event, exc
+
+from nuntius.database.schema import db
+
+# What is raised when the database is down, busy or has dropped the connection. Worth trying again.
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+
+_ON_CONNECT = {
+    "sqlite": [
+        "PRAGMA busy_timeout = 30000",
+        "PRAGMA synchronous = FULL",
+        "PRAGMA foreign_keys = ON",
+        "PRAGMA secure_delete = FAST",
+    ],
+    # A process frozen inside a transaction must not keep its locks from its successor.
+    "postgresql": ["SET idle_in_transaction_session_timeout = '15s'"],
+}
+_POOL: dict[str, dict[str, Any]] = {
+    "sqlite": {"pool_size": 16, "max_overflow": -1},
+    "postgresql": {
+        "pool_size": 10,
+        "max_overflow": 10,
+        "pool_pre_ping": True,
+        "connect_args": {"connect_timeout": 5},
+    },
+}
+
+
+def connect(app: Flask, url: URL) -> None:
+    backend = url.get_backend_name()
+    app.config["SQLALCHEMY_DATABASE_URI"] = url
+    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
+        "isolation_level": "AUTOCOMMIT",  # `transaction()` says BEGIN itself
+        "hide_parameters": True,
+        **_POOL[backend],
+    }
+    db.init_app(app)
+
+    def prepare(connection: Any, _: object) -> None:
+        for statement in _ON_CONNECT[backend]:
+            connection.execute(statement)
+
+    with app.app_context():
+        event.listen(db.engine, "connect", prepare)

@@ -1,0 +1,82 @@
+"""Input types that the API, the commands and the settings share."""
+
+import re
+from typing import Annotated, Any, TypeVar
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+)
+
+from nuntius.errors import Invalid
+from nuntius.text.numbers import is_country
+
+LARGEST_COUNT = 1_000_000_000  # fits a 32-bit column
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+
+class Input(BaseModel):
+    """An unknown field is an error, so that a misspelt one never passes for one left out."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+InputT = TypeVar("InputT", bound=BaseModel)
+
+
+def checked(model: type[InputT], /, **values: Any) -> InputT:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error, whole="input") from None
+
+
+def _without_nul(value: str) -> str:
+    if "\x00" in value:
+        raise ValueError("It holds a NUL character, which cannot be stored or sent")
+    return value
+
+
+def _one_line(value: str) -> str:
+    if _CONTROL.search(value):
+        raise ValueError("It must be one line, with no control characters")
+    return value
+
+
+def _country(value: str) -> str:
+    if not is_country(code := value.strip().upper()):
+        raise ValueError("It must be a two-letter country code, such as GH")
+    return code
+
+
+def _time_zone(value: str) -> str:
+    if value not in available_timezones():
+        raise ValueError("It must be a time zone name, such as Africa/Accra")
+    return value
+
+
+def _host(value: str) -> str:
+    host = value.strip().lower().removesuffix(".")
+    if len(host) > 253 or not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?", host):
+        raise ValueError("It must be a host name alone, such as school.example.com")
+    return host
+
+
+Words = Annotated[str, StringConstraints(max_length=10_000), AfterValidator(_without_nul)]
+Line = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
+    AfterValidator(_one_line),
+]
+Reference = Annotated[
+    str, StringConstraints(min_length=1, max_length=255), AfterValidator(_one_line)
+]
+Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+Country = Annotated[str, AfterValidator(_country)]
+TimeZone = Annotated[str, AfterValidator(_time_zone)]
+Host = Annotated[str, AfterValidator(_host)]

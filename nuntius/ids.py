@@ -1,0 +1,8 @@
+"""Public IDs: a prefix, then the time, which keeps indexes compact, then 96 random bits."""
+
+import secrets
+import time
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{time.time_ns() // 1_000_000:011x}{secrets.token_hex(12)}"

@@ -1,0 +1,41 @@
+"""Encryption and keyed hashes. The newest secret key writes; every listed key can read."""
+
+import base64
+import hmac
+from collections.abc import Sequence
+from typing import cast
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from flask import current_app
+
+
+class Unreadable(Exception):
+    """Sealed under a secret key that is no longer listed."""
+
+
+class Vault:
+    def __init__(self, secret_keys: Sequence[str]) -> None:
+        self._secret_keys = secret_keys
+        self._cipher = MultiFernet(
+            [Fernet(base64.urlsafe_b64encode(key)) for key in self.keys_for("sealing")]
+        )
+
+    def keys_for(self, purpose: str) -> list[bytes]:
+        return [hmac.digest(key.encode(), purpose.encode(), "sha256") for key in self._secret_keys]
+
+    def seal(self, words: str) -> str:
+        return self._cipher.encrypt(words.encode()).decode()
+
+    def open(self, sealed: str) -> str:
+        try:
+            return self._cipher.decrypt(sealed).decode()
+        except InvalidToken:
+            raise Unreadable from None
+
+    def digests(self, purpose: str, content: bytes) -> list[bytes]:
+        """One for each key, newest first. Keyed, since a plain hash gives a short code away."""
+        return [hmac.digest(key, content, "sha256") for key in self.keys_for(purpose)]
+
+
+def vault() -> Vault:
+    return cast(Vault, current_app.extensions["vault"])
