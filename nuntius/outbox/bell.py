@@ -1,0 +1,58 @@
+"""Wakes a lane soon after work is committed. Only a hint: a lost ring costs about a second."""
+
+import threading
+import time
+from collections.abc import Callable, Collection
+from typing import cast
+
+from flask import Flask, current_app
+
+from nuntius.logs import log
+from nuntius.outbox import leases
+
+GAP = 0.02  # rings within it are merged
+
+
+class Bell:
+    """Rings are passed on by a thread of its own, so no request waits for Redis."""
+
+    def __init__(self, app: Flask) -> None:
+        self.wake: Callable[[str], None] | None = None
+        self._app = app
+        self._lock = threading.Lock()
+        self._rung: set[str] = set()
+        self._passing_on = False
+        app.extensions["bell"] = self
+
+    def ring(self, lanes: Collection[str]) -> None:
+        if self.wake is None:
+            return
+        with self._lock:
+            self._rung.update(lanes)
+            if not self._passing_on:
+                threading.Thread(
+                    target=self._pass_on, args=[self.wake], name="bell", daemon=True
+                ).start()
+                self._passing_on = True
+
+    def _pass_on(self, wake: Callable[[str], None]) -> None:
+        while lanes := self._take():
+            try:
+                # A dispatcher looks for work while it holds its lease, and once more after.
+                with self._app.app_context():
+                    sleeping = leases.unheld(lanes)
+                for lane in sleeping:
+                    wake(lane)
+            except Exception as error:
+                log.warning("wake_up_lost", error=type(error).__name__)
+            time.sleep(GAP)
+
+    def _take(self) -> set[str]:
+        with self._lock:
+            lanes, self._rung = self._rung, set()
+            self._passing_on = bool(lanes)
+        return lanes
+
+
+def bell() -> Bell:
+    return cast(Bell, current_app.extensions["bell"])

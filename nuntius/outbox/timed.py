@@ -1,0 +1,43 @@
+"""Work that runs every so often, once however many processes are running."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import bindparam, select, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.database import Base, run, transaction
+from nuntius.database.schema import UtcDateTime
+
+
+class TimedRun(Base):
+    __tablename__ = "timed_runs"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    next_at: Mapped[datetime]
+
+
+@dataclass(frozen=True)
+class Timed:
+    name: str
+    every: timedelta
+    work: Callable[[], object]
+
+
+_NEXT_AT = select(TimedRun.next_at).where(TimedRun.name == bindparam("name"))
+_TAKE = text(
+    "INSERT INTO timed_runs (name, next_at) VALUES (:name, :next_at)"
+    " ON CONFLICT (name) DO UPDATE SET next_at = :next_at WHERE timed_runs.next_at <= :now"
+).bindparams(bindparam("now", type_=UtcDateTime), bindparam("next_at", type_=UtcDateTime))
+
+
+def run_if_due(timed: Timed) -> None:
+    now = clock.now()
+    if (run(_NEXT_AT, {"name": timed.name}).scalar() or now) > now:
+        return
+    with transaction():
+        taken = run(_TAKE, {"name": timed.name, "now": now, "next_at": now + timed.every}).rowcount
+    if taken:
+        timed.work()

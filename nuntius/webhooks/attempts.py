@@ -1,0 +1,49 @@
+"""The log of attempts to deliver an event, and sending one again."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from nuntius.accounts import audit
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, Id, db, transaction
+from nuntius.errors import Conflict, NotFound
+from nuntius.outbox import tasks
+from nuntius.webhooks.endpoints import Endpoint
+from nuntius.webhooks.events import Delivery, task_for
+
+
+class Attempt(Base):
+    __tablename__ = "webhook_attempts"
+
+    id: Mapped[Id]
+    delivery_id: Mapped[int] = mapped_column(ForeignKey(Delivery.id), index=True)
+    at: Mapped[datetime]
+    status: Mapped[int | None]
+    error: Mapped[str | None]
+
+    delivery: Mapped[Delivery] = relationship(lazy="joined")
+
+
+def latest(server: Server, count: int) -> Sequence[Attempt]:
+    query = select(Attempt).join(Delivery).join(Endpoint).where(Endpoint.server_id == server.id)
+    return db.session.scalars(query.order_by(Attempt.id.desc()).limit(count)).all()
+
+
+@transaction()
+def replay(public_id: str, actor: str) -> None:
+    """Send an event again now, under the same ID. A disabled endpoint is switched back on."""
+    delivery = db.session.scalar(select(Delivery).filter_by(public_id=public_id))
+    if delivery is None:
+        raise NotFound(f"There is no event {public_id}.")
+    endpoint = db.session.get_one(Endpoint, delivery.endpoint_id)
+    if endpoint.removed_at:
+        raise Conflict("That event's webhook has been removed.")
+    task = task_for(endpoint.id, public_id)
+    tasks.withdraw(task.lane, tasks.Task.subject == public_id)
+    tasks.add_unless_there(task)
+    delivery.state = "waiting"
+    endpoint.disabled_at = endpoint.failing_since = None
+    audit.record(actor, "webhook.replayed", endpoint.public_id, after={"event": public_id})

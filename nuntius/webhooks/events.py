@@ -1,0 +1,106 @@
+"""Raising events, in the transaction that makes them true."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, ForeignKey, bindparam, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.servers import Server, acts_for
+from nuntius.database import Base, Id, insert_many, run
+from nuntius.ids import new_id
+from nuntius.outbox import tasks
+from nuntius.webhooks.endpoints import Endpoint, EventType
+
+LANE_KIND = "webhook"
+MINUTE, HOUR = 60, 3600
+WAITS = (5, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, 24 * HOUR)
+
+
+class Delivery(Base):
+    """One event on its way to one endpoint."""
+
+    __tablename__ = "webhook_deliveries"
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    endpoint_id: Mapped[int] = mapped_column(ForeignKey(Endpoint.id), index=True)
+    type: Mapped[EventType]
+    body: Mapped[str]
+    state: Mapped[Literal["waiting", "delivered", "failed"]]
+    created_at: Mapped[datetime]
+
+
+@dataclass(frozen=True)
+class Event:
+    type: EventType
+    organisation_id: int
+    data: Mapping[str, object]  # never a message's words or its recipient
+
+
+_LISTENING = select(Endpoint.id, Endpoint.server_id, Endpoint.events).where(
+    Endpoint.disabled_at.is_(None), Endpoint.removed_at.is_(None)
+)
+_OF_SERVERS = _LISTENING.where(Endpoint.server_id.in_(bindparam("servers")))
+_PUBLIC_IDS = select(Organisation.id, Organisation.public_id).where(
+    Organisation.id.in_(bindparam("ids"))
+)
+
+
+def tell_senders(events: Sequence[tuple[int | None, Event]]) -> None:
+    """Each event goes to the one server named beside it, if any."""
+    if servers := {server_id for server_id, _ in events if server_id}:
+        endpoints = run(_OF_SERVERS, {"servers": list(servers)}).all()
+        _queue(
+            [
+                (endpoint.id, event)
+                for server_id, event in events
+                for endpoint in endpoints
+                if endpoint.server_id == server_id and event.type in endpoint.events
+            ]
+        )
+
+
+def tell_products(event: Event, *only: ColumnElement[bool]) -> None:
+    """The event goes to the servers that may act for its organisation."""
+    endpoints = run(_LISTENING.join(Server).where(acts_for(event.organisation_id), *only)).all()
+    _queue([(endpoint.id, event) for endpoint in endpoints if event.type in endpoint.events])
+
+
+def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
+    if not addressed:
+        return
+    ids = list({event.organisation_id for _, event in addressed})
+    organisations = {row.id: row.public_id for row in run(_PUBLIC_IDS, {"ids": ids})}
+    now = clock.now()
+    deliveries, queued = [], []
+    for endpoint_id, event in addressed:
+        public_id = new_id("evt")
+        body = {
+            "type": event.type,
+            "timestamp": now.isoformat().replace("+00:00", "Z"),
+            "data": {"organisation": organisations[event.organisation_id], **event.data},
+        }
+        deliveries.append(
+            {
+                "public_id": public_id,
+                "endpoint_id": endpoint_id,
+                "type": event.type,
+                "body": json.dumps(body, separators=(",", ":")),
+                "state": "waiting",
+                "created_at": now,
+            }
+        )
+        queued.append(task_for(endpoint_id, public_id))
+    insert_many(Delivery, deliveries)
+    tasks.add(*queued)
+
+
+def task_for(endpoint_id: int, delivery: str) -> tasks.NewTask:
+    # A lane for each endpoint, so a slow receiver delays nobody else.
+    return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, clock.now(), len(WAITS) + 1)
