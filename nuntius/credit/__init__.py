@@ -1,0 +1,1 @@
+"""What texts cost and who has paid: the monthly limit, allowances, credit and its ledger."""

@@ -1,0 +1,202 @@
+"""The one module that changes credit. Every change is a line, and lines are never edited."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, false, select, text, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts import audit, settings
+from nuntius.accounts.organisations import Organisation
+from nuntius.credit import notices
+from nuntius.credit.notices import Notice
+from nuntius.database import Base, Id, db, insert_many, run, transaction
+from nuntius.errors import Invalid
+from nuntius.fields import LARGEST_COUNT, Input, Line
+
+Kind = Literal["bought", "spent", "given_back", "adjusted"]
+
+
+class Balance(Base):
+    __tablename__ = "balances"
+    __table_args__ = (CheckConstraint("credit >= 0", name="never_negative"),)
+
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    credit: Mapped[int]
+    warned_low: Mapped[bool] = mapped_column(server_default=false())
+    warned_out: Mapped[bool] = mapped_column(server_default=false())
+
+
+class LedgerLine(Base):
+    __tablename__ = "ledger"
+    __table_args__ = (
+        CheckConstraint("balance_after >= 0", name="never_negative"),
+        CheckConstraint(
+            "(kind = 'bought' AND amount > 0)"
+            " OR (kind = 'spent' AND amount < 0 AND message IS NOT NULL)"
+            " OR (kind = 'given_back' AND amount > 0 AND message IS NOT NULL)"
+            " OR (kind = 'adjusted' AND reason IS NOT NULL AND note IS NOT NULL"
+            " AND actor IS NOT NULL)",
+            name="explained",
+        ),
+        Index("uq_ledger_once_for_a_text", "message", "kind", unique=True),
+        Index(None, "organisation_id", "id"),
+    )
+
+    id: Mapped[Id]
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
+    kind: Mapped[Kind]
+    amount: Mapped[int]
+    balance_after: Mapped[int]
+    message: Mapped[str | None]  # a public ID and no foreign key: a line outlives its text
+    reason: Mapped[str | None]
+    note: Mapped[str | None]
+    actor: Mapped[str | None]
+    at: Mapped[datetime]
+
+
+@dataclass(frozen=True)
+class Cost:
+    message: str
+    credits: int
+
+
+class Adjustment(Input):
+    by: Annotated[int, Field(ge=-LARGEST_COUNT, le=LARGEST_COUNT)]
+    reason: str
+    note: Line
+
+
+class _Held(NamedTuple):
+    """A balance that this transaction has locked."""
+
+    organisation_id: int
+    credit: int
+    warned_low: bool
+    warned_out: bool
+
+
+_HELD = [getattr(Balance, name) for name in _Held._fields]
+_CREDIT = select(Balance.credit).where(Balance.organisation_id == bindparam("organisation"))
+_TAKE = (
+    update(Balance)
+    .where(Balance.organisation_id == bindparam("organisation"), Balance.credit >= bindparam("sum"))
+    .values(credit=Balance.credit - bindparam("sum"))
+    .returning(*_HELD)
+)
+_ADD = text(
+    "INSERT INTO balances (organisation_id, credit) VALUES (:organisation, :sum)"
+    " ON CONFLICT (organisation_id) DO UPDATE SET credit = balances.credit + :sum"
+    " RETURNING organisation_id, credit, warned_low, warned_out"
+)
+_SET = update(Balance).where(Balance.organisation_id == bindparam("organisation")).returning(*_HELD)
+
+
+def credit_of(organisation_id: int) -> int:
+    return run(_CREDIT, {"organisation": organisation_id}).scalar() or 0
+
+
+def spend(organisation_id: int, costs: Sequence[Cost], low_mark: int) -> bool:
+    """Take every cost, or none. Being refused counts as running out, so that someone hears."""
+    total = sum(cost.credits for cost in costs)
+    taken = run(_TAKE, {"organisation": organisation_id, "sum": total}).first()
+    if taken is None:
+        _warn(_add(organisation_id, 0), "out", low_mark)
+        return False
+    held = _Held(*taken)
+    spent = [(cost.message, -cost.credits) for cost in costs]
+    _write_lines(organisation_id, "spent", spent, held.credit + total)
+    _warn_if_short(held, low_mark)
+    return True
+
+
+def give_back(organisation_id: int, costs: Sequence[Cost]) -> None:
+    total = sum(cost.credits for cost in costs)
+    held = _add(organisation_id, total)
+    returned = [(cost.message, cost.credits) for cost in costs]
+    _write_lines(organisation_id, "given_back", returned, held.credit - total)
+    if held.warned_low:
+        # A cancelled bulk send re-arms the warnings. A text failing at the mark must not, or
+        # each such text would repeat them.
+        mark = settings.current(organisation_id).credit_low
+        if held.credit >= 2 * mark and total > 1:
+            _rearm(organisation_id)
+
+
+@transaction()
+def adjust(organisation: Organisation, adjustment: Adjustment, actor: str) -> LedgerLine:
+    """Taking more than there is takes what there is."""
+    in_force = settings.current(organisation.id)
+    if adjustment.by == 0:
+        raise Invalid(("by", "Give a number of credits to add, or a negative number to take."))
+    if adjustment.reason not in in_force.credit_reasons:
+        raise Invalid(("reason", f"It must be one of: {', '.join(in_force.credit_reasons)}."))
+    before = _add(organisation.id, 0).credit
+    after = max(0, before + adjustment.by)
+    held = _Held(*run(_SET, {"organisation": organisation.id, "credit": after}).one())
+    if after < before:
+        _warn_if_short(held, in_force.credit_low)
+    elif after > before and after >= in_force.credit_low:
+        _rearm(organisation.id)
+    line = LedgerLine(
+        organisation_id=organisation.id,
+        kind="adjusted",
+        amount=after - before,
+        balance_after=after,
+        reason=adjustment.reason,
+        note=adjustment.note,
+        actor=actor,
+        at=clock.now(),
+    )
+    db.session.add(line)
+    audit.record(
+        actor,
+        "credit.adjusted",
+        organisation.public_id,
+        before={"credit": before},
+        after={"credit": after, "reason": adjustment.reason, "note": adjustment.note},
+    )
+    return line
+
+
+def latest_lines(organisation: Organisation, count: int) -> Sequence[LedgerLine]:
+    lines = select(LedgerLine).filter_by(organisation_id=organisation.id)
+    return db.session.scalars(lines.order_by(LedgerLine.id.desc()).limit(count)).all()
+
+
+def _add(organisation_id: int, credits: int) -> _Held:
+    """Adding nothing locks the balance and reads it."""
+    return _Held(*run(_ADD, {"organisation": organisation_id, "sum": credits}).one())
+
+
+def _write_lines(
+    organisation_id: int, kind: Kind, amounts: Sequence[tuple[str, int]], balance: int
+) -> None:
+    shared = {"organisation_id": organisation_id, "kind": kind, "at": clock.now()}
+    lines = []
+    for message, amount in amounts:
+        balance += amount
+        lines.append({**shared, "message": message, "amount": amount, "balance_after": balance})
+    insert_many(LedgerLine, lines)
+
+
+def _warn_if_short(held: _Held, mark: int) -> None:
+    if held.credit < mark:
+        _warn(held, "low", mark)
+    if held.credit == 0:
+        _warn(held, "out", mark)
+
+
+def _warn(held: _Held, notice: Notice, mark: int) -> None:
+    flag = f"warned_{notice}"
+    if not getattr(held, flag):
+        run(_SET, {"organisation": held.organisation_id, flag: True}).one()
+        notices.raise_notice(held.organisation_id, notice, held.credit, mark)
+
+
+def _rearm(organisation_id: int) -> None:
+    run(_SET, {"organisation": organisation_id, "warned_low": False, "warned_out": False}).one()

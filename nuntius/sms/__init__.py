@@ -1,0 +1,1 @@
+"""Texts: from the wording that a product asks for to the report that says what became of it."""

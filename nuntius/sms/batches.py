@@ -1,0 +1,128 @@
+"""A bulk send's record. Its counts follow its texts, and it ends by them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, select, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import Product
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database.schema import only_where
+from nuntius.errors import NotFound
+from nuntius.webhooks import events
+from nuntius.webhooks.endpoints import EventType
+
+BatchState = Literal["scheduled", "sending", "finished", "cancelled", "refused"]
+COUNTS = ("queued", "sent", "delivered", "undelivered", "failed", "unknown", "cancelled")
+
+
+class Batch(Base):
+    __tablename__ = "batches"
+    __table_args__ = (
+        CheckConstraint(f"total = {' + '.join(COUNTS)}", name="counts_add_up"),
+        Index("ix_batches_unfinished", "due_at", **only_where("finished_at IS NULL")),
+        Index("ix_batches_unsettled", "finished_at", **only_where("settled_at IS NULL")),
+        Index(None, "organisation_id", "id"),
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
+    server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
+    product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
+    template: Mapped[str | None]
+    title: Mapped[str | None]
+    retry_of: Mapped[str | None]
+    reason: Mapped[str | None]  # why it was refused
+    detail: Mapped[str | None]
+    duplicates: Mapped[int]
+    total: Mapped[int]
+    queued: Mapped[int]
+    sent: Mapped[int]
+    delivered: Mapped[int]
+    undelivered: Mapped[int]
+    failed: Mapped[int]
+    unknown: Mapped[int]
+    cancelled: Mapped[int]
+    created_at: Mapped[datetime]
+    due_at: Mapped[datetime]
+    moved_at: Mapped[datetime]  # when a provider last took one of its texts; at first, `due_at`
+    cancelled_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]  # nothing is left to hand over
+    settled_at: Mapped[datetime | None]  # no more outcomes are expected
+
+    @property
+    def state(self) -> BatchState:
+        if self.reason:
+            return "refused"
+        if self.cancelled_at:
+            return "cancelled"
+        if self.finished_at:
+            return "finished"
+        return "scheduled" if self.due_at > clock.now() else "sending"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in ("total", *COUNTS)}
+
+
+def find(acting: Acting, public_id: str) -> Batch:
+    owned = select(Batch).filter_by(
+        public_id=public_id, server_id=acting.caller.server_id, organisation_id=acting.client.id
+    )
+    if batch := db.session.scalar(owned):
+        return batch
+    raise NotFound("There is no such bulk send.")
+
+
+_TALLY = (
+    update(Batch)
+    .where(Batch.id == bindparam("batch"))
+    .values({name: getattr(Batch, name) + bindparam(f"more_{name}") for name in COUNTS})
+    .returning(Batch.queued)
+)
+
+
+def tally(moves: Mapping[int, Counter[str]]) -> None:
+    """Apply the change in each send's counts, and raise the events that follow from them."""
+    for batch_id, moved in sorted(moves.items()):
+        values: dict[str, object] = {f"more_{name}": moved[name] for name in COUNTS}
+        if moved["sent"] > 0:
+            values["moved_at"] = clock.now()
+        if run(_TALLY, {"batch": batch_id, **values}).scalar_one() == 0:
+            _end(db.session.get_one(Batch, batch_id, populate_existing=True))
+
+
+def _end(batch: Batch) -> None:
+    if batch.finished_at is None:
+        batch.finished_at = clock.now()
+        _raise("notify.batch_finished", batch)
+    if batch.settled_at is None and batch.sent == batch.unknown == 0:
+        _settle(batch)
+
+
+@transaction()
+def settle_those_finished(longer_ago_than: timedelta) -> None:
+    """For sends whose missing outcomes are no longer being asked for."""
+    given_up = select(Batch).where(
+        Batch.settled_at.is_(None), Batch.finished_at <= clock.now() - longer_ago_than
+    )
+    for batch in db.session.scalars(given_up.order_by(Batch.id).with_for_update()).all():
+        _settle(batch)
+
+
+def _settle(batch: Batch) -> None:
+    batch.settled_at = clock.now()
+    _raise("notify.batch_settled", batch)
+
+
+def _raise(event: EventType, batch: Batch) -> None:
+    data = {"batch": batch.public_id, "state": batch.state, "counts": batch.counts}
+    events.tell_senders([(batch.server_id, events.Event(event, batch.organisation_id, data))])

@@ -1,0 +1,149 @@
+"""From a request to finished words and a number. Quotes, single texts and bulk all come here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting, Client
+from nuntius.errors import Forbidden, Invalid, refuse_any
+from nuntius.sms import codes, templates
+from nuntius.sms.links import Shortener
+from nuntius.sms.requests import QuoteRequest, WordingRequest
+from nuntius.text import numbers, segments
+from nuntius.text.wording import Finished, Wording
+
+MOST_CHARACTERS = 10_000  # far past ten segments; stops a long value being repeated without end
+MOST_PLACES = 100
+FURTHEST_PAST = timedelta(hours=1)
+FURTHEST_AHEAD = timedelta(days=36_500)
+
+
+@dataclass(frozen=True)
+class Words:
+    finished: Finished
+    segments: int
+
+
+class Composer:
+    """One request's wording, ready to be finished for each of its recipients."""
+
+    def __init__(self, acting: Acting, request: WordingRequest, *, fill_text: bool = False) -> None:
+        self._client = acting.client
+        self._shortener = Shortener(self._client.id) if self._client.settings.short_links else None
+        self.company_paid = self.has_secret = False
+        self._wording: Wording | None = None
+        self._text = request.text or ""
+        if (request.template is None) == (request.text is None):
+            raise Invalid(("template", "Give either template or text, and not both."))
+        if request.template is not None:
+            text, secret_tokens, self.company_paid = templates.find(request.template)
+            self._wording, self.has_secret = Wording(text, secret_tokens), bool(secret_tokens)
+        elif fill_text:
+            self._wording = Wording(self._text)
+        elif request.values:
+            raise Invalid(("values", "A single text is sent as written, so it takes no values."))
+        self._place = "text" if request.template is None else "template"
+        if self._wording and len(self._wording.places) > MOST_PLACES:
+            raise Invalid((self._place, f"Wording may have {MOST_PLACES} places at most."))
+        if self.company_paid and self._client.product_id is None:
+            raise Forbidden("Only a product's server may use a company-paid template.")
+
+    @property
+    def links(self) -> Mapping[str, str]:
+        """The short links in all that has been finished so far."""
+        return self._shortener.links if self._shortener else {}
+
+    def finish(self, values: Mapping[str, str], place: str = "") -> Finished:
+        """`place` starts the key of any problem, such as `recipients.3.`."""
+        finished = self._filled(values, place) if self._wording else Finished(self._text)
+        if not finished.real.strip():
+            raise Invalid((self._place_of_whole(place), "The text is empty."))
+        if self._shortener:
+            return finished.with_links_replaced(self._shortener.shorten)
+        return finished
+
+    def words(self, values: Mapping[str, str], place: str = "") -> Words:
+        finished = self.finish(values, place)
+        count = segments.measure(finished.real).segments
+        if count > segments.MAX_SEGMENTS:
+            sentence = f"The text takes {count} segments, and {segments.MAX_SEGMENTS} is the most."
+            raise Invalid((self._place_of_whole(place), sentence))
+        return Words(finished, count)
+
+    def _filled(self, values: Mapping[str, str], place: str) -> Finished:
+        assert self._wording
+        if self.company_paid:
+            values = codes.checked_values(self._client, values)
+        refuse_any(
+            (f"{place}values.{token}", f"The wording needs a value for {token}.")
+            for token in self._wording.tokens
+            if token not in values
+        )
+        if self._wording.length_with(values) > MOST_CHARACTERS:
+            sentence = f"The text is far longer than {segments.MAX_SEGMENTS} segments."
+            raise Invalid((self._place_of_whole(place), sentence))
+        return self._wording.fill(values)
+
+    def _place_of_whole(self, place: str) -> str:
+        return f"{place}values" if place or self._place == "template" else "text"
+
+
+def number_for(client: Client, typed: str, place: str = "") -> str:
+    try:
+        number = numbers.normalise(typed, client.country, strict=client.settings.strict_numbers)
+    except numbers.BadNumber as error:
+        raise Invalid((f"{place}to", str(error))) from None
+    allowed = client.settings.countries
+    if allowed is not None and number.country not in allowed:
+        sentence = f"Texts to {number.country} are not allowed, only to: {', '.join(allowed)}."
+        raise Invalid((f"{place}to", sentence))
+    return number.e164
+
+
+def check_sendable(acting: Acting, request: WordingRequest) -> datetime:
+    """What a send needs beyond what a quote does. Returns when it is due."""
+    if request.text is not None and request.template is None:
+        acting.caller.require_finished_text()
+        if request.title is None:
+            raise Invalid(("title", "Give your own wording a title, as a label for the log."))
+    now = clock.now()
+    if request.send_at is None:
+        return now
+    if request.send_at < now - FURTHEST_PAST:
+        raise Invalid(("send_at", "That is more than an hour ago. Leave it out to send now."))
+    if request.send_at > now + FURTHEST_AHEAD:
+        raise Invalid(("send_at", "That is more than a hundred years ahead."))
+    return max(now, request.send_at)
+
+
+@dataclass(frozen=True)
+class Cheaper:
+    text: str
+    segments: int
+
+
+@dataclass(frozen=True)
+class Quote:
+    to: str | None
+    text: str
+    encoding: str
+    segments: int
+    forced_by: tuple[str, ...]
+    cheaper: Cheaper | None
+
+
+def quote(acting: Acting, request: QuoteRequest) -> Quote:
+    to = None if request.to is None else number_for(acting.client, request.to)
+    finished = Composer(acting, request).finish(request.values)
+    measured = segments.measure(finished.real)
+    plain = Finished(segments.with_plain_lookalikes(finished.skeleton), finished.secrets)
+    plain_count = segments.measure(plain.real).segments
+    return Quote(
+        to,
+        finished.blanked,
+        measured.encoding,
+        measured.segments,
+        measured.forced_by,
+        Cheaper(plain.blanked, plain_count) if plain_count < measured.segments else None,
+    )

@@ -1,0 +1,104 @@
+"""What staff do with a provider: connect it, choose its role, and pause it."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from nuntius.accounts import audit
+from nuntius.config import WebAddress
+from nuntius.database import db, transaction
+from nuntius.errors import Conflict, NotFound, refuse_any
+from nuntius.fields import Input
+from nuntius.providers.sms import contract, driver_class, driver_names
+from nuntius.sms import health, providers, senders
+from nuntius.sms.providers import Provider, Role
+from nuntius.vault import Unreadable, vault
+
+Credential = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~]{0,1000}$")]
+
+
+class Connection(Input):
+    """What is left out stays as it was. An empty credential is removed."""
+
+    credentials: dict[str, Credential] = Field(default_factory=dict, repr=False)
+    base_url: WebAddress | None = None
+    per_second: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    in_flight: Annotated[int, Field(ge=1, le=512)] | None = None
+
+
+def fields_of(driver: str) -> tuple[contract.Field, ...]:
+    if driver not in driver_names():
+        raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
+    return driver_class(driver).fields
+
+
+def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field]:
+    credentials = _merged(db.session.get(Provider, driver), given)
+    return [each for each in fields_of(driver) if each.required and each.name not in credentials]
+
+
+@transaction()
+def connect(driver: str, connection: Connection, actor: str) -> Provider:
+    _check_credentials(driver, connection.credentials)
+    connected = providers.connected()
+    provider = connected.get(driver)
+    before = _described(provider) if provider else None
+    credentials = _merged(provider, connection.credentials)
+    if provider is None:
+        role = None if providers.in_role("sending", connected) else "sending"
+        provider = Provider(driver=driver, per_second=20, in_flight=32, role=role, paused=False)
+        senders.open_requests_at(driver)
+    provider.sealed_credentials = vault().seal(json.dumps(credentials))
+    for name, value in connection.model_dump(exclude={"credentials"}, exclude_none=True).items():
+        setattr(provider, name, value)
+    health.end_rest(provider)  # what was wrong may just have been mended
+    db.session.add(provider)
+    after = _described(provider) | {"credentials_set": sorted(connection.credentials)}
+    audit.record(actor, "provider.connected", driver, before=before, after=after)
+    return provider
+
+
+@transaction()
+def give_role(driver: str, role: Role | None, actor: str) -> None:
+    """Whichever provider had the role loses it."""
+    provider = providers.find(driver)
+    if provider.role == "sending" and role != "sending":
+        raise Conflict(f"{driver} is the sending provider. Use another one first.")
+    before = {"role": provider.role}
+    if role and (holder := providers.in_role(role, providers.connected())):
+        holder.role = None
+        db.session.flush()
+    provider.role = role
+    audit.record(actor, "provider.role", driver, before=before, after={"role": role})
+
+
+@transaction()
+def pause(driver: str, paused: bool, actor: str) -> None:
+    provider = providers.find(driver)
+    before = {"paused": provider.paused}
+    provider.paused = paused
+    if not paused:
+        health.end_rest(provider)
+    audit.record(actor, "provider.paused", driver, before=before, after={"paused": paused})
+
+
+def _check_credentials(driver: str, given: Mapping[str, str]) -> None:
+    known = [each.name for each in fields_of(driver)]
+    takes = f"{driver} takes {', '.join(known) or 'no values'}."
+    refuse_any((name, takes) for name in given if name not in known)
+    refuse_any((each.name, f"{driver} needs it.") for each in missing_fields(driver, given))
+
+
+def _merged(provider: Provider | None, given: Mapping[str, str]) -> dict[str, str]:
+    stored = {}
+    if provider:
+        with suppress(Unreadable):  # connecting afresh is how a lost key is recovered from
+            stored = provider.credentials()
+    return {name: value for name, value in {**stored, **given}.items() if value}
+
+
+def _described(provider: Provider) -> dict[str, object]:
+    return {name: getattr(provider, name) for name in ("per_second", "in_flight", "role")}

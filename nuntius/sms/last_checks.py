@@ -1,0 +1,72 @@
+"""What is checked as a text is claimed, because it may have changed while the text waited."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, select
+
+from nuntius.database import run
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.sms.contract import OutgoingText
+from nuntius.sms import sending
+from nuntius.sms.messages import Message
+from nuntius.sms.providers import Provider
+from nuntius.sms.sender_names import Names
+from nuntius.text.wording import Finished
+from nuntius.vault import Unreadable
+
+
+@dataclass(frozen=True)
+class Ready:
+    text: OutgoingText
+    secrets: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Stopped:
+    reason: str
+    detail: str
+
+
+TOO_LATE = Stopped("too_late", "The code ran out before it could be sent.")
+NO_SENDER = Stopped("no_sender", "There is no registered sender name that this text may use.")
+SECRET_LOST = Stopped("secret_lost", "Its secret words are under a key that is no longer listed.")
+
+_TEXTS = select(
+    Message.public_id,
+    Message.organisation_id,
+    Message.product_id,
+    Message.kind,
+    Message.recipient,
+    Message.text,
+).where(Message.public_id.in_(bindparam("messages")))
+
+
+def check(claims: Sequence[Claim], provider: Provider) -> list[Ready | Stopped]:
+    """One verdict for each claim, in order."""
+    found = run(_TEXTS, {"messages": [claim.subject for claim in claims]})
+    texts = {text.public_id: text for text in found}
+    names = Names(provider.driver, {text.organisation_id for text in texts.values()})
+    callback_url = provider.callback_url
+
+    def verdict(claim: Claim) -> Ready | Stopped:
+        text = texts[claim.subject]
+        is_code, valid_for = text.kind == "code", None
+        if is_code and claim.expires_at:
+            valid_for = int((claim.expires_at - claim.claimed_at).total_seconds())
+            if valid_for < 1:
+                return TOO_LATE
+        has_product = text.product_id is not None
+        sender = names.choose(text.organisation_id, has_product=has_product, is_code=is_code)
+        if sender is None:
+            return NO_SENDER
+        try:
+            words = sending.unseal(claim.secret) if claim.secret else Finished(text.text)
+        except Unreadable:
+            return SECRET_LOST
+        outgoing = OutgoingText(
+            claim.subject, text.recipient, sender, words.real, callback_url, valid_for
+        )
+        return Ready(outgoing, words.secrets)
+
+    return [verdict(claim) for claim in claims]

@@ -1,0 +1,63 @@
+"""Short links: `/l/{code}` in a text, and where each leads."""
+
+import base64
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, bindparam, select, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts.organisations import Organisation
+from nuntius.config import config
+from nuntius.database import Base, db, run
+from nuntius.database.schema import UtcDateTime
+from nuntius.errors import NotFound
+from nuntius.vault import vault
+
+CODE_LENGTH = 10
+
+
+class ShortLink(Base):
+    __tablename__ = "short_links"
+
+    code: Mapped[str] = mapped_column(primary_key=True)
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
+    url: Mapped[str]
+    created_at: Mapped[datetime]
+
+
+class Shortener:
+    """A code is a keyed hash of its link, so a quote needs no row to show the real wording."""
+
+    def __init__(self, organisation_id: int) -> None:
+        self.links: dict[str, str] = {}  # by code
+        self._organisation_id = organisation_id
+        self._prefix = f"{config().base_url}/l/"
+
+    def shorten(self, url: str) -> str:
+        if url.startswith(self._prefix):
+            return url
+        digest = vault().digests("short links", f"{self._organisation_id} {url}".encode())[0]
+        # Letters and digits alone: a phone leaves closing punctuation out of a link.
+        code = base64.b64encode(digest, altchars=b"xy").decode()[:CODE_LENGTH]
+        self.links[code] = url
+        return self._prefix + code
+
+
+_KEEP = text(
+    "INSERT INTO short_links (code, organisation_id, url, created_at)"
+    " VALUES (:code, :organisation, :url, :now) ON CONFLICT (code) DO NOTHING"
+).bindparams(bindparam("now", type_=UtcDateTime))
+
+
+def keep(organisation_id: int, links: Mapping[str, str]) -> None:
+    if links:
+        shared = {"organisation": organisation_id, "now": clock.now()}
+        run(_KEEP, [{**shared, "code": code, "url": links[code]} for code in sorted(links)])
+
+
+def target_of(code: str) -> str:
+    if url := db.session.scalar(select(ShortLink.url).filter_by(code=code)):
+        return url
+    raise NotFound("There is no such link. Check that all of it was copied.")

@@ -1,0 +1,101 @@
+"""Asking providers about texts whose reports have not come."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import bindparam, select, update
+
+from nuntius import clock
+from nuntius.database import run, transaction
+from nuntius.outbox import tasks
+from nuntius.outbox.lanes import Call, PlainLane
+from nuntius.outbox.tasks import Claim, NewTask
+from nuntius.providers.sms.contract import NoAnswer, Report, TextDriver
+from nuntius.sms import providers, reports, states
+from nuntius.sms.messages import Message
+
+LANE = "sms-look-ups"
+GIVE_UP_AFTER = timedelta(days=3)
+SHORTEST_GAP = timedelta(minutes=5)
+STEP = 1000
+
+Found = Report | NoAnswer | None
+
+_DUE = (
+    select(Message.id, Message.public_id, Message.handed_at)
+    .where(Message.look_up_at <= bindparam("now"))
+    .order_by(Message.look_up_at)
+    .limit(STEP)
+    .with_for_update(key_share=True, skip_locked=True)
+)
+_PUT_OFF = update(Message).where(Message.id == bindparam("text_id"))
+
+
+def queue_due() -> int:
+    """The older a text is, the less often it is asked about. Returns how many were queued."""
+    total = 0
+    while queued := _queue_some():
+        total += queued
+    return total
+
+
+@transaction()
+def _queue_some() -> int:
+    now = clock.now()
+    due = run(_DUE, {"now": now}).all()
+    put_off = []
+    for text in due:
+        age = now - text.handed_at
+        next_at = min(now + max(SHORTEST_GAP, age / 4), text.handed_at + GIVE_UP_AFTER)
+        put_off.append({"text_id": text.id, "look_up_at": next_at if next_at > now else None})
+    if due:
+        run(_PUT_OFF, put_off)
+        tasks.add_unless_there(*(NewTask(LANE, text.public_id, now, 1) for text in due))
+    return len(due)
+
+
+def call(claim: Claim, driver: str, provider_id: str) -> Call[Found]:
+    try:
+        return Call(claim, partial(_ask, providers.find(driver).load_driver(), provider_id))
+    except NoAnswer as error:
+        return Call(claim, partial(NoAnswer, str(error)))
+
+
+def _ask(driver: TextDriver, provider_id: str) -> Found:
+    try:
+        return driver.look_up(provider_id)
+    except NoAnswer as error:
+        return error
+
+
+class LookUpLane(PlainLane[Found]):
+    """One that fails is not tried again here: the text's next look-up is already planned."""
+
+    in_flight = 8
+
+    def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:
+        query = select(Message.public_id, Message.provider, Message.provider_id).where(
+            Message.public_id.in_([claim.subject for claim in claims]),
+            Message.state.in_(states.MOVES),
+        )
+        waiting = {text.public_id: text for text in run(query)}
+        tasks.finish([claim for claim in claims if claim.subject not in waiting])
+        return [
+            call(claim, text.provider, text.provider_id)
+            for claim in claims
+            if (text := waiting.get(claim.subject))
+        ]
+
+    def record(self, answers: Sequence[tuple[Claim, Found]]) -> None:
+        tasks.finish([claim for claim, _ in answers])
+        states.apply(
+            [
+                reports.change_for(claim.subject, found)
+                for claim, found in answers
+                if isinstance(found, Report) and found.outcome
+            ]
+        )
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        tasks.finish(abandoned)

@@ -1,0 +1,88 @@
+"""Which text a report is about, when its ID was not known as it arrived."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum, auto
+
+from sqlalchemy import select
+
+from nuntius.database import run
+from nuntius.outbox import tasks
+from nuntius.sms import queue, reports
+from nuntius.sms.messages import Message
+from nuntius.sms.reports import KeptReport
+
+RECENT = timedelta(minutes=30)
+CLOCKS_MAY_DIFFER = timedelta(seconds=1)
+
+
+class Unfound(Enum):
+    NOT_YET = auto()  # a request that it may be about is still open
+    NEEDS_NUMBER = auto()  # it may be about an unknown text, and a look-up would say to whom
+    NONE = auto()
+
+
+@dataclass(frozen=True)
+class _OpenRequest:
+    message: str
+    recipient: str
+
+
+class Matcher:
+    """For one transaction. It gives no text to two different IDs."""
+
+    def __init__(self) -> None:
+        # Read before any ID is looked for: a request that has closed since has left its ID behind.
+        self._open = tasks.claimed_in(queue.LANE)
+        self._given: dict[str, str] = {}  # provider IDs, by text
+
+    def text_for(self, report: KeptReport) -> str | Unfound:
+        if message := reports.text_with_id(report.provider, report.provider_id):
+            return message
+        still_open = self._open_requests(report)
+        if any(
+            request.message == report.reference
+            if report.reference
+            else request.recipient == report.recipient
+            for request in still_open
+        ):
+            return Unfound.NOT_YET
+        candidates = self._unknown_texts(report)
+        if candidates and report.believed and (report.reference or report.recipient):
+            self._given[candidates[0]] = report.provider_id
+            return candidates[0]
+        if candidates:
+            return Unfound.NEEDS_NUMBER
+        names_nobody = not (report.reference or report.recipient)
+        return Unfound.NOT_YET if still_open and names_nobody else Unfound.NONE
+
+    def _open_requests(self, report: KeptReport) -> list[_OpenRequest]:
+        messages = [
+            claim.subject
+            for claim in self._open
+            if claim.claimed_for == report.provider
+            and claim.claimed_at <= report.received_at + CLOCKS_MAY_DIFFER
+        ]
+        if not messages:
+            return []
+        found = select(Message.public_id, Message.recipient).where(Message.public_id.in_(messages))
+        return [_OpenRequest(*row) for row in run(found)]
+
+    def _unknown_texts(self, report: KeptReport) -> Sequence[str]:
+        """Oldest first."""
+        taken = [text for text, id_ in self._given.items() if id_ != report.provider_id]
+        query = select(Message.public_id).where(
+            Message.state == "unknown",
+            Message.provider == report.provider,
+            Message.provider_id.is_(None),
+            Message.public_id.not_in(taken),
+        )
+        if report.recipient:
+            query = query.where(Message.recipient == report.recipient)
+        if report.reference:
+            query = query.where(Message.public_id == report.reference)
+        else:
+            since, until = report.received_at - RECENT, report.received_at + CLOCKS_MAY_DIFFER
+            query = query.where(Message.handed_at.between(since, until))
+        return run(query.order_by(Message.handed_at, Message.id).limit(1)).scalars().all()

@@ -1,0 +1,128 @@
+"""A text's record. `states.apply` alone changes its state, and the database guards the rest."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from sqlalchemy import CheckConstraint, ColumnElement, ForeignKey, Index, Select, and_, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.accounts.callers import Acting
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import Product
+from nuntius.accounts.servers import Server
+from nuntius.credit.charging import PaidFrom
+from nuntius.database import Base, Id, db
+from nuntius.database.schema import only_where
+from nuntius.errors import NotFound
+from nuntius.paging import Page, page_of
+from nuntius.sms.batches import Batch
+
+State = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
+CountedAs = Literal[State, "cancelled"]
+Kind = Literal["single", "bulk", "code", "resend"]
+CLIENT_PAID: tuple[Kind, ...] = ("single", "bulk")
+
+
+class Message(Base):
+    __tablename__ = "messages"
+    __table_args__ = (
+        CheckConstraint("segments BETWEEN 1 AND 10", name="segments"),
+        CheckConstraint(
+            "state = 'queued' OR state = 'sent' OR state = 'unknown' OR state = 'delivered'"
+            " OR state = 'undelivered' OR state = 'failed'",
+            name="state",
+        ),
+        Index(None, "organisation_id", "id"),
+        Index(None, "batch_id", "id", **only_where("batch_id IS NOT NULL")),
+        Index(None, "reference", **only_where("reference IS NOT NULL")),
+        Index(None, "provider_id", **only_where("provider_id IS NOT NULL")),
+        Index(None, "look_up_at", **only_where("look_up_at IS NOT NULL")),
+        Index("ix_messages_codes", "server_id", "created_at", **only_where("kind = 'code'")),
+        Index("ix_messages_unknown", "handed_at", **only_where("state = 'unknown'")),
+        Index("ix_messages_failed", "id", **only_where("state = 'failed'")),
+        Index(
+            "uq_messages_one_successor",
+            "resend_of",
+            unique=True,
+            **only_where("resend_of IS NOT NULL"),
+        ),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
+    server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
+    product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
+    batch_id: Mapped[int | None] = mapped_column(ForeignKey(Batch.id))
+    kind: Mapped[Kind]
+    reference: Mapped[str | None]
+    correlation_id: Mapped[str | None]
+    resend_of: Mapped[str | None]  # the original's public ID
+    resent_by: Mapped[str | None]
+
+    recipient: Mapped[str]
+    template: Mapped[str | None]
+    title: Mapped[str | None]
+    text: Mapped[str]  # with any secret blanked
+    held_secret: Mapped[bool]
+    segments: Mapped[int]
+    month: Mapped[str]  # whose limit and allowance it came under
+    paid_from: Mapped[PaidFrom | None]
+
+    state: Mapped[State]
+    reason: Mapped[str | None]
+    detail: Mapped[str | None]
+    provider: Mapped[str | None]
+    provider_id: Mapped[str | None]
+    sender: Mapped[str | None]
+
+    created_at: Mapped[datetime]
+    due_at: Mapped[datetime]
+    handed_at: Mapped[datetime | None]
+    settled_at: Mapped[datetime | None]
+    look_up_at: Mapped[datetime | None]
+    used_on: Mapped[date | None]  # the day whose usage counts it
+
+
+def counted_as(state: State, reason: str | None) -> CountedAs:
+    return "cancelled" if state == "failed" and reason == "cancelled" else state
+
+
+def is_counted_as(count: CountedAs) -> ColumnElement[bool]:
+    if count == "cancelled":
+        return and_(Message.state == "failed", Message.reason == "cancelled")
+    if count == "failed":
+        return and_(Message.state == "failed", Message.reason != "cancelled")
+    return Message.state == count
+
+
+def find(acting: Acting, public_id: str) -> Message:
+    if message := db.session.scalar(_sent_by(acting).filter_by(public_id=public_id)):
+        return message
+    raise NotFound("There is no such text.")
+
+
+def page(
+    acting: Acting,
+    cursor: str | None,
+    *,
+    batch: Batch | None = None,
+    state: CountedAs | None = None,
+    reference: str | None = None,
+) -> Page[Message]:
+    """A bulk send's texts come in the order given, and any others newest first."""
+    query = _sent_by(acting)
+    if batch is not None:
+        query = query.filter_by(batch_id=batch.id)
+    if state is not None:
+        query = query.where(is_counted_as(state))
+    if reference is not None:
+        query = query.filter_by(reference=reference)
+    return page_of(query, Message.id, cursor, newest_first=batch is None)
+
+
+def _sent_by(acting: Acting) -> Select[Message]:
+    return select(Message).filter_by(
+        server_id=acting.caller.server_id, organisation_id=acting.client.id
+    )

@@ -1,0 +1,94 @@
+"""Ending what has waited too long, so that nothing stays queued for ever."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, select, true, update
+
+from nuntius import clock
+from nuntius.accounts import settings
+from nuntius.database import db, run, transaction
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import Task
+from nuntius.sms import bulk, providers, queue, states
+from nuntius.sms.batches import Batch
+from nuntius.sms.last_checks import TOO_LATE
+from nuntius.sms.providers import Provider
+from nuntius.sms.sending import CANCELLED
+
+OUT_OF_REACH = ("unreachable", "The provider could not be reached for an hour.")
+WAITED_AN_HOUR = ("too_late", "It was still waiting an hour after it was due.")
+
+
+def end_overdue() -> int:
+    """Returns how many texts were failed, and so given back."""
+    return _end_single_texts() + sum(
+        _end_bulk_send(batch_id, *why) for batch_id, why in _bulk_sends_to_end()
+    )
+
+
+@transaction()
+def _end_single_texts() -> int:
+    sending = providers.in_role("sending", providers.connected())
+    if sending and sending.paused:
+        _hold(true())
+    elif suspended := settings.suspended_clients():
+        _hold(Task.organisation_id.in_(suspended))
+    why = OUT_OF_REACH if sending and sending.resting_since else WAITED_AN_HOUR
+    changes = [
+        *states.failures(_withdraw_expired(queue.CODE), TOO_LATE.reason, TOO_LATE.detail),
+        *states.failures(_withdraw_expired(queue.SINGLE), *why),
+    ]
+    states.apply(changes)
+    return len(changes)
+
+
+def _hold(which: ColumnElement[bool]) -> None:
+    """Time spent held by staff does not count: a text keeps at least half its hour."""
+    now = clock.now()
+    running_out = update(Task).where(
+        Task.lane == queue.LANE,
+        Task.claim_token.is_(None),
+        Task.priority == queue.SINGLE,
+        Task.expires_at < now + queue.LONGEST_WAIT / 2,
+        which,
+    )
+    run(running_out.values(expires_at=now + queue.LONGEST_WAIT))
+
+
+def _withdraw_expired(priority: int) -> Sequence[str]:
+    expired = select(Task.id).where(
+        Task.lane == queue.LANE,
+        Task.claim_token.is_(None),
+        Task.priority == priority,
+        Task.expires_at <= clock.now(),
+    )
+    some = expired.limit(5000).with_for_update(skip_locked=True)
+    return tasks.withdraw(queue.LANE, Task.id.in_(run(some).scalars().all()))
+
+
+def _bulk_sends_to_end() -> list[tuple[int, tuple[str, str]]]:
+    """Those cancelled while a text was in flight that then came back, and those cut off."""
+    unfinished = db.session.scalars(select(Batch).where(Batch.finished_at.is_(None))).all()
+    sending = providers.in_role("sending", providers.connected())
+    suspended = settings.suspended_clients()
+    return [
+        (batch.id, CANCELLED if batch.cancelled_at else OUT_OF_REACH)
+        for batch in unfinished
+        if batch.cancelled_at
+        or (sending and batch.organisation_id not in suspended and _cut_off(batch, sending))
+    ]
+
+
+def _cut_off(batch: Batch, provider: Provider) -> bool:
+    """Judged by the last failed try, so that time when Nuntius was down condemns nothing."""
+    if provider.paused or provider.resting_since is None or provider.last_error_at is None:
+        return False
+    stuck_since = max(provider.resting_since, batch.moved_at)
+    return provider.last_error_at - stuck_since >= queue.LONGEST_WAIT
+
+
+@transaction()
+def _end_bulk_send(batch_id: int, reason: str, detail: str) -> int:
+    waiting = bulk.withdraw_waiting(batch_id)
+    states.apply(states.failures(waiting, reason, detail))
+    return len(waiting)

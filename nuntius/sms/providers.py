@@ -1,0 +1,75 @@
+"""The text providers that the Service has connected."""
+
+import json
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import CheckConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.config import config
+from nuntius.database import Base, db
+from nuntius.errors import NotFound
+from nuntius.providers.sms import driver_class
+from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver
+from nuntius.vault import Unreadable, vault
+
+Role = Literal["sending", "standby"]
+
+
+class Provider(Base):
+    __tablename__ = "providers"
+    __table_args__ = (CheckConstraint("per_second > 0 AND in_flight > 0", name="can_send"),)
+
+    driver: Mapped[str] = mapped_column(primary_key=True)
+    sealed_credentials: Mapped[str]
+    base_url: Mapped[str | None]
+    per_second: Mapped[int]
+    in_flight: Mapped[int]
+    role: Mapped[Role | None] = mapped_column(unique=True)
+    paused: Mapped[bool]
+
+    unknown_streak: Mapped[int]
+    rests: Mapped[int]  # in a row
+    resting_since: Mapped[datetime | None]
+    resting_until: Mapped[datetime | None]  # then one text may test it
+    last_error: Mapped[str | None]
+    last_error_at: Mapped[datetime | None]
+    last_report_at: Mapped[datetime | None]
+    balance: Mapped[str | None]
+    balance_unit: Mapped[str | None]
+    balance_at: Mapped[datetime | None]
+
+    @property
+    def callback_url(self) -> str:
+        return f"{config().base_url}/v1/notify/report/{self.driver}"
+
+    def credentials(self) -> dict[str, str]:
+        return dict(json.loads(vault().open(self.sealed_credentials)))
+
+    def load_driver(self) -> TextDriver:
+        """Raises NoAnswer if the provider cannot be spoken to at all."""
+        try:
+            account = Account(self.credentials(), config().data_dir, self.base_url)
+            return driver_class(self.driver)(account)
+        except Unreadable:
+            raise NoAnswer("Its credentials are under a secret key that is not listed.") from None
+        except KeyError:
+            raise NoAnswer("Its driver is not installed.") from None
+
+
+_EVERY = select(Provider).order_by(Provider.driver)
+
+
+def connected() -> dict[str, Provider]:
+    return {provider.driver: provider for provider in db.session.scalars(_EVERY)}
+
+
+def in_role(role: Role, among: dict[str, Provider]) -> Provider | None:
+    return next((provider for provider in among.values() if provider.role == role), None)
+
+
+def find(driver: str) -> Provider:
+    if provider := db.session.get(Provider, driver):
+        return provider
+    raise NotFound(f"The provider {driver} is not connected.")

@@ -1,0 +1,15 @@
+"""How texts wait in the outbox."""
+
+from datetime import timedelta
+
+LANE = "sms"
+CODE, SINGLE, BULK = range(3)  # priorities; a bulk send's rows are one group
+
+LONGEST_WAIT = timedelta(hours=1)
+# Seconds between tries. They add up to a little over LONGEST_WAIT.
+WAITS = (2, 5, 15, 30, 60, 120, 300, 600, 900, 900, 900)
+MOST_ATTEMPTS = len(WAITS) + 1
+
+
+def wait_after(failures: int) -> int:
+    return WAITS[min(failures, len(WAITS)) - 1]

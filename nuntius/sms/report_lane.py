@@ -1,0 +1,97 @@
+"""The lane for reports that could not be applied as they came: early, unsigned or with a new ID."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from nuntius.database import db
+from nuntius.logs import log
+from nuntius.outbox import tasks
+from nuntius.outbox.lanes import Call, PlainLane
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.sms.contract import NoAnswer, Report
+from nuntius.sms import look_ups, providers, reports, states
+from nuntius.sms.look_ups import Found
+from nuntius.sms.matching import Matcher, Unfound
+from nuntius.sms.messages import Message
+from nuntius.sms.reports import KeptReport
+
+
+class ReportLane(PlainLane[Found]):
+    in_flight = 16
+
+    def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:
+        matcher, kept = Matcher(), _load(claims)
+        calls, changes = [], []
+        for claim in claims:
+            report = kept[claim.subject]
+            text = matcher.text_for(report)
+            if text is Unfound.NOT_YET:
+                _try_again(claim, report)
+            elif text is Unfound.NONE:
+                _end(claim, report)
+            elif isinstance(text, str) and report.believed:
+                report.message = text
+                changes.append(reports.change_for(text, report))
+                _end(claim, report)
+            elif isinstance(text, str) and _has_its_outcome(text):
+                _end(claim, report)
+            else:
+                calls.append(look_ups.call(claim, report.provider, report.provider_id))
+        states.apply(changes)
+        return calls
+
+    def record(self, answers: Sequence[tuple[Claim, Found]]) -> None:
+        kept = _load([claim for claim, _ in answers])
+        for claim, found in answers:
+            report = kept.get(claim.subject)
+            if report is None:
+                continue  # a successor has dealt with the prompt
+            if isinstance(found, NoAnswer):
+                _try_again(claim, report)
+            elif found and not report.believed:
+                _confirm(report, found)
+                _end(claim, report)
+            elif found and found.to:
+                report.recipient = found.to
+                tasks.release(claim, 0, None, tried=False)
+            elif report.believed:
+                _try_again(claim, report)
+            else:
+                _end(claim, report)  # the provider has never heard of the ID
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        kept = _load(abandoned)
+        for claim in abandoned:
+            _try_again(claim, kept[claim.subject])
+
+
+def _load(claims: Sequence[Claim]) -> dict[str, KeptReport]:
+    query = select(KeptReport).where(KeptReport.public_id.in_([claim.subject for claim in claims]))
+    return {report.public_id: report for report in db.session.scalars(query)}
+
+
+def _has_its_outcome(text: str) -> bool:
+    return db.session.scalar(select(Message.state).filter_by(public_id=text)) not in states.MOVES
+
+
+def _confirm(prompt: KeptReport, found: Report) -> None:
+    """What the provider says when asked is a report like any other."""
+    reports.note_heard_from(providers.find(prompt.provider))
+    reports.keep_for_later(prompt.provider, replace(found, reference=prompt.reference))
+
+
+def _try_again(claim: Claim, report: KeptReport) -> None:
+    if claim.is_last:
+        _end(claim, report)
+    else:
+        tasks.release(claim, reports.WAITS[claim.attempts - 1], None)
+
+
+def _end(claim: Claim, report: KeptReport) -> None:
+    tasks.finish([claim])
+    if not report.believed:
+        db.session.delete(report)  # so that the next prompt for this ID is heeded
+    elif report.message is None:
+        log.warning("report_unmatched", report=report.public_id, provider=report.provider)

@@ -1,0 +1,143 @@
+"""Providers' reports: verify, skip if seen, keep, and apply to the text that has that ID."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import Index, UniqueConstraint, bindparam, select, text, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts import rate_limits, settings
+from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database.schema import UtcDateTime, only_where
+from nuntius.errors import Invalid, Unauthenticated
+from nuntius.ids import new_id
+from nuntius.outbox import tasks
+from nuntius.providers.sms.contract import (
+    BadCallback,
+    BadSignature,
+    Callback,
+    NoAnswer,
+    Outcome,
+    Report,
+)
+from nuntius.sms import states
+from nuntius.sms.messages import Message
+from nuntius.sms.providers import Provider
+from nuntius.sms.states import Change
+
+LANE = "sms-reports"
+# Seconds between tries to find a report's text, while the text's own answer may be on its way.
+WAITS = (0.2, 0.3, 0.5, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 10, 20, 60, 240)
+PROMPT = ""  # the word kept for a callback that is not believed, whatever it said
+NOTED_EVERY = timedelta(seconds=10)
+
+
+class KeptReport(Base):
+    __tablename__ = "sms_reports"
+    __table_args__ = (
+        UniqueConstraint("provider_id", "provider", "word", "believed"),
+        Index("ix_sms_reports_unmatched", "id", **only_where("message IS NULL")),
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    provider: Mapped[str]
+    provider_id: Mapped[str]
+    word: Mapped[str]
+    believed: Mapped[bool]
+    outcome: Mapped[Outcome | None]
+    expired: Mapped[bool]
+    error_code: Mapped[str | None]
+    recipient: Mapped[str | None]
+    reference: Mapped[str | None]
+    received_at: Mapped[datetime]
+    message: Mapped[str | None]  # the public ID of the text that it was applied to
+
+
+_KEEP = text(
+    "INSERT INTO sms_reports (public_id, provider, provider_id, word, believed, outcome, expired,"
+    " error_code, recipient, reference, received_at, message) VALUES (:public_id, :provider,"
+    " :provider_id, :word, :believed, :outcome, :expired, :error_code, :to, :reference, :now,"
+    " :message) ON CONFLICT (provider_id, provider, word, believed) DO NOTHING"
+).bindparams(bindparam("now", type_=UtcDateTime))
+_TEXT_WITH_ID = select(Message.public_id).where(
+    Message.provider_id == bindparam("provider_id"), Message.provider == bindparam("provider")
+)
+
+
+def receive(driver: str, callback: Callback) -> None:
+    provider = db.session.get(Provider, driver)
+    report = _verified(provider, callback)
+    if provider is None or report is None:
+        return
+    # Counted apart, so that a flood of forgeries cannot crowd out signed reports.
+    counted_as = "reports" if report.believed else "prompts"
+    rate_limits.spend(counted_as, settings.current().reports_per_minute)
+    if report.believed:
+        note_heard_from(provider)
+    with transaction():
+        message = text_with_id(driver, report.provider_id) if report.believed else None
+        if message is None:
+            keep_for_later(driver, report)
+        elif _keep(driver, report, message):
+            states.apply([change_for(message, report)])
+
+
+def _verified(provider: Provider | None, callback: Callback) -> Report | None:
+    try:
+        if provider is None:
+            raise BadSignature
+        return provider.load_driver().read_callback(callback)
+    except (BadSignature, NoAnswer):
+        raise Unauthenticated("The report's signature is missing or wrong.") from None
+    except BadCallback as error:
+        raise Invalid(("report", str(error))) from None
+
+
+def text_with_id(driver: str, provider_id: str) -> str | None:
+    return run(_TEXT_WITH_ID, {"provider": driver, "provider_id": provider_id}).scalar()
+
+
+def keep_for_later(driver: str, report: Report) -> None:
+    """For a report that may be early, or a prompt. Its lane finds the text."""
+    if public_id := _keep(driver, report, None):
+        tasks.add(task_for(public_id))
+
+
+def task_for(public_id: str) -> tasks.NewTask:
+    return tasks.NewTask(LANE, public_id, clock.now(), len(WAITS) + 1)
+
+
+def _keep(driver: str, report: Report, message: str | None) -> str | None:
+    """Returns the new record's public ID, or None for a repeat."""
+    values = vars(report) | {"public_id": new_id("rpt"), "provider": driver, "message": message}
+    if not report.believed:
+        values |= {"word": PROMPT, "outcome": None}
+    return values["public_id"] if run(_KEEP, {**values, "now": clock.now()}).rowcount else None
+
+
+def change_for(message: str, report: Report | KeptReport) -> Change:
+    """A report with no outcome still tells an unknown text its ID, so that it can be looked up."""
+    reason = detail = None
+    said = f"{report.word}, code {report.error_code}" if report.error_code else report.word
+    if report.outcome == "failed":
+        reason, detail = "refused", f"The provider took the text but never sent it ({said})."
+    elif report.outcome == "undelivered" and report.expired:
+        reason, detail = "expired", "The phone could not be reached before the text expired."
+    elif report.outcome == "undelivered":
+        reason, detail = "not_delivered", f"The network could not deliver the text ({said})."
+    return Change(message, report.outcome, reason, detail, report.provider_id)
+
+
+def note_heard_from(provider: Provider) -> None:
+    """Only now and then: otherwise every report would queue for the same row."""
+    now = clock.now()
+    if provider.last_report_at is None or provider.last_report_at < now - NOTED_EVERY:
+        with transaction():
+            run(update(Provider).filter_by(driver=provider.driver).values(last_report_at=now))
+
+
+def unmatched(count: int) -> Sequence[KeptReport]:
+    query = select(KeptReport).where(KeptReport.message.is_(None), KeptReport.believed)
+    return db.session.scalars(query.order_by(KeptReport.id.desc()).limit(count)).all()

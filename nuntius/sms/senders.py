@@ -1,0 +1,185 @@
+"""Asking for a sender name, and following the request through each provider."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts import audit
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, db, transaction
+from nuntius.errors import Conflict, Invalid, NotFound
+from nuntius.providers.sms import driver_names
+from nuntius.sms import providers
+from nuntius.sms.sender_names import Names, NameState, SenderName
+from nuntius.webhooks import events
+
+UNDECIDED: tuple[NameState, ...] = ("to_register", "submitted")
+Progress = Literal["none", "pending", "registered", "refused"]
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9 ]{2,10}")
+_PHONE_NUMBER = re.compile(r"\+?[0-9]{3,15}")
+
+
+class SenderRequest(Base):
+    """The name that an organisation asked for last."""
+
+    __tablename__ = "sender_requests"
+
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    name: Mapped[str]
+    requested_by: Mapped[str]
+    requested_at: Mapped[datetime]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """All that a caller learns: nothing of which providers exist, or of who asked."""
+
+    name: str | None
+    state: Progress
+    sends_as: str | None
+
+
+def standing(organisation_id: int, *, has_product: bool) -> Standing:
+    sends_as = _sends_as(organisation_id, has_product)
+    asked = db.session.get(SenderRequest, organisation_id)
+    if asked is None:
+        return Standing(None, "none", sends_as)
+    found = {each.state for each in _records(organisation_id) if each.name == asked.name}
+    if "refused" in found:
+        return Standing(asked.name, "refused", sends_as)
+    agreed = found and found <= {"registered", "replaced"}
+    return Standing(asked.name, "registered" if agreed else "pending", sends_as)
+
+
+def _sends_as(organisation_id: int, has_product: bool) -> str | None:
+    connected = providers.connected()
+    sending = providers.in_role("sending", connected)
+    standby = providers.in_role("standby", connected) if sending and sending.resting_since else None
+    for provider in filter(None, (standby, sending)):
+        names = Names(provider.driver, [organisation_id])
+        if name := names.choose(organisation_id, has_product=has_product):
+            return name
+    return None
+
+
+@transaction()
+def request(organisation_id: int, typed: str, actor: str) -> None:
+    name = _valid(typed, may_be_number=False)
+    organisation = _locked(organisation_id)
+    asked = db.session.get(SenderRequest, organisation_id)
+    if asked and asked.name == name:
+        return
+    before = {"name": asked.name} if asked else None
+    asked = db.session.merge(
+        SenderRequest(
+            organisation_id=organisation_id, name=name, requested_by=actor, requested_at=clock.now()
+        )
+    )
+    for record in _records(organisation_id):
+        if record.state in UNDECIDED:
+            record.state = "withdrawn"
+    for driver in providers.connected():
+        _open(asked, driver)
+    audit.record(
+        actor, "sender.requested", organisation.public_id, before=before, after={"name": name}
+    )
+
+
+def open_requests_at(driver: str) -> None:
+    """A provider that is connected later is asked for every name too."""
+    for asked in db.session.scalars(select(SenderRequest)).all():
+        _open(asked, driver)
+
+
+def _open(asked: SenderRequest, driver: str) -> None:
+    record = _record(driver, asked.organisation_id, asked.name)
+    if record.state != "registered":
+        record.state, record.requested_by = "to_register", asked.requested_by
+        record.reason = record.submitted_at = record.decided_at = None
+    db.session.add(record)
+
+
+@transaction()
+def enter(
+    driver: str,
+    typed: str,
+    client: Organisation | None,
+    state: Literal["submitted", "registered", "refused"],
+    actor: str,
+    reason: str | None = None,
+) -> SenderName:
+    """What staff have done or heard. With no client, the name is the company's."""
+    if driver not in driver_names():
+        raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
+    if state == "refused" and not (reason and reason.strip()):
+        raise Invalid(("reason", "Give the provider's reason for refusing."))
+    owner_id = _locked(client.id).id if client else None
+    record = _record(driver, owner_id, _valid(typed, may_be_number=client is None))
+    before = record.state
+    if before == state:
+        return record
+    if state == "submitted" and before != "to_register":
+        raise Conflict(f"{record.name} is not waiting to be sent to {driver}.")
+    if state == "registered":
+        _replace_registered(driver, owner_id)
+    record.state, record.reason = state, reason
+    if state == "submitted":
+        record.submitted_at = clock.now()
+    else:
+        record.decided_at = clock.now()
+    db.session.add(record)
+    db.session.flush()
+    after = {"provider": driver, "name": record.name, "state": state, "reason": reason}
+    subject = client.public_id if client else "service"
+    audit.record(actor, "sender.entered", subject, before={"state": before}, after=after)
+    if owner_id and state != "submitted":
+        _tell_products(owner_id)
+    return record
+
+
+def every() -> Sequence[SenderName]:
+    in_play = select(SenderName).where(SenderName.state.not_in(["replaced", "withdrawn"]))
+    return db.session.scalars(in_play.order_by(SenderName.provider, SenderName.id)).all()
+
+
+def _replace_registered(driver: str, organisation_id: int | None) -> None:
+    for record in _records(organisation_id):
+        if record.provider == driver and record.state == "registered":
+            record.state = "replaced"
+    db.session.flush()
+
+
+def _tell_products(organisation_id: int) -> None:
+    for has_product in (True, False):  # only a product's server can fall back on the company's name
+        data = asdict(standing(organisation_id, has_product=has_product))
+        event = events.Event("notify.sender_changed", organisation_id, data)
+        events.tell_products(event, Server.product_id.is_not(None) == has_product)
+
+
+def _valid(typed: str, *, may_be_number: bool) -> str:
+    name = typed.strip()
+    if _NAME.fullmatch(name) or (may_be_number and _PHONE_NUMBER.fullmatch(name)):
+        return name
+    raise Invalid(("name", "A name is 3 to 11 letters, digits or spaces, starting with a letter."))
+
+
+def _locked(organisation_id: int) -> Organisation:
+    return db.session.get_one(Organisation, organisation_id, with_for_update={"key_share": True})
+
+
+def _records(organisation_id: int | None) -> Sequence[SenderName]:
+    return db.session.scalars(select(SenderName).filter_by(organisation_id=organisation_id)).all()
+
+
+def _record(driver: str, organisation_id: int | None, name: str) -> SenderName:
+    """The stored one, or a new one with no state that is not yet in the session."""
+    key = {"provider": driver, "organisation_id": organisation_id, "name": name}
+    return db.session.scalar(select(SenderName).filter_by(**key)) or SenderName(**key)

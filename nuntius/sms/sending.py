@@ -1,0 +1,182 @@
+"""One text: accepting it, cancelling it while it waits, and sending it again."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select
+
+from nuntius import clock
+from nuntius.accounts import audit
+from nuntius.accounts.callers import Acting
+from nuntius.credit import charging
+from nuntius.credit.charging import TurnedDown
+from nuntius.credit.ledger import Cost
+from nuntius.database import db, insert_many, transaction
+from nuntius.errors import Conflict, Invalid, NotFound, Problems
+from nuntius.ids import new_id
+from nuntius.logs import correlation_id
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import NewTask, Task
+from nuntius.sms import codes, composing, links, messages, queue, states
+from nuntius.sms.composing import Composer, Words
+from nuntius.sms.messages import Kind, Message
+from nuntius.sms.requests import TextRequest
+from nuntius.text.wording import Finished
+from nuntius.vault import vault
+
+CANCELLED = ("cancelled", "It was cancelled before it left.")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A text that has passed every check that needs no lock."""
+
+    request: TextRequest
+    kind: Kind
+    to: str
+    words: Words
+    links: Mapping[str, str]
+    due_at: datetime
+    expires_at: datetime
+
+
+def draft(acting: Acting, request: TextRequest) -> Draft:
+    due_at = composing.check_sendable(acting, request)
+    composer = Composer(acting, request)
+    problems = Problems()
+    with problems:
+        to = composing.number_for(acting.client, request.to)
+    with problems:
+        words = composer.words(request.values)
+    problems.refuse_any()
+    if not composer.company_paid:
+        expires_at = due_at + queue.LONGEST_WAIT
+        return Draft(request, "single", to, words, composer.links, due_at, expires_at)
+    if request.send_at:
+        raise Invalid(("send_at", "A code goes at once or not at all."))
+    expires_at = codes.deadline(request.values, due_at)
+    return Draft(request, "code", to, words, composer.links, due_at, expires_at)
+
+
+@transaction()
+def accept(acting: Acting, draft: Draft) -> Message:
+    """Keep the text with its charge and its outbox row, or as failed if it is turned down."""
+    now, finished = clock.now(), draft.words.finished
+    row: dict[str, Any] = {
+        "public_id": new_id("msg"),
+        "organisation_id": acting.client.id,
+        "server_id": acting.caller.server_id,
+        "product_id": acting.client.product_id,
+        "kind": draft.kind,
+        "reference": draft.request.reference,
+        "correlation_id": correlation_id(),
+        "recipient": draft.to,
+        "template": draft.request.template,
+        "title": draft.request.title,
+        "text": finished.blanked,
+        "held_secret": bool(finished.secrets),
+        "segments": draft.words.segments,
+        "month": clock.month_of(now),
+        "created_at": now,
+        "due_at": max(draft.due_at, now),
+    }
+    paid = _pay(acting, draft, row["month"], Cost(row["public_id"], draft.words.segments))
+    if isinstance(paid, TurnedDown):
+        row |= {"state": "failed", "reason": paid.reason, "detail": paid.detail, "settled_at": now}
+    else:
+        row |= {"state": "queued", "paid_from": paid}
+        links.keep(acting.client.id, draft.links)
+        _enqueue(row, draft.expires_at, seal(finished) if finished.secrets else None)
+    insert_many(Message, [row])
+    return Message(**row)
+
+
+def _pay(
+    acting: Acting, draft: Draft, month: str, cost: Cost
+) -> charging.PaidFrom | TurnedDown | None:
+    if draft.kind == "code":
+        codes.hold_to_caps(acting, draft.to)
+        return charging.SUSPENDED if acting.client.settings.suspended else None
+    paid = charging.charge(acting.client, month, [cost])
+    return paid if isinstance(paid, TurnedDown) else paid[0]
+
+
+def _enqueue(row: Mapping[str, Any], expires_at: datetime, secret: str | None = None) -> None:
+    tasks.add(
+        NewTask(
+            queue.LANE,
+            row["public_id"],
+            row["due_at"],
+            queue.MOST_ATTEMPTS,
+            priority=queue.CODE if row["kind"] == "code" else queue.SINGLE,
+            organisation_id=row["organisation_id"],
+            expires_at=expires_at,
+            correlation_id=row["correlation_id"],
+            secret=secret,
+        )
+    )
+
+
+def seal(finished: Finished) -> str:
+    return vault().seal(json.dumps([finished.skeleton, finished.secrets]))
+
+
+def unseal(sealed: str) -> Finished:
+    skeleton, secrets = json.loads(vault().open(sealed))
+    return Finished(skeleton, tuple(secrets))
+
+
+def cancel(acting: Acting, public_id: str) -> Message:
+    message = messages.find(acting, public_id)
+    with transaction():
+        states.apply(
+            states.failures(tasks.withdraw(queue.LANE, Task.subject == public_id), *CANCELLED)
+        )
+    if message.reason != "cancelled":
+        raise Conflict("It is too late to cancel: the text is no longer waiting.")
+    return message
+
+
+_COPIED = (
+    *("organisation_id", "server_id", "product_id", "reference", "correlation_id"),
+    *("recipient", "template", "title", "text", "held_secret", "segments"),
+)
+
+
+@transaction()
+def resend(public_id: str, actor: str, *, may_arrive_twice: bool = False) -> Message:
+    """A copy that the company pays for."""
+    locked = select(Message).filter_by(public_id=public_id).with_for_update(key_share=True)
+    original = db.session.scalar(locked)
+    if original is None:
+        raise NotFound(f"There is no text {public_id}.")
+    _check_resendable(original, may_arrive_twice)
+    now = clock.now()
+    row = {name: getattr(original, name) for name in _COPIED} | {
+        "public_id": new_id("msg"),
+        "kind": "resend",
+        "resend_of": public_id,
+        "resent_by": actor,
+        "month": clock.month_of(now),
+        "state": "queued",
+        "created_at": now,
+        "due_at": now,
+    }
+    insert_many(Message, [row])
+    _enqueue(row, now + queue.LONGEST_WAIT)
+    audit.record(actor, "text.resent", public_id, after={"copy": row["public_id"]})
+    return Message(**row)
+
+
+def _check_resendable(original: Message, may_arrive_twice: bool) -> None:
+    if original.state not in {"failed", "undelivered", "unknown"}:
+        raise Conflict(f"The text is {original.state}, so there is no need to send it again.")
+    if original.held_secret:
+        raise Conflict("The text held a secret, which is no longer kept.")
+    if copy := db.session.scalar(select(Message.public_id).filter_by(resend_of=original.public_id)):
+        raise Conflict(f"The text has been sent again already, as {copy}.")
+    if original.state == "unknown" and not may_arrive_twice:
+        raise Conflict("The text may have arrived. Confirm that it may arrive twice.")
