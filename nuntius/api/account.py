@@ -1,0 +1,86 @@
+"""An organisation's balance, usage and sender name."""
+
+from datetime import date
+
+from pydantic import Field
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting
+from nuntius.api.routing import route
+from nuntius.api.views import View
+from nuntius.credit import charging, ledger
+from nuntius.fields import Input
+from nuntius.sms import senders, usage
+
+
+class Allowance(View):
+    included: int
+    used: int
+    left: int
+
+
+class Balance(View):
+    charged: bool
+    allowance: Allowance = Field(description="This month's, for this server's product.")
+    credit: int
+
+
+class UsageQuery(Input):
+    month: str | None = Field(
+        None, pattern=r"^2[0-9]{3}-(0[1-9]|1[0-2])$", description="This month, if left out."
+    )
+
+
+class DayOfUsage(View):
+    day: date
+    company_paid: bool
+    texts: int
+    segments: int
+
+
+class Usage(View):
+    month: str
+    days: list[DayOfUsage]
+
+
+class SenderRequest(Input):
+    name: str = Field(max_length=100, description="3 to 11 letters, digits or spaces.")
+
+
+class Sender(View):
+    name: str | None = Field(description="The last one requested.")
+    state: senders.Progress
+    sends_as: str | None = Field(description="What a phone would show right now.")
+
+
+@route("GET", "/notify/balance", {200: Balance})
+def read_balance(acting: Acting) -> Balance:
+    """Read what is left of the allowance and the credit."""
+    client = acting.client
+    allowance = charging.allowance_of(client, clock.month_of(clock.now()))
+    return Balance(
+        charged=client.settings.charge_texts,
+        allowance=Allowance.model_validate(allowance),
+        credit=ledger.credit_of(client.id),
+    )
+
+
+@route("GET", "/notify/usage", {200: Usage})
+def read_usage(acting: Acting, query: UsageQuery) -> Usage:
+    """Read how many of this product's texts left on each day of a month."""
+    month = query.month or clock.month_of(clock.now())
+    return Usage.model_validate({"month": month, "days": usage.by_day(acting.client, month)})
+
+
+@route("POST", "/notify/sender", {202: Sender})
+def request_sender(acting: Acting, body: SenderRequest) -> Sender:
+    """Ask for the name that the organisation's texts come from."""
+    senders.request(acting.client.id, body.name, acting.caller.public_id)
+    return read_sender(acting)
+
+
+@route("GET", "/notify/sender", {200: Sender})
+def read_sender(acting: Acting) -> Sender:
+    """Read where the request for a sender name stands."""
+    has_product = acting.client.product_id is not None
+    return Sender.model_validate(senders.standing(acting.client.id, has_product=has_product))

@@ -1,0 +1,113 @@
+"""Bulk sends."""
+
+from datetime import datetime
+
+from flask import Response
+from pydantic import Field
+
+from nuntius.accounts.callers import Acting
+from nuntius.api.once import send_once
+from nuntius.api.routing import KIB, respond, route
+from nuntius.api.texts import Text, TextFilter
+from nuntius.api.views import Kept, PageOf, View
+from nuntius.sms import batches, bulk, messages
+from nuntius.sms.batches import BatchState
+from nuntius.sms.requests import BatchRequest
+
+
+class Counts(View):
+    """The counts after `total` add up to it."""
+
+    total: int
+    queued: int
+    sent: int
+    delivered: int
+    undelivered: int
+    failed: int
+    unknown: int
+    cancelled: int
+
+
+class Batch(Kept):
+    state: BatchState
+    duplicates: int = Field(description="Recipients dropped for having the same number and words.")
+    counts: Counts
+    retry_of: str | None
+    created_at: datetime
+    send_at: datetime = Field(validation_alias="due_at")
+
+
+class DryRun(View):
+    count: int
+    duplicates: int
+    segments: int
+    cost: int = Field(description="In credits. 0 if this organisation is not charged.")
+    from_allowance: int
+    from_credit: int
+    allowance_left: int
+    credit_left: int
+    reason: str | None = Field(description="Why the send would be refused, if it would.")
+    detail: str | None
+
+
+@route("POST", "/notify/batch", {201: Batch, 200: DryRun}, idempotent=True, most_bytes=8192 * KIB)
+def send_batch(acting: Acting, body: BatchRequest) -> Response:
+    """Send to as many as 10,000 people: all of them, or none."""
+    if body.dry_run:
+        return respond(_dry_run(acting, body), 200)
+    return send_once(
+        acting,
+        body,
+        draft=lambda: bulk.draft(acting, body),
+        keep=lambda draft: Batch.model_validate(bulk.accept(acting, draft)),
+        find=lambda public_id: read_batch(acting, public_id),
+    )
+
+
+def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
+    draft = bulk.draft(acting, body)
+    estimate = bulk.estimate(acting.client, draft)
+    refusal = estimate.turned_down
+    return DryRun(
+        count=len(draft.texts),
+        duplicates=draft.duplicates,
+        segments=sum(text.segments for text in draft.texts),
+        cost=estimate.from_allowance + estimate.from_credit,
+        from_allowance=estimate.from_allowance,
+        from_credit=estimate.from_credit,
+        allowance_left=estimate.allowance_left,
+        credit_left=estimate.credit_left,
+        reason=refusal.reason if refusal else None,
+        detail=refusal.detail if refusal else None,
+    )
+
+
+@route("GET", "/notify/batch/<id:public_id>", {200: Batch})
+def read_batch(acting: Acting, public_id: str) -> Batch:
+    """Read a bulk send and its counts."""
+    return Batch.model_validate(batches.find(acting, public_id))
+
+
+@route("GET", "/notify/batch/<id:public_id>/message", {200: PageOf[Text]})
+def list_batch_texts(acting: Acting, public_id: str, query: TextFilter) -> PageOf[Text]:
+    """List a bulk send's texts, in the order they were given."""
+    batch = batches.find(acting, public_id)
+    return PageOf[Text].model_validate(messages.page(acting, batch=batch, **query.model_dump()))
+
+
+@route("DELETE", "/notify/batch/<id:public_id>", {200: Batch})
+def cancel_batch(acting: Acting, public_id: str) -> Batch:
+    """Cancel every text that has not been handed over, and give back its cost."""
+    return Batch.model_validate(bulk.cancel(batches.find(acting, public_id)))
+
+
+@route("POST", "/notify/batch/<id:public_id>/retry", {201: Batch}, idempotent=True)
+def retry_batch(acting: Acting, public_id: str) -> Response:
+    """Start a new send, charged as usual, to those that failed or were undelivered."""
+    return send_once(
+        acting,
+        None,
+        draft=lambda: batches.find(acting, public_id),
+        keep=lambda batch: Batch.model_validate(bulk.retry(acting, batch)),
+        find=lambda retried: read_batch(acting, retried),
+    )

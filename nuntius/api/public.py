@@ -1,0 +1,39 @@
+"""The routes that take no key: providers' reports, short links and the health check."""
+
+from flask import Blueprint, redirect, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import text
+
+from nuntius.api.routing import KIB, raw_body
+from nuntius.config import config
+from nuntius.database import run
+from nuntius.errors import NotFound
+from nuntius.providers.sms import driver_names
+from nuntius.providers.sms.contract import Callback
+from nuntius.sms import links, reports
+
+blueprint = Blueprint("public", __name__)
+
+
+@blueprint.route("/v1/notify/report/<id:driver>", methods=["GET", "POST"])
+def take_report(driver: str) -> ResponseReturnValue:
+    if driver not in driver_names():
+        raise NotFound("There is no such provider.")
+    # From our own configured address: the Host header is the sender's to choose.
+    url = config().base_url + request.path
+    if request.query_string:
+        url += "?" + request.query_string.decode("latin-1")
+    headers = {name.lower(): value for name, value in request.headers}
+    reports.receive(driver, Callback(url, headers, raw_body(64 * KIB)))
+    return {"status": "ok"}
+
+
+@blueprint.get("/l/<id:code>")
+def follow_link(code: str) -> ResponseReturnValue:
+    return redirect(links.target_of(code))
+
+
+@blueprint.get("/healthz")
+def check_health() -> ResponseReturnValue:
+    run(text("SELECT 1 FROM alembic_version")).all()
+    return {"status": "ok"}

@@ -1,0 +1,113 @@
+"""Routes under `/v1`. A view's signature says what it needs, and the OpenAPI document reads it too.
+
+caller: Caller    a good key
+acting: Acting    a good key with the `notify` scope, and an organisation that it may act for
+body: SomeInput   the JSON body, validated
+query: SomeInput  the query string, validated
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_type_hints
+
+from flask import Blueprint, Response, request
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.routing import BaseConverter
+
+from nuntius.accounts import callers
+from nuntius.errors import Invalid, Unauthenticated
+from nuntius.fields import checked
+
+KIB = 1024
+USUAL_BODY = 128 * KIB
+
+ViewT = TypeVar("ViewT", bound=Callable[..., BaseModel | Response | None])
+
+
+class IdConverter(BaseConverter):
+    """What could be no ID is a 404 before it reaches a query."""
+
+    regex = r"[A-Za-z0-9_.-]{1,100}"
+
+
+blueprint = Blueprint("api", __name__, url_prefix="/v1")
+blueprint.record_once(lambda state: state.app.url_map.converters.update(id=IdConverter))
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    view: Callable[..., BaseModel | Response | None]
+    answers: Mapping[int, type[BaseModel] | None]  # the first is the usual one
+    needs: Mapping[str, Any] = field(repr=False)
+    idempotent: bool
+    most_bytes: int
+
+    def handle(self, **path_values: str) -> Response:
+        given: dict[str, object] = {}
+        if "acting" in self.needs:
+            given["acting"] = callers.act_for(_bearer(), _organisation())
+        else:
+            given["caller"] = callers.identify(_bearer(), None)
+        if "query" in self.needs:
+            given["query"] = checked(self.needs["query"], **request.args.to_dict())
+        if "body" in self.needs:
+            given["body"] = _json_body(self.needs["body"], self.most_bytes)
+        answer = self.view(**path_values, **given)
+        return answer if isinstance(answer, Response) else respond(answer, next(iter(self.answers)))
+
+
+ROUTES: list[Route] = []
+
+
+def route(
+    method: str,
+    path: str,
+    answers: Mapping[int, type[BaseModel] | None],
+    *,
+    idempotent: bool = False,
+    most_bytes: int = USUAL_BODY,
+) -> Callable[[ViewT], ViewT]:
+    def add(view: ViewT) -> ViewT:
+        added = Route(method, path, view, answers, get_type_hints(view), idempotent, most_bytes)
+        ROUTES.append(added)
+        blueprint.add_url_rule(path, view.__name__, added.handle, methods=[method])
+        return view
+
+    return add
+
+
+def respond(answer: BaseModel | None, status: int) -> Response:
+    if answer is None:
+        return Response(status=status)
+    return Response(answer.model_dump_json(), status, mimetype="application/json")
+
+
+def raw_body(most_bytes: int) -> bytes:
+    # One byte more is let in: a body with no stated length is cut off silently at the limit.
+    request.max_content_length = most_bytes + 1
+    if (request.content_length or 0) > most_bytes or len(body := request.get_data()) > most_bytes:
+        raise RequestEntityTooLarge(f"The body may be {most_bytes // KIB:,} KiB at most.")
+    return body
+
+
+def _json_body(model: type[BaseModel], most_bytes: int) -> BaseModel:
+    try:
+        return model.model_validate_json(raw_body(most_bytes).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Invalid(("body", "It is not UTF-8.")) from None
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error, whole="body") from None
+
+
+def _bearer() -> str:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise Unauthenticated("Send the server's key as: Authorization: Bearer <key>")
+    return secret.strip()
+
+
+def _organisation() -> str | None:
+    return request.headers.get("X-Organisation", "").replace("\x00", "?").strip() or None

@@ -1,0 +1,99 @@
+"""Single texts, quotes and templates."""
+
+from datetime import datetime
+from typing import Literal
+
+from flask import Response
+from pydantic import Field
+
+from nuntius.accounts.callers import Acting
+from nuntius.api.once import send_once
+from nuntius.api.routing import route
+from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.credit.charging import PaidFrom
+from nuntius.fields import Reference
+from nuntius.sms import composing, messages, sending, templates
+from nuntius.sms.messages import CountedAs, State
+from nuntius.sms.requests import QuoteRequest, TextRequest
+
+
+class Text(Kept):
+    state: State
+    to: str = Field(validation_alias="recipient")
+    text: str = Field(description="With any secret value blanked.")
+    segments: int
+    paid_from: PaidFrom | None
+    reference: str | None
+    created_at: datetime
+    send_at: datetime = Field(validation_alias="due_at")
+
+
+class TextFilter(Paging):
+    state: CountedAs | None = Field(None, description="`failed` leaves out the `cancelled`.")
+    reference: Reference | None = None
+
+
+class Cheaper(View):
+    text: str
+    segments: int
+
+
+class Quote(View):
+    to: str | None
+    text: str
+    encoding: Literal["gsm7", "ucs2"]
+    segments: int
+    forced_by: list[str] = Field(description="The characters that forced `ucs2`.")
+    cheaper: Cheaper | None = Field(
+        description="The same with plain look-alikes, if it costs less."
+    )
+
+
+class Template(View):
+    code: str
+    text: str
+    tokens: list[str] = Field(description="Those that need a value.")
+    secret_tokens: list[str]
+    company_paid: bool
+
+
+@route("POST", "/notify/sms", {201: Text}, idempotent=True)
+def send_text(acting: Acting, body: TextRequest) -> Response:
+    """Send one text, now or at `send_at`."""
+    return send_once(
+        acting,
+        body,
+        draft=lambda: sending.draft(acting, body),
+        keep=lambda draft: Text.model_validate(sending.accept(acting, draft)),
+        find=lambda public_id: read_text(acting, public_id),
+    )
+
+
+@route("GET", "/notify/message", {200: PageOf[Text]})
+def list_texts(acting: Acting, query: TextFilter) -> PageOf[Text]:
+    """List or search this server's texts, newest first."""
+    return PageOf[Text].model_validate(messages.page(acting, **query.model_dump()))
+
+
+@route("GET", "/notify/message/<id:public_id>", {200: Text})
+def read_text(acting: Acting, public_id: str) -> Text:
+    """Read a text as it stands now."""
+    return Text.model_validate(messages.find(acting, public_id))
+
+
+@route("DELETE", "/notify/message/<id:public_id>", {200: Text})
+def cancel_text(acting: Acting, public_id: str) -> Text:
+    """Cancel a text that is still waiting. Its cost is given back."""
+    return Text.model_validate(sending.cancel(acting, public_id))
+
+
+@route("POST", "/notify/quote", {200: Quote})
+def quote_text(acting: Acting, body: QuoteRequest) -> Quote:
+    """Count the segments that some wording would take. Nothing is kept."""
+    return Quote.model_validate(composing.quote(acting, body))
+
+
+@route("GET", "/notify/template", {200: PageOf[Template]})
+def list_templates(acting: Acting, query: Paging) -> PageOf[Template]:
+    """List the templates that this server may send."""
+    return PageOf[Template].model_validate(templates.usable_by(acting.caller, query.cursor))

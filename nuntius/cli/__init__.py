@@ -1,0 +1,13 @@
+"""The `nuntius` command. Each one needs no server running, and takes effect in one that is."""
+
+from flask_migrate.cli import db
+
+from nuntius.cli import accounts, credit, demo, providers, running, settings, texts, webhooks
+from nuntius.cli.common import main
+
+for module in (running, demo, accounts, settings, providers, texts, credit, webhooks):
+    for command in module.COMMANDS:
+        main.add_command(command)
+main.add_command(db)
+
+__all__ = ["main"]

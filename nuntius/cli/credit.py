@@ -1,0 +1,36 @@
+"""Credit."""
+
+import click
+
+from nuntius.accounts import organisations
+from nuntius.cli.common import Answer, actor, count_option, fields, in_app
+from nuntius.credit import ledger
+from nuntius.credit.ledger import Adjustment
+from nuntius.fields import checked
+
+credit = click.Group("credit", help="An organisation's prepaid credit.")
+_LINE = ("at", "kind", "amount", "balance_after", "message", "reason", "note", "actor")
+
+
+@credit.command("adjust")
+@click.argument("org")
+@click.option("--by", type=int, required=True, help="Credits to add, or to take if negative.")
+@click.option("--reason", required=True, metavar="CODE", help="One from `reasons.credit`.")
+@click.option("--note", required=True)
+@in_app
+def adjust(org: str, **given: object) -> Answer:
+    """Add or take credit by hand. Taking more than there is takes what there is."""
+    line = ledger.adjust(organisations.find(org), checked(Adjustment, **given), actor())
+    return fields(line, *_LINE)
+
+
+@credit.command("ledger")
+@click.argument("org")
+@count_option
+@in_app
+def show_ledger(org: str, count: int) -> Answer:
+    """Show the latest changes to an organisation's credit."""
+    return [fields(line, *_LINE) for line in ledger.latest_lines(organisations.find(org), count)]
+
+
+COMMANDS = [credit]

@@ -1,0 +1,125 @@
+"""The demo: a school, a product and the `log` driver, in a data folder of their own."""
+
+import json
+import shlex
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import httpx
+
+from nuntius.accounts import organisations, products, servers, settings
+from nuntius.accounts.organisations import NewOrganisation, Organisation, Terms
+from nuntius.accounts.products import NewProduct
+from nuntius.accounts.servers import NewServer
+from nuntius.cli.common import read_config
+from nuntius.cli.running import port_option, ready_to_serve
+from nuntius.credit import ledger
+from nuntius.credit.ledger import Adjustment
+from nuntius.database import transaction
+from nuntius.operations import serving
+from nuntius.providers.sms.log import NUMBERS
+from nuntius.sms import connecting, senders, templates
+from nuntius.sms.connecting import Connection
+from nuntius.sms.templates import TemplateChange
+
+ACTOR = "demo"
+FIRST_TEXT = {
+    "to": "024 412 3456",
+    "template": "fees_due",
+    "values": {"pupil": "Ama", "amount": "450.00"},
+}
+PUPILS = ["Kofi", "Esi", "Yaw", "Abena", "Kwame", "Akosua", "Kojo", "Efua", "Kwesi", "Adwoa"]
+
+
+@click.command()
+@port_option
+def demo(port: int) -> None:
+    """Serve a demo data set that sends nothing, and show a first text delivered."""
+    url = f"http://127.0.0.1:{port}"
+    # Never the real database or Redis, whatever the environment names.
+    config = read_config(
+        data_dir=read_config().data_dir / "demo",
+        database_url=None,
+        redis_url=None,
+        secret_key=None,
+        base_url=url,
+        env="development",
+        allow_private_urls=True,
+    )
+    app = ready_to_serve(config, "127.0.0.1", port)
+    with app.app_context(), transaction():
+        school = next(iter(organisations.every()), None) or _set_up()
+        key = servers.issue_key(servers.every()[0], (), ACTOR).secret
+        headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
+    serving.serve(app, f"127.0.0.1:{port}", lambda: _show_around(url, headers, config.data_dir))
+
+
+def _set_up() -> Organisation:
+    product = products.add(NewProduct(code="school", name="School Desk"), ACTOR)
+    new = NewOrganisation(name="Odumase Hill School", country="GH", timezone="Africa/Accra")
+    school = organisations.add(new, ACTOR)
+    terms = Terms(texts_a_month=10, hosts=["odumase.school.example"])
+    organisations.subscribe(school, product, terms, ACTOR)
+    server = servers.add(NewServer(name="School Desk"), product, (), ACTOR).key.server
+    servers.allow_finished_text(server, True, ACTOR)
+    connecting.connect("log", Connection(), ACTOR)
+    senders.enter("log", "Nuntius", None, "registered", ACTOR)
+    senders.enter("log", "Odumase", school, "registered", ACTOR)
+    wording = "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you."
+    templates.save(TemplateChange(code="fees_due", text=wording), ACTOR)
+    settings.change("notify.charge_texts", True, None, ACTOR)
+    ledger.adjust(school, Adjustment(by=20_000, reason="goodwill", note="For the demo"), ACTOR)
+    return school
+
+
+def _show_around(url: str, headers: dict[str, str], data_dir: Path) -> None:
+    with httpx.Client(base_url=f"{url}/v1/notify", headers=headers, trust_env=False) as api:
+        text = _send(api, "sms", FIRST_TEXT, "message", lambda it: it["state"] == "delivered")
+        click.echo(f"\nA first text to {text['to']} is {text['state']}:\n  {text['text']}")
+        batch = _send(api, "batch", _bulk_send(), "batch", _is_settled)
+        counts = batch["counts"]
+        outcomes = ", ".join(f"{n} {name}" for name, n in counts.items() if n and name != "total")
+        click.echo(f"A bulk send to {counts['total']} parents is {batch['state']}:\n  {outcomes}")
+    flags = "".join(
+        f"  -H {shlex.quote(f'{name}: {value}')} \\\n" for name, value in headers.items()
+    )
+    click.echo(
+        f"\nKey           {headers['Authorization'].removeprefix('Bearer ')}"
+        f"\nOrganisation  {headers['X-Organisation']}"
+        f"\nThe API       {url}/v1/docs"
+        f"\nTexts go to   {data_dir / 'texts.jsonl'}"
+        f"\n\nSend another:\n\ncurl {url}/v1/notify/sms \\\n{flags}"
+        f"  -H 'Content-Type: application/json' \\\n  -d {shlex.quote(json.dumps(FIRST_TEXT))}"
+        "\n\nCtrl-C stops the demo."
+    )
+
+
+def _bulk_send() -> dict[str, object]:
+    numbers = [f"02000000{n:02}" for n in range(len(PUPILS) - 2)]
+    numbers += [NUMBERS["undelivered"], NUMBERS["refused"]]
+    recipients = [
+        {"to": to, "values": {"pupil": pupil}} for to, pupil in zip(numbers, PUPILS, strict=True)
+    ]
+    return {"template": "fees_due", "values": {"amount": "450.00"}, "recipients": recipients}
+
+
+def _is_settled(batch: Any) -> bool:
+    return bool(batch["counts"]["queued"] == batch["counts"]["sent"] == 0)
+
+
+def _send(
+    api: httpx.Client, route: str, body: object, kind: str, done: Callable[[Any], bool]
+) -> Any:
+    """The record as it stands once it is done, or after ten seconds."""
+    record = api.post(route, json=body, timeout=30).json()
+    give_up_at = time.monotonic() + 10
+    while not done(record) and time.monotonic() < give_up_at:
+        time.sleep(0.05)
+        record = api.get(f"{kind}/{record['public_id']}").json()
+    return record
+
+
+COMMANDS = [demo]

@@ -1,0 +1,133 @@
+"""Text providers, and the sender names that each has approved."""
+
+from typing import Literal
+
+import click
+
+from nuntius.cli.common import (
+    Answer,
+    Record,
+    actor,
+    client_named,
+    client_option,
+    fields,
+    in_app,
+    key_values,
+)
+from nuntius.errors import Invalid
+from nuntius.fields import checked
+from nuntius.providers.sms import contract
+from nuntius.sms import connecting, providers, senders
+from nuntius.sms.connecting import Connection
+from nuntius.sms.sender_names import SenderName
+
+provider = click.Group("provider", help="The text providers.")
+driver_argument = click.argument("driver")
+
+
+def _shown(driver: str) -> Record:
+    shown = ("driver", "role", "paused", "per_second", "in_flight", "callback_url")
+    return fields(providers.find(driver), *shown)
+
+
+@provider.command("connect")
+@driver_argument
+@click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A credential.")
+@click.option("--base-url", help="In place of the provider's own address.")
+@click.option("--per-second", type=int, help="The most requests in any second. 20 at first.")
+@click.option("--in-flight", type=int, help="The most requests open at once. 32 at first.")
+@in_app
+def connect(driver: str, pairs: tuple[str, ...], **limits: object) -> Answer:
+    """Connect a provider, or update it. The first one connected sends."""
+    given = key_values(pairs)
+    given |= {each.name: _ask_for(each) for each in connecting.missing_fields(driver, given)}
+    connecting.connect(driver, checked(Connection, credentials=given, **limits), actor())
+    return _shown(driver)
+
+
+def _ask_for(field: contract.Field) -> str:
+    try:
+        return str(click.prompt(field.name, hide_input=field.secret, err=True))
+    except click.Abort:
+        raise Invalid((field.name, f"Give it with --set {field.name}=VALUE.")) from None
+
+
+@provider.command("use")
+@driver_argument
+@in_app
+def use(driver: str) -> Answer:
+    """Make this the provider that sends."""
+    connecting.give_role(driver, "sending", actor())
+    return _shown(driver)
+
+
+@provider.command("standby")
+@driver_argument
+@click.option("--off", is_flag=True, help="It is the standby no longer.")
+@in_app
+def standby(driver: str, off: bool) -> Answer:
+    """Make this the provider that sends while the first is rested."""
+    connecting.give_role(driver, None if off else "standby", actor())
+    return _shown(driver)
+
+
+@provider.command("pause")
+@driver_argument
+@in_app
+def pause(driver: str) -> Answer:
+    """Hand this provider nothing more. Texts wait."""
+    connecting.pause(driver, True, actor())
+    return _shown(driver)
+
+
+@provider.command("resume")
+@driver_argument
+@in_app
+def resume(driver: str) -> Answer:
+    """End a pause or a rest."""
+    connecting.pause(driver, False, actor())
+    return _shown(driver)
+
+
+@provider.command("list")
+@in_app
+def list_providers() -> Answer:
+    """Show each provider and how it is doing."""
+    shown = ("driver", "role", "paused", "per_second", "in_flight", "balance", "balance_unit")
+    health = ("last_report_at", "resting_since", "last_error")
+    return [fields(each, *shown, *health) for each in providers.connected().values()]
+
+
+@click.command("sender")
+@driver_argument
+@click.argument("name")
+@client_option
+@click.option("--submitted", is_flag=True, help="It has been sent to the provider, no more.")
+@click.option("--refused", metavar="REASON", help="The provider has refused it.")
+@in_app
+def sender(
+    driver: str, name: str, client: str | None, submitted: bool, refused: str | None
+) -> Answer:
+    """Record a name that a provider has approved: the company's, or a client's."""
+    if submitted and refused is not None:
+        raise click.UsageError("Give --submitted or --refused, not both.")
+    state: Literal["submitted", "registered", "refused"] = "registered"
+    if submitted or refused is not None:
+        state = "submitted" if submitted else "refused"
+    return _name_shown(senders.enter(driver, name, client_named(client), state, actor(), refused))
+
+
+@click.command("senders")
+@in_app
+def list_senders() -> Answer:
+    """List the sender names in use, asked for or refused."""
+    return [_name_shown(each) for each in senders.every()]
+
+
+def _name_shown(record: SenderName) -> Record:
+    return {"client": record.organisation and record.organisation.public_id} | fields(
+        record, "provider", "name", "state", "requested_by", "submitted_at", "decided_at", "reason"
+    )
+
+
+COMMANDS = [provider, sender, list_senders]

@@ -1,0 +1,74 @@
+"""Serving, working, and the checks."""
+
+import socket
+
+import click
+from flask import Flask
+
+from nuntius.cli.common import Answer, in_app, make_app, read_config
+from nuntius.config import Config
+from nuntius.database import migrating
+from nuntius.errors import Conflict, Invalid
+from nuntius.operations import check, serving, verify
+
+port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@port_option
+def serve(host: str, port: int) -> None:
+    """Migrate, then serve. With no Redis, it does the sending too."""
+    config = read_config()
+    if "base_url" not in config.model_fields_set:
+        reached_at = _address("127.0.0.1" if host in {"0.0.0.0", "::"} else host, port)
+        config = read_config(base_url=f"http://{reached_at}")
+    serving.serve(ready_to_serve(config, host, port), _address(host, port))
+
+
+def ready_to_serve(config: Config, host: str, port: int) -> Flask:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise Conflict(f"Cannot listen on {_address(host, port)}: {cause}.") from None
+    app = make_app(config)
+    with app.app_context():
+        migrating.upgrade()
+    return app
+
+
+def _address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+@click.command()
+def worker() -> None:
+    """An RQ worker for every lane, with the timed jobs. Any number may run."""
+    config = read_config()
+    if config.redis_url is None:
+        raise Invalid(("NUNTIUS_REDIS_URL", "A worker needs it. Without it, `serve` sends."))
+    app = make_app(config)
+    with app.app_context():
+        migrating.require_current()
+    serving.work(app)
+
+
+@click.command("check")
+@in_app
+def run_check() -> Answer:
+    """Look up missing outcomes, end what has waited too long, and note balances."""
+    return check.check()
+
+
+@click.command("verify")
+@in_app
+def run_verify() -> Answer:
+    """Prove the books from the rows. Names what is off, and then exits 1."""
+    if faults := list(verify.faults()):
+        raise Conflict("\n".join(["The books are off.", *faults]))
+    return "The books hold."
+
+
+COMMANDS = [serve, worker, run_check, run_verify]

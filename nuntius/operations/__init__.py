@@ -1,0 +1,1 @@
+"""Running the service: its processes, its timed work, and proving its books."""

@@ -1,0 +1,54 @@
+"""All that runs by itself: every kind of lane, and every timed job."""
+
+from datetime import timedelta
+
+from flask import Flask
+
+from nuntius.operations import check
+from nuntius.outbox.runner import LaneKinds, Runner
+from nuntius.outbox.timed import Timed
+from nuntius.sms import look_ups, overdue, queue, reports
+from nuntius.sms.lane import TextLane
+from nuntius.sms.report_lane import ReportLane
+from nuntius.webhooks import events
+from nuntius.webhooks.lane import WebhookLane
+
+LANES: LaneKinds = {
+    queue.LANE: TextLane,
+    reports.LANE: ReportLane,
+    look_ups.LANE: look_ups.LookUpLane,
+    events.LANE_KIND: WebhookLane,
+}
+TIMED = [
+    Timed("overdue", timedelta(seconds=5), overdue.end_overdue),
+    Timed("check", timedelta(minutes=10), check.check),
+]
+
+
+class Background:
+    """The sending side of a process. With Redis or without, only the waking of a lane differs."""
+
+    def __init__(self, app: Flask) -> None:
+        self._runner = Runner(app, LANES, TIMED)
+        self._listener = None
+        if redis_url := app.extensions["config"].redis_url:
+            from nuntius.outbox.redis_wakeups import Listener  # large, and needed only here
+
+            self._listener = Listener(redis_url, self._runner.wake)
+        else:
+            app.extensions["bell"].wake = self._runner.wake
+
+    def start(self) -> None:
+        self._runner.start()
+        if self._listener:
+            self._listener.start()
+
+    def stop_claiming(self) -> None:
+        self._runner.stop_claiming()
+        if self._listener:
+            self._listener.stopping.set()
+
+    def stop(self) -> None:
+        """Returns once all that was in flight is recorded, so stopping makes no `unknown`."""
+        self.stop_claiming()
+        self._runner.stop()

@@ -1,0 +1,23 @@
+"""The periodic check. Every part is safe to run at any time, beside anything else."""
+
+import threading
+
+from nuntius.outbox import dispatcher, tasks
+from nuntius.sms import batches, give_backs, health, look_ups, overdue, queue
+from nuntius.sms.lane import TextLane
+
+
+def check() -> dict[str, int]:
+    """Returns how many texts each part touched."""
+    if tasks.claimed_in(queue.LANE):
+        dispatcher.recover(queue.LANE, TextLane())
+    done = {
+        "ended": overdue.end_overdue(),
+        "given_back": give_backs.make_those_owed(),
+        "looked_up": look_ups.queue_due(),
+    }
+    # Here and now, so that the command does its job with no server running.
+    dispatcher.drain(look_ups.LANE, look_ups.LookUpLane(), threading.Event(), linger=0)
+    batches.settle_those_finished(longer_ago_than=look_ups.GIVE_UP_AFTER)
+    health.note_balances()
+    return done

@@ -1,0 +1,119 @@
+"""Proves the books from the rows.
+
+Each proof is one statement, so it sees one moment and can run while texts are being sent. It is
+written in plain SQL that shares nothing with the code that it checks. Any row found is a fault.
+"""
+
+from collections.abc import Iterator
+
+from sqlalchemy import text
+
+from nuntius.database import run
+
+MOST_NAMED = 20  # for each proof
+
+
+def _totals_differ(keys: str, kept: str, counted: str) -> str:
+    """`kept` and `counted` each select the keys, then an amount."""
+    return f"""
+        SELECT organisations.public_id AS organisation, sums.* FROM (
+            SELECT {keys}, sum(kept) AS kept, sum(counted) AS counted FROM (
+                SELECT {keys}, amount AS kept, 0 AS counted FROM ({kept}) AS kept_rows
+                UNION ALL
+                SELECT {keys}, 0, amount FROM ({counted}) AS counted_rows
+            ) AS both_sides GROUP BY {keys} HAVING sum(kept) <> sum(counted)
+        ) AS sums JOIN organisations ON organisations.id = sums.organisation_id
+    """
+
+
+def _usage_differs(column: str, amount: str) -> str:
+    return _totals_differ(
+        "organisation_id, day, product_id, company_paid",
+        f"SELECT *, {column} AS amount FROM text_usage",
+        f"""SELECT organisation_id, used_on AS day, coalesce(product_id, 0) AS product_id,
+                   kind NOT IN ('single', 'bulk') AS company_paid, {amount} AS amount
+            FROM messages WHERE state IN ('sent', 'delivered', 'undelivered')""",
+    )
+
+
+def _line_is_wrong(kind: str, due_when: str, amount: str) -> str:
+    return f"""
+        SELECT public_id, CASE WHEN {due_when} THEN {amount} ELSE 0 END AS due,
+               coalesce(amount, 0) AS found
+        FROM messages LEFT JOIN ledger
+            ON ledger.message = messages.public_id AND ledger.kind = '{kind}'
+        WHERE coalesce(amount, 0) <> CASE WHEN {due_when} THEN {amount} ELSE 0 END
+           OR ledger.organisation_id <> messages.organisation_id
+    """
+
+
+_PROOFS = {
+    "The balance of {organisation} is {kept}, but its lines add up to {counted}.": _totals_differ(
+        "organisation_id",
+        "SELECT organisation_id, credit AS amount FROM balances",
+        "SELECT organisation_id, amount FROM ledger",
+    ),
+    "Ledger line {id} says the balance became {balance_after}, but it became {running}.": """
+        SELECT * FROM (
+            SELECT id, balance_after,
+                   sum(amount) OVER (PARTITION BY organisation_id ORDER BY id) AS running
+            FROM ledger
+        ) AS lines WHERE balance_after <> running
+    """,
+    "The spend for {public_id} should be {due}, and is {found}.": _line_is_wrong(
+        "spent", "paid_from = 'credit'", "-segments"
+    ),
+    "The give-back for {public_id} should be {due}, and is {found}.": _line_is_wrong(
+        "given_back", "paid_from = 'credit' AND state = 'failed'", "segments"
+    ),
+    "Ledger line {id} is for {message}, and there is no such text.": """
+        SELECT id, message FROM ledger WHERE message IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = ledger.message)
+    """,
+    "The count of {organisation}'s texts in {month} is {kept}, but it has {counted}.": (
+        _totals_differ(
+            "organisation_id, month",
+            "SELECT *, texts AS amount FROM monthly_counts",
+            """SELECT organisation_id, month, 1 AS amount FROM messages
+               WHERE kind IN ('single', 'bulk') AND state <> 'failed'""",
+        )
+    ),
+    "An allowance of {organisation} in {month} shows {kept} used, but its texts used {counted}.": (
+        _totals_differ(
+            "organisation_id, product_id, month",
+            "SELECT *, credits AS amount FROM allowance_use",
+            """SELECT organisation_id, product_id, month, segments AS amount FROM messages
+               WHERE paid_from = 'allowance' AND state <> 'failed'""",
+        )
+    ),
+    "The usage of {organisation} on {day} is {kept} texts, but {counted} left.": _usage_differs(
+        "texts", "1"
+    ),
+    "The usage of {organisation} on {day} is {kept} segments, but {counted} left.": _usage_differs(
+        "segments", "segments"
+    ),
+    "The counts of the bulk send {public_id} differ from its texts.": """
+        SELECT batches.public_id FROM batches LEFT JOIN messages ON batch_id = batches.id
+        GROUP BY batches.id HAVING total <> count(messages.id)
+            OR queued <> count(*) FILTER (WHERE state = 'queued')
+            OR sent <> count(*) FILTER (WHERE state = 'sent')
+            OR delivered <> count(*) FILTER (WHERE state = 'delivered')
+            OR undelivered <> count(*) FILTER (WHERE state = 'undelivered')
+            OR batches.unknown <> count(*) FILTER (WHERE state = 'unknown')
+            OR cancelled <> count(*) FILTER (WHERE messages.reason = 'cancelled')
+    """,
+    "{public_id} is queued, but nothing is waiting to send it.": """
+        SELECT public_id FROM messages WHERE state = 'queued'
+            AND NOT EXISTS (SELECT 1 FROM outbox WHERE subject = public_id AND lane = 'sms')
+    """,
+    "{subject} is no longer queued, but its outbox row, with any secret words, remains.": """
+        SELECT subject FROM outbox WHERE lane = 'sms'
+            AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = subject AND state = 'queued')
+    """,
+}
+
+
+def faults() -> Iterator[str]:
+    for sentence, query in _PROOFS.items():
+        for row in run(text(f"{query} LIMIT {MOST_NAMED}")).mappings().all():
+            yield sentence.format_map(row)

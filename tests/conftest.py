@@ -1,0 +1,129 @@
+"""Every test that takes `service` runs twice: embedded on SQLite, and on PostgreSQL with Redis."""
+
+import os
+import secrets
+import shutil
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+
+from tests.standins import Arkesel, Receiver, Sailup, Twilio
+from tests.support import servers
+from tests.support.service import Service
+
+for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
+    del os.environ[name]  # a developer's own database must never be the one under test
+
+
+def _started(kind):
+    try:
+        return kind()
+    except servers.NotInstalled as missing:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
+
+
+@pytest.fixture(scope="session")
+def postgresql(tmp_path_factory):
+    with _started(servers.PostgreSQL) as server:
+        _migrate(tmp_path_factory.mktemp("migrated"), database_url=server.create("migrated"))
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with _started(servers.Redis) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    return _migrate(tmp_path_factory.mktemp("migrated")) / "nuntius.sqlite3"
+
+
+def _migrate(data_dir, **config):
+    service = Service(data_dir, **config)
+    assert service.attempt("db", "upgrade").exit_code == 0
+    service.close()
+    return data_dir
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    return request.param
+
+
+@pytest.fixture
+def make_service(database, request, tmp_path_factory):
+    with ExitStack() as stack:
+
+        def make():
+            data_dir, config = tmp_path_factory.mktemp("data"), {}
+            if database == "sqlite":
+                shutil.copy(request.getfixturevalue("migrated_sqlite"), data_dir)
+            else:
+                postgresql, redis = map(request.getfixturevalue, ["postgresql", "redis"])
+                name = f"test_{secrets.token_hex(6)}"
+                config = {
+                    "database_url": postgresql.create(name, "migrated"),
+                    "redis_url": redis.url,
+                }
+                stack.callback(postgresql.drop, name)
+                stack.callback(redis.client.flushall)
+            service = Service(data_dir, **config)
+            stack.callback(service.close)
+            return service
+
+        yield make
+
+
+@pytest.fixture
+def service(make_service, request):
+    """Nothing sends until a test says so. Whatever the test does, the books must hold after."""
+    service = make_service()
+    yield service
+    service.close()
+    if not request.node.get_closest_marker("damages_the_books"):
+        service.run("verify")
+
+
+@pytest.fixture
+def school(service):
+    return service.add_client()
+
+
+def _connected(service, standin):
+    with standin:
+        service.connect(standin)
+        yield standin
+        standin.release()
+        service.stop_sending()
+
+
+@pytest.fixture
+def twilio(service):
+    yield from _connected(service, Twilio())
+
+
+@pytest.fixture
+def sailup(service):
+    yield from _connected(service, Sailup())
+
+
+@pytest.fixture
+def arkesel(service):
+    yield from _connected(service, Arkesel())
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def later():
+    """Move this process's clock on, as `later(minutes=5)`. It goes on ticking."""
+    with time_machine.travel(datetime.now(UTC), tick=True) as traveller:
+        yield lambda **time: traveller.shift(timedelta(**time))
