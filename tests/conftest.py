@@ -11,6 +11,7 @@ import time_machine
 
 from tests.standins import Arkesel, Receiver, Sailup, Twilio
 from tests.support import servers
+from tests.support.browser import chromium
 from tests.support.service import Service
 
 for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
@@ -35,6 +36,12 @@ def postgresql(tmp_path_factory):
 def redis():
     with _started(servers.Redis) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with _started(chromium) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")
