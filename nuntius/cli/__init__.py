@@ -2,10 +2,21 @@
 
 from flask_migrate.cli import db
 
-from nuntius.cli import accounts, credit, demo, providers, running, settings, texts, webhooks
+from nuntius.cli import (
+    accounts,
+    credit,
+    demo,
+    mail,
+    providers,
+    running,
+    settings,
+    staff,
+    texts,
+    webhooks,
+)
 from nuntius.cli.common import main
 
-for module in (running, demo, accounts, settings, providers, texts, credit, webhooks):
+for module in (running, demo, staff, accounts, settings, providers, texts, credit, mail, webhooks):
     for command in module.COMMANDS:
         main.add_command(command)
 main.add_command(db)

@@ -1,0 +1,5 @@
+"""Mailers, blocks and members."""
+
+import click
+
+COMMANDS: list[click.Command] = []

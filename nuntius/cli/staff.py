@@ -1,0 +1,5 @@
+"""Console accounts."""
+
+import click
+
+COMMANDS: list[click.Command] = []

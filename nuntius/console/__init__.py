@@ -1,0 +1,7 @@
+"""The door for the Service's staff."""
+
+from flask import Flask
+
+
+def register(app: Flask) -> None:
+    pass

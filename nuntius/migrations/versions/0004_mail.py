@@ -1,0 +1,8 @@
+"""E-mail and the block list."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,7 @@
+"""The door for recipients."""
+
+from flask import Flask
+
+
+def register(app: Flask) -> None:
+    pass
