@@ -1,15 +1,18 @@
 """Who is calling and for whom, as plain values read once for each request."""
 
+import json
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
-from sqlalchemy import and_, bindparam, func, select
+from sqlalchemy import Select, Text, and_, bindparam, cast, func, literal_column, select
 
-from nuntius.accounts import organisations, rate_limits, settings
+from nuntius.accounts import organisations, rate_limits
 from nuntius.accounts.organisations import NewOrganisation, Organisation, Subscription, Terms
 from nuntius.accounts.products import Product
 from nuntius.accounts.servers import Key, Scope, Server, acts_for, hash_of
 from nuntius.accounts.settings import Settings
-from nuntius.database import db, run, transaction
+from nuntius.database import Direct, db, transaction
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.paging import Page, page_of
 
@@ -62,59 +65,66 @@ _own_organisation = (
     .correlate(Server)
     .scalar_subquery()
 )
-_IDENTIFY = (
-    select(
-        Key.scopes,
-        Server.id,
-        Server.public_id,
-        Server.product_id,
-        Server.finished_text,
-        Organisation.id.label("client_id"),
-        Organisation.public_id.label("client_public_id"),
-        Organisation.name,
-        Organisation.country,
-        Subscription.texts_a_month,
-        Subscription.hosts,
+_SETTINGS_WHERE = """coalesce((
+    SELECT {joined}('"' || settings.key || '": ' || CAST(settings.value AS TEXT), ',')
+    FROM settings WHERE settings.organisation_id {owner}
+), '')"""
+
+
+def _identifying(joined: str) -> Select[*tuple[Any, ...]]:
+    """All that a request needs to know, in one trip. `joined` is the string aggregate."""
+    return (
+        select(
+            *(Server.id, Server.public_id, Server.product_id, Server.finished_text),
+            cast(Key.scopes, Text),
+            literal_column(_SETTINGS_WHERE.format(joined=joined, owner="IS NULL")),
+            literal_column(_SETTINGS_WHERE.format(joined=joined, owner="= organisations.id")),
+            *(Organisation.id, Organisation.public_id, Organisation.name, Organisation.country),
+            Subscription.texts_a_month,
+            cast(Subscription.hosts, Text),
+        )
+        .join_from(Key, Server)
+        .outerjoin(
+            Organisation,
+            and_(
+                Organisation.public_id == func.coalesce(bindparam("named"), _own_organisation),
+                acts_for(Organisation.id.expression),
+            ),
+        )
+        .outerjoin(
+            Subscription,
+            and_(
+                Subscription.organisation_id == Organisation.id,
+                Subscription.product_id == Server.product_id,
+            ),
+        )
+        .where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
     )
-    .join_from(Key, Server)
-    .outerjoin(
-        Organisation,
-        and_(
-            Organisation.public_id == func.coalesce(bindparam("named"), _own_organisation),
-            acts_for(Organisation.id.expression),
-        ),
-    )
-    .outerjoin(
-        Subscription,
-        and_(
-            Subscription.organisation_id == Organisation.id,
-            Subscription.product_id == Server.product_id,
-        ),
-    )
-    .where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
-)
+
+
+_IDENTIFY = Direct(_identifying("group_concat"), on_postgresql=_identifying("string_agg"))
 
 
 def identify(secret: str, organisation: str | None) -> Caller:
     """Check the key and count the request. An organisation's own server need not name it."""
-    row = run(_IDENTIFY, {"hash": hash_of(secret), "named": organisation}).first()
-    if row is None:
+    found = _IDENTIFY.run({"hash": hash_of(secret), "named": organisation})
+    if not found:
         raise Unauthenticated("The key is wrong, or has been revoked.")
-    in_force = settings.current(row.client_id)
-    rate_limits.spend(f"requests:{row.public_id}", in_force.requests_per_minute)
+    server_id, public_id, product_id, finished_text, scopes, for_all, own, *named = found[0]
+    in_force = _settings_from(for_all, own)
+    rate_limits.spend(f"requests:{public_id}", in_force.requests_per_minute)
+    client_id, client_public_id, name, country, texts_a_month, hosts = named
     client = None
-    if row.client_id is not None:
-        client = Client(
-            id=row.client_id,
-            public_id=row.client_public_id,
-            name=row.name,
-            country=row.country,
-            product_id=row.product_id,
-            texts_a_month=row.texts_a_month or 0,
-            hosts=row.hosts or [],
-            settings=in_force,
-        )
-    return Caller(row.id, row.public_id, row.product_id, row.finished_text, row.scopes, client)
+    if client_id is not None:
+        terms = (texts_a_month or 0, json.loads(hosts or "[]"))
+        client = Client(client_id, client_public_id, name, country, product_id, *terms, in_force)
+    return Caller(server_id, public_id, product_id, bool(finished_text), json.loads(scopes), client)
+
+
+@lru_cache(maxsize=1024)
+def _settings_from(for_all: str, own: str) -> Settings:
+    """Each is the inside of a JSON object, just read, so what is cached is never stale."""
+    return Settings.model_validate(json.loads(f"{{{for_all}}}") | json.loads(f"{{{own}}}"))
 
 
 def act_for(secret: str, organisation: str | None) -> Acting:

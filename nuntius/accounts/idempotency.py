@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import ForeignKey, bindparam, select, text
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.callers import Acting
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.servers import Server
-from nuntius.database import Base, run
+from nuntius.database import Base, Direct
 from nuntius.errors import Conflict, Invalid
 from nuntius.vault import vault
 
@@ -31,16 +31,15 @@ class FirstUse:
     turned_down: bool
 
 
-_FIND = select(UsedKey.fingerprint, UsedKey.record, UsedKey.turned_down).where(
-    UsedKey.server_id == bindparam("server"),
-    UsedKey.organisation_id == bindparam("organisation"),
-    UsedKey.key == bindparam("key"),
+_FIND = Direct(
+    "SELECT fingerprint, record, turned_down FROM idempotency_keys"
+    " WHERE server_id = :server AND organisation_id = :organisation AND key = :key"
 )
-_USE = text(
+_USE = Direct(
     "INSERT INTO idempotency_keys"
     " (server_id, organisation_id, key, fingerprint, record, turned_down)"
     " VALUES (:server, :organisation, :key, :fingerprint, :record, :turned_down)"
-    " ON CONFLICT (server_id, organisation_id, key) DO NOTHING"
+    " ON CONFLICT (server_id, organisation_id, key) DO NOTHING RETURNING 1"
 )
 
 
@@ -55,12 +54,13 @@ class IdempotencyKey:
         self._fingerprints = [each.hex() for each in vault().digests("idempotency", canonical)]
 
     def first_use(self) -> FirstUse | None:
-        used = run(_FIND, self._key).first()
-        if used is None:
+        used = _FIND.run(self._key)
+        if not used:
             return None
-        if used.fingerprint not in self._fingerprints:
+        [(fingerprint, record, turned_down)] = used
+        if fingerprint not in self._fingerprints:
             raise Invalid(("Idempotency-Key", "This key was used for a different request."))
-        return FirstUse(used.record, used.turned_down)
+        return FirstUse(record, bool(turned_down))
 
     def use(self, record: str, *, turned_down: bool) -> None:
         """Raises Conflict, and so undoes the record, if a racing request used the key first."""
@@ -69,5 +69,5 @@ class IdempotencyKey:
             "record": record,
             "turned_down": turned_down,
         }
-        if not run(_USE, {**self._key, **values}).rowcount:
+        if not _USE.run({**self._key, **values}):
             raise Conflict("Another request has just used this idempotency key.")

@@ -1,11 +1,11 @@
 """Running totals for the month, so that accepting a text never counts a month's rows."""
 
-from sqlalchemy import CheckConstraint, ForeignKey, bindparam, select, text, update
+from sqlalchemy import CheckConstraint, ForeignKey, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.products import Product
-from nuntius.database import Base, run
+from nuntius.database import Base, Direct, run
 
 
 class MonthlyCount(Base):
@@ -29,7 +29,7 @@ class AllowanceUse(Base):
     credits: Mapped[int]
 
 
-_COUNT = text(
+_COUNT = Direct(
     "INSERT INTO monthly_counts (organisation_id, month, texts)"
     " VALUES (:organisation, :in_month, :n)"
     " ON CONFLICT (organisation_id, month) DO UPDATE SET texts = monthly_counts.texts + :n"
@@ -42,7 +42,7 @@ _THE_COUNT = (
 _UNCOUNT = update(MonthlyCount).where(*_THE_COUNT).values(texts=MonthlyCount.texts - bindparam("n"))
 _COUNTED = select(MonthlyCount.texts).where(*_THE_COUNT)
 
-_USE = text(
+_USE = Direct(
     "INSERT INTO allowance_use (organisation_id, product_id, month, credits)"
     " VALUES (:organisation, :product, :in_month, :n)"
     " ON CONFLICT (organisation_id, product_id, month)"
@@ -61,8 +61,8 @@ _USED = select(AllowanceUse.credits).where(*_THE_USE)
 
 def count_texts(organisation_id: int, month: str, texts: int) -> int:
     """Returns the new total. The row stays locked, and that also guards the month's allowances."""
-    counted = run(_COUNT, {"organisation": organisation_id, "in_month": month, "n": texts})
-    return int(counted.scalar_one())
+    [(total,)] = _COUNT.run({"organisation": organisation_id, "in_month": month, "n": texts})
+    return int(total)
 
 
 def uncount_texts(organisation_id: int, month: str, texts: int) -> None:
@@ -74,7 +74,7 @@ def texts_counted(organisation_id: int, month: str) -> int:
 
 
 def use_allowance(organisation_id: int, product_id: int, month: str, credits: int) -> None:
-    run(_USE, {**_allowance(organisation_id, product_id, month), "n": credits})
+    _USE.run({**_allowance(organisation_id, product_id, month), "n": credits})
 
 
 def restore_allowance(organisation_id: int, product_id: int, month: str, credits: int) -> None:

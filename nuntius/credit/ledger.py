@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
-from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, false, select, text, update
+from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, false, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -14,7 +14,7 @@ from nuntius.accounts import audit, settings
 from nuntius.accounts.organisations import Organisation
 from nuntius.credit import notices
 from nuntius.credit.notices import Notice
-from nuntius.database import Base, Id, db, insert_many, run, transaction
+from nuntius.database import Base, Direct, Id, db, insert_many, run, transaction
 from nuntius.errors import Invalid
 from nuntius.fields import LARGEST_COUNT, Input, Line
 
@@ -82,16 +82,15 @@ class _Held(NamedTuple):
 
 _HELD = [getattr(Balance, name) for name in _Held._fields]
 _CREDIT = select(Balance.credit).where(Balance.organisation_id == bindparam("organisation"))
-_TAKE = (
-    update(Balance)
-    .where(Balance.organisation_id == bindparam("organisation"), Balance.credit >= bindparam("sum"))
-    .values(credit=Balance.credit - bindparam("sum"))
-    .returning(*_HELD)
+_TAKE = Direct(
+    "UPDATE balances SET credit = credit - :sum"
+    " WHERE organisation_id = :organisation AND credit >= :sum"
+    f" RETURNING {', '.join(_Held._fields)}"
 )
-_ADD = text(
+_ADD = Direct(
     "INSERT INTO balances (organisation_id, credit) VALUES (:organisation, :sum)"
     " ON CONFLICT (organisation_id) DO UPDATE SET credit = balances.credit + :sum"
-    " RETURNING organisation_id, credit, warned_low, warned_out"
+    f" RETURNING {', '.join(_Held._fields)}"
 )
 _SET = update(Balance).where(Balance.organisation_id == bindparam("organisation")).returning(*_HELD)
 
@@ -103,11 +102,11 @@ def credit_of(organisation_id: int) -> int:
 def spend(organisation_id: int, costs: Sequence[Cost], low_mark: int) -> bool:
     """Take every cost, or none. Being refused counts as running out, so that someone hears."""
     total = sum(cost.credits for cost in costs)
-    taken = run(_TAKE, {"organisation": organisation_id, "sum": total}).first()
-    if taken is None:
+    taken = _TAKE.run({"organisation": organisation_id, "sum": total})
+    if not taken:
         _warn(_add(organisation_id, 0), "out", low_mark)
         return False
-    held = _Held(*taken)
+    held = _Held(*taken[0])
     spent = [(cost.message, -cost.credits) for cost in costs]
     _write_lines(organisation_id, "spent", spent, held.credit + total)
     _warn_if_short(held, low_mark)
@@ -170,7 +169,7 @@ def latest_lines(organisation: Organisation, count: int) -> Sequence[LedgerLine]
 
 def _add(organisation_id: int, credits: int) -> _Held:
     """Adding nothing locks the balance and reads it."""
-    return _Held(*run(_ADD, {"organisation": organisation_id, "sum": credits}).one())
+    return _Held(*_ADD.run({"organisation": organisation_id, "sum": credits})[0])
 
 
 def _write_lines(

@@ -6,8 +6,19 @@ locks in this order, by key within each table:
     lease, outbox, providers, texts, bulk sends, monthly counts, balances, usage
 """
 
+from nuntius.database.direct import Direct, insert_many
 from nuntius.database.engine import OUTAGES
 from nuntius.database.schema import Base, Id, db
-from nuntius.database.transactions import after_commit, insert_many, run, transaction
+from nuntius.database.transactions import after_commit, run, transaction
 
-__all__ = ["OUTAGES", "Base", "Id", "after_commit", "db", "insert_many", "run", "transaction"]
+__all__ = [
+    "OUTAGES",
+    "Base",
+    "Direct",
+    "Id",
+    "after_commit",
+    "db",
+    "insert_many",
+    "run",
+    "transaction",
+]

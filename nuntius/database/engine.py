@@ -1,5 +1,6 @@
 """Connections, and the settings that the promise needs on each."""
 
+import select
 from typing import Any
 
 from flask import Flask
@@ -25,7 +26,6 @@ _POOL: dict[str, dict[str, Any]] = {
     "postgresql": {
         "pool_size": 10,
         "max_overflow": 10,
-        "pool_pre_ping": True,
         "connect_args": {"connect_timeout": 5},
     },
 }
@@ -47,3 +47,14 @@ def connect(app: Flask, url: URL) -> None:
 
     with app.app_context():
         event.listen(db.engine, "connect", prepare)
+        if backend == "postgresql":
+            event.listen(db.engine, "checkout", _replace_if_hung_up)
+
+
+def _replace_if_hung_up(connection: Any, *_: object) -> None:
+    """An idle connection has something to read only if the server has ended it. Costs no trip."""
+    poll = select.poll()
+    if not connection.closed:
+        poll.register(connection, select.POLLIN)
+    if connection.closed or poll.poll(0):
+        raise exc.DisconnectionError

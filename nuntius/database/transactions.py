@@ -1,90 +1,81 @@
-"""Writing: transactions, prebuilt statements and large inserts."""
+"""Transactions, and statements that are built once."""
 
 import fcntl
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, Executable, insert
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection, CursorResult, Executable
 
-from nuntius.database.schema import Base, db
+from nuntius.database.schema import db
 
 Values = Mapping[str, Any]
 Rows = CursorResult[*tuple[Any, ...]]
 
-_AFTER_COMMIT = "after_commit"
-_WORTH_A_COPY = 50
+
+@dataclass
+class _Transaction:
+    connection: Connection
+    after_commit: list[Callable[[], None]] = field(default_factory=list)
+
+
+_open: ContextVar[_Transaction | None] = ContextVar("transaction", default=None)
 
 
 @contextmanager
 def transaction() -> Iterator[None]:
     """Commit on leaving, or roll back on an exception. Inside another, it is part of that one."""
-    session = db.session()
-    if _AFTER_COMMIT in session.info:
+    if _open.get():
         yield
         return
-    actions: list[Callable[[], None]] = []
-    session.info[_AFTER_COMMIT] = actions
+    session = db.session()
+    session.expire_all()
+    opened = _Transaction(session.connection())
+    token = _open.set(opened)
     try:
-        with _begun(session.connection()):
+        with _turn_to_write(opened.connection):
             try:
-                session.expire_all()
+                is_sqlite = opened.connection.dialect.name == "sqlite"
+                opened.connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "BEGIN")
                 yield
                 session.commit()
             except BaseException:
                 session.rollback()
                 raise
     finally:
-        del session.info[_AFTER_COMMIT]
-    for action in actions:
+        _open.reset(token)
+    for action in opened.after_commit:
         action()
 
 
 @contextmanager
-def _begun(connection: Connection) -> Iterator[None]:
+def _turn_to_write(connection: Connection) -> Iterator[None]:
+    """SQLite's own writers poll with growing sleeps, which starves some for seconds. They queue."""
     if connection.dialect.name != "sqlite":
-        connection.exec_driver_sql("BEGIN")
         yield
         return
-    # SQLite's own writers poll with growing sleeps, which starves some for seconds. Queue instead.
-    with Path(f"{connection.engine.url.database}.lock").open("ab", buffering=0) as queue:
+    queue = os.open(f"{connection.engine.url.database}.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+    try:
         fcntl.flock(queue, fcntl.LOCK_EX)
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
         yield
+    finally:
+        os.close(queue)
 
 
 def after_commit(action: Callable[[], None]) -> None:
-    db.session.info[_AFTER_COMMIT].append(action)
+    opened = _open.get()
+    assert opened, "This must be done inside a transaction."
+    opened.after_commit.append(action)
+
+
+def current_connection() -> Connection:
+    opened = _open.get()
+    return opened.connection if opened else db.session.connection()
 
 
 def run(statement: Executable, values: Values | Sequence[Values] = ()) -> Rows:
     """Execute without the ORM. Busy paths build their statements once and pass them here."""
-    return db.session.connection().execute(statement, values or None)
-
-
-def insert_many(model: type[Base], rows: Sequence[Values]) -> None:
-    """Every row names the same columns, and relies on no default of the model's."""
-    if not rows:
-        return
-    connection = db.session.connection()
-    if connection.dialect.name == "sqlite" or len(rows) < _WORTH_A_COPY:
-        connection.execute(_insert_into(model), rows)
-        return
-    columns = list(rows[0])
-    statement = f"COPY {model.__tablename__} ({', '.join(columns)}) FROM STDIN"
-    raw: Any = connection.connection.driver_connection
-    driver_error = connection.dialect.loaded_dbapi.Error
-    try:
-        with raw.cursor() as cursor, cursor.copy(statement) as copy:
-            for row in rows:
-                copy.write_row([row[column] for column in columns])
-    except driver_error as error:
-        raise DBAPIError.instance(statement, None, error, driver_error) from None
-
-
-@cache
-def _insert_into(model: type[Base]) -> Executable:
-    return insert(model).inline()
+    return current_connection().execute(statement, values or None)

@@ -62,8 +62,11 @@ def draft(acting: Acting, request: TextRequest) -> Draft:
 
 
 @transaction()
-def accept(acting: Acting, draft: Draft) -> Message:
-    """Keep the text with its charge and its outbox row, or as failed if it is turned down."""
+def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
+    """Keep the text with its charge and its outbox row, or as failed if it is turned down.
+
+    Returns the columns of its `Message`: making the object would be a tenth of the work.
+    """
     now, finished = clock.now(), draft.words.finished
     row: dict[str, Any] = {
         "public_id": new_id("msg"),
@@ -80,6 +83,9 @@ def accept(acting: Acting, draft: Draft) -> Message:
         "held_secret": bool(finished.secrets),
         "segments": draft.words.segments,
         "month": clock.month_of(now),
+        "paid_from": None,
+        "reason": None,
+        "detail": None,
         "created_at": now,
         "due_at": max(draft.due_at, now),
     }
@@ -91,7 +97,7 @@ def accept(acting: Acting, draft: Draft) -> Message:
         links.keep(acting.client.id, draft.links)
         _enqueue(row, draft.expires_at, seal(finished) if finished.secrets else None)
     insert_many(Message, [row])
-    return Message(**row)
+    return row
 
 
 def _pay(
