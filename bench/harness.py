@@ -1,0 +1,106 @@
+"""Fresh installs on disks that sync, and the shape of a result."""
+
+import secrets
+import tempfile
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support import servers
+from tests.support.service import Service
+from tests.support.waiting import eventually
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float
+    unit: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
+    note: str = ""
+
+    def __str__(self):
+        verdict = ""
+        if self.at_least is not None:
+            verdict = f"{'met' if self.value >= self.at_least else 'MISSED'}: >= {self.at_least:g}"
+        if self.at_most is not None:
+            verdict = f"{'met' if self.value <= self.at_most else 'MISSED'}: <= {self.at_most:g}"
+        value = f"{self.value:,.2f}" if self.value < 10 else f"{self.value:,.0f}"
+        return f"  {self.name:46}{value:>8} {self.unit:4} {verdict:17} {self.note}".rstrip()
+
+
+class Installs:
+    """Makes installs of one kind: embedded on SQLite, or on PostgreSQL with Redis."""
+
+    def __init__(self, database):
+        self.embedded = database == "sqlite"
+        self._stack = ExitStack()
+
+    def __enter__(self):
+        if not self.embedded:
+            self._postgresql = self._stack.enter_context(servers.PostgreSQL(durable=True))
+            self._redis = self._stack.enter_context(servers.Redis())
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    @contextmanager
+    def empty_database(self):
+        """Gives a folder and a database's address."""
+        with tempfile.TemporaryDirectory(prefix="nuntius-bench-") as folder:
+            if self.embedded:
+                yield Path(folder), f"sqlite:///{folder}/bench.sqlite3"
+                return
+            name = f"bench_{secrets.token_hex(6)}"
+            try:
+                yield Path(folder), self._postgresql.create(name)
+            finally:
+                self._postgresql.drop(name)
+
+    @contextmanager
+    def service(self):
+        """Nothing is running yet. The books are proved afterwards."""
+        with self.empty_database() as (folder, url):
+            redis = {} if self.embedded else {"redis_url": self._redis.url}
+            service = Service(folder, database_url=url, **redis)
+            try:
+                yield service
+            finally:
+                service.close()
+            service.run("verify")
+
+    def start(self, service, workers=1):
+        """`serve`, with workers beside it unless it is embedded. Gives the `serve` process."""
+        server = service.serve()
+        if not self.embedded:
+            for _ in range(workers):
+                service.spawn("worker")
+            eventually(lambda: service.process_log.count("worker_started") == workers)
+        return server
+
+
+def paying_client(service, name="A school"):
+    client = service.add_client(name)
+    service.give_credit(client, 10_000_000)
+    service.set("api.requests_per_minute", 10_000_000)
+    return client
+
+
+def memory(process, field):
+    """Megabytes over a process and its children, for a field of Linux's /proc/PID/status."""
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    return (
+        sum(
+            int(line.split()[1])
+            for pid in (process.pid, *children)
+            for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+            if line.startswith(f"{field}:")
+        )
+        / 1024
+    )
+
+
+def percentile(values, share):
+    return sorted(values)[min(len(values) - 1, int(len(values) * share))]
