@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.database import Base, Id, db
+from nuntius.paging import Page, page_of
 
 
 class AuditEntry(Base):
@@ -50,3 +51,9 @@ def latest(count: int, subject: str | None = None) -> Sequence[AuditEntry]:
     if subject is not None:
         query = query.where(AuditEntry.subject == subject)
     return db.session.scalars(query).all()
+
+
+def page(subject: str, cursor: str | None) -> Page[AuditEntry]:
+    """An empty subject means every one."""
+    about = select(AuditEntry).filter_by(subject=subject) if subject else select(AuditEntry)
+    return page_of(about, AuditEntry.id, cursor, newest_first=True)

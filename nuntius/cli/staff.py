@@ -1,5 +1,74 @@
 """Console accounts."""
 
+import sys
+from typing import get_args
+
 import click
 
-COMMANDS: list[click.Command] = []
+from nuntius.accounts import staff
+from nuntius.accounts.passwords import NewPassword
+from nuntius.accounts.people import StaffRole
+from nuntius.accounts.staff import NewStaff
+from nuntius.cli.common import Answer, actor, fields, in_app
+from nuntius.console.sign_in import password_link
+from nuntius.errors import Invalid
+from nuntius.fields import checked
+
+group = click.Group("staff", help="The people who use the console.")
+
+
+@group.command("add")
+@click.argument("email")
+@click.option(
+    "--role",
+    type=click.Choice(get_args(StaffRole)),
+    default="admin",
+    show_default=True,
+    help="Support may only look, and resend a failed text.",
+)
+@in_app
+def add_staff(email: str, role: StaffRole) -> Answer:
+    """Add a console account. Asks for its password, or reads it from standard input."""
+    new = checked(NewStaff, email=email, role=role)
+    person = staff.add(new, checked(NewPassword, password=_password()), actor())
+    return fields(person, "public_id", "email") | {"role": role}
+
+
+def _password() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    try:
+        return sys.stdin.buffer.readline().decode().rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise Invalid(("password", "It is not UTF-8.")) from None
+
+
+@group.command("list")
+@in_app
+def list_staff() -> Answer:
+    """List the staff."""
+    return [
+        fields(person, "public_id", "email", "signed_in_at")
+        | {"role": person.staff_role, "second_factor": has_second_factor}
+        for person, has_second_factor in staff.every()
+    ]
+
+
+@group.command("reset")
+@click.argument("email")
+@in_app
+def reset_staff(email: str) -> Answer:
+    """Clear a password and second factor, and print a link for choosing a new password."""
+    return {"link": password_link(staff.invite_again(staff.with_email(email), actor()))}
+
+
+@group.command("remove")
+@click.argument("email")
+@in_app
+def remove_staff(email: str) -> Answer:
+    """Take someone off the staff, and end their sessions."""
+    staff.remove(staff.with_email(email), actor())
+    return f"{email} is no longer on the staff."
+
+
+COMMANDS = [group]

@@ -1,7 +1,16 @@
-"""The door for the Service's staff."""
+"""The door for the Service's staff. Each module here adds its pages as it is imported."""
+
+import importlib
+import pkgutil
 
 from flask import Flask
 
+from nuntius import pages
+from nuntius.console.routing import blueprint
+
 
 def register(app: Flask) -> None:
-    pass
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    pages.register(app)
+    app.register_blueprint(blueprint)

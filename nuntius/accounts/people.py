@@ -1,0 +1,79 @@
+"""Whoever can sign in, by e-mail address. What they may enter is decided by `staff` and members."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+from sqlalchemy import CheckConstraint, select, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts import audit
+from nuntius.database import Base, Id, db, run, transaction
+from nuntius.fields import Input, Line, TimeZone
+from nuntius.ids import new_id
+
+StaffRole = Literal["admin", "support"]
+
+
+class Person(Base):
+    __tablename__ = "people"
+    __table_args__ = (CheckConstraint("staff_role IN ('admin', 'support')", name="staff_role"),)
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    email: Mapped[str] = mapped_column(unique=True)  # in lower case
+    staff_role: Mapped[StaffRole | None]
+    timezone: Mapped[str | None]  # None follows the Service's
+    password_hash: Mapped[str | None]  # None until an invitation is accepted
+    created_at: Mapped[datetime]
+    signed_in_at: Mapped[datetime | None]
+
+    @property
+    def actor(self) -> str:
+        """Their name in the audit log and the ledger."""
+        return f"{'staff' if self.staff_role else 'member'}:{self.email}"
+
+
+def _address(typed: str) -> str:
+    from email_validator import EmailNotValidError, validate_email  # large, and seldom needed
+
+    try:
+        return validate_email(typed, check_deliverability=False).normalized.lower()
+    except EmailNotValidError:
+        raise ValueError("It must be an e-mail address, such as ama@example.com") from None
+
+
+Email = Annotated[Line, AfterValidator(_address)]
+
+
+class Preferences(Input):
+    timezone: TimeZone | None
+
+
+def with_email(email: str) -> Person | None:
+    return db.session.scalar(select(Person).filter_by(email=email.strip().lower()))
+
+
+def found_or_added(email: str) -> Person:
+    """Call it inside a transaction, with an address that `Email` has checked."""
+    person = with_email(email)
+    if person is None:
+        person = Person(public_id=new_id("per"), email=email, created_at=clock.now())
+        db.session.add(person)
+        db.session.flush()
+    return person
+
+
+def lock(person: Person) -> None:
+    """Changes to one person's credentials take turns, and each sees the one before."""
+    db.session.flush()
+    run(update(Person).filter_by(id=person.id).values(email=Person.email))
+    db.session.refresh(person)
+
+
+@transaction()
+def set_preferences(person: Person, preferences: Preferences) -> None:
+    before, after = {"timezone": person.timezone}, preferences.model_dump()
+    audit.record(person.actor, "person.changed", person.email, before=before, after=after)
+    person.timezone = preferences.timezone

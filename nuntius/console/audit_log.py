@@ -1,0 +1,38 @@
+"""Who changed what, and when."""
+
+import json
+
+from flask import Response, request
+
+from nuntius.accounts import audit, directory
+from nuntius.console.routing import route
+from nuntius.pages import exports, render
+
+
+@route("/audit", get="staff")
+def audit_log() -> Response:
+    subject = request.args.get("subject", "").strip()
+    page = audit.page(subject, request.args.get("cursor"))
+    names = directory.names_of({entry.subject for entry in page.data})
+    return render("console/audit_log.html", page=page, subject=subject, names=names)
+
+
+@route("/audit.csv", get="staff")
+def export_audit_log() -> Response:
+    subject = request.args.get("subject", "").strip()
+    rows = (
+        (
+            entry.at,
+            entry.actor,
+            entry.action,
+            entry.subject,
+            *map(_json, (entry.before, entry.after)),
+        )
+        for entry in exports.every(lambda cursor: audit.page(subject, cursor))
+    )
+    header = ("When", "Who", "Action", "Subject", "Before", "After")
+    return exports.download("audit-log.csv", header, rows)
+
+
+def _json(values: object) -> str | None:
+    return None if values is None else json.dumps(values, ensure_ascii=False)

@@ -1,0 +1,56 @@
+"""The console's menu. It shows the pages that exist and that the reader may open."""
+
+from typing import NamedTuple
+
+from flask import current_app, url_for
+
+from nuntius.console.routing import blueprint, is_admin
+
+
+class Entry(NamedTuple):
+    name: str  # of the endpoint and the icon, and what a page sets `section` to
+    label: str
+    admin_only: bool = False
+
+
+_MENU = {
+    "": [Entry("overview", "Overview")],
+    "Sending": [
+        Entry("messages", "Messages"),
+        Entry("bulk_sends", "Bulk sends"),
+        Entry("new_bulk_send", "New bulk send", admin_only=True),
+        Entry("templates", "Templates"),
+        Entry("blocks", "Blocks"),
+    ],
+    "Accounts": [Entry("clients", "Clients"), Entry("products", "Products and servers")],
+    "Providers": [Entry("channels", "Channels"), Entry("sender_names", "Sender names")],
+    "Service": [
+        Entry("settings", "Settings"),
+        Entry("staff", "Staff"),
+        Entry("audit_log", "Audit log"),
+    ],
+}
+
+
+@blueprint.app_template_global()
+def has_page(endpoint: str) -> bool:
+    return endpoint in current_app.view_functions
+
+
+@blueprint.app_template_global()
+def console_menu() -> dict[str, list[Entry]]:
+    shown = {
+        heading: [
+            entry
+            for entry in entries
+            if has_page(f"console.{entry.name}") and (is_admin() or not entry.admin_only)
+        ]
+        for heading, entries in _MENU.items()
+    }
+    return {heading: entries for heading, entries in shown.items() if entries}
+
+
+@blueprint.app_template_global()
+def console_home() -> str:
+    first, *_ = next(iter(console_menu().values()))
+    return url_for(f"console.{first.name}")

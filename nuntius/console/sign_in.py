@@ -1,0 +1,123 @@
+"""Signing in and out, and choosing a password from an invitation or a reset link."""
+
+import re
+from datetime import timedelta
+
+from flask import Response, request, session
+from wtforms import EmailField, PasswordField, StringField
+
+from nuntius import clock
+from nuntius.accounts import passwords, people, second_factor, staff
+from nuntius.accounts.passwords import Credentials, NewPassword
+from nuntius.accounts.people import Person
+from nuntius.accounts.servers import hash_of
+from nuntius.config import config
+from nuntius.console.navigation import console_home
+from nuntius.console.routing import route
+from nuntius.errors import Unauthenticated
+from nuntius.pages import readers, redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form
+from nuntius.pages.rendering import go_to
+
+TIME_FOR_THE_CODE = timedelta(minutes=10)
+PASSWORD_HINT = f"At least {passwords.SHORTEST} characters. A few unrelated words work well."
+
+_CONSOLE_PAGE = re.compile(r"/console/[!-~]{0,1000}")
+
+
+class SignInForm(Form):
+    email = EmailField("E-mail address", REQUIRED, render_kw={"autocomplete": "username"})
+    password = PasswordField("Password", REQUIRED, render_kw={"autocomplete": "current-password"})
+
+
+class CodeForm(Form):
+    code = StringField(
+        "Code",
+        REQUIRED,
+        description="The six digits in your authenticator app, or one of your recovery codes.",
+        render_kw={"autocomplete": "one-time-code", "spellcheck": "false"},
+    )
+
+
+class ChoosePasswordForm(Form):
+    password = PasswordField(
+        "New password",
+        REQUIRED,
+        description=PASSWORD_HINT,
+        render_kw={"autocomplete": "new-password"},
+    )
+
+
+def password_link(token: str) -> str:
+    return f"{config().base_url}/console/password/{token}"
+
+
+@route("/sign-in", get="anyone", post="anyone")
+def sign_in() -> Response:
+    form = SignInForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            return _after_password(
+                passwords.identify(form.read(Credentials), request.remote_addr or "")
+            )
+    return render("sign_in/sign_in.html", form=form, has_staff=staff.anyone())
+
+
+@route("/sign-in/code", get="anyone", post="anyone")
+def sign_in_code() -> Response:
+    person = _awaiting_code()
+    if person is None:
+        return redirect_to(".sign_in", next=_wanted())
+    form = CodeForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            second_factor.check(person, form.code.data or "")
+            return _enter(person)
+    return render("sign_in/code.html", form=form)
+
+
+@route("/sign-out", post="anyone")
+def sign_out() -> Response:
+    readers.sign_out()
+    return redirect_to(".sign_in", "You are signed out.")
+
+
+@route("/password/<id:token>", get="anyone", post="anyone")
+def choose_password(token: str) -> Response:
+    """Opening the link uses nothing up, since mail scanners open links unasked."""
+    person, form = passwords.holder_of_link(token), ChoosePasswordForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            return _after_password(passwords.use_link(token, form.read(NewPassword)))
+    return render("sign_in/choose_password.html", form=form, person=person)
+
+
+def _after_password(person: Person) -> Response:
+    if person.staff_role is None:
+        raise Unauthenticated("This account is not on the staff, so it cannot use the console.")
+    if second_factor.of(person) is None:
+        return _enter(person)
+    until = (clock.now() + TIME_FOR_THE_CODE).timestamp()
+    session["awaiting_code"] = [person.email, _password_stamp(person), until]
+    return redirect_to(".sign_in_code", next=_wanted())
+
+
+def _awaiting_code() -> Person | None:
+    """Whoever has just given their password here, unless it has changed since."""
+    email, stamp, until = session.get("awaiting_code", ["", "", 0])
+    person = people.with_email(email) if clock.now().timestamp() < until else None
+    return person if person and person.staff_role and stamp == _password_stamp(person) else None
+
+
+def _password_stamp(person: Person) -> str:
+    return hash_of(person.password_hash or "")
+
+
+def _enter(person: Person) -> Response:
+    readers.sign_in(person)
+    return go_to(_wanted() or console_home())
+
+
+def _wanted() -> str | None:
+    address = request.args.get("next", "")
+    return address if _CONSOLE_PAGE.fullmatch(address) else None

@@ -1,0 +1,63 @@
+"""What protects every page: its headers, its CSRF token, and limits on what is sent to it."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import cast
+
+from flask import Flask, Response, current_app, request
+from flask_wtf.csrf import generate_csrf, validate_csrf
+from werkzeug.exceptions import BadRequest
+from wtforms import ValidationError
+
+from nuntius.errors import Invalid
+
+HTMX_VERSION = "2.0.11"
+HTMX_INTEGRITY = "sha384-2OatzQy1H+Zd/IIrjr1TcuDGqLXeHhbooAyJY1KdQMKnr4LZ22k31GBLdYKHmVjg"
+HTMX_URL = f"https://cdn.jsdelivr.net/npm/htmx.org@{HTMX_VERSION}/dist/htmx.min.js"
+USUAL_BODY = 256 * 1024
+
+_SCRIPT_ADDRESS = re.compile(r"(https?://[\w.:-]+)?/(?!/)[\w./@%+~-]+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Htmx:
+    url: str
+    integrity: str = HTMX_INTEGRITY
+
+
+def register(app: Flask) -> None:
+    url = os.environ.get("NUNTIUS_HTMX_URL") or HTMX_URL
+    if not _SCRIPT_ADDRESS.fullmatch(url):
+        raise Invalid(("NUNTIUS_HTMX_URL", "It must be a file's address or path, with no query."))
+    app.extensions["htmx"] = Htmx(url)
+    app.config["WTF_CSRF_TIME_LIMIT"] = None  # a form left open lasts as long as its session
+    app.jinja_env.globals.update(htmx=app.extensions["htmx"], csrf_token=generate_csrf)
+
+
+def add_headers(response: Response) -> Response:
+    """For a blueprint's `after_request`."""
+    htmx = cast(Htmx, current_app.extensions["htmx"]).url
+    scripts = "'self'" if htmx.startswith("/") else f"'self' {htmx}"
+    response.headers["Content-Security-Policy"] = (
+        f"default-src 'none'; script-src {scripts}; style-src 'self'; img-src 'self' data:;"
+        " connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    )
+    response.headers["Cache-Control"] = "no-store"
+    response.headers["Referrer-Policy"] = "no-referrer"  # some addresses hold a token
+    response.headers["Cross-Origin-Opener-Policy"] = "same-origin"
+    return response
+
+
+def check_request(most_bytes: int = USUAL_BODY) -> None:
+    request.max_content_length = request.max_form_memory_size = most_bytes
+    if any("\x00" in value for _, value in request.args.items(multi=True)):
+        raise BadRequest("The address holds a NUL character.")
+    if request.method == "POST":
+        try:
+            validate_csrf(request.form.get("csrf_token") or request.headers.get("X-CSRFToken"))
+        except ValidationError:
+            raise BadRequest(
+                "The form has expired, or cookies are off, so nothing was changed."
+                " Go back, reload the page and try again."
+            ) from None

@@ -1,0 +1,89 @@
+"""States and reasons in plain words. A code with no entry is shown as its own words."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+Tone = Literal["good", "info", "doubt", "warn", "bad", "plain", "faint"]
+
+
+class State(NamedTuple):
+    label: str
+    tone: Tone
+    meaning: str = ""
+
+
+_STATES = {
+    # Texts and e-mails
+    "queued": State("Waiting", "plain", "It is waiting its turn."),
+    "sent": State("Sent", "info", "The provider took it. No report has said more."),
+    "delivered": State("Delivered", "good", "It reached the phone."),
+    "undelivered": State("Not delivered", "warn", "It left, but did not reach the phone."),
+    "failed": State("Failed", "bad", "It never left, and any charge was given back."),
+    "unknown": State("Unknown", "doubt", "It may have arrived. It will not go again by itself."),
+    "cancelled": State("Cancelled", "faint", "It was stopped, and any charge was given back."),
+    "partly_sent": State("Partly sent", "warn"),
+    "blocked": State("Blocked", "bad", "The recipient is on the block list."),
+    "bounced": State("Bounced", "warn", "The recipient's mail server turned it away."),
+    "complained": State("Marked as spam", "warn", "The recipient reported it as spam."),
+    # Bulk sends and providers
+    "scheduled": State("Scheduled", "plain"),
+    "sending": State("Sending", "info"),
+    "finished": State("Finished", "good"),
+    "refused": State("Refused", "bad"),
+    "standby": State("Standby", "plain"),
+    "paused": State("Paused", "warn"),
+    # Sender names
+    "to_register": State("To register", "warn"),
+    "pending": State("Pending", "info"),
+    "submitted": State("Submitted", "info"),
+    "registered": State("Registered", "good"),
+    "replaced": State("Replaced", "faint"),
+    "withdrawn": State("Withdrawn", "faint"),
+    # Accounts and webhooks
+    "active": State("Active", "good"),
+    "suspended": State("Suspended", "bad"),
+    "invited": State("Invited", "info"),
+    "revoked": State("Revoked", "faint"),
+    "failing": State("Failing", "warn"),
+    "disabled": State("Switched off", "bad"),
+}
+_REASONS = {
+    "no_credit": "Not enough credit",
+    "over_limit": "Over the monthly limit",
+    "no_sender": "No sender name",
+    "no_provider": "No provider connected",
+    "blocked": "On the block list",
+    "refused": "Refused by the provider",
+    "unreachable": "Provider could not be reached",
+    "too_late": "Too late to be of use",
+    "expired": "Phone not reached in time",
+    "no_answer": "No answer from the provider",
+    "interrupted": "Interrupted while handing over",
+    "suspended": "Client suspended",
+    "soft_bounces": "Bounced three times in a week",
+    "complained": "Marked as spam",
+    "by_hand": "Blocked by staff",
+}
+
+
+def plain(code: str | None) -> str:
+    said = (code or "").replace("_", " ")
+    return said[:1].upper() + said[1:]
+
+
+def state(code: str) -> State:
+    return _STATES.get(code) or State(plain(code), "plain")
+
+
+def reason(code: str | None) -> str:
+    return _REASONS.get(code or "") or plain(code)
+
+
+def who(actor: str | None) -> str:
+    kind, _, name = (actor or "").partition(":")
+    return {"staff": name, "member": name, "command": f"{name} (command)"}.get(kind, actor or "")
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    each.__name__: each for each in (plain, state, reason, who)
+}

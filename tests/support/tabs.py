@@ -1,0 +1,95 @@
+"""Pages in a real browser, with htmx running and nothing fetched from beyond this machine."""
+
+import threading
+from contextlib import contextmanager
+
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from nuntius.pages.security import HTMX_URL
+from tests.support import scripts
+from tests.support.browser import DESKTOP
+from tests.support.staff import PASSWORD
+from tests.support.waiting import PATIENCE
+
+WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+class _Unlogged(WSGIRequestHandler):
+    def log(self, *_):
+        pass
+
+
+@contextmanager
+def served(service):
+    """The app at `service.url`, on threads of this process. It sends nothing by itself."""
+    server = make_server(
+        "127.0.0.1",
+        service.port,
+        lambda *request: service.app(*request),
+        threaded=True,
+        request_handler=_Unlogged,
+    )
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+@contextmanager
+def opened(browser, url, *, javascript=True, viewport=DESKTOP, **options):
+    """A tab. A script error, a breach of the security policy or a foreign request fails it."""
+    htmx, faults = scripts.htmx(), []
+
+    def answer_locally(route):
+        if route.request.url == HTMX_URL:
+            cors = {"Access-Control-Allow-Origin": "*"}
+            route.fulfill(body=htmx, content_type="text/javascript", headers=cors)
+        else:
+            faults.append(f"A request for {route.request.url}")
+            route.abort()
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            faults.append(message.text)
+
+    with browser.new_context(
+        base_url=url, java_script_enabled=javascript, viewport=viewport, **options
+    ) as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        context.route(lambda address: not address.startswith(f"{url}/"), answer_locally)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("console", note)
+        yield tab
+    assert faults == []
+
+
+def sign_in(tab, email, password=PASSWORD):
+    tab.goto("/console/sign-in")
+    tab.get_by_label("E-mail address").fill(email)
+    tab.get_by_label("Password").fill(password)
+    press(tab, "Sign in")
+    tab.wait_for_load_state()
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(tab, name):
+    tab.get_by_role("link", name=name, exact=True).first.click()
+
+
+def accessibility_faults(tab):
+    """Whatever axe finds on the page as it stands, however minor."""
+    if not tab.evaluate("'axe' in window"):
+        tab.evaluate(scripts.axe().decode())
+    options = {"runOnly": WCAG_AA, "resultTypes": ["violations"], "preload": False}
+    found = tab.evaluate("options => axe.run(options).then(all => all.violations)", options)
+    return [f"{each['id']}: {node['html'][:160]}" for each in found for node in each["nodes"]]
+
+
+def scrolls_sideways(tab):
+    return tab.evaluate("document.documentElement.scrollWidth > innerWidth")
