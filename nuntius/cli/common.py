@@ -47,17 +47,17 @@ def main(context: click.Context) -> None:
     context.obj = context.obj or ScriptInfo(create_app=make_app, load_dotenv_defaults=False)
 
 
-def read_config(**overrides: Any) -> Config:
+def read_config() -> Config:
     try:
-        return Config(**overrides)
+        return Config()
     except ValidationError as error:
         found = Invalid.from_pydantic(error, whole="").problems
         raise Invalid(*((f"NUNTIUS_{name.upper()}", said) for name, said in found)) from None
 
 
-def make_app(config: Config | None = None) -> Flask:
+def make_app() -> Flask:
     try:
-        return create_app(config or read_config())
+        return create_app(read_config())
     except OSError as error:
         raise Invalid(("NUNTIUS_DATA_DIR", f"It cannot be used: {error.strerror}.")) from None
 

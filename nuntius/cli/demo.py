@@ -1,6 +1,7 @@
 """The demo: a school, a product and the `log` driver, in a data folder of their own."""
 
 import json
+import os
 import shlex
 import time
 from collections.abc import Callable
@@ -18,8 +19,8 @@ from nuntius.cli.common import read_config
 from nuntius.cli.running import port_option, ready_to_serve
 from nuntius.credit import ledger
 from nuntius.credit.ledger import Adjustment
-from nuntius.database import transaction
-from nuntius.operations import serving
+from nuntius.database import db, transaction
+from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
 from nuntius.sms import connecting, senders, templates
 from nuntius.sms.connecting import Connection
@@ -39,22 +40,26 @@ PUPILS = ["Kofi", "Esi", "Yaw", "Abena", "Kwame", "Akosua", "Kojo", "Efua", "Kwe
 def demo(port: int) -> None:
     """Serve a demo data set that sends nothing, and show a first text delivered."""
     url = f"http://127.0.0.1:{port}"
-    # Never the real database or Redis, whatever the environment names.
-    config = read_config(
-        data_dir=read_config().data_dir / "demo",
-        database_url=None,
-        redis_url=None,
-        secret_key=None,
-        base_url=url,
-        env="development",
-        allow_private_urls=True,
+    data_dir = read_config().data_dir / "demo"
+    # Never the real database, Redis or key, whatever the environment names.
+    os.environ.update(
+        NUNTIUS_DATA_DIR=str(data_dir),
+        NUNTIUS_DATABASE_URL="",
+        NUNTIUS_REDIS_URL="",
+        NUNTIUS_SECRET_KEY="",
+        NUNTIUS_BASE_URL=url,
+        NUNTIUS_ENV="development",
+        NUNTIUS_ALLOW_PRIVATE_URLS="true",
     )
-    app = ready_to_serve(config, "127.0.0.1", port)
-    with app.app_context(), transaction():
-        school = next(iter(organisations.every()), None) or _set_up()
-        key = servers.issue_key(servers.every()[0], (), ACTOR).secret
-        headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
-    serving.serve(app, f"127.0.0.1:{port}", lambda: _show_around(url, headers, config.data_dir))
+    with ready_to_serve("127.0.0.1", port).app_context():
+        with transaction():
+            school = next(iter(organisations.every()), None) or _set_up()
+            key = servers.issue_key(servers.every()[0], (), ACTOR).secret
+            headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
+        db.engine.dispose()
+    if os.fork():
+        processes.serve(f"127.0.0.1:{port}")
+    _show_around(url, headers, data_dir)  # as a client of the server, and then this child ends
 
 
 def _set_up() -> Organisation:
@@ -76,7 +81,8 @@ def _set_up() -> Organisation:
 
 
 def _show_around(url: str, headers: dict[str, str], data_dir: Path) -> None:
-    with httpx.Client(base_url=f"{url}/v1/notify", headers=headers, trust_env=False) as api:
+    patient = httpx.HTTPTransport(retries=6)  # the server is still starting
+    with httpx.Client(base_url=f"{url}/v1/notify", headers=headers, transport=patient) as api:
         text = _send(api, "sms", FIRST_TEXT, "message", lambda it: it["state"] == "delivered")
         click.echo(f"\nA first text to {text['to']} is {text['state']}:\n  {text['text']}")
         batch = _send(api, "batch", _bulk_send(), "batch", _is_settled)

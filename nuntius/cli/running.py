@@ -1,15 +1,15 @@
 """Serving, working, and the checks."""
 
+import os
 import socket
 
 import click
 from flask import Flask
 
 from nuntius.cli.common import Answer, in_app, make_app, read_config
-from nuntius.config import Config
-from nuntius.database import migrating
+from nuntius.database import db, migrating
 from nuntius.errors import Conflict, Invalid
-from nuntius.operations import check, serving, verify
+from nuntius.operations import check, processes, verify
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 
@@ -19,23 +19,25 @@ port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000
 @port_option
 def serve(host: str, port: int) -> None:
     """Migrate, then serve. With no Redis, it does the sending too."""
-    config = read_config()
-    if "base_url" not in config.model_fields_set:
+    if not os.environ.get("NUNTIUS_BASE_URL"):
         reached_at = _address("127.0.0.1" if host in {"0.0.0.0", "::"} else host, port)
-        config = read_config(base_url=f"http://{reached_at}")
-    serving.serve(ready_to_serve(config, host, port), _address(host, port))
+        os.environ["NUNTIUS_BASE_URL"] = f"http://{reached_at}"
+    ready_to_serve(host, port)
+    processes.serve(_address(host, port))
 
 
-def ready_to_serve(config: Config, host: str, port: int) -> Flask:
+def ready_to_serve(host: str, port: int) -> Flask:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
         raise Conflict(f"Cannot listen on {_address(host, port)}: {cause}.") from None
-    app = make_app(config)
+    app = make_app()
     with app.app_context():
         migrating.upgrade()
+        db.session.close()
+        db.engine.dispose()
     return app
 
 
@@ -46,13 +48,12 @@ def _address(host: str, port: int) -> str:
 @click.command()
 def worker() -> None:
     """An RQ worker for every lane, with the timed jobs. Any number may run."""
-    config = read_config()
-    if config.redis_url is None:
+    if read_config().redis_url is None:
         raise Invalid(("NUNTIUS_REDIS_URL", "A worker needs it. Without it, `serve` sends."))
-    app = make_app(config)
+    app = make_app()
     with app.app_context():
         migrating.require_current()
-    serving.work(app)
+    processes.work(app)
 
 
 @click.command("check")

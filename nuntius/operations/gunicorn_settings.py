@@ -1,0 +1,22 @@
+"""How `nuntius serve` runs gunicorn. Its supervising process loads this, and none of the app."""
+
+from typing import Any
+
+wsgi_app = "nuntius.app:create_app()"
+worker_class = "gthread"
+workers = 2
+threads = 4
+timeout = graceful_timeout = 60  # longer than any call to a provider can take
+loglevel = "warning"
+control_socket_disable = True
+
+
+def post_worker_init(worker: Any) -> None:
+    from nuntius.operations import processes
+
+    worker.background = processes.begin_web_process(worker)
+
+
+def worker_exit(_: object, worker: Any) -> None:
+    if background := getattr(worker, "background", None):
+        background.stop()
