@@ -10,12 +10,10 @@ from datetime import datetime, timedelta
 from typing import cast
 
 from flask import Flask, current_app
-from sqlalchemy import bindparam, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, db, run, transaction
-from nuntius.database.schema import UtcDateTime
+from nuntius.database import Base, Direct, db, transaction
 from nuntius.errors import TooMany
 
 WINDOW = timedelta(minutes=1)
@@ -37,10 +35,10 @@ class _Share:
     last: bool  # the window has no more to draw
 
 
-_LOCK_WINDOW = text(
+_LOCK_WINDOW = Direct(
     "INSERT INTO rate_windows (name, ends_at, drawn) VALUES (:name, :now, 0)"
     " ON CONFLICT (name) DO UPDATE SET drawn = rate_windows.drawn"
-).bindparams(bindparam("now", type_=UtcDateTime))
+)
 _lock = threading.Lock()
 
 
@@ -65,7 +63,7 @@ def spend(name: str, per_minute: int) -> None:
 
 @transaction()
 def _draw(name: str, per_minute: int, now: datetime) -> _Share:
-    run(_LOCK_WINDOW, {"name": name, "now": now})
+    _LOCK_WINDOW.run({"name": name, "now": now})
     window = db.session.get_one(RateWindow, name)
     if window.ends_at <= now:
         window.ends_at, window.drawn = now + WINDOW, 0

@@ -1,12 +1,13 @@
-"""Statements run straight on the driver, for accepting texts and for large inserts.
+"""Statements run straight on the driver: for accepting, for dispatching and for large inserts.
 
 There SQLAlchemy's own work on each statement costs more than the database's, and it is done while
-locks are held. Rows come back as the driver's plain tuples: on SQLite a boolean is 0 or 1.
+locks are held. Rows come back as plain tuples, in which SQLite's booleans are 0 or 1.
 """
 
+import json
 import re
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any
 
@@ -19,41 +20,65 @@ from nuntius.database.transactions import current_connection
 Values = Mapping[str, Any]
 
 _WORTH_A_COPY = 50
+_LIST = re.compile(r"\bIN :(\w+)")
+_ROW_LOCK = re.compile(r"\bFOR (NO KEY )?UPDATE( SKIP LOCKED)?")
+# Times are written as SQLAlchemy writes them, since SQLite compares them as text.
+_TO_SQLITE: dict[type, Callable[[Any], str]] = {
+    datetime: lambda value: value.astimezone(UTC).isoformat(" ", "microseconds")[:-6],
+    date: date.isoformat,
+    list: json.dumps,
+}
 
 
 class Direct:
-    """SQL, or a statement that prints as it, with `:name` for each value."""
+    """SQL with `:name` for each value and `IN :name` for a list. SQLite needs no row locks."""
 
     def __init__(self, sql: object, *, on_postgresql: object = None) -> None:
-        self._for_sqlite = str(sql)
-        self._for_postgresql = re.sub(
-            r":(\w+)", r"%(\1)s", str(sql if on_postgresql is None else on_postgresql)
-        )
+        unlocked = _ROW_LOCK.sub("", str(sql))
+        self._for_sqlite = _LIST.sub(r"IN (SELECT value FROM json_each(:\1))", unlocked)
+        listed = _LIST.sub(r"= ANY(:\1)", str(sql if on_postgresql is None else on_postgresql))
+        self._for_postgresql = re.sub(r":(\w+)", r"%(\1)s", listed)
 
     def run(self, values: Values) -> list[Any]:
         connection = current_connection()
         with _Driver(connection) as driver:
             if connection.dialect.name == "sqlite":
-                cursor = driver.execute(self._for_sqlite, _with_times_as_text(values))
-                return list(cursor)
+                return list(driver.execute(self._for_sqlite, _for_sqlite(values)))
             cursor = driver.execute(self._for_postgresql, values)
             return [] if cursor.rownumber is None else list(cursor.fetchall())
 
+    def run_each(self, each: Iterable[Values]) -> None:
+        connection = current_connection()
+        with _Driver(connection) as driver:
+            if connection.dialect.name == "sqlite":
+                driver.executemany(self._for_sqlite, map(_for_sqlite, each))
+            else:
+                driver.cursor().executemany(self._for_postgresql, each)
+
+
+def as_time(stored: datetime | str | None) -> datetime | None:
+    """A time from a direct statement's row."""
+    return datetime.fromisoformat(f"{stored}Z") if isinstance(stored, str) else stored
+
+
+def as_day(stored: date | str | None) -> date | None:
+    return date.fromisoformat(stored) if isinstance(stored, str) else stored
+
 
 def insert_many(model: type[Base], rows: Sequence[Values]) -> None:
-    """Every row names the same plain columns, and relies on no default of the model's."""
+    """Every row names the same columns, none of them JSON, and needs no default of the model."""
     if not rows:
         return
-    connection, columns = current_connection(), tuple(rows[0])
-    if connection.dialect.name == "sqlite" or len(rows) < _WORTH_A_COPY:
-        insert = _insert_into(model.__tablename__, columns)
-        for row in rows:
-            insert.run(row)
-        return
-    statement = f"COPY {model.__tablename__} ({', '.join(columns)}) FROM STDIN"
-    with _Driver(connection) as driver, driver.cursor() as cursor, cursor.copy(statement) as copy:
-        for row in rows:
-            copy.write_row([row[column] for column in columns])
+    connection, table, columns = current_connection(), model.__tablename__, tuple(rows[0])
+    if len(rows) == 1:
+        _insert_into(table, columns).run(rows[0])
+    elif connection.dialect.name == "sqlite" or len(rows) < _WORTH_A_COPY:
+        _insert_into(table, columns).run_each(rows)
+    else:
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+        with _Driver(connection) as driver, driver.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row([row[column] for column in columns])
 
 
 @cache
@@ -61,12 +86,9 @@ def _insert_into(table: str, columns: tuple[str, ...]) -> Direct:
     return Direct(f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})")
 
 
-def _with_times_as_text(values: Values) -> Values:
-    """As SQLAlchemy stores them, since SQLite compares times as text."""
+def _for_sqlite(values: Values) -> Values:
     return {
-        name: value.astimezone(UTC).isoformat(" ", "microseconds")[:-6]
-        if type(value) is datetime
-        else value
+        name: convert(value) if (convert := _TO_SQLITE.get(type(value))) else value
         for name, value in values.items()
     }
 

@@ -18,8 +18,11 @@ _ON_CONNECT = {
         "PRAGMA foreign_keys = ON",
         "PRAGMA secure_delete = FAST",
     ],
-    # A process frozen inside a transaction must not keep its locks from its successor.
-    "postgresql": ["SET idle_in_transaction_session_timeout = '15s'"],
+    "postgresql": [
+        # A process frozen inside a transaction must not keep its locks from its successor.
+        "SET idle_in_transaction_session_timeout = '15s'",
+        "SET jit = off",  # compiling takes longer than any of our statements
+    ],
 }
 _POOL: dict[str, dict[str, Any]] = {
     "sqlite": {"pool_size": 16, "max_overflow": -1},

@@ -15,6 +15,13 @@ from nuntius.database.schema import db
 Values = Mapping[str, Any]
 Rows = CursorResult[*tuple[Any, ...]]
 
+_BEGIN = {
+    "sqlite": "BEGIN IMMEDIATE",
+    # The outbox grows from nothing to 10,000 rows at a stroke, and a plan made while it was empty
+    # would read them all on every turn until the next ANALYZE.
+    "postgresql": "BEGIN; SET LOCAL enable_seqscan = off",
+}
+
 
 @dataclass
 class _Transaction:
@@ -38,8 +45,7 @@ def transaction() -> Iterator[None]:
     try:
         with _turn_to_write(opened.connection):
             try:
-                is_sqlite = opened.connection.dialect.name == "sqlite"
-                opened.connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "BEGIN")
+                opened.connection.exec_driver_sql(_BEGIN[opened.connection.dialect.name])
                 yield
                 session.commit()
             except BaseException:

@@ -55,7 +55,7 @@ class _Dispatcher(Generic[AnswerT]):
         self._calls: OpenCalls[AnswerT] = OpenCalls()
         self._unrecorded: list[tuple[Claim, AnswerT | Crashed]] = []
         self._may_claim = True
-        self._last_turn_failed = False
+        self._last_turn_failed = self._was_full = False
         self._latest_due: datetime | None = None
         self._committed_at = time.monotonic()
         self._busy_at = self._committed_at - WINDOW
@@ -86,7 +86,8 @@ class _Dispatcher(Generic[AnswerT]):
         return True
 
     def _take_turn(self) -> Turn[AnswerT]:
-        self._latest_due = tasks.latest_due(self._lease.lane)
+        if not self._was_full:
+            self._latest_due = tasks.latest_due(self._lease.lane)
         with transaction():
             self._may_claim = self._lease.renew() and self._may_claim
             self._unrecorded += self._calls.answers()
@@ -102,7 +103,7 @@ class _Dispatcher(Generic[AnswerT]):
         self._committed_at = time.monotonic()
         if self._unrecorded or self._calls.waiting or (self._may_claim and self._latest_due):
             self._busy_at = self._committed_at
-        self._unrecorded, self._last_turn_failed = [], False
+        self._unrecorded, self._last_turn_failed, self._was_full = [], False, turn.full
         return turn
 
     def _release_unstarted(self) -> None:

@@ -5,12 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Protocol, TypeVar
 
-from sqlalchemy import bindparam, select, update
-
 from nuntius import clock
-from nuntius.database import run
+from nuntius.database import Direct
 from nuntius.outbox.leases import Lease
-from nuntius.outbox.tasks import CLAIM_COLUMNS, Claim, Task
+from nuntius.outbox.tasks import CLAIM_COLUMNS, Claim, claim_from
 
 AnswerT = TypeVar("AnswerT")
 
@@ -32,26 +30,17 @@ class Turn(Generic[AnswerT]):
     full: bool = False  # only an answer can make room, so act on the next at once
 
 
-_NEXT = (
-    select(Task.id)
-    .where(
-        Task.lane == bindparam("in_lane"),
-        Task.claim_token.is_(None),
-        Task.priority == bindparam("at_priority"),
-        Task.group_id == bindparam("in_group"),
-        Task.run_at <= bindparam("claimed_at"),
+_CLAIM = Direct(f"""
+    WITH next AS MATERIALIZED (
+        SELECT id FROM outbox
+        WHERE lane = :lane AND priority = :priority AND group_id = :group_id
+            AND claim_token IS NULL AND run_at <= :now AND NOT organisation_id IN :held
+        ORDER BY run_at, id LIMIT :most FOR UPDATE SKIP LOCKED
     )
-    .order_by(Task.run_at, Task.id)
-    .limit(bindparam("most"))
-    .with_for_update(skip_locked=True)
-)
-_NEXT_UNHELD = _NEXT.where(Task.organisation_id.not_in(bindparam("held")))
-_CLAIM = (
-    update(Task)
-    .where(Task.id.in_(bindparam("ids")))
-    .values(attempts=Task.attempts + 1)
-    .returning(*CLAIM_COLUMNS)
-)
+    UPDATE outbox
+    SET claim_token = :token, claimed_at = :now, claimed_for = :claimed_for, attempts = attempts + 1
+    WHERE id IN (SELECT id FROM next) RETURNING run_at, {CLAIM_COLUMNS}
+""")
 
 
 @dataclass(frozen=True)
@@ -73,21 +62,10 @@ class Claimer:
         """Claim the rows that have waited longest, but none of a `held` organisation's."""
         if most <= 0:
             return []
-        now = clock.now()
-        wanted = {
-            "in_lane": self.lease.lane,
-            "at_priority": priority,
-            "in_group": group_id,
-            "claimed_at": now,
-            "most": most,
-            "held": held,
-        }
-        ids = run(_NEXT_UNHELD if held else _NEXT, wanted).scalars().all()
-        if not ids:
-            return []
-        mark = {"claim_token": self.lease.token, "claimed_at": now, "claimed_for": claimed_for}
-        claimed = {row.id: Claim(*row) for row in run(_CLAIM, {"ids": ids, **mark})}
-        return [claimed[id_] for id_ in ids]
+        wanted = {"priority": priority, "group_id": group_id, "held": list(held), "most": most}
+        mark = {"now": clock.now(), "claimed_for": claimed_for}
+        claimed = _CLAIM.run({**vars(self.lease), **wanted, **mark})
+        return [claim_from(row[1:]) for row in sorted(claimed)]
 
 
 class Lane(Protocol[AnswerT]):

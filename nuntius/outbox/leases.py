@@ -5,12 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, select, text, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, run
-from nuntius.database.schema import UtcDateTime
+from nuntius.database import Base, Direct
 
 TERM = timedelta(seconds=4)
 
@@ -23,17 +21,15 @@ class LeaseRow(Base):
     expires_at: Mapped[datetime]
 
 
-_ACQUIRE = text(
+_ACQUIRE = Direct(
     "INSERT INTO leases (lane, token, expires_at) VALUES (:lane, :token, :until)"
     " ON CONFLICT (lane) DO UPDATE SET token = :token, expires_at = :until"
-    " WHERE leases.expires_at <= :now"
-).bindparams(bindparam("now", type_=UtcDateTime), bindparam("until", type_=UtcDateTime))
-_EXTEND = update(LeaseRow).where(
-    LeaseRow.lane == bindparam("held_lane"), LeaseRow.token == bindparam("held_token")
+    " WHERE leases.expires_at <= :now RETURNING 1"
 )
-_HELD = select(LeaseRow.lane).where(
-    LeaseRow.lane.in_(bindparam("lanes")), LeaseRow.expires_at > bindparam("now")
+_EXTEND = Direct(
+    "UPDATE leases SET expires_at = :until WHERE lane = :lane AND token = :token RETURNING 1"
 )
+_HELD = Direct("SELECT lane FROM leases WHERE lane IN :lanes AND expires_at > :now")
 
 
 @dataclass(frozen=True)
@@ -46,17 +42,15 @@ class Lease:
         return self.end_in(TERM)
 
     def end_in(self, time: timedelta) -> bool:
-        values = {"held_lane": self.lane, "held_token": self.token}
-        return run(_EXTEND, {**values, "expires_at": clock.now() + time}).rowcount == 1
+        return bool(_EXTEND.run({**vars(self), "until": clock.now() + time}))
 
 
 def acquire(lane: str) -> Lease | None:
     lease, now = Lease(lane, secrets.token_hex(8)), clock.now()
-    taken = run(_ACQUIRE, {"lane": lane, "token": lease.token, "now": now, "until": now + TERM})
-    return lease if taken.rowcount else None
+    return lease if _ACQUIRE.run({**vars(lease), "now": now, "until": now + TERM}) else None
 
 
 def unheld(lanes: Collection[str]) -> set[str]:
     if not lanes:
         return set()
-    return set(lanes) - set(run(_HELD, {"lanes": list(lanes), "now": clock.now()}).scalars())
+    return set(lanes) - {lane for (lane,) in _HELD.run({"lanes": list(lanes), "now": clock.now()})}

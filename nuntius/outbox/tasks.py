@@ -11,16 +11,14 @@ from sqlalchemy import (
     UniqueConstraint,
     bindparam,
     delete,
-    func,
-    select,
-    text,
     update,
 )
 from sqlalchemy.orm import Mapped
 
 from nuntius import clock
-from nuntius.database import Base, Id, after_commit, insert_many, run
-from nuntius.database.schema import UtcDateTime, only_where
+from nuntius.database import Base, Direct, Id, after_commit, insert_many, run
+from nuntius.database.direct import as_time
+from nuntius.database.schema import only_where
 from nuntius.outbox.bell import bell
 
 
@@ -90,7 +88,14 @@ class Claim:
         return self.attempts >= self.max_attempts
 
 
-CLAIM_COLUMNS = [getattr(Task, name) for name in Claim.__dataclass_fields__]
+CLAIM_COLUMNS = ", ".join(Claim.__dataclass_fields__)
+
+
+def claim_from(row: Sequence[Any]) -> Claim:
+    columns = dict(zip(Claim.__dataclass_fields__, row, strict=True))
+    for name in ("expires_at", "claimed_at"):
+        columns[name] = as_time(columns[name])
+    return Claim(**columns)
 
 
 def add(*tasks: NewTask) -> None:
@@ -99,18 +104,18 @@ def add(*tasks: NewTask) -> None:
     _ring_after_commit(tasks)
 
 
-_ADD_ONCE = text(
+_ADD_ONCE = Direct(
     "INSERT INTO outbox"
     " (lane, subject, run_at, max_attempts, priority, group_id, organisation_id, attempts) VALUES"
     " (:lane, :subject, :run_at, :max_attempts, :priority, :group_id, :organisation_id, 0)"
     " ON CONFLICT (subject, lane) DO NOTHING"
-).bindparams(bindparam("run_at", type_=UtcDateTime))
+)
 
 
 def add_unless_there(*tasks: NewTask) -> None:
     """For work that needs doing once, however often it is asked for. It can hold no secret."""
     if tasks:
-        run(_ADD_ONCE, [vars(task) for task in tasks])
+        _ADD_ONCE.run_each(map(vars, tasks))
         _ring_after_commit(tasks)
 
 
@@ -120,13 +125,13 @@ def _ring_after_commit(tasks: Sequence[NewTask]) -> None:
         after_commit(lambda: bell().ring(lanes))
 
 
-_FINISH = delete(Task).where(Task.id.in_(bindparam("ids")), Task.claim_token == bindparam("token"))
+_FINISH = Direct("DELETE FROM outbox WHERE id IN :ids AND claim_token = :token")
 
 
 def finish(claims: Collection[Claim]) -> None:
     """The rows go, and any secret words with them."""
     for token in {claim.claim_token for claim in claims}:
-        run(_FINISH, {"ids": [claim.id for claim in claims], "token": token})
+        _FINISH.run({"ids": [claim.id for claim in claims], "token": token})
 
 
 _RELEASE = (
@@ -155,31 +160,33 @@ def withdraw(lane: str, *conditions: ColumnElement[bool]) -> Sequence[str]:
     return run(withdrawn.returning(Task.subject)).scalars().all()
 
 
-def claimed_in(lane: str) -> list[Claim]:
-    claimed = select(*CLAIM_COLUMNS).where(Task.lane == lane, Task.claim_token.is_not(None))
-    return [Claim(*row) for row in run(claimed.order_by(Task.id))]
-
-
-_LATEST_DUE = select(func.max(Task.run_at)).where(
-    Task.lane == bindparam("lane"), Task.run_at <= bindparam("now")
+_CLAIMED = Direct(
+    f"SELECT {CLAIM_COLUMNS} FROM outbox WHERE lane = :lane AND claim_token IS NOT NULL ORDER BY id"
 )
+
+
+def claimed_in(lane: str) -> list[Claim]:
+    return [claim_from(row) for row in _CLAIMED.run({"lane": lane})]
+
+
+_LATEST_DUE = Direct("SELECT max(run_at) FROM outbox WHERE lane = :lane AND run_at <= :now")
 
 
 def latest_due(lane: str) -> datetime | None:
     """One index probe that changes when work arrives, and is None when nothing is due or open."""
-    return run(_LATEST_DUE, {"lane": lane, "now": clock.now()}).scalar()
+    return as_time(_LATEST_DUE.run({"lane": lane, "now": clock.now()})[0][0])
 
 
 # Steps through the index from one lane to the next, so a long queue is not read.
-_LANES_DUE = text("""
+_LANES_DUE = Direct("""
     WITH RECURSIVE lanes (name) AS (
         SELECT min(lane) FROM outbox
         UNION ALL
         SELECT (SELECT min(lane) FROM outbox WHERE lane > name) FROM lanes WHERE name IS NOT NULL
     )
     SELECT name FROM lanes WHERE (SELECT min(run_at) FROM outbox WHERE lane = name) <= :now
-""").bindparams(bindparam("now", type_=UtcDateTime))
+""")
 
 
 def lanes_due() -> set[str]:
-    return set(run(_LANES_DUE, {"now": clock.now()}).scalars())
+    return {lane for (lane,) in _LANES_DUE.run({"now": clock.now()})}

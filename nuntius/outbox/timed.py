@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, select, text
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, run, transaction
-from nuntius.database.schema import UtcDateTime
+from nuntius.database import Base, Direct, run, transaction
 
 
 class TimedRun(Base):
@@ -27,10 +26,11 @@ class Timed:
 
 
 _NEXT_AT = select(TimedRun.next_at).where(TimedRun.name == bindparam("name"))
-_TAKE = text(
+_TAKE = Direct(
     "INSERT INTO timed_runs (name, next_at) VALUES (:name, :next_at)"
     " ON CONFLICT (name) DO UPDATE SET next_at = :next_at WHERE timed_runs.next_at <= :now"
-).bindparams(bindparam("now", type_=UtcDateTime), bindparam("next_at", type_=UtcDateTime))
+    " RETURNING 1"
+)
 
 
 def run_if_due(timed: Timed) -> None:
@@ -38,6 +38,6 @@ def run_if_due(timed: Timed) -> None:
     if (run(_NEXT_AT, {"name": timed.name}).scalar() or now) > now:
         return
     with transaction():
-        taken = run(_TAKE, {"name": timed.name, "now": now, "next_at": now + timed.every}).rowcount
+        taken = _TAKE.run({"name": timed.name, "now": now, "next_at": now + timed.every})
     if taken:
         timed.work()

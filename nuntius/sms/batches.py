@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, select, update
+from sqlalchemy import CheckConstraint, ForeignKey, Index, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -13,7 +13,7 @@ from nuntius.accounts.callers import Acting
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.products import Product
 from nuntius.accounts.servers import Server
-from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database import Base, Direct, Id, db, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
 from nuntius.webhooks import events
@@ -82,21 +82,18 @@ def find(acting: Acting, public_id: str) -> Batch:
     raise NotFound("There is no such bulk send.")
 
 
-_TALLY = (
-    update(Batch)
-    .where(Batch.id == bindparam("batch"))
-    .values({name: getattr(Batch, name) + bindparam(f"more_{name}") for name in COUNTS})
-    .returning(Batch.queued)
+_TALLY = Direct(
+    f"UPDATE batches SET {', '.join(f'{name} = {name} + :{name}' for name in COUNTS)},"
+    " moved_at = CASE WHEN :sent > 0 THEN :now ELSE moved_at END WHERE id = :id RETURNING queued"
 )
 
 
 def tally(moves: Mapping[int, Counter[str]]) -> None:
     """Apply the change in each send's counts, and raise the events that follow from them."""
     for batch_id, moved in sorted(moves.items()):
-        values: dict[str, object] = {f"more_{name}": moved[name] for name in COUNTS}
-        if moved["sent"] > 0:
-            values["moved_at"] = clock.now()
-        if run(_TALLY, {"batch": batch_id, **values}).scalar_one() == 0:
+        values = {name: moved[name] for name in COUNTS}
+        [(queued,)] = _TALLY.run({"id": batch_id, "now": clock.now(), **values})
+        if queued == 0:
             _end(db.session.get_one(Batch, batch_id, populate_existing=True))
 
 

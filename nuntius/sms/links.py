@@ -4,14 +4,13 @@ import base64
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, bindparam, select, text
+from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.accounts.organisations import Organisation
 from nuntius.config import config
-from nuntius.database import Base, db, run
-from nuntius.database.schema import UtcDateTime
+from nuntius.database import Base, Direct, db
 from nuntius.errors import NotFound
 from nuntius.vault import vault
 
@@ -45,16 +44,16 @@ class Shortener:
         return self._prefix + code
 
 
-_KEEP = text(
+_KEEP = Direct(
     "INSERT INTO short_links (code, organisation_id, url, created_at)"
     " VALUES (:code, :organisation, :url, :now) ON CONFLICT (code) DO NOTHING"
-).bindparams(bindparam("now", type_=UtcDateTime))
+)
 
 
 def keep(organisation_id: int, links: Mapping[str, str]) -> None:
     if links:
         shared = {"organisation": organisation_id, "now": clock.now()}
-        run(_KEEP, [{**shared, "code": code, "url": links[code]} for code in sorted(links)])
+        _KEEP.run_each({**shared, "code": code, "url": links[code]} for code in sorted(links))
 
 
 def target_of(code: str) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Index, UniqueConstraint, bindparam, select, text, update
+from sqlalchemy import Index, UniqueConstraint, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.accounts import rate_limits, settings
-from nuntius.database import Base, Id, db, run, transaction
-from nuntius.database.schema import UtcDateTime, only_where
+from nuntius.database import Base, Direct, Id, db, run, transaction
+from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, Unauthenticated
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
@@ -55,12 +55,12 @@ class KeptReport(Base):
     message: Mapped[str | None]  # the public ID of the text that it was applied to
 
 
-_KEEP = text(
+_KEEP = Direct(
     "INSERT INTO sms_reports (public_id, provider, provider_id, word, believed, outcome, expired,"
     " error_code, recipient, reference, received_at, message) VALUES (:public_id, :provider,"
     " :provider_id, :word, :believed, :outcome, :expired, :error_code, :to, :reference, :now,"
-    " :message) ON CONFLICT (provider_id, provider, word, believed) DO NOTHING"
-).bindparams(bindparam("now", type_=UtcDateTime))
+    " :message) ON CONFLICT (provider_id, provider, word, believed) DO NOTHING RETURNING 1"
+)
 _TEXT_WITH_ID = select(Message.public_id).where(
     Message.provider_id == bindparam("provider_id"), Message.provider == bindparam("provider")
 )
@@ -114,7 +114,7 @@ def _keep(driver: str, report: Report, message: str | None) -> str | None:
     values = vars(report) | {"public_id": new_id("rpt"), "provider": driver, "message": message}
     if not report.believed:
         values |= {"word": PROMPT, "outcome": None}
-    return values["public_id"] if run(_KEEP, {**values, "now": clock.now()}).rowcount else None
+    return values["public_id"] if _KEEP.run({**values, "now": clock.now()}) else None
 
 
 def change_for(message: str, report: Report | KeptReport) -> Change:

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, bindparam, or_, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.accounts import settings
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, Id, run
+from nuntius.database import Base, Direct, Id
 from nuntius.database.schema import only_where
 
 NameState = Literal["to_register", "submitted", "registered", "refused", "replaced", "withdrawn"]
@@ -47,10 +47,9 @@ class SenderName(Base):
     organisation: Mapped[Organisation | None] = relationship()
 
 
-_REGISTERED = select(SenderName.organisation_id, SenderName.name).where(
-    SenderName.state == "registered",
-    SenderName.provider == bindparam("provider"),
-    or_(SenderName.organisation_id.is_(None), SenderName.organisation_id.in_(bindparam("ids"))),
+_REGISTERED = Direct(
+    "SELECT organisation_id, name FROM sender_names WHERE state = 'registered'"
+    " AND provider = :provider AND (organisation_id IS NULL OR organisation_id IN :ids)"
 )
 
 
@@ -58,8 +57,8 @@ class Names:
     """The names that one provider has registered for the company and for some clients."""
 
     def __init__(self, provider: str, organisation_ids: Collection[int]) -> None:
-        found = run(_REGISTERED, {"provider": provider, "ids": list(organisation_ids)})
-        self._registered: dict[int | None, str] = {row.organisation_id: row.name for row in found}
+        found = _REGISTERED.run({"provider": provider, "ids": list(organisation_ids)})
+        self._registered: dict[int | None, str] = dict(found)
         unnamed = [id_ for id_ in organisation_ids if id_ not in self._registered]
         self._settings = settings.for_each(unnamed) if unnamed else {}
 

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from sqlalchemy import bindparam, select, update
-
 from nuntius import clock
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
-from nuntius.database import run
+from nuntius.database import Direct
+from nuntius.database.direct import as_day, as_time
 from nuntius.sms import batches, usage
-from nuntius.sms.messages import CLIENT_PAID, Kind, Message, State, counted_as
+from nuntius.sms.messages import CLIENT_PAID, Kind, State, counted_as
 from nuntius.webhooks import events
 
 MOVES: dict[State, set[State]] = {
@@ -73,17 +72,20 @@ class _Text:
     look_up_at: datetime | None
     used_on: date | None
 
+    def __post_init__(self) -> None:
+        self.handed_at, self.settled_at = as_time(self.handed_at), as_time(self.settled_at)
+        self.look_up_at, self.used_on = as_time(self.look_up_at), as_day(self.used_on)
+
 
 _COLUMNS = list(_Text.__dataclass_fields__)
 _CHANGING = _COLUMNS[_COLUMNS.index("state") :]
-_LOCK = (
-    select(*(getattr(Message, name) for name in _COLUMNS))
-    .where(Message.public_id.in_(bindparam("messages")))
-    .order_by(Message.id)
-    .with_for_update(key_share=True)
+_LOCK = Direct(
+    f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE public_id IN :messages"
+    " ORDER BY id FOR NO KEY UPDATE"
 )
-_WRITE_ONE = update(Message).where(Message.id == bindparam("text_id"))
-_WRITE_ALIKE = update(Message).where(Message.id.in_(bindparam("text_ids")))
+_WRITE = Direct(
+    f"UPDATE messages SET {', '.join(f'{name} = :{name}' for name in _CHANGING)} WHERE id IN :ids"
+)
 
 
 def apply(changes: Sequence[Change]) -> None:
@@ -91,7 +93,8 @@ def apply(changes: Sequence[Change]) -> None:
     if not changes:
         return
     wanted = list({change.message for change in changes})
-    texts = {row.public_id: _Text(*row) for row in run(_LOCK, {"messages": wanted})}
+    locked = (_Text(*row) for row in _LOCK.run({"messages": wanted}))
+    texts = {text.public_id: text for text in locked}
     effects, changed = _Effects(), {}
     for change in changes:
         text = texts[change.message]
@@ -117,15 +120,9 @@ def _write(texts: Collection[_Text]) -> None:
     alike: defaultdict[tuple[object, ...], list[int]] = defaultdict(list)
     for text in texts:
         alike[tuple(getattr(text, name) for name in _CHANGING)].append(text.id)
-    each = []
-    for values, ids in alike.items():
-        columns = dict(zip(_CHANGING, values, strict=True))
-        if len(ids) > 1:
-            run(_WRITE_ALIKE, {"text_ids": ids, **columns})
-        else:
-            each.append({"text_id": ids[0], **columns})
-    if each:
-        run(_WRITE_ONE, each)
+    _WRITE.run_each(
+        dict(zip(_CHANGING, values, strict=True), ids=ids) for values, ids in alike.items()
+    )
 
 
 class _Effects:

@@ -4,22 +4,26 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
-from typing import Any
-
-from sqlalchemy import bindparam, select
+from typing import NamedTuple
 
 from nuntius import clock
 from nuntius.accounts import settings
-from nuntius.database import run
+from nuntius.database import Direct
 from nuntius.outbox.lanes import Claimer
 from nuntius.outbox.tasks import Claim
 from nuntius.sms import queue
-from nuntius.sms.batches import Batch
 from nuntius.sms.sender_names import Names
 
-_SENDING = select(Batch.id, Batch.organisation_id, Batch.product_id).where(
-    Batch.finished_at.is_(None), Batch.cancelled_at.is_(None), Batch.due_at <= bindparam("now")
+_SENDING = Direct(
+    "SELECT id, organisation_id, product_id FROM batches"
+    " WHERE finished_at IS NULL AND cancelled_at IS NULL AND due_at <= :now"
 )
+
+
+class _Send(NamedTuple):
+    id: int
+    organisation_id: int
+    product_id: int | None
 
 
 class Turns:
@@ -41,9 +45,8 @@ class Turns:
             claims += claimer.take(room, priority=priority, held=held, claimed_for=provider)
         if len(claims) == most:
             return claims
-        sends = [
-            send for send in run(_SENDING, {"now": clock.now()}) if send.organisation_id not in held
-        ]
+        sending = map(_Send._make, _SENDING.run({"now": clock.now()}))
+        sends = [send for send in sending if send.organisation_id not in held]
         if only_named and provider:
             sends = _named_at(provider, sends)
         while sends and (room := most - len(claims)):
@@ -55,7 +58,7 @@ class Turns:
                 sends.remove(send)
         return claims
 
-    def _next_of(self, sends: Sequence[Any]) -> Any:
+    def _next_of(self, sends: Sequence[_Send]) -> _Send:
         send = min(
             sends,
             key=lambda s: (self._organisation_served[s.organisation_id], self._batch_served[s.id]),
@@ -65,7 +68,7 @@ class Turns:
         return send
 
 
-def _named_at(provider: str, sends: Sequence[Any]) -> list[Any]:
+def _named_at(provider: str, sends: Sequence[_Send]) -> list[_Send]:
     names = Names(provider, {send.organisation_id for send in sends})
     return [
         send
