@@ -10,9 +10,12 @@ from zoneinfo import ZoneInfo
 
 from flask import current_app
 from pydantic import AfterValidator, Field, HttpUrl, TypeAdapter, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
+
+from nuntius.providers.mail import sns
+from nuntius.text import addresses
 
 
 def _web_address(value: str) -> str:
@@ -37,6 +40,24 @@ class Config(BaseSettings):
     env: Literal["production", "development"] = "production"
     timezone: ZoneInfo = ZoneInfo("UTC")
     allow_private_urls: bool = False
+    mail_from_pattern: str = "no-reply@notify.{domain}"
+    mail_catcher_port: int = Field(default=1025, ge=1, le=65535)
+    ses_topics: Annotated[tuple[str, ...], NoDecode] = ()
+    ses_max_age_seconds: int = Field(default=3600, ge=1, le=30 * 86400)
+
+    @field_validator("mail_from_pattern")
+    @classmethod
+    def _makes_an_address(cls, value: str) -> str:
+        addresses.normalise(value.replace("{domain}", "example.com"))
+        return value
+
+    @field_validator("ses_topics", mode="before")
+    @classmethod
+    def _topics_between_commas(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
+        topics = tuple(value.replace(",", " ").split() if isinstance(value, str) else value)
+        if not all(map(sns.TOPIC.fullmatch, topics)):
+            raise ValueError("each must be an ARN, such as arn:aws:sns:eu-west-1:123456789012:ses")
+        return topics
 
     @field_validator("database_url")
     @classmethod

@@ -13,7 +13,8 @@ from nuntius.accounts.organisations import Organisation
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
-from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Line, Words, checked
+from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Words, checked
+from nuntius.text.addresses import Address, NamedAddress
 
 
 def _nothing(typed: object) -> object:
@@ -59,8 +60,8 @@ class Settings(Input):
     default_appointment_status: Annotated[Literal["pending", "confirmed"], PER_CLIENT] = Field(
         "confirmed", alias="booking.default_appointment_status"
     )
-    mail_from: Annotated[Line | None, OrNothing] = Field(None, alias="mail.from")
-    alerts_to: Annotated[Line | None, OrNothing] = Field(None, alias="alerts.to")
+    mail_from: Annotated[NamedAddress | None, OrNothing] = Field(None, alias="mail.from")
+    alerts_to: Annotated[Address | None, OrNothing] = Field(None, alias="alerts.to")
     seller: Annotated[Words | None, OrNothing] = Field(None, alias="billing.seller")
     how_to_pay: Annotated[Words | None, OrNothing] = Field(None, alias="billing.how_to_pay")
     credit_reasons: Reasons = Field(

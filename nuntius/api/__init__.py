@@ -5,6 +5,8 @@ from flask import Flask
 from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported)
     account,
     batches,
+    emails,
+    mail_reports,
     openapi,
     organisations,
     problems,

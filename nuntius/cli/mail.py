@@ -1,5 +1,261 @@
 """Mailers, blocks and members."""
 
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, TypeVar, get_args
+
 import click
 
-COMMANDS: list[click.Command] = []
+from nuntius.accounts import members, organisations
+from nuntius.blocks import blocking, entries, history, spreadsheets
+from nuntius.cli.common import (
+    Answer,
+    Record,
+    actor,
+    client_named,
+    client_option,
+    count_option,
+    fields,
+    in_app,
+    key_values,
+)
+from nuntius.errors import Invalid
+from nuntius.fields import checked
+from nuntius.mail import connecting, drivers, emails, mailers, own_accounts, own_mail
+from nuntius.paging import Page
+from nuntius.providers.mail.contract import Tested
+
+RecordT = TypeVar("RecordT")
+
+mailer = click.Group("mailer", help="The chain of mailers that e-mail leaves by.")
+own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")
+block = click.Group("block", help="The addresses and numbers that are not written to.")
+member = click.Group("member", help="An organisation's people.")
+set_option = click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting.")
+
+
+def _pages(page_at: Callable[[str | None], Page[RecordT]]) -> Iterator[RecordT]:
+    page = page_at(None)
+    yield from page.data
+    while page.next_cursor:
+        page = page_at(page.next_cursor)
+        yield from page.data
+
+
+def _mailer_shown(record: mailers.Mailer) -> Record:
+    limits = ("per_second", "in_flight", "monthly_quota", "month_starts_on", "used_this_month")
+    return fields(record, "name", "driver", *limits, "last_error")
+
+
+def _outcome(tested: Tested) -> Answer:
+    if not tested.works:
+        raise Invalid(("connection", "".join(filter(str.isprintable, tested.said))))
+    return vars(tested)
+
+
+@mailer.command("connect")
+@click.argument("driver")
+@click.argument("name")
+@set_option
+@click.option("--per-second", type=int, help="The most letters in any second; 0 for no limit.")
+@click.option("--in-flight", type=int, help="The most connections at once. 16 at first.")
+@click.option("--monthly-quota", type=int, help="Past it, other mailers go first; 0 for none.")
+@click.option("--month-starts-on", type=int, help="The day that its quota is renewed.")
+@in_app
+def connect(driver: str, pairs: tuple[str, ...], **given: object) -> Answer:
+    """Add a mailer to the end of the chain, or update the one with that name."""
+    connection = checked(connecting.Connection, settings=key_values(pairs), **given)
+    return _mailer_shown(connecting.connect(driver, connection, actor()))
+
+
+@mailer.command("test")
+@click.argument("driver")
+@click.argument("name", required=False)
+@set_option
+@in_app
+def try_mailer(driver: str, name: str | None, pairs: tuple[str, ...]) -> Answer:
+    """Try settings as typed, over those of the mailer NAME. Nothing is saved or sent."""
+    saved = mailers.find(name).name if name else None
+    return _outcome(connecting.try_out(driver, key_values(pairs), saved))
+
+
+@mailer.command("try")
+@click.argument("address")
+@in_app
+def try_chain(address: str) -> Answer:
+    """Queue a trial e-mail from `mail.from`, to go through the chain."""
+    if obstacle := own_mail.why_not():
+        raise click.ClickException(obstacle)
+    body = "This is a trial. Since you can read it, e-mail is **working**."
+    email = own_mail.send([address], "A trial e-mail", body, actor=actor())
+    return fields(email, "public_id", "status")
+
+
+@mailer.command("list")
+@in_app
+def list_mailers() -> Answer:
+    """Show the chain in order."""
+    return [_mailer_shown(each) for each in mailers.in_order()]
+
+
+@mailer.command("order")
+@click.argument("names", nargs=-1, required=True)
+@in_app
+def order(names: tuple[str, ...]) -> Answer:
+    """Put these mailers first, in this order."""
+    connecting.put_first(names, actor())
+    return [_mailer_shown(each) for each in mailers.in_order()]
+
+
+@mailer.command("remove")
+@click.argument("name")
+@in_app
+def remove_mailer(name: str) -> Answer:
+    """Take a mailer out of the chain. What was waiting for it goes to the others."""
+    connecting.remove(name, actor())
+    return f"Removed {name}."
+
+
+@click.command("emails")
+@count_option
+@in_app
+def list_emails(count: int) -> Answer:
+    """Show what has become of the latest e-mails, a line for each recipient."""
+    shown = ("address", "state", "mailer", "reason", "detail", "at")
+    return [
+        {"email": email.public_id} | fields(recipient, *shown)
+        for email in islice(_pages(emails.page_for_staff), count)
+        for recipient in email.recipients
+    ]
+
+
+@own_smtp.command("set")
+@click.argument("org")
+@set_option
+@click.option("--from", "from_address", metavar="ADDRESS", help="What it sends from.")
+@click.option("--on/--off", "active", default=None, help="A new account is on.")
+@in_app
+def set_account(org: str, pairs: tuple[str, ...], **given: object) -> Answer:
+    """Set or update the account that carries all of an organisation's mail."""
+    wanted = checked(own_accounts.AccountChange, settings=key_values(pairs), **given)
+    account = own_accounts.change(organisations.find(org), wanted, actor())
+    settings = drivers.without_secrets(own_accounts.DRIVER, account.sealed_settings)
+    return {**fields(account, "active", "from_address"), **settings}
+
+
+@own_smtp.command("test")
+@click.argument("org")
+@set_option
+@in_app
+def try_account(org: str, pairs: tuple[str, ...]) -> Answer:
+    """Try settings as typed, over those saved. Nothing is saved or sent."""
+    return _outcome(own_accounts.try_out(organisations.find(org), key_values(pairs)))
+
+
+@own_smtp.command("remove")
+@click.argument("org")
+@in_app
+def remove_account(org: str) -> Answer:
+    """Forget the account. The organisation's mail goes by the chain."""
+    own_accounts.remove(organisations.find(org), actor())
+    return "Removed the account."
+
+
+def _block_shown(record: entries.Block | history.HistoryLine, *more: str) -> Record:
+    client = {"client": record.organisation and record.organisation.public_id}
+    return fields(record, "address", "channel", "cause", *more, "detail", "email") | client
+
+
+@block.command("add")
+@click.argument("address")
+@click.option("--note")
+@in_app
+def add_block(address: str, note: str | None) -> Answer:
+    """Stop everything to an address or a number, for every organisation."""
+    return _block_shown(blocking.add_by_hand(address, note, actor()), "created_at")
+
+
+@block.command("lift")
+@click.argument("address")
+@click.option("--reason", required=True, metavar="CODE", help="One from `reasons.block_lift`.")
+@click.option("--note")
+@client_option
+@in_app
+def lift_block(address: str, reason: str, note: str | None, client: str | None) -> Answer:
+    """Lift a block or, with --client, an unsubscribe."""
+    blocking.lift(entries.find_for(address, client_named(client)).public_id, reason, note, actor())
+    return "Lifted."
+
+
+@block.command("list")
+@click.argument("search", default="")
+@count_option
+@in_app
+def list_blocks(search: str, count: int) -> Answer:
+    """List blocks, or search them by any part of an address or number."""
+    found = _pages(lambda cursor: entries.search(search, cursor))
+    return [_block_shown(each, "created_at") for each in islice(found, count)]
+
+
+@block.command("history")
+@click.argument("search", default="")
+@count_option
+@in_app
+def show_history(search: str, count: int) -> Answer:
+    """Show who blocked and lifted what, and each soft bounce."""
+    found = _pages(lambda cursor: history.search(search, cursor))
+    return [_block_shown(each, "action", "actor", "reason", "at") for each in islice(found, count)]
+
+
+@block.command("import")
+@click.argument("file", type=click.File("rb"))
+@in_app
+def import_blocks(file: BinaryIO) -> Answer:
+    """Add every row of a CSV file, or none if any is wrong."""
+    return vars(spreadsheets.import_file(file.read(), actor()))
+
+
+@block.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@in_app
+def export_blocks(file: Path) -> Answer:
+    """Write the whole list to a CSV file."""
+    try:
+        with file.open("w", encoding="utf-8-sig", newline="") as out:
+            spreadsheets.export(out)
+    except OSError as error:
+        raise Invalid(("file", f"It cannot be written: {error.strerror}.")) from None
+    return f"Wrote {file}."
+
+
+@member.command("add")
+@click.argument("org")
+@click.argument("email")
+@click.option("--role", required=True, type=click.Choice(get_args(members.Role)))
+@in_app
+def add_member(org: str, **given: object) -> Answer:
+    """Add a member, or change one's role. Owners and billing members hear of low credit."""
+    added = members.add(organisations.find(org), checked(members.NewMember, **given), actor())
+    return fields(added, "email", "role")
+
+
+@member.command("list")
+@click.argument("org")
+@in_app
+def list_members(org: str) -> Answer:
+    """List an organisation's members."""
+    return [fields(each, "email", "role") for each in members.of(organisations.find(org))]
+
+
+@member.command("remove")
+@click.argument("org")
+@click.argument("email")
+@in_app
+def remove_member(org: str, email: str) -> Answer:
+    """Remove a member."""
+    members.remove(organisations.find(org), checked(members.Person, email=email), actor())
+    return "Removed the member."
+
+
+COMMANDS: list[click.Command] = [mailer, list_emails, own_smtp, block, member]

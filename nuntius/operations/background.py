@@ -4,6 +4,11 @@ from datetime import timedelta
 
 from flask import Flask
 
+from nuntius.credit import notices
+from nuntius.mail import reports as mail_reports
+from nuntius.mail import transports
+from nuntius.mail.credit_notices import CreditNoticeLane
+from nuntius.mail.lane import MailLane
 from nuntius.operations import check
 from nuntius.outbox.runner import LaneKinds, Runner
 from nuntius.outbox.timed import Timed
@@ -17,6 +22,9 @@ LANES: LaneKinds = {
     queue.LANE: TextLane,
     reports.LANE: ReportLane,
     look_ups.LANE: look_ups.LookUpLane,
+    transports.LANE_KIND: MailLane,
+    mail_reports.LANE: mail_reports.EarlyReportLane,
+    notices.LANE: CreditNoticeLane,
     events.LANE_KIND: WebhookLane,
 }
 TIMED = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, select
 
+from nuntius.blocks.entries import Blocked
 from nuntius.database import run
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import OutgoingText
@@ -28,6 +29,7 @@ class Stopped:
     detail: str
 
 
+BLOCKED = Stopped("blocked", "The number is on the block list.")
 TOO_LATE = Stopped("too_late", "The code ran out before it could be sent.")
 NO_SENDER = Stopped("no_sender", "There is no registered sender name that this text may use.")
 SECRET_LOST = Stopped("secret_lost", "Its secret words are under a key that is no longer listed.")
@@ -47,10 +49,13 @@ def check(claims: Sequence[Claim], provider: Provider) -> list[Ready | Stopped]:
     found = run(_TEXTS, {"messages": [claim.subject for claim in claims]})
     texts = {text.public_id: text for text in found}
     names = Names(provider.driver, {text.organisation_id for text in texts.values()})
+    blocked = Blocked("sms", {text.recipient for text in texts.values()})
     callback_url = provider.callback_url
 
     def verdict(claim: Claim) -> Ready | Stopped:
         text = texts[claim.subject]
+        if blocked.cause(text.recipient):
+            return BLOCKED
         is_code, valid_for = text.kind == "code", None
         if is_code and claim.expires_at:
             valid_for = int((claim.expires_at - claim.claimed_at).total_seconds())

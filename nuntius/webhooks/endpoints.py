@@ -30,6 +30,7 @@ EventType = Literal[
     "notify.batch_settled",
     "notify.credit_low",
     "notify.credit_out",
+    "notify.email_finished",
     "notify.sender_changed",
 ]
 

@@ -1,0 +1,84 @@
+"""E-mail."""
+
+from datetime import date, datetime
+
+from flask import Response
+from pydantic import AliasPath, Field
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting
+from nuntius.api.account import UsageQuery
+from nuntius.api.once import send_once
+from nuntius.api.routing import KIB, route
+from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.fields import Reference
+from nuntius.mail import emails, sending, usage
+from nuntius.mail.emails import Kind, State, Status
+from nuntius.mail.requests import EmailRequest
+
+
+class EmailRecipient(View):
+    email: str = Field(validation_alias="address")
+    state: State
+    mailer: str | None = Field(description="The last one that was asked.")
+    reason: str | None = Field(description="A stable code.")
+    detail: str | None = Field(description="The reason, as a sentence.")
+    at: datetime = Field(description="When it came to this state.")
+
+
+class Email(Kept):
+    status: Status = Field(description="`failed` means that certainly nobody got it.")
+    state: Status = Field(
+        validation_alias=AliasPath("status"),
+        description="The same, for a 422 with a `status` of its own.",
+    )
+    kind: Kind
+    subject: str
+    reference: str | None
+    created_at: datetime
+    recipients: list[EmailRecipient]
+
+
+class EmailFilter(Paging):
+    reference: Reference | None = None
+
+
+class DayOfEmail(View):
+    day: date
+    recipients: int
+
+
+class EmailUsage(View):
+    month: str
+    days: list[DayOfEmail]
+
+
+@route("POST", "/notify/email", {201: Email}, idempotent=True, most_bytes=256 * KIB)
+def send_email(acting: Acting, body: EmailRequest) -> Response:
+    """Send an e-mail to as many as 50 people, none of whom sees another."""
+    return send_once(
+        acting,
+        body,
+        draft=lambda: sending.draft(acting, body),
+        keep=lambda draft: Email.model_validate(sending.accept(draft)),
+        find=lambda public_id: read_email(acting, public_id),
+    )
+
+
+@route("GET", "/notify/email", {200: PageOf[Email]})
+def list_emails(acting: Acting, query: EmailFilter) -> PageOf[Email]:
+    """List or search this server's e-mails, newest first."""
+    return PageOf[Email].model_validate(emails.page(acting, query.cursor, query.reference))
+
+
+@route("GET", "/notify/email/<id:public_id>", {200: Email})
+def read_email(acting: Acting, public_id: str) -> Email:
+    """Read an e-mail and its recipients as they stand now."""
+    return Email.model_validate(emails.find(acting, public_id))
+
+
+@route("GET", "/notify/usage/email", {200: EmailUsage})
+def read_email_usage(acting: Acting, query: UsageQuery) -> EmailUsage:
+    """Read how many recipients this product's e-mail reached on each day of a month."""
+    month = query.month or clock.month_of(clock.now())
+    return EmailUsage.model_validate({"month": month, "days": usage.by_day(acting.client, month)})

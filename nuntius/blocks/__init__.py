@@ -1,0 +1,1 @@
+"""Who is not written to: the block list and its history."""

@@ -1,0 +1,97 @@
+"""What staff do with the chain: connect a mailer, test it, order it and remove it."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from nuntius import clock
+from nuntius.accounts import audit
+from nuntius.database import db, transaction
+from nuntius.errors import Conflict, Invalid
+from nuntius.fields import LARGEST_COUNT, Code, Input
+from nuntius.mail import drivers, mailers
+from nuntius.mail.drivers import Values
+from nuntius.mail.mailers import Mailer
+from nuntius.providers.mail.contract import Tested
+from nuntius.providers.mail.registry import DRIVERS
+
+USUAL_IN_FLIGHT = 16
+_LIMITS = ("per_second", "in_flight", "monthly_quota", "month_starts_on")
+
+
+class Connection(Input):
+    """What is left out stays as it was. An empty setting, or a pace or quota of 0, is removed."""
+
+    name: Code
+    settings: dict[str, str] = Field(default_factory=dict, repr=False)
+    per_second: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    in_flight: Annotated[int, Field(ge=1, le=128)] | None = None
+    monthly_quota: Annotated[int, Field(ge=0, le=LARGEST_COUNT)] | None = None
+    month_starts_on: Annotated[int, Field(ge=1, le=31)] | None = None
+
+
+@transaction()
+def connect(driver: str, connection: Connection, actor: str) -> Mailer:
+    """A new name joins the end of the chain, and a known one is updated where it stands."""
+    mailer = mailers.named(connection.name)
+    values = _values_for(driver, mailer, connection.settings)
+    before = _described(mailer) if mailer else None
+    mailer = mailer or _appended(driver, connection.name)
+    if before is None or values != drivers.readable(mailer.sealed_settings):
+        mailer.settings_changed_at = clock.now()
+        mailer.last_error = mailer.last_error_at = None
+    mailer.sealed_settings = drivers.seal(values)
+    for name, value in connection.model_dump(include=set(_LIMITS), exclude_none=True).items():
+        setattr(mailer, name, value or None)
+    db.session.add(mailer)
+    after = _described(mailer) | {"settings_set": sorted(connection.settings)}
+    audit.record(actor, "mailer.connected", mailer.name, before=before, after=after)
+    return mailer
+
+
+def try_out(driver: str, given: Values, name: str | None = None) -> Tested:
+    """Try values as typed, over those saved under `name`. Nothing is saved or sent."""
+    return drivers.try_out(driver, _values_for(driver, mailers.named(name or ""), given))
+
+
+@transaction()
+def put_first(names: Sequence[str], actor: str) -> None:
+    """Those not named follow, in the order that they had."""
+    if len(set(names)) < len(names):
+        raise Invalid(("names", "Name each mailer once."))
+    before = mailers.in_order()
+    after = [*map(mailers.find, names), *(each for each in before if each.name not in names)]
+    for position, mailer in enumerate(after):
+        mailer.position = position
+    orders = [{"order": [mailer.name for mailer in chain]} for chain in (before, after)]
+    audit.record(actor, "mailers.ordered", "service", before=orders[0], after=orders[1])
+
+
+@transaction()
+def remove(name: str, actor: str) -> None:
+    """What was waiting for it goes to the rest of the chain."""
+    mailer = mailers.find(name)
+    audit.record(actor, "mailer.removed", name, before=_described(mailer))
+    db.session.delete(mailer)
+
+
+def _values_for(driver: str, mailer: Mailer | None, given: Values) -> Values:
+    if mailer and mailer.driver != driver:
+        raise Conflict(f"The mailer {mailer.name} uses {mailer.driver}. Choose another name.")
+    return drivers.merged(driver, mailer.sealed_settings if mailer else None, given)
+
+
+def _appended(driver: str, name: str) -> Mailer:
+    return Mailer(
+        name=name,
+        driver=driver,
+        position=max((each.position for each in mailers.in_order()), default=-1) + 1,
+        per_second=DRIVERS[driver].usual_pace,
+        in_flight=USUAL_IN_FLIGHT,
+        month_starts_on=1,
+    )
+
+
+def _described(mailer: Mailer) -> dict[str, object]:
+    return {name: getattr(mailer, name) for name in ("driver", *_LIMITS)}

@@ -1,0 +1,59 @@
+"""Turns each notice of low credit into an e-mail to those who can buy more."""
+
+from collections.abc import Sequence
+
+from nuntius.accounts import members
+from nuntius.accounts.organisations import Organisation
+from nuntius.credit.notices import WaitingNotice
+from nuntius.database import db
+from nuntius.mail import own_mail
+from nuntius.outbox import tasks
+from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.tasks import Claim
+from nuntius.text import markup
+
+ACTOR = "nuntius"
+AT_ONCE = 20
+
+
+class CreditNoticeLane:
+    """It makes no calls: a notice is claimed, written and finished in one transaction."""
+
+    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
+        claims = claimer.take(AT_ONCE) if claimer else []
+        self.recover(claims)
+        return Turn(again_in=0) if claims else Turn()
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        for claim in abandoned:
+            _write(db.session.get_one(WaitingNotice, claim.subject))
+        tasks.finish(abandoned)
+
+
+def _write(notice: WaitingNotice) -> None:
+    organisation = db.session.get_one(Organisation, notice.organisation_id)
+    if to := [each.email for each in members.of(organisation) if each.role in members.MAY_BUY]:
+        own_mail.send(to, *_words(notice, organisation.name), actor=ACTOR)
+    db.session.delete(notice)
+
+
+def _words(notice: WaitingNotice, name: str) -> tuple[str, str]:
+    name = "".join(each if each.isprintable() else " " for each in name)
+    left = f"{markup.literal(name)} has **{_credits(notice.credit)}** left"
+    why = "You get this e-mail because you can buy credit for this organisation."
+    if notice.notice == "low":
+        return (
+            f"Text credit is running low for {name}",
+            f"{left}, which is below the warning mark of {notice.low_mark:,}.\n"
+            f"Add credit soon: texts that it cannot pay for will be refused.\n{why}",
+        )
+    too_few = ", which was too few for the last send" if notice.credit else ""
+    return (
+        f"Text credit has run out for {name}",
+        f"{left}{too_few}.\nUntil more is added, texts that need more credit than that are"
+        f" refused. They are not sent later.\n{why}",
+    )
+
+
+def _credits(count: int) -> str:
+    return "1 credit" if count == 1 else f"{count:,} credits"

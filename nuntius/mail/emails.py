@@ -1,0 +1,130 @@
+"""An e-mail's record. `states.apply` alone changes a state, and the database guards the words."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from nuntius.accounts.callers import Acting
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import Product
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, Id, db
+from nuntius.database.schema import only_where
+from nuntius.errors import NotFound
+from nuntius.paging import Page, page_of
+
+Kind = Literal["transactional", "announcement"]
+State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
+Status = Literal["queued", "sent", "partly_sent", "failed"]
+REACHED: set[State] = {"sent", "bounced", "complained"}
+
+
+class Email(Base):
+    __tablename__ = "emails"
+    __table_args__ = (
+        CheckConstraint(
+            "kind = 'transactional' OR (kind = 'announcement' AND organisation_id IS NOT NULL)",
+            name="kind",
+        ),
+        Index(None, "organisation_id", "id"),
+        Index(None, "reference", **only_where("reference IS NOT NULL")),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    # Nuntius's own mail has none of these three.
+    organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
+    server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
+    product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
+    kind: Mapped[Kind]
+    reference: Mapped[str | None]
+    correlation_id: Mapped[str | None]
+
+    from_name: Mapped[str]
+    from_address: Mapped[str | None]  # through the chain; an own account has its own
+    reply_to: Mapped[str | None]
+    subject: Mapped[str]
+    html: Mapped[str]  # both with `rendering`'s marks in place of personal and secret links
+    text: Mapped[str]
+
+    reason: Mapped[str | None]  # why it was turned down
+    detail: Mapped[str | None]
+    created_at: Mapped[datetime]
+    finished_at: Mapped[datetime | None]
+    erased_at: Mapped[datetime | None]
+
+    recipients: Mapped[list["Recipient"]] = relationship(order_by="Recipient.id", lazy="selectin")
+
+    @property
+    def status(self) -> Status:
+        return status_of([recipient.state for recipient in self.recipients])
+
+
+class Recipient(Base):
+    __tablename__ = "email_recipients"
+    __table_args__ = (
+        CheckConstraint(
+            "state IN ('queued', 'sent', 'failed', 'unknown', 'blocked', 'bounced', 'complained')",
+            name="state",
+        ),
+        Index(None, "provider_id", **only_where("provider_id IS NOT NULL")),
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    email_id: Mapped[int] = mapped_column(ForeignKey(Email.id), index=True)
+    address: Mapped[str] = mapped_column(index=True)
+    name: Mapped[str | None]
+
+    state: Mapped[State]
+    reason: Mapped[str | None]
+    detail: Mapped[str | None]
+    mailer: Mapped[str | None]
+    provider_id: Mapped[str | None]
+    at: Mapped[datetime]  # when it came to this state
+
+    # Its way through the transports, while it is queued.
+    rounds: Mapped[int]  # in which no transport took it
+    passed_over: Mapped[str]  # the lanes that have not taken it in this round, between spaces
+    in_doubt_since: Mapped[datetime | None]  # its mailer may have it, so no other may be asked
+
+
+def status_of(states: Collection[State]) -> Status:
+    """`failed` is a promise that nobody got it, so one `unknown` rules it out."""
+    found = set(states)
+    if "queued" in found:
+        return "queued"
+    if found <= REACHED:
+        return "sent"
+    return "failed" if found <= {"failed", "blocked"} else "partly_sent"
+
+
+def find(acting: Acting, public_id: str) -> Email:
+    if email := db.session.scalar(_sent_by(acting).filter_by(public_id=public_id)):
+        return email
+    raise NotFound("There is no such e-mail.")
+
+
+def page(acting: Acting, cursor: str | None, reference: str | None = None) -> Page[Email]:
+    query = _sent_by(acting)
+    if reference is not None:
+        query = query.filter_by(reference=reference)
+    return page_of(query, Email.id, cursor, newest_first=True)
+
+
+def page_for_staff(cursor: str | None = None, *, to: str | None = None) -> Page[Email]:
+    """Every organisation's, and Nuntius's own."""
+    query = select(Email)
+    if to is not None:
+        query = query.where(Email.id.in_(select(Recipient.email_id).filter_by(address=to)))
+    return page_of(query, Email.id, cursor, newest_first=True)
+
+
+def _sent_by(acting: Acting) -> Select[Email]:
+    return select(Email).filter_by(
+        server_id=acting.caller.server_id, organisation_id=acting.client.id
+    )

@@ -1,0 +1,59 @@
+"""Nuntius's own mail to staff and members. It goes first, and never by an own account."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from nuntius.accounts import audit, settings
+from nuntius.database import transaction
+from nuntius.fields import Input, checked
+from nuntius.mail import queue, rendering, sending, transports
+from nuntius.mail.emails import Email
+from nuntius.mail.requests import Action, Addressee, Body, Subject
+from nuntius.text.addresses import mailbox
+from nuntius.vault import vault
+
+USUAL_NAME = "Nuntius"
+NO_ADDRESS = ("no_sender", "The setting mail.from is empty, so Nuntius's own mail cannot be sent.")
+
+
+class _OwnMail(Input):
+    to: list[Addressee] = Field(min_length=1)
+    subject: Subject
+    body: Body
+
+
+def why_not() -> str | None:
+    """A sentence on what stops Nuntius's own mail, or None if it can go."""
+    if not transports.can_send():
+        return transports.NONE_CONNECTED[1]
+    return None if settings.current().mail_from else NO_ADDRESS[1]
+
+
+@transaction()
+def send(
+    to: Sequence[str], subject: str, body: str, action: Action | None = None, *, actor: str
+) -> Email:
+    """Queue it, within the caller's transaction if there is one.
+
+    The action's link is treated as a secret: it is kept encrypted, and only until it has gone.
+    Pass names and other people's words in the body through `markup.literal`.
+    """
+    mail = checked(_OwnMail, to=[{"email": each} for each in to], subject=subject, body=body)
+    mail_from = settings.current().mail_from
+    sender = mailbox(mail_from) if mail_from else None
+    name = (sender and sender.name) or USUAL_NAME
+    words = rendering.render(name, mail.subject, mail.body, action, link_is_secret=True)
+    columns = {
+        "kind": "transactional",
+        "from_name": name,
+        "from_address": sender and sender.address,
+        "subject": mail.subject,
+        **vars(words),
+    }
+    secret = vault().seal(action.url) if action else None
+    email = sending.accept(
+        sending.Draft(columns, mail.to, queue.OWN_MAIL, secret, None if sender else NO_ADDRESS)
+    )
+    audit.record(actor, "email.queued", email.public_id, after={"recipients": len(mail.to)})
+    return email

@@ -1,0 +1,106 @@
+"""A recipient's outbox row, and its way from one transport's lane to the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import bindparam, select, update
+
+from nuntius import clock
+from nuntius.accounts.products import Product
+from nuntius.database import run
+from nuntius.mail.emails import Email, Kind, Recipient, State
+from nuntius.mail.transports import Transport
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import Claim, NewTask, Task
+
+OWN_MAIL, TRANSACTIONAL, ANNOUNCEMENT = PRIORITIES = (0, 1, 2)
+
+ROUND_WAITS = (60, 300, 900)  # after no transport has taken it
+REPEAT_WAITS = (2, 10, 60, 300, 900)  # before the same mailer is asked again
+MOST_ATTEMPTS = len(REPEAT_WAITS) + 1  # in one lane
+
+
+@dataclass(frozen=True, repr=False)
+class Waiting:
+    """A claimed recipient with its e-mail, as plain values."""
+
+    claim: Claim
+    address: str
+    name: str | None
+    state: State
+    mailer: str | None
+    rounds: int
+    passed_over: str
+    in_doubt_since: datetime | None
+    email_id: int
+    email: str
+    organisation_id: int | None
+    kind: Kind
+    from_name: str
+    from_address: str | None
+    reply_to: str | None
+    subject: str
+    html: str
+    text: str
+    product_code: str | None
+
+    @property
+    def announcer_id(self) -> int | None:
+        return self.organisation_id if self.kind == "announcement" else None
+
+    def untried(self, transports: Sequence[Transport]) -> list[Transport]:
+        return [each for each in transports if each.lane not in self.passed_over.split()]
+
+
+_LOAD = (
+    select(
+        *(Recipient.public_id, Recipient.address, Recipient.name, Recipient.state),
+        *(Recipient.mailer, Recipient.rounds, Recipient.passed_over, Recipient.in_doubt_since),
+        *(Email.id, Email.public_id, Email.organisation_id, Email.kind, Email.from_name),
+        *(Email.from_address, Email.reply_to, Email.subject, Email.html, Email.text, Product.code),
+    )
+    .join_from(Recipient, Email)
+    .outerjoin(Product)
+    .where(Recipient.public_id.in_(bindparam("recipients")))
+)
+_HELD = (
+    select(Task.id)
+    .where(Task.id == bindparam("task"), Task.claim_token == bindparam("token"))
+    .with_for_update()
+)
+_NOTE = update(Recipient).where(
+    Recipient.public_id == bindparam("recipient"), Recipient.state == "queued"
+)
+
+
+def load(claims: Sequence[Claim]) -> list[Waiting]:
+    found = run(_LOAD, {"recipients": [claim.subject for claim in claims]}).all()
+    values = {row[0]: row[1:] for row in found}
+    return [Waiting(claim, *values[claim.subject]) for claim in claims]
+
+
+def is_held(claim: Claim) -> bool:
+    """False if a successor has taken the claim for abandoned, and so settled it."""
+    return run(_HELD, {"task": claim.id, "token": claim.claim_token}).first() is not None
+
+
+def note(waiting: Waiting, **progress: object) -> None:
+    run(_NOTE, {"recipient": waiting.claim.subject, **progress})
+
+
+def move(waiting: Waiting, to: Transport, wait: float = 0) -> None:
+    claim = waiting.claim
+    tasks.finish([claim])
+    tasks.add(
+        NewTask(
+            to.lane,
+            claim.subject,
+            clock.now() + timedelta(seconds=wait),
+            MOST_ATTEMPTS,
+            priority=claim.priority,
+            organisation_id=waiting.organisation_id or 0,
+            correlation_id=claim.correlation_id,
+            secret=claim.secret,
+        )
+    )

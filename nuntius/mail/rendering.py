@@ -1,0 +1,55 @@
+"""The one renderer: every e-mail's HTML, and the same words as plain text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from html import escape
+
+from flask import current_app
+
+from nuntius.mail.requests import Action
+from nuntius.text import markup
+
+# Where a link goes that is not stored with the words. No input may hold a control character.
+UNSUBSCRIBE_LINK = "\x01unsubscribe\x01"
+SECRET_LINK = "\x01secret\x01"
+
+_PREVIEW_LENGTH = 140
+
+
+@dataclass(frozen=True)
+class Rendered:
+    html: str
+    text: str
+
+    def with_links(self, links: Mapping[str, str | None]) -> "Rendered":
+        html, text = self.html, self.text
+        for mark, link in links.items():
+            if link is not None:
+                html, text = html.replace(mark, escape(link)), text.replace(mark, link)
+        return Rendered(html, text)
+
+
+def render(
+    sender: str,
+    subject: str,
+    body: str,
+    action: Action | None,
+    *,
+    is_announcement: bool = False,
+    link_is_secret: bool = False,
+) -> Rendered:
+    paragraphs = markup.paragraphs(body)
+    values = {
+        "sender": sender,
+        "subject": subject,
+        "paragraphs": paragraphs,
+        "preview": " ".join(each.text for each in paragraphs)[:_PREVIEW_LENGTH],
+        "action_label": action and action.label,
+        "action_url": action and (SECRET_LINK if link_is_secret else action.url),
+        "unsubscribe_url": UNSUBSCRIBE_LINK if is_announcement else None,
+    }
+    templates = current_app.jinja_env
+    return Rendered(
+        templates.get_template("mail/email.html").render(values),
+        templates.get_template("mail/email.txt").render(values),
+    )

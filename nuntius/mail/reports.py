@@ -1,0 +1,145 @@
+"""Verified reports: skip if seen, keep, block, and apply to the recipient, in one transaction."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import UniqueConstraint, bindparam, select, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.blocks import blocking
+from nuntius.blocks.blocking import Entry
+from nuntius.database import Base, db, run, transaction
+from nuntius.database.schema import UtcDateTime
+from nuntius.ids import new_id
+from nuntius.mail import states
+from nuntius.mail.emails import Email, Recipient, State
+from nuntius.mail.states import Change
+from nuntius.outbox import tasks
+from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.mail.contract import Event, Outcome, Report
+
+LANE = "mail-reports"
+# Seconds between tries to apply a report that may have overtaken the mailer's own answer.
+WAITS = (1, 2, 5, 20, 120, 1200)
+AT_ONCE = 50
+
+_MEANS: dict[Outcome, tuple[State, str | None]] = {
+    "reached": ("sent", None),
+    "soft_bounce": ("sent", "soft_bounce"),
+    "not_delivered": ("sent", "not_delivered"),
+    "hard_bounce": ("bounced", "bounced"),
+    "complaint": ("complained", "complained"),
+}
+
+
+class KeptEvent(Base):
+    __tablename__ = "mail_events"
+
+    source: Mapped[str] = mapped_column(primary_key=True)
+    event_id: Mapped[str] = mapped_column(primary_key=True)
+    word: Mapped[str]
+    received_at: Mapped[datetime]
+
+
+class KeptReport(Base):
+    __tablename__ = "mail_reports"
+    # SES can tell of one bounce twice, in two shapes and under two IDs.
+    __table_args__ = (UniqueConstraint("provider_id", "address", "outcome"),)
+
+    public_id: Mapped[str] = mapped_column(primary_key=True)
+    source: Mapped[str]
+    event_id: Mapped[str]
+    outcome: Mapped[Outcome]
+    provider_id: Mapped[str]
+    address: Mapped[str]
+    email: Mapped[str | None]
+    diagnostic: Mapped[str | None]
+    received_at: Mapped[datetime]
+
+
+_KEEP_EVENT = text(
+    "INSERT INTO mail_events (source, event_id, word, received_at)"
+    " VALUES (:source, :event_id, :word, :now) ON CONFLICT DO NOTHING"
+).bindparams(bindparam("now", type_=UtcDateTime))
+_KEEP_REPORT = text(
+    "INSERT INTO mail_reports (public_id, source, event_id, outcome, provider_id, address, email,"
+    " diagnostic, received_at) VALUES (:public_id, :source, :event_id, :outcome, :provider_id,"
+    " :address, :email, :diagnostic, :now) ON CONFLICT DO NOTHING"
+).bindparams(bindparam("now", type_=UtcDateTime))
+_RECIPIENTS = select(
+    Recipient.public_id, Recipient.address, Recipient.state, Email.public_id.label("email")
+).join_from(Recipient, Email)
+_BY_PROVIDER_ID = _RECIPIENTS.where(Recipient.provider_id == bindparam("provider_id"))
+_BY_HEADER = _RECIPIENTS.where(
+    Email.public_id == bindparam("email"), Recipient.address == bindparam("address")
+)
+
+
+@transaction()
+def apply(source: str, event: Event) -> None:
+    about = {"source": source, "event_id": event.id, "now": clock.now()}
+    if not run(_KEEP_EVENT, {**about, "word": event.word}).rowcount:
+        return
+    changes = []
+    for report in event.reports:
+        public_id = new_id("rpt")
+        if not run(_KEEP_REPORT, {**about, **vars(report), "public_id": public_id}).rowcount:
+            continue
+        recipient = _recipient_of(report)
+        _block(source, report, report.address, recipient.email if recipient else report.email)
+        if recipient and recipient.state != "queued":
+            changes.append(_follow(source, report, recipient))
+        else:
+            tasks.add(tasks.NewTask(LANE, public_id, clock.now(), len(WAITS) + 1))
+    states.apply(changes)
+
+
+class EarlyReportLane:
+    """It makes no calls: a report is claimed and then applied or put back, in one transaction."""
+
+    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
+        claims = claimer.take(AT_ONCE) if claimer else []
+        self.recover(claims)
+        return Turn(again_in=0) if claims else Turn()
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        changes = []
+        for claim in abandoned:
+            report = db.session.get_one(KeptReport, claim.subject)
+            recipient = _recipient_of(report)
+            if recipient and recipient.state != "queued":
+                changes.append(_follow(report.source, report, recipient))
+            elif not claim.is_last:
+                tasks.release(claim, WAITS[claim.attempts - 1], None)
+                continue
+            tasks.finish([claim])
+        states.apply(changes)
+
+
+def _recipient_of(report: Report | KeptReport) -> Any:
+    by_header = {"email": report.email, "address": report.address}
+    return (
+        run(_BY_PROVIDER_ID, {"provider_id": report.provider_id}).first()
+        or run(_BY_HEADER, by_header).first()
+    )
+
+
+def _follow(source: str, report: Report | KeptReport, recipient: Any) -> Change:
+    if recipient.address != report.address:  # it forwards to the one that was reported
+        _block(source, report, recipient.address, recipient.email)
+    state, reason = _MEANS[report.outcome]
+    detail = report.diagnostic if reason else None
+    return Change(recipient.public_id, state, reason, detail, provider_id=report.provider_id)
+
+
+def _block(source: str, report: Report | KeptReport, address: str, email: str | None) -> None:
+    said = report.diagnostic
+    if report.outcome == "soft_bounce":
+        blocking.add_soft_bounce(address, said, email, source)
+    elif report.outcome == "hard_bounce":
+        blocking.add(Entry("email", address, "bounced", detail=said, email=email), source)
+    elif report.outcome == "complaint":
+        blocking.add(Entry("email", address, "complained", detail=said, email=email), source)

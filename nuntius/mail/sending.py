@@ -1,0 +1,121 @@
+"""Accepting an e-mail: its words, its recipients and their outbox rows, in one transaction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting, Client
+from nuntius.accounts.products import Product
+from nuntius.config import config
+from nuntius.credit.charging import SUSPENDED
+from nuntius.database import db, insert_many, transaction
+from nuntius.errors import Invalid
+from nuntius.ids import new_id
+from nuntius.logs import correlation_id
+from nuntius.mail import queue, rendering, states
+from nuntius.mail.emails import Email, Recipient
+from nuntius.mail.requests import Addressee, EmailRequest
+from nuntius.mail.states import Change
+from nuntius.mail.transports import NONE_CONNECTED, Transports
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import NewTask
+from nuntius.text.addresses import BadAddress, normalise
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An e-mail that has passed every check that needs no lock."""
+
+    columns: Mapping[str, Any] = field(repr=False)
+    to: Sequence[Addressee] = field(repr=False)
+    priority: int
+    secret: str | None = None  # sealed
+    cannot_go: tuple[str, str] | None = None  # a reason and its detail
+
+
+def draft(acting: Acting, request: EmailRequest) -> Draft:
+    acting.caller.require_finished_text()
+    client, is_announcement = acting.client, request.kind == "announcement"
+    from_address = _product_address(client)
+    if from_address is None and Transports().own_account(client.id) is None:
+        raise Invalid(
+            (
+                "from",
+                "There is no address to send from. It takes a product with a domain,"
+                " or an SMTP account of the organisation's own.",
+            )
+        )
+    words = rendering.render(
+        client.name, request.subject, request.body, request.action, is_announcement=is_announcement
+    )
+    columns = {
+        "organisation_id": client.id,
+        "server_id": acting.caller.server_id,
+        "product_id": client.product_id,
+        "from_name": client.name,
+        "from_address": from_address,
+        **request.model_dump(include={"kind", "reference", "reply_to", "subject"}),
+        **vars(words),
+    }
+    priority = queue.ANNOUNCEMENT if is_announcement else queue.TRANSACTIONAL
+    if not client.settings.suspended:
+        return Draft(columns, request.to, priority)
+    turned_down = vars(SUSPENDED) | {"finished_at": clock.now()}
+    cannot_go = (SUSPENDED.reason, SUSPENDED.detail)
+    return Draft(columns | turned_down, request.to, priority, cannot_go=cannot_go)
+
+
+@transaction()
+def accept(draft: Draft) -> Email:
+    """An e-mail that cannot go is kept too, with each recipient failed and the reason."""
+    email = Email(
+        public_id=new_id("pem"),
+        correlation_id=correlation_id(),
+        created_at=clock.now(),
+        **draft.columns,
+    )
+    db.session.add(email)
+    db.session.flush()
+    recipients = _add_recipients(email, draft.to)
+    transports = Transports().in_order(email.organisation_id)
+    if cannot_go := draft.cannot_go or (None if transports else NONE_CONNECTED):
+        states.apply([Change(recipient, "failed", *cannot_go) for recipient in recipients])
+        return email
+    tasks.add(
+        *(
+            NewTask(
+                transports[0].lane,
+                recipient,
+                email.created_at,
+                queue.MOST_ATTEMPTS,
+                priority=draft.priority,
+                organisation_id=email.organisation_id or 0,
+                correlation_id=email.correlation_id,
+                secret=draft.secret,
+            )
+            for recipient in recipients
+        )
+    )
+    return email
+
+
+def _add_recipients(email: Email, to: Sequence[Addressee]) -> list[str]:
+    """An address that is given twice is written to once."""
+    waiting = {"state": "queued", "at": email.created_at, "rounds": 0, "passed_over": ""}
+    rows: dict[str, dict[str, Any]] = {}
+    for each in to:
+        who = {"email_id": email.id, "address": each.email, "name": each.name or None}
+        rows.setdefault(each.email, {"public_id": new_id("rcp"), **who, **waiting})
+    insert_many(Recipient, list(rows.values()))
+    return [row["public_id"] for row in rows.values()]
+
+
+def _product_address(client: Client) -> str | None:
+    product = db.session.get(Product, client.product_id) if client.product_id else None
+    if product is None or product.domain is None:
+        return None
+    try:
+        return normalise(config().mail_from_pattern.replace("{domain}", product.domain))
+    except BadAddress:  # a domain with a port, or one such as localhost
+        return None

@@ -1,0 +1,54 @@
+"""Daily totals of the recipients reached. E-mail is counted, and never charged."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import Date, ForeignKey, bindparam, select, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.accounts.callers import Client
+from nuntius.accounts.organisations import Organisation
+from nuntius.database import Base, db, run
+
+NO_PRODUCT = 0  # a key's column cannot be null
+
+
+class EmailUsage(Base):
+    __tablename__ = "email_usage"
+
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    day: Mapped[date] = mapped_column(primary_key=True)
+    product_id: Mapped[int] = mapped_column(primary_key=True)
+    recipients: Mapped[int]
+
+
+class Key(NamedTuple):
+    organisation_id: int
+    day: date
+    product_id: int
+
+
+_ADD = text(
+    "INSERT INTO email_usage (organisation_id, day, product_id, recipients)"
+    " VALUES (:organisation_id, :day, :product_id, :n)"
+    " ON CONFLICT (organisation_id, day, product_id)"
+    " DO UPDATE SET recipients = email_usage.recipients + :n"
+).bindparams(bindparam("day", type_=Date))
+
+
+def add(reached: Mapping[Key, int]) -> None:
+    for key in sorted(reached):
+        run(_ADD, {**key._asdict(), "n": reached[key]})
+
+
+def by_day(client: Client, month: str) -> Sequence[EmailUsage]:
+    first = date.fromisoformat(f"{month}-01")
+    after = date(first.year + first.month // 12, first.month % 12 + 1, 1)
+    query = select(EmailUsage).where(
+        EmailUsage.organisation_id == client.id,
+        EmailUsage.product_id == (client.product_id or NO_PRODUCT),
+        EmailUsage.day >= first,
+        EmailUsage.day < after,
+    )
+    return db.session.scalars(query.order_by(EmailUsage.day)).all()

@@ -1,0 +1,1 @@
+"""The mail drivers, and the readers of their providers' reports."""

@@ -1,0 +1,122 @@
+"""What every mail driver takes and gives. A provider's own words stop at its driver."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from nuntius.text.addresses import Mailbox
+
+RECORD_HEADER = "X-Nuntius-Email"
+
+Credential = Annotated[str, StringConstraints(pattern=r"^[ -~]{1,1000}$")]
+
+
+class DriverSettings(BaseModel):
+    """What `mailer connect --set` takes. A secret is a field with `repr=False`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    data_dir: Path
+    own_host: str  # the name that Nuntius greets a server with
+    public_only: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Letter:
+    """One e-mail for one person."""
+
+    key: str  # the same on every try
+    email: str  # the public ID of its record
+    sender: Mailbox
+    to: Mailbox
+    subject: str
+    html: str
+    text: str
+    reply_to: str | None = None
+    unsubscribe_url: str | None = None
+    configuration_set: str | None = None
+
+    @property
+    def own_headers(self) -> Mapping[str, str]:
+        headers = {RECORD_HEADER: self.email, "Auto-Submitted": "auto-generated"}
+        if self.unsubscribe_url:
+            headers["List-Unsubscribe"] = f"<{self.unsubscribe_url}>"
+            headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+        return headers
+
+
+@dataclass(frozen=True)
+class Accepted:
+    provider_id: str | None = None
+
+
+@dataclass(frozen=True)
+class NotTaken:
+    """The mailer certainly took nothing, so another try cannot make a second copy."""
+
+    reason: Literal["unreachable", "refused", "throttled"]
+    detail: str
+    retry_after: float | None = None
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """The mailer may have taken the letter."""
+
+    detail: str
+    ask_again: bool = False  # this mailer would know the letter by its key
+
+
+Answer = Accepted | NotTaken | Unknown
+
+
+@dataclass(frozen=True)
+class Tested:
+    works: bool
+    said: str
+
+
+class MailDriver(Protocol):
+    """One instance is called from many threads at once."""
+
+    settings: ClassVar[type[DriverSettings]]
+    knows_repeats: ClassVar[bool]  # a letter given twice under one key goes once
+    usual_pace: ClassVar[int | None]
+
+    def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
+
+    def send(self, letter: Letter) -> Answer:
+        """Make one attempt. Every failure is an answer, not an exception."""
+
+    def test(self) -> Tested:
+        """Connect and sign in, and send nothing."""
+
+
+# `not_delivered` is the message's fault or the account's, and never counts against the address.
+Outcome = Literal["reached", "hard_bounce", "soft_bounce", "not_delivered", "complaint"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a provider says has become of a letter."""
+
+    outcome: Outcome
+    provider_id: str
+    address: str = field(repr=False)  # after forwarding, not the one that it was sent to
+    email: str | None = None  # our own header, if it came back
+    diagnostic: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Event:
+    """One verified callback."""
+
+    id: str  # the same on every retry
+    word: str  # the provider's name for it
+    reports: tuple[Report, ...] = ()

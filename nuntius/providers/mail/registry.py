@@ -1,0 +1,8 @@
+"""The mail drivers by name."""
+
+from nuntius.providers.mail.contract import MailDriver
+from nuntius.providers.mail.log import Log
+from nuntius.providers.mail.resend import Resend
+from nuntius.providers.mail.smtp import Smtp
+
+DRIVERS: dict[str, type[MailDriver]] = {"smtp": Smtp, "resend": Resend, "log": Log}

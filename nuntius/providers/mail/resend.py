@@ -1,0 +1,112 @@
+"""Resend's HTTP API. It remembers a key for a day, so a lost answer can be asked for again."""
+
+import json
+from typing import Annotated, Any, ClassVar
+
+import httpx
+from pydantic import Field, HttpUrl, StringConstraints
+
+from nuntius.providers import http
+from nuntius.providers.mail import mime
+from nuntius.providers.mail.contract import (
+    Accepted,
+    Answer,
+    DriverSettings,
+    Letter,
+    NotTaken,
+    Surroundings,
+    Tested,
+    Unknown,
+)
+from nuntius.providers.sms import untrusted
+from nuntius.text.addresses import Mailbox
+
+RECORD_TAG = "email"
+
+# Only these come before the first byte is written.
+_NEVER_WRITTEN = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, UnicodeError)
+_BASE64 = r"([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+
+ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,200}$")]
+SigningSecret = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=200, pattern=f"^whsec_{_BASE64}$")
+]
+
+
+class ResendSettings(DriverSettings):
+    api_key: ApiKey = Field(repr=False)
+    webhook_secret: SigningSecret | None = Field(None, repr=False)
+    base_url: HttpUrl = HttpUrl("https://api.resend.com")
+
+
+class Resend:
+    settings: ClassVar[type[DriverSettings]] = ResendSettings
+    knows_repeats: ClassVar[bool] = True
+    usual_pace: ClassVar[int | None] = 2
+
+    def __init__(self, settings: ResendSettings, surroundings: Surroundings) -> None:
+        self._api_key = settings.api_key
+        self._api_url = str(settings.base_url).rstrip("/")
+        self._headers = {"Authorization": f"Bearer {settings.api_key}"}
+
+    def send(self, letter: Letter) -> Answer:
+        headers = {"Idempotency-Key": letter.key, "Content-Type": "application/json"}
+        try:
+            response = http.client().post(
+                f"{self._api_url}/emails",
+                content=json.dumps(_payload(letter)),
+                headers=self._headers | headers,
+            )
+        except _NEVER_WRITTEN as error:
+            return NotTaken("unreachable", f"Resend could not be reached ({type(error).__name__}).")
+        except httpx.HTTPError as error:
+            detail = f"Resend's answer did not arrive ({type(error).__name__})."
+            return Unknown(detail, ask_again=True)
+        return self._read(response)
+
+    def test(self) -> Tested:
+        try:
+            with http.new_client() as client:
+                response = client.get(f"{self._api_url}/domains", headers=self._headers)
+        except (httpx.HTTPError, UnicodeError) as error:
+            return Tested(False, f"Resend could not be reached ({type(error).__name__}).")
+        body = untrusted.json_object(response.content)
+        # A key that may only send is refused here by a name of its own, which shows it is good.
+        if response.is_success or body.get("name") == "restricted_api_key":
+            return Tested(True, "Resend accepted the key.")
+        return Tested(False, self._explain(response, body))
+
+    def _read(self, response: httpx.Response) -> Answer:
+        body = untrusted.json_object(response.content)
+        if response.is_success and (provider_id := untrusted.identifier(body.get("id"))):
+            return Accepted(provider_id)
+        status, name, detail = response.status_code, body.get("name"), self._explain(response, body)
+        if name == "invalid_idempotent_request":  # an earlier try, with other bytes, may have gone
+            return Unknown(detail)
+        if status == 429 and name not in ("daily_quota_exceeded", "monthly_quota_exceeded"):
+            return NotTaken("throttled", detail, http.retry_after(response))
+        if response.is_client_error and status not in (408, 409):
+            return NotTaken("refused", detail)
+        return Unknown(detail, ask_again=True)
+
+    def _explain(self, response: httpx.Response, body: untrusted.JsonObject) -> str:
+        words = untrusted.sentence(body.get("message"), hiding=[self._api_key])
+        return f"Resend answered HTTP {response.status_code}" + (f": {words}" if words else ".")
+
+
+def _payload(letter: Letter) -> dict[str, Any]:
+    payload = {
+        "from": _mailbox(letter.sender),
+        "to": [letter.to.address],
+        "subject": mime.header_words(letter.subject),
+        "html": letter.html,
+        "text": letter.text,
+        "headers": letter.own_headers,
+        "tags": [{"name": RECORD_TAG, "value": letter.email}],
+    }
+    return payload | {"reply_to": letter.reply_to} if letter.reply_to else payload
+
+
+def _mailbox(mailbox: Mailbox) -> str:
+    name = mime.display_name(mailbox)
+    return f'"{name}" <{mailbox.address}>' if name else mailbox.address

@@ -1,0 +1,71 @@
+"""An e-mail's body: a paragraph a line, with Markdown's bold, italic, code and links."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+_FOLLOWABLE = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
+_MARKS = re.compile(r"[\\*_`\[\]]")
+# Inline, since many mail programs drop a style sheet.
+_STYLES = {
+    "link_open": "color:#1f4fd1",
+    "code_inline": "font-family:Menlo,Consolas,monospace;font-size:15px",
+}
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    html: str
+    text: str
+
+
+class _Inline(MarkdownIt):
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        return bool(_FOLLOWABLE.match(url))
+
+
+def _image_as_text(state: StateInline, silent: bool) -> bool:
+    """Left alone, an image would be read as an exclamation mark and a link."""
+    if not state.src.startswith("![", state.pos):
+        return False
+    if not silent:
+        state.pending += "!["
+    state.pos += 2
+    return True
+
+
+_markdown = _Inline("zero").enable(["emphasis", "backticks", "link", "escape"])
+_markdown.inline.ruler.before("link", "image_as_text", _image_as_text)
+
+
+def paragraphs(body: str) -> list[Paragraph]:
+    return [_paragraph(line.strip()) for line in body.splitlines() if line.strip()]
+
+
+def literal(words: str) -> str:
+    """For putting someone else's words, such as a name, into a body."""
+    return _MARKS.sub(r"\\\g<0>", " ".join(words.split()))
+
+
+def _paragraph(line: str) -> Paragraph:
+    tokens = _markdown.parseInline(line)[0].children or []
+    for token in tokens:
+        if style := _STYLES.get(token.type):
+            token.attrSet("style", style)
+    html = _markdown.renderer.render(tokens, _markdown.options, {})
+    return Paragraph(html, "".join(_plain(tokens)))
+
+
+def _plain(tokens: Sequence[Token]) -> Iterator[str]:
+    target = last_words = ""
+    for token in tokens:
+        if token.type == "link_open":
+            target = str(token.attrs["href"])
+        elif token.type == "link_close" and target.removeprefix("mailto:") != last_words:
+            yield f" ({target})"
+        last_words = token.content
+        yield token.content
