@@ -2,6 +2,10 @@
 
 from flask import Flask
 
+from nuntius import pages
+from nuntius.unsubscribe.page import blueprint
+
 
 def register(app: Flask) -> None:
-    pass
+    pages.register(app)
+    app.register_blueprint(blueprint)
