@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, select
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, contains_eager, mapped_column, relationship
 
 from nuntius import clock
 from nuntius.accounts import audit
@@ -68,6 +68,18 @@ def add(new: NewOrganisation, actor: str) -> Organisation:
     return organisation
 
 
+@transaction()
+def change(organisation: Organisation, new: NewOrganisation, actor: str) -> None:
+    after = new.model_dump() | {"timezone": new.timezone or config().timezone.key}
+    before = {name: getattr(organisation, name) for name in after}
+    if after != before:
+        for name, value in after.items():
+            setattr(organisation, name, value)
+        audit.record(
+            actor, "organisation.changed", organisation.public_id, before=before, after=after
+        )
+
+
 def find(public_id: str) -> Organisation:
     if organisation := db.session.scalar(select(Organisation).filter_by(public_id=public_id)):
         return organisation
@@ -96,6 +108,21 @@ def subscribe(
     after = _described(subscription, product)
     audit.record(actor, "subscription.set", organisation.public_id, before=before, after=after)
     return subscription
+
+
+@transaction()
+def unsubscribe(organisation: Organisation, product: Product, actor: str) -> None:
+    """The product's servers can no longer act for it. What they have had accepted still goes."""
+    if subscription := db.session.get(Subscription, (organisation.id, product.id)):
+        before = _described(subscription, product)
+        audit.record(actor, "subscription.ended", organisation.public_id, before=before)
+        db.session.delete(subscription)
+
+
+def subscriptions_of(organisation: Organisation) -> Sequence[Subscription]:
+    query = select(Subscription).filter_by(organisation_id=organisation.id).join(Product)
+    query = query.options(contains_eager(Subscription.product)).order_by(Product.name)
+    return db.session.scalars(query).all()
 
 
 def _described(subscription: Subscription, product: Product) -> dict[str, object]:

@@ -20,10 +20,13 @@ class Product(Base):
     domain: Mapped[str | None]
 
 
-class NewProduct(Input):
-    code: Code
+class ProductDetails(Input):
     name: Line
     domain: Host | None = None
+
+
+class NewProduct(ProductDetails):
+    code: Code
 
 
 @transaction()
@@ -34,6 +37,14 @@ def add(new: NewProduct, actor: str) -> Product:
     db.session.add(product)
     audit.record(actor, "product.added", new.code, after=new.model_dump())
     return product
+
+
+@transaction()
+def change(product: Product, details: ProductDetails, actor: str) -> None:
+    before, after = {"name": product.name, "domain": product.domain}, details.model_dump()
+    if after != before:
+        product.name, product.domain = details.name, details.domain
+        audit.record(actor, "product.changed", product.code, before=before, after=after)
 
 
 def find(code: str) -> Product:

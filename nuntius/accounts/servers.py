@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import JSON, CheckConstraint, ColumnElement, ForeignKey, or_, select
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship, selectinload
 
 from nuntius import clock
 from nuntius.accounts import audit
@@ -18,6 +18,7 @@ from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import Input, Line
 from nuntius.ids import new_id
+from nuntius.paging import Page, page_of
 
 Scope = Literal["notify", "organisations"]
 
@@ -147,5 +148,21 @@ def find(public_id: str) -> Server:
     raise NotFound(f"There is no server {public_id}.")
 
 
+def find_key(server: Server, public_id: str) -> Key:
+    if key := db.session.scalar(select(Key).filter_by(server_id=server.id, public_id=public_id)):
+        return key
+    raise NotFound("This server has no such key.")
+
+
 def every() -> Sequence[Server]:
     return db.session.scalars(select(Server).order_by(Server.id)).all()
+
+
+def page(cursor: str | None) -> Page[Server]:
+    whole = (joinedload(Server.product), joinedload(Server.organisation), selectinload(Server.keys))
+    return page_of(select(Server).options(*whole), Server.id, cursor)
+
+
+def acting_for(organisation: Organisation) -> Sequence[Server]:
+    query = select(Server).where(acts_for(organisation.id)).options(joinedload(Server.product))
+    return db.session.scalars(query.order_by(Server.id)).all()

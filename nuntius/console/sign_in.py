@@ -16,11 +16,10 @@ from nuntius.console.navigation import console_home
 from nuntius.console.routing import route
 from nuntius.errors import Unauthenticated
 from nuntius.pages import readers, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form
+from nuntius.pages.forms import REQUIRED, Form, new_password
 from nuntius.pages.rendering import go_to
 
 TIME_FOR_THE_CODE = timedelta(minutes=10)
-PASSWORD_HINT = f"At least {passwords.SHORTEST} characters. A few unrelated words work well."
 
 _CONSOLE_PAGE = re.compile(r"/console/[!-~]{0,1000}")
 
@@ -40,12 +39,7 @@ class CodeForm(Form):
 
 
 class ChoosePasswordForm(Form):
-    password = PasswordField(
-        "New password",
-        REQUIRED,
-        description=PASSWORD_HINT,
-        render_kw={"autocomplete": "new-password"},
-    )
+    password = new_password()
 
 
 def password_link(token: str) -> str:

@@ -18,10 +18,10 @@ from zoneinfo import available_timezones
 
 from flask import request
 from flask_wtf import FlaskForm
-from wtforms import HiddenField, PasswordField, StringField, TextAreaField
+from wtforms import HiddenField, PasswordField, SelectChoice, StringField, TextAreaField
 from wtforms.validators import InputRequired
 
-from nuntius.accounts import submissions
+from nuntius.accounts import passwords, submissions
 from nuntius.errors import Conflict, Invalid, Refusal, TooMany, Unauthenticated
 from nuntius.fields import InputT, checked
 
@@ -74,6 +74,18 @@ class OnceForm(Form):
         return submissions.is_first(json.dumps([request.path, typed], default=str))
 
 
+def password_again(why: str = "") -> PasswordField:
+    """A field for `passwords.confirm`."""
+    hints = {"autocomplete": "current-password"}
+    return PasswordField("Your password", REQUIRED, description=why, render_kw=hints)
+
+
+def new_password() -> PasswordField:
+    hint = f"At least {passwords.SHORTEST} characters. A few unrelated words work well."
+    hints = {"autocomplete": "new-password"}
+    return PasswordField("New password", REQUIRED, description=hint, render_kw=hints)
+
+
 class _Refusals:
     def __init__(self, form: Form, places: Mapping[str, str]) -> None:
         self._form, self._places = form, places
@@ -94,9 +106,15 @@ class _Refusals:
             self._form.refuse(None, str(error))
             return
         for place, sentence in error.problems:
-            whole = place.partition(".")[0]
-            name = self._places.get(place) or self._places.get(whole, whole)
-            self._form.refuse(name, sentence)
+            self._form.refuse(self._field_at(place), sentence)
+
+    def _field_at(self, place: str) -> str | None:
+        """A problem at `hosts.2` belongs to the field `hosts`."""
+        while place:
+            if (name := self._places.get(place, place)) in self._form:
+                return name
+            place = place.rpartition(".")[0]
+        return None
 
 
 class WordsField(TextAreaField):
@@ -124,6 +142,10 @@ class NumberField(StringField):
         return "" if self.data is None else str(self.data)
 
 
+def options(labels: Mapping[str, str]) -> list[SelectChoice]:
+    return [SelectChoice(value, label) for value, label in labels.items()]
+
+
 @cache
-def time_zones() -> list[tuple[str, str]]:
-    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+def time_zones() -> list[SelectChoice]:
+    return options({name: name.replace("_", " ") for name in sorted(available_timezones())})

@@ -9,7 +9,7 @@ from nuntius import clock
 from nuntius.accounts import audit
 from nuntius.accounts.callers import Caller
 from nuntius.database import Base, Id, db, run, transaction
-from nuntius.errors import Invalid, refuse_any
+from nuntius.errors import Invalid, NotFound, refuse_any
 from nuntius.fields import Code, Input, Words
 from nuntius.paging import Page, page_of
 from nuntius.text.wording import Wording
@@ -30,8 +30,12 @@ class Template(Base):
     @property
     def tokens(self) -> list[str]:
         """Those that a caller gives values for."""
-        filled_in = {"name"} if self.company_paid else set()
-        return [token for token in Wording(self.text).tokens if token not in filled_in]
+        return _asked_of_callers(self.text, self.company_paid)
+
+
+def _asked_of_callers(text: str, company_paid: bool) -> list[str]:
+    filled_in = {"name"} if company_paid else set()
+    return [token for token in Wording(text).tokens if token not in filled_in]
 
 
 class TemplateChange(Input):
@@ -63,6 +67,29 @@ def usable_by(caller: Caller, cursor: str | None) -> Page[Template]:
 
 def every() -> list[Template]:
     return list(db.session.scalars(select(Template).order_by(Template.code)))
+
+
+def with_code(code: str) -> Template:
+    if template := db.session.scalar(select(Template).filter_by(code=code)):
+        return template
+    raise NotFound(f"There is no template {code}.")
+
+
+def newly_asked(template: Template, change: TemplateChange) -> list[str]:
+    """The tokens that the change would add, and that today's callers therefore do not send."""
+    company_paid = template.company_paid if change.company_paid is None else change.company_paid
+    _check(change, Wording(change.text).tokens, company_paid)
+    asked_before = set(template.tokens)
+    return [
+        each for each in _asked_of_callers(change.text, company_paid) if each not in asked_before
+    ]
+
+
+@transaction()
+def add(new: TemplateChange, actor: str) -> Template:
+    if run(_BY_CODE, {"code": new.code}).first():
+        raise Invalid(("code", f"There is already a template {new.code}."))
+    return save(new, actor)
 
 
 @transaction()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Date, ForeignKey, bindparam, select, text
+from sqlalchemy import Date, ForeignKey, bindparam, func, select, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.callers import Client
@@ -63,3 +63,38 @@ def by_day(client: Client, month: str) -> list[Usage]:
         Usage.day < after,
     )
     return list(db.session.scalars(query.order_by(Usage.day, Usage.company_paid)))
+
+
+@dataclass
+class Totals:
+    texts: int = 0  # client-paid
+    segments: int = 0  # of those
+    codes: int = 0  # company-paid texts
+
+
+def daily_totals(organisation: Organisation, since: date) -> dict[date, Totals]:
+    """Over all its products. A day with nothing is left out."""
+    query = (
+        select(Usage.day, Usage.company_paid, func.sum(Usage.texts), func.sum(Usage.segments))
+        .where(Usage.organisation_id == organisation.id, Usage.day >= since)
+        .group_by(Usage.day, Usage.company_paid)
+    )
+    days: dict[date, Totals] = {}
+    for day, company_paid, texts, segments in run(query):
+        totals = days.setdefault(day, Totals())
+        if company_paid:
+            totals.codes = int(texts)
+        else:
+            totals.texts, totals.segments = int(texts), int(segments)
+    return days
+
+
+def by_month(days: Mapping[date, Totals]) -> dict[str, Totals]:
+    """Newest first."""
+    months: dict[str, Totals] = {}
+    for day in sorted(days, reverse=True):
+        totals = months.setdefault(day.isoformat()[:7], Totals())
+        totals.texts += days[day].texts
+        totals.segments += days[day].segments
+        totals.codes += days[day].codes
+    return months

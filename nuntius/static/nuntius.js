@@ -12,3 +12,12 @@ if (navigator.clipboard) {
     setTimeout(() => (button.textContent = "Copy"), 2000);
   });
 }
+
+// The answer to a second press would replace the first, which may hold a key that is shown once.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post" || event.defaultPrevented) return;
+  if (form.dataset.pressed) return event.preventDefault();
+  form.dataset.pressed = "true";
+  setTimeout(() => delete form.dataset.pressed, 2000);
+});

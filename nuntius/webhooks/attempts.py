@@ -11,6 +11,7 @@ from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Conflict, NotFound
 from nuntius.outbox import tasks
+from nuntius.paging import Page, page_of
 from nuntius.webhooks.endpoints import Endpoint
 from nuntius.webhooks.events import Delivery, task_for
 
@@ -30,6 +31,32 @@ class Attempt(Base):
 def latest(server: Server, count: int) -> Sequence[Attempt]:
     query = select(Attempt).join(Delivery).join(Endpoint).where(Endpoint.server_id == server.id)
     return db.session.scalars(query.order_by(Attempt.id.desc()).limit(count)).all()
+
+
+def endpoints_of(server: Server) -> Sequence[Endpoint]:
+    query = select(Endpoint).filter_by(server_id=server.id, removed_at=None)
+    return db.session.scalars(query.order_by(Endpoint.id)).all()
+
+
+def find_endpoint(public_id: str) -> tuple[Endpoint, Server]:
+    query = select(Endpoint, Server).join(Server).where(Endpoint.public_id == public_id)
+    if found := db.session.execute(query).first():
+        return found[0], found[1]
+    raise NotFound("There is no such webhook.")
+
+
+def deliveries_to(endpoint: Endpoint, cursor: str | None) -> Page[Delivery]:
+    query = select(Delivery).filter_by(endpoint_id=endpoint.id)
+    return page_of(query, Delivery.id, cursor, newest_first=True)
+
+
+def made_for(deliveries: Sequence[Delivery]) -> dict[int, list[Attempt]]:
+    """By the delivery's ID, newest first."""
+    made: dict[int, list[Attempt]] = {delivery.id: [] for delivery in deliveries}
+    query = select(Attempt).where(Attempt.delivery_id.in_(made)).order_by(Attempt.id.desc())
+    for attempt in db.session.scalars(query):
+        made[attempt.delivery_id].append(attempt)
+    return made
 
 
 @transaction()

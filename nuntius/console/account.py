@@ -1,0 +1,110 @@
+"""The reader's own account: time zone, password and second factor."""
+
+from flask import Response
+from wtforms import HiddenField, SelectField, StringField
+
+from nuntius.accounts import passwords, people, second_factor
+from nuntius.accounts.passwords import NewPassword
+from nuntius.accounts.people import Preferences
+from nuntius.config import config
+from nuntius.console.routing import actor, route
+from nuntius.errors import Invalid
+from nuntius.pages import readers, redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form, new_password, options, password_again, time_zones
+from nuntius.pages.readers import reader
+from nuntius.vault import Unreadable, vault
+
+_SETTING_UP = "second factor:"  # tells this sealed value from every other
+
+
+class PreferencesForm(Form):
+    timezone = SelectField(
+        "Time zone", description="Times are shown in this zone.", validate_choice=False
+    )
+
+
+class PasswordForm(Form):
+    current = password_again()
+    password = new_password()
+
+
+class TurnOnForm(Form):
+    sealed_secret = HiddenField(
+        validators=REQUIRED, default=lambda: vault().seal(_SETTING_UP + second_factor.new_secret())
+    )
+    code = StringField(
+        "The six digits that the app shows",
+        REQUIRED,
+        render_kw={"autocomplete": "one-time-code", "inputmode": "numeric"},
+    )
+    password = password_again()
+
+    def secret(self) -> str:
+        try:
+            opened = vault().open(self.sealed_secret.data or "")
+        except (Unreadable, ValueError):
+            opened = ""
+        if not opened.startswith(_SETTING_UP):
+            raise Invalid(("sealed_secret", "The form is damaged. Open the page afresh."))
+        return opened.removeprefix(_SETTING_UP)
+
+
+class TurnOffForm(Form):
+    password = password_again()
+
+
+@route("/account", get="staff", post="staff")
+def account() -> Response:
+    form = PreferencesForm(timezone=reader().timezone or "")
+    form.timezone.choices = options({"": f"As the Service: {config().timezone.key}"}) + time_zones()
+    if form.validate_on_submit():
+        with form.refusals():
+            people.set_preferences(reader(), form.read(Preferences))
+            return redirect_to(".account", "Your time zone is saved.")
+    return render("console/account/account.html", form=form, factor=second_factor.of(reader()))
+
+
+@route("/account/password", get="staff", post="staff")
+def change_password() -> Response:
+    person, form = reader(), PasswordForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            new = form.read(NewPassword)
+            passwords.confirm(person, form.current.data or "", place="current")
+            passwords.change(person, new)
+            readers.sign_in(person)
+            return redirect_to(".account", "Your password is changed. Other sessions have ended.")
+    return render("console/account/password.html", form=form)
+
+
+@route("/account/two-step", get="staff", post="staff")
+def turn_on_two_step() -> Response:
+    person, form = reader(), TurnOnForm()
+    if second_factor.of(person):
+        return redirect_to(".account")
+    secret = form.secret()
+    if form.validate_on_submit():
+        with form.refusals():
+            passwords.confirm(person, form.password.data or "")
+            codes = second_factor.turn_on(person, secret, form.code.data or "")
+            readers.sign_in(person)
+            return render("console/account/recovery_codes.html", codes=codes)
+    picture = _qr_code(second_factor.setup_address(person, secret))
+    return render("console/account/two_step.html", form=form, secret=secret, picture=picture)
+
+
+@route("/account/two-step/off", get="staff", post="staff")
+def turn_off_two_step() -> Response:
+    form = TurnOffForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            passwords.confirm(reader(), form.password.data or "")
+            second_factor.turn_off(reader(), actor())
+            return redirect_to(".account", "Two-step sign-in is off.")
+    return render("console/account/two_step_off.html", form=form)
+
+
+def _qr_code(address: str) -> str:
+    import segno  # large, and seldom needed
+
+    return segno.make(address, micro=False).svg_data_uri(light="#fff")

@@ -1,0 +1,82 @@
+"""A client's ledger, and adding or taking credit by hand."""
+
+from flask import Response, request
+from wtforms import SelectField, StringField
+
+from nuntius.accounts import organisations, passwords, settings
+from nuntius.accounts.organisations import Organisation
+from nuntius.console.clients import render_client
+from nuntius.console.routing import actor, route
+from nuntius.credit import ledger, statements
+from nuntius.credit.ledger import Adjustment, LedgerLine
+from nuntius.database import transaction
+from nuntius.pages import exports, redirect_to, render, words
+from nuntius.pages.formats import counted
+from nuntius.pages.forms import REQUIRED, NumberField, OnceForm, options, password_again
+from nuntius.pages.readers import reader
+from nuntius.paging import Page
+
+_COLUMNS = {
+    "When": "at",
+    "Kind": "kind",
+    "Credits": "amount",
+    "Balance": "balance_after",
+    "Text": "message",
+    "Reason": "reason",
+    "Note": "note",
+    "By": "actor",
+}
+
+
+class CreditForm(OnceForm):
+    by = NumberField("Credits", REQUIRED, description="To take credit, start with a minus: -500.")
+    reason = SelectField("Reason", REQUIRED, validate_choice=False)
+    note = StringField("Note", REQUIRED, description="It stays in the ledger for good.")
+    password = password_again()
+
+
+@route("/client/<id:public_id>/credit", get="admin", post="admin")
+def adjust_credit(public_id: str) -> Response:
+    client, form = organisations.find(public_id), CreditForm()
+    reasons = settings.current(client.id).credit_reasons
+    form.reason.choices = options(
+        {"": "Choose one"} | {each: words.plain(each) for each in reasons}
+    )
+    if form.validate_on_submit():
+        with form.refusals():
+            adjustment = form.read(Adjustment)
+            passwords.confirm(reader(), form.password.data or "")
+            done = _adjust_once(client, adjustment, form)
+            return redirect_to(".client_ledger", done, public_id=public_id)
+    credit = ledger.credit_of(client.id)
+    return render("console/clients/credit.html", client=client, credit=credit, form=form)
+
+
+@transaction()
+def _adjust_once(client: Organisation, adjustment: Adjustment, form: CreditForm) -> str:
+    if not form.is_first_press():
+        return "That change was already made, and has not been made again."
+    line = ledger.adjust(client, adjustment, actor())
+    done = f"{'Added' if adjustment.by > 0 else 'Took'} {counted(abs(line.amount), 'credit')}"
+    if line.amount != adjustment.by:
+        done += ", which was all there was"
+    return f"{done}. The balance is {line.balance_after:,}."
+
+
+@route("/client/<id:public_id>/ledger", get="staff")
+def client_ledger(public_id: str) -> Response:
+    client = organisations.find(public_id)
+    page = _lines(client, request.args.get("cursor"))
+    return render_client("ledger.html", client, page=page)
+
+
+@route("/client/<id:public_id>/ledger.csv", get="staff")
+def export_ledger(public_id: str) -> Response:
+    client = organisations.find(public_id)
+    lines = exports.every(lambda cursor: _lines(client, cursor))
+    rows = ([getattr(line, name) for name in _COLUMNS.values()] for line in lines)
+    return exports.download(f"ledger-{client.name}.csv", list(_COLUMNS), rows)
+
+
+def _lines(client: Organisation, cursor: str | None) -> Page[LedgerLine]:
+    return statements.lines(client, cursor, without_texts=request.args.get("only") == "changes")

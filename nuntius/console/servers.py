@@ -1,0 +1,133 @@
+"""One server: its keys, its permission to send its own wording, and its webhooks."""
+
+from operator import attrgetter
+
+from flask import Response, flash, request
+from wtforms import RadioField, SelectChoice, SelectField, StringField
+
+from nuntius.accounts import organisations, products, servers
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import Product
+from nuntius.accounts.servers import IssuedKey, NewServer, Scope
+from nuntius.config import config
+from nuntius.console.routing import actor, route
+from nuntius.database import transaction
+from nuntius.pages import redirect_to, render
+from nuntius.pages.forms import REQUIRED, OnceForm, options
+from nuntius.webhooks import attempts
+
+_SCOPES: dict[str, list[Scope]] = {
+    "all": [],
+    "notify": ["notify"],
+    "organisations": ["organisations"],
+}
+
+
+class ServerForm(OnceForm):
+    name = StringField("Name", REQUIRED, description="Such as “School system, live”.")
+    owner = SelectField(
+        "Belongs to",
+        REQUIRED,
+        description="A product’s server acts for every client that subscribes to the product."
+        " A client’s own server acts for that client alone.",
+    )
+
+
+class KeyForm(OnceForm):
+    scope = RadioField(
+        "What the key may do",
+        default="all",
+        choices=options(
+            {
+                "all": "Everything this server can",
+                "notify": "Send, and read what it sent",
+                "organisations": "Add clients",
+            }
+        ),
+    )
+
+
+@route("/servers/new", get="admin", post="admin")
+def new_server() -> Response:
+    form = ServerForm(owner=request.args.get("owner"))
+    owners: dict[str, Product | Organisation] = {
+        **{f"product:{each.code}": each for each in products.every()},
+        **{each.public_id: each for each in sorted(organisations.every(), key=attrgetter("name"))},
+    }
+    form.owner.choices = [
+        SelectChoice(
+            key, each.name, optgroup="Products" if isinstance(each, Product) else "Clients"
+        )
+        for key, each in owners.items()
+    ]
+    if form.validate_on_submit():
+        with form.refusals(), transaction():
+            if not form.is_first_press():
+                return _already_shown(".products")
+            return _show(servers.add(form.read(NewServer), owners[form.owner.data], (), actor()))
+    return render("console/products/new_server.html", form=form)
+
+
+@route("/server/<id:public_id>", get="staff")
+def server(public_id: str) -> Response:
+    found = servers.find(public_id)
+    endpoints = attempts.endpoints_of(found)
+    return render("console/products/server.html", server=found, endpoints=endpoints)
+
+
+@route("/server/<id:public_id>/keys/new", get="admin", post="admin")
+def new_key(public_id: str) -> Response:
+    found, form = servers.find(public_id), KeyForm()
+    if form.validate_on_submit():
+        with form.refusals(), transaction():
+            if not form.is_first_press():
+                return _already_shown(".server", public_id=public_id)
+            return _show(servers.issue_key(found, _SCOPES[form.scope.data], actor()))
+    return render("console/products/new_key.html", server=found, form=form)
+
+
+def _show(issued: IssuedKey) -> Response:
+    """In the answer to the POST itself, so that the key is never kept for a later page."""
+    return render("console/products/key.html", issued=issued, base_url=config().base_url)
+
+
+def _already_shown(endpoint: str, **values: str) -> Response:
+    flash("That key was already made. If you did not copy it, revoke it and make another.", "warn")
+    return redirect_to(endpoint, **values)
+
+
+@route("/server/<id:public_id>/key/<id:key_id>/revoke", get="admin", post="admin")
+def revoke_key(public_id: str, key_id: str) -> Response:
+    found = servers.find(public_id)
+    key = servers.find_key(found, key_id)
+    if request.method != "POST":
+        return render("console/products/revoke_key.html", server=found, key=key)
+    servers.revoke_key(key.public_id, actor())
+    return redirect_to(".server", "The key is revoked.", public_id=public_id)
+
+
+@route("/server/<id:public_id>/finished-text", post="admin")
+def set_finished_text(public_id: str) -> Response:
+    allowed = request.form.get("allowed") == "true"
+    servers.allow_finished_text(servers.find(public_id), allowed, actor())
+    done = "It may now send its own wording." if allowed else "It may now send templates only."
+    return redirect_to(".server", done, public_id=public_id)
+
+
+@route("/webhook/<id:public_id>", get="staff")
+def webhook(public_id: str) -> Response:
+    endpoint, owner = attempts.find_endpoint(public_id)
+    page = attempts.deliveries_to(endpoint, request.args.get("cursor"))
+    return render(
+        "console/products/webhook.html",
+        endpoint=endpoint,
+        server=owner,
+        page=page,
+        attempts=attempts.made_for(page.data),
+    )
+
+
+@route("/webhook/<id:public_id>/replay/<id:event>", post="admin")
+def replay_event(public_id: str, event: str) -> Response:
+    attempts.replay(event, actor())
+    return redirect_to(".webhook", "The event will be sent again now.", public_id=public_id)

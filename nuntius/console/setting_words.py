@@ -1,0 +1,60 @@
+"""How each setting is put to staff. One that is not named here is still shown, by its key."""
+
+from typing import NamedTuple
+
+
+class Words(NamedTuple):
+    group: str
+    label: str
+    hint: str = ""
+    when_empty: str = "None"
+
+
+WORDS = {
+    "notify.charge_texts": Words(
+        "Credit and limits", "Charge for texts", "Each segment costs one credit."
+    ),
+    "notify.credit_low": Words(
+        "Credit and limits", "Low-credit mark", "A warning is raised once credit falls below this."
+    ),
+    "notify.texts_limit": Words(
+        "Credit and limits", "Most texts in a month", "Counted in texts, not segments.", "No limit"
+    ),
+    "notify.countries": Words(
+        "Credit and limits",
+        "Countries that may be texted",
+        "Such as GH, NG. This is the brake on premium-route fraud.",
+        "Any",
+    ),
+    "notify.suspended": Words(
+        "Credit and limits", "Suspend every client", "Refuses new sends and holds what is waiting."
+    ),
+    "notify.sender_fallback": Words(
+        "Texts", "Fall back on the company’s name", "While a client has no sender name registered."
+    ),
+    "notify.short_links": Words("Texts", "Shorten links", "A shorter text can cost less."),
+    "notify.strict_numbers": Words(
+        "Texts", "Take only international numbers", "Written bare, such as +233244123456."
+    ),
+    "mail.from": Words("E-mail", "From address", "For invitations, password resets and alerts."),
+    "alerts.to": Words(
+        "E-mail", "Send alerts to", "Who hears when something needs a person.", "Nobody"
+    ),
+    "notify.codes_per_hour": Words(
+        "Rate limits", "Codes an hour from one server", "Company-paid sign-in codes."
+    ),
+    "notify.codes_per_number_hour": Words("Rate limits", "Codes an hour to one number"),
+    "api.requests_per_minute": Words("Rate limits", "API requests a minute from one server"),
+    "notify.reports_per_minute": Words("Rate limits", "Provider reports a minute"),
+    "billing.seller": Words("Billing", "Seller", "Name, address and tax number, for receipts."),
+    "billing.how_to_pay": Words("Billing", "How to pay", "Bank or mobile-money details."),
+    "reasons.credit": Words("Reasons that staff choose from", "For changing credit"),
+    "reasons.block_lift": Words("Reasons that staff choose from", "For lifting a block"),
+    "log.message_days": Words("Keeping records", "Days to keep texts"),
+    "log.product_email_days": Words("Keeping records", "Days to keep e-mails"),
+    "log.notification_days": Words("Keeping records", "Days to keep notifications"),
+    "booking.default_appointment_status": Words(
+        "Appointments", "Status of a new appointment", "When it names none."
+    ),
+}
+SEVERAL_LINES = {"billing.seller", "billing.how_to_pay", "reasons.credit", "reasons.block_lift"}

@@ -1,0 +1,63 @@
+"""Wording that is still being written: how it would read, and what it would cost."""
+
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from nuntius.sms.composing import MOST_CHARACTERS, MOST_PLACES
+from nuntius.text import segments
+from nuntius.text.wording import Wording
+
+LONGEST_EXAMPLE = 200
+MOST_NAMED = 8
+
+
+class Character(NamedTuple):
+    shown: str  # empty for one that cannot be seen
+    name: str
+
+
+class Draft:
+    """A token with no example is counted as its own name, which no real value need match."""
+
+    def __init__(self, text: str, examples: Mapping[str, str] | None = None) -> None:
+        self._text = text
+        self._wording = Wording(_readable(text, MOST_CHARACTERS))
+        self.tokens = self._wording.tokens[:MOST_PLACES]
+        self.too_many_places = len(self._wording.places) > MOST_PLACES
+        usable = {} if self.too_many_places else examples or {}
+        self.examples = {
+            token: _readable(usable.get(token, ""), LONGEST_EXAMPLE)
+            for token in self._wording.tokens
+        }
+        values = {token: example or token for token, example in self.examples.items()}
+        self.finished = self._wording.fill(values).real
+        self.measure = segments.measure(self.finished)
+        self.too_long = self.measure.segments > segments.MAX_SEGMENTS
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text in order, each piece with whether it stands for a token."""
+        fenced = {token: f"\x00{example or token}\x00" for token, example in self.examples.items()}
+        pieces = self._wording.fill(fenced).skeleton.split("\x00")
+        return [(piece, place % 2 == 1) for place, piece in enumerate(pieces) if piece]
+
+    def costly_characters(self) -> list[Character]:
+        return [
+            Character(
+                each if each.isprintable() else "",
+                unicodedata.name(each, f"U+{ord(each):04X}").lower(),
+            )
+            for each in self.measure.forced_by[:MOST_NAMED]
+        ]
+
+    def with_plain_characters(self) -> str:
+        return segments.with_plain_lookalikes(self._text)
+
+    def plainer(self) -> "Draft | None":
+        """With look-alikes swapped in, if that would bring back the cheap alphabet."""
+        plain = Draft(self.with_plain_characters(), self.examples)
+        return plain if self.measure.forced_by and not plain.measure.forced_by else None
+
+
+def _readable(typed: str, longest: int) -> str:
+    return typed[:longest].replace("\x00", "")

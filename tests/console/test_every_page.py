@@ -1,0 +1,91 @@
+"""What holds for every page that links lead to, whoever wrote it."""
+
+import html
+import re
+
+import pytest
+from sqlalchemy import event
+
+from nuntius.database import db
+from tests.support.crawling import MARKUP, crawl, fill, pages_among
+from tests.support.product import numbers
+from tests.support.staff import PASSWORD, add_staff, hidden_fields
+
+AWKWARD = ["", "a\x00b", "9" * 30, "[" * 2000, "'\"><i>x</i>%_\\ {} 🙂"]
+
+
+@pytest.fixture
+def school(service, receiver):
+    return fill(service, receiver)
+
+
+def test_every_link_opens_and_typed_text_stays_text(service, school, admin, support):
+    for visitor in (admin, support):
+        found = crawl(service, visitor)
+
+        assert {address for address, each in found.items() if each.status_code >= 400} == set()
+        assert len(pages_among(found)) > 10
+        for address, page in pages_among(found).items():
+            assert MARKUP not in page.text, address
+            assert "default-src 'none'" in page.headers["content-security-policy"]
+            assert page.headers["cache-control"] == "no-store"
+
+
+def test_no_input_gives_a_500(service, school, admin):
+    for address, page in pages_among(crawl(service, admin)).items():
+        path = address.partition("?")[0]
+        main = page.text.partition("<main")[2]
+        names = set(re.findall(r'<(?:input|select|textarea)[^>]* name="([^"]+)"', main))
+        for value in AWKWARD:
+            query = dict.fromkeys({*names, "cursor", "month"}, value[:100])
+            assert admin.get(path, **query).status_code < 500, (path, value[:20])
+        for action in _posted_to(main, address):
+            hidden = hidden_fields(page)
+            for value in AWKWARD:
+                typed = dict.fromkeys(names - hidden.keys(), value)
+                if "password" in names and "current" not in names:
+                    typed["password"] = PASSWORD
+                response = admin.post(action, hidden | typed)
+                assert response.status_code < 500, (action, value[:20])
+                assert MARKUP not in response.text, action
+    assert admin.get("account").status_code == 200, "the later pages were tried signed out"
+
+
+def _posted_to(main, address):
+    forms = [tag for tag in re.findall(r"<form[^>]*>", main) if 'method="post"' in tag]
+    actions = [re.search(r' action="([^"]+)"', tag) for tag in forms]
+    return {html.unescape(action[1]) if action else address for action in actions}
+
+
+def test_more_rows_take_no_more_queries(service, school, admin, receiver):
+    addresses = list(pages_among(crawl(service, admin)))
+    before = {address: _queries(service, admin, address) for address in addresses}
+
+    for n in range(3):
+        other = service.add_client(f"School {n}", product=f"product{n}")
+        service.subscribe(school.organisation, f"product{n}")
+        service.give_credit(other, 10)
+        service.add_server(other.organisation, "--organisation", other.organisation)
+        service.run("template", "set", f"template{n}", "Hello {name}")
+        service.run("key", "add", school.server)
+        school.listen(receiver, "message.changed")
+        school.cancel(school.text())
+        other.bulk(numbers(2))
+    add_staff(service, email="esi@example.com")
+
+    after = {address: _queries(service, admin, address) for address in addresses}
+    assert {address for address in addresses if after[address] > before[address]} == set()
+
+
+def _queries(service, visitor, address):
+    statements = []
+
+    def note(_connection, _cursor, statement, *_):
+        statements.append(statement)
+
+    with service.app.app_context():
+        engine = db.engine
+    event.listen(engine, "before_cursor_execute", note)
+    assert visitor.get(address).status_code == 200
+    event.remove(engine, "before_cursor_execute", note)
+    return len(statements)

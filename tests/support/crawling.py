@@ -1,0 +1,57 @@
+"""A service with something on every page, and the pages found by following links."""
+
+import html
+import re
+from urllib.parse import urljoin, urlsplit
+
+from nuntius.providers.sms.log import NUMBERS
+from tests.support.product import numbers
+from tests.support.staff import add_staff
+from tests.support.waiting import eventually
+
+MARKUP = "<i>x</i>"  # typed wherever text is taken; no page may hold it unescaped
+
+_LINK = re.compile(r'<a [^>]*href="([^"#]+)"')
+
+
+def fill(service, receiver):
+    service.run("provider", "connect", "log")
+    service.run("sender", "log", "Acme")
+    service.run("template", "set", "fees", f"Dear {{name}}, fees are “due” {MARKUP}")
+    service.run("product", "add", "clinic", "--name", f"Clinic {MARKUP}")
+    school = service.add_client(f"Odumase Hill {MARKUP}", texts_a_month=2)
+    service.give_credit(school, 150)
+    add_staff(service, "support", "kofi@example.com")
+    school.listen(receiver, "message.changed")
+    receiver.script(500)
+    service.start_sending()
+    school.until(school.text(f"Hello {MARKUP}", reference=MARKUP), "delivered")
+    school.until(school.text(to=NUMBERS["refused"]), "failed")
+    school.until(school.bulk(numbers(3), title=f"Term {MARKUP}"), "finished")
+    eventually(lambda: len(receiver.received) >= 2)
+    service.stop_sending()
+    return school
+
+
+def crawl(service, visitor):
+    """One answer for each endpoint that links lead to, by address."""
+    routes = service.app.url_map.bind("")
+    waiting, seen, found = ["/console/clients"], set(), {}
+    while waiting:
+        address = waiting.pop(0)
+        endpoint, _ = routes.match(urlsplit(address).path)
+        if endpoint in seen:
+            continue
+        seen.add(endpoint)
+        response = found[address] = visitor.get(address)
+        links = (urljoin(address, html.unescape(link)) for link in _LINK.findall(response.text))
+        waiting += [link for link in links if link.startswith("/console/")]
+    return found
+
+
+def pages_among(found):
+    return {
+        address: response
+        for address, response in found.items()
+        if response.status_code == 200 and response.headers["content-type"].startswith("text/html")
+    }
