@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+from pydantic import HttpUrl
 from sqlalchemy import select
 
 from nuntius.accounts import rate_limits
@@ -40,7 +41,7 @@ class Links:
 
     def __init__(self) -> None:
         self._cipher = AESSIV(vault().keys_for(_PURPOSE)[0])
-        self._base_url = config().base_url
+        self._base_url = str(HttpUrl(config().base_url)).rstrip("/")  # ASCII, for a header
 
     def to(self, organisation_id: int, email_id: int, address: str) -> str:
         sealed = self._cipher.encrypt(f"{organisation_id} {email_id} {address}".encode(), None)

@@ -8,6 +8,8 @@ from typing import Annotated
 from email_validator import EmailNotValidError, validate_email
 from pydantic import AfterValidator
 
+LONGEST_NAME = 64
+
 _MOST_CHARACTERS = 500
 _AROUND = " \t\u00a0\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"  # what pasting leaves behind
 _NAMED = re.compile(r"([^<>@]*)<([^<>]*)>")
@@ -39,7 +41,7 @@ def mailbox(typed: str) -> Mailbox:
     if text.count("@") > 1:
         raise BadAddress("This looks like more than one address. Give one address only.")
     if named := _NAMED.fullmatch(text):
-        name, text = named[1].strip(' "') or None, named[2].strip()
+        name, text = named[1].strip(' "')[:LONGEST_NAME] or None, named[2].strip()
     try:
         valid = validate_email(
             text.lower().removeprefix("mailto:"), allow_smtputf8=False, check_deliverability=False

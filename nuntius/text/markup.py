@@ -12,7 +12,7 @@ _FOLLOWABLE = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 _MARKS = re.compile(r"[\\*_`\[\]]")
 # Inline, since many mail programs drop a style sheet.
 _STYLES = {
-    "link_open": "color:#1f4fd1",
+    "link_open": "color:#4338ca",
     "code_inline": "font-family:Menlo,Consolas,monospace;font-size:15px",
 }
 

@@ -72,6 +72,7 @@ def test_what_cannot_be_believed_changes_nothing(service, sns):
         sns.signed("Something else") | {"Message": json.dumps(event)},
         sns.signed(event) | {"Signature": "é"},
         sns.signed(event, Timestamp=long_ago),
+        sns.signed(event, Timestamp="0000-01-01T00:00:00Z"),
         event,
         [],
     ]

@@ -61,14 +61,24 @@ def test_opening_changes_nothing_the_button_does_and_it_can_be_undone(
         tab.get_by_role("heading", name="You are subscribed again").wait_for()
         assert announce(school) == [SENT]
         assert tab.context.cookies() == []
-
-        tab.goto("about:blank")
-        tab.set_content(smtp.received[0].html)
-        assert not scrolls_sideways(tab)
     assert [line["action"] for line in service.run("block", "history")] == [
         "resubscribed",
         "blocked",
     ]
+
+
+def test_long_names_and_addresses_fit_a_phone(service, school, smtp, browser):
+    client, word = service.add_client("Hill" * 30), "long" * 15
+    action = {"label": word, "url": "https://school.example"}
+    words = {"subject": word, "body": word * 3, "action": action}
+    settled(client, send(client, f"{word}@example.com", kind="announcement", **words))
+    [got] = smtp.received
+
+    with served(service), opened(browser, service.url, viewport=PHONE) as tab:
+        tab.set_content(got.html)
+        assert not scrolls_sideways(tab)
+        tab.goto(got.unsubscribe_url)
+        assert not scrolls_sideways(tab)
 
 
 def test_resubscribing_lifts_no_other_block(service, school, link):

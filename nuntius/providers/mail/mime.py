@@ -9,10 +9,9 @@ from email.header import Header
 from email.utils import formatdate
 
 from nuntius.providers.mail.contract import Letter
-from nuntius.text.addresses import Mailbox
+from nuntius.text.addresses import LONGEST_NAME, Mailbox
 
 _BOUNDARY = "=_nuntius"  # quoted-printable never holds "=_"
-_LONGEST_NAME = 64
 
 
 def as_bytes(letter: Letter) -> bytes:
@@ -41,7 +40,7 @@ def header_words(words: str) -> str:
 def display_name(mailbox: Mailbox) -> str:
     """Safe between double quotes."""
     bare = (mailbox.name or "").replace('"', "").replace("\\", "")
-    return header_words(bare)[:_LONGEST_NAME].strip()
+    return header_words(bare)[:LONGEST_NAME].strip()
 
 
 def _mailbox(mailbox: Mailbox) -> str:

@@ -4,6 +4,7 @@ Each command is given by hand: `sendmail` raises the same error for a drop befor
 a drop after its final dot, and only the first may be tried again.
 """
 
+import binascii
 import re
 import smtplib
 import ssl
@@ -100,6 +101,8 @@ class Smtp:
             return Connection(self._settings, self._surroundings, self._tls)
         except (NotPublic, httpx.InvalidURL) as error:
             return NotTaken("unreachable", str(error))
+        except binascii.Error:
+            return NotTaken("unreachable", "The server's sign-in challenge was unreadable.")
         except OSError as error:
             if _timed_out(error):
                 self._silent_until = time.monotonic() + LEFT_ALONE_FOR
