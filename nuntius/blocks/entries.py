@@ -4,11 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, bindparam, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, Id, db, run
+from nuntius.database import Base, Direct, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.paging import Page, page_of
@@ -57,8 +57,9 @@ class Block(Base):
     organisation: Mapped[Organisation | None] = relationship(lazy="selectin")
 
 
-_AMONG = select(Block.address, Block.organisation_id, Block.cause).where(
-    Block.channel == bindparam("channel"), Block.address.in_(bindparam("addresses"))
+_AMONG = Direct(
+    "SELECT address, organisation_id, cause FROM blocks"
+    " WHERE channel = :channel AND address IN :addresses"
 )
 
 
@@ -66,9 +67,9 @@ class Blocked:
     """The entries for some recipients, read at once."""
 
     def __init__(self, channel: Channel, recipients: Collection[str]) -> None:
-        found = run(_AMONG, {"channel": channel, "addresses": list(recipients)})
+        found = _AMONG.run({"channel": channel, "addresses": list(recipients)})
         self._causes: dict[tuple[str, int | None], Cause] = {
-            (row.address, row.organisation_id): row.cause for row in found
+            (address, organisation_id): cause for address, organisation_id, cause in found
         }
 
     def cause(self, address: str, *, announcer_id: int | None = None) -> Cause | None:

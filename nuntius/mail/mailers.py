@@ -4,11 +4,11 @@ import calendar
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 
-from sqlalchemy import CheckConstraint, Date, bindparam, func, select, text
+from sqlalchemy import CheckConstraint, bindparam, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Id, db, run
+from nuntius.database import Base, Direct, Id, db, run
 from nuntius.errors import NotFound
 
 
@@ -51,10 +51,10 @@ class MailerUse(Base):
 _USED = select(func.sum(MailerUse.letters)).where(
     MailerUse.mailer_id == bindparam("mailer"), MailerUse.day >= bindparam("since")
 )
-_COUNT = text(
+_COUNT = Direct(
     "INSERT INTO mailer_use (mailer_id, day, letters) VALUES (:mailer, :day, :n)"
     " ON CONFLICT (mailer_id, day) DO UPDATE SET letters = mailer_use.letters + :n"
-).bindparams(bindparam("day", type_=Date))
+)
 
 
 def in_order() -> Sequence[Mailer]:
@@ -82,7 +82,7 @@ def used_since(mailer_id: int, month_starts_on: int) -> int:
 def count(letters: Mapping[tuple[int, date], int]) -> None:
     """By mailer and day. A negative number gives back."""
     for (mailer_id, day), number in sorted(letters.items()):
-        run(_COUNT, {"mailer": mailer_id, "day": day, "n": number})
+        _COUNT.run({"mailer": mailer_id, "day": day, "n": number})
 
 
 def _day_in_month_of(day: date, number: int) -> date:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy import bindparam, select, update
 
 from nuntius import clock
-from nuntius.accounts.products import Product
-from nuntius.database import run
-from nuntius.mail.emails import Email, Kind, Recipient, State
+from nuntius.database import Direct, run
+from nuntius.database.direct import as_time
+from nuntius.mail.emails import Kind, Recipient, State
 from nuntius.mail.transports import Transport
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim, NewTask, Task
@@ -26,13 +27,13 @@ class Waiting:
     """A claimed recipient with its e-mail, as plain values."""
 
     claim: Claim
+    in_doubt_since: datetime | None
     address: str
     name: str | None
     state: State
     mailer: str | None
     rounds: int
     passed_over: str
-    in_doubt_since: datetime | None
     email_id: int
     email: str
     organisation_id: int | None
@@ -53,16 +54,12 @@ class Waiting:
         return [each for each in transports if each.lane not in self.passed_over.split()]
 
 
-_LOAD = (
-    select(
-        *(Recipient.public_id, Recipient.address, Recipient.name, Recipient.state),
-        *(Recipient.mailer, Recipient.rounds, Recipient.passed_over, Recipient.in_doubt_since),
-        *(Email.id, Email.public_id, Email.organisation_id, Email.kind, Email.from_name),
-        *(Email.from_address, Email.reply_to, Email.subject, Email.html, Email.text, Product.code),
-    )
-    .join_from(Recipient, Email)
-    .outerjoin(Product)
-    .where(Recipient.public_id.in_(bindparam("recipients")))
+_LOAD = Direct(
+    "SELECT r.public_id, r.in_doubt_since, r.address, r.name, r.state, r.mailer, r.rounds,"
+    " r.passed_over, e.id, e.public_id, e.organisation_id, e.kind, e.from_name, e.from_address,"
+    " e.reply_to, e.subject, e.html, e.text, p.code"
+    " FROM email_recipients r JOIN emails e ON e.id = r.email_id"
+    " LEFT JOIN products p ON p.id = e.product_id WHERE r.public_id IN :recipients"
 )
 _HELD = (
     select(Task.id)
@@ -75,8 +72,10 @@ _NOTE = update(Recipient).where(
 
 
 def load(claims: Sequence[Claim]) -> list[Waiting]:
-    found = run(_LOAD, {"recipients": [claim.subject for claim in claims]}).all()
-    values = {row[0]: row[1:] for row in found}
+    found = _LOAD.run({"recipients": [claim.subject for claim in claims]})
+    values: dict[str, tuple[Any, ...]] = {
+        recipient: (as_time(since), *rest) for recipient, since, *rest in found
+    }
     return [Waiting(claim, *values[claim.subject]) for claim in claims]
 
 

@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
-
-from sqlalchemy import bindparam, func, select, update
+from typing import Final, NamedTuple, get_args
 
 from nuntius import clock
-from nuntius.database import run
+from nuntius.database import Direct
 from nuntius.mail import usage
-from nuntius.mail.emails import REACHED, Email, Recipient, State, status_of
+from nuntius.mail.emails import REACHED, State, status_of
 from nuntius.webhooks import events
 
+FINISHED: Final = "notify.email_finished"
 MOVES: dict[State, set[State]] = {
     "queued": {"sent", "failed", "unknown", "blocked"},
     "unknown": {"sent", "bounced", "complained"},
@@ -32,34 +31,32 @@ class Change:
     provider_id: str | None = None
 
 
-_CHANGING = Recipient.public_id.in_(bindparam("recipients"))
+class _Email(NamedTuple):
+    id: int
+    public_id: str
+    organisation_id: int | None
+    server_id: int | None
+    product_id: int | None
+    reference: str | None
+    is_finished: bool
+
+
 # An e-mail's lock guards all of its recipients, so exactly one change is the one that finishes it.
-_LOCK = (
-    select(
-        Email.id,
-        Email.public_id,
-        Email.organisation_id,
-        Email.server_id,
-        Email.product_id,
-        Email.reference,
-        Email.finished_at,
-    )
-    .where(Email.id.in_(select(Recipient.email_id).where(_CHANGING)))
-    .order_by(Email.id)
-    .with_for_update(key_share=True)
+_LOCK = Direct(
+    "SELECT id, public_id, organisation_id, server_id, product_id, reference,"
+    " finished_at IS NOT NULL FROM emails"
+    " WHERE id IN (SELECT email_id FROM email_recipients WHERE public_id IN :recipients)"
+    " ORDER BY id FOR NO KEY UPDATE"
 )
-_STATES = select(Recipient.email_id, Recipient.public_id, Recipient.state).where(
-    Recipient.email_id.in_(bindparam("emails"))
+_STATES = Direct(
+    "SELECT email_id, public_id, state FROM email_recipients WHERE email_id IN :emails"
 )
-_WRITE = (
-    update(Recipient)
-    .where(_CHANGING)
-    .values(
-        mailer=func.coalesce(bindparam("by_mailer"), Recipient.mailer),
-        provider_id=func.coalesce(Recipient.provider_id, bindparam("known_as")),
-    )
+_WRITE = Direct(
+    "UPDATE email_recipients SET state = :state, reason = :reason, detail = :detail, at = :now,"
+    " mailer = coalesce(:mailer, mailer), provider_id = coalesce(provider_id, :provider_id)"
+    " WHERE public_id = :recipient"
 )
-_FINISH = update(Email).where(Email.id.in_(bindparam("emails")))
+_FINISH = Direct("UPDATE emails SET finished_at = :now WHERE id IN :emails")
 
 
 def apply(changes: Sequence[Change]) -> None:
@@ -67,23 +64,24 @@ def apply(changes: Sequence[Change]) -> None:
     if not changes:
         return
     wanted = [change.recipient for change in changes]
-    emails = {email.id: email for email in run(_LOCK, {"recipients": wanted}).all()}
+    emails = {row[0]: _Email(*row) for row in _LOCK.run({"recipients": wanted})}
     states: defaultdict[int, dict[str, State]] = defaultdict(dict)
     email_of = {}
-    for email_id, recipient, state in run(_STATES, {"emails": list(emails)}).all():
+    for email_id, recipient, state in _STATES.run({"emails": list(emails)}):
         states[email_id][recipient], email_of[recipient] = state, emails[email_id]
-    made, today = {}, clock.day_of(clock.now())
+    made, now = [], clock.now()
     reached: Counter[usage.Key] = Counter()
     for change in changes:
         email = email_of[change.recipient]
         was = states[email.id][change.recipient]
         if not _is_news(was, change):
             continue
-        states[email.id][change.recipient], made[change.recipient] = change.state, change
+        states[email.id][change.recipient] = change.state
+        made.append({**vars(change), "now": now})
         if change.state in REACHED and was not in REACHED and email.organisation_id:
             product_id = email.product_id or usage.NO_PRODUCT
-            reached[usage.Key(email.organisation_id, today, product_id)] += 1
-    _write(made.values())
+            reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1
+    _WRITE.run_each(made)
     usage.add(reached)
     _finish([(email, states[email.id].values()) for email in emails.values()])
 
@@ -94,29 +92,24 @@ def _is_news(was: State, change: Change) -> bool:
     return is_remark or change.state in MOVES.get(was, ())
 
 
-def _write(changes: Collection[Change]) -> None:
-    alike: defaultdict[tuple[object, ...], list[str]] = defaultdict(list)
-    for each in changes:
-        outcome = (each.state, each.reason, each.detail, each.mailer, each.provider_id)
-        alike[outcome].append(each.recipient)
-    names, now = ("state", "reason", "detail", "by_mailer", "known_as"), clock.now()
-    for values, recipients in alike.items():
-        run(_WRITE, {"recipients": recipients, "at": now, **dict(zip(names, values, strict=True))})
+def _finish(emails: Sequence[tuple[_Email, Collection[State]]]) -> None:
+    ended = [pair for pair in emails if not pair[0].is_finished and "queued" not in pair[1]]
+    if not ended:
+        return
+    _FINISH.run({"emails": [email.id for email, _ in ended], "now": clock.now()})
+    told = [
+        (email.server_id, events.Event(FINISHED, email.organisation_id, _summary(email, states)))
+        for email, states in ended
+        if email.organisation_id
+    ]
+    events.tell_senders(told)
 
 
-def _finish(emails: Sequence[tuple[Any, Collection[State]]]) -> None:
-    ended = [pair for pair in emails if pair[0].finished_at is None and "queued" not in pair[1]]
-    if ended:
-        run(_FINISH, {"emails": [email.id for email, _ in ended], "finished_at": clock.now()})
-        events.tell_senders([(email.server_id, _event(email, states)) for email, states in ended])
-
-
-def _event(email: Any, states: Collection[State]) -> events.Event:
+def _summary(email: _Email, states: Collection[State]) -> dict[str, object]:
     counted = Counter(states)
-    data = {
+    return {
         "email": email.public_id,
         "status": status_of(states),
         "reference": email.reference,
         "counts": {"total": len(states)} | {state: counted[state] for state in get_args(State)},
     }
-    return events.Event("notify.email_finished", email.organisation_id, data)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Date, ForeignKey, bindparam, select, text
+from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.callers import Client
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, db, run
+from nuntius.database import Base, Direct, db
 
 NO_PRODUCT = 0  # a key's column cannot be null
 
@@ -29,17 +29,17 @@ class Key(NamedTuple):
     product_id: int
 
 
-_ADD = text(
+_ADD = Direct(
     "INSERT INTO email_usage (organisation_id, day, product_id, recipients)"
     " VALUES (:organisation_id, :day, :product_id, :n)"
     " ON CONFLICT (organisation_id, day, product_id)"
     " DO UPDATE SET recipients = email_usage.recipients + :n"
-).bindparams(bindparam("day", type_=Date))
+)
 
 
 def add(reached: Mapping[Key, int]) -> None:
     for key in sorted(reached):
-        run(_ADD, {**key._asdict(), "n": reached[key]})
+        _ADD.run({**key._asdict(), "n": reached[key]})
 
 
 def by_day(client: Client, month: str) -> Sequence[EmailUsage]:
