@@ -1,0 +1,151 @@
+"""E-mail to a sink on loopback, beside django-post_office with its own default settings.
+
+Each starts from a full queue on the same kind of database, sends the same words, and records
+every recipient. The rate is taken at the sink, from the first message to the last.
+"""
+
+import asyncio
+import logging
+import multiprocessing
+import time
+from contextlib import contextmanager
+from statistics import median
+
+from sqlalchemy import make_url
+
+from bench.harness import Figure
+from tests.support import mail
+from tests.support.servers import free_port
+from tests.support.waiting import eventually
+
+RECIPIENTS = 2000
+ROUNDS = 3
+PATIENCE = 180
+
+_processes = multiprocessing.get_context("spawn")
+
+
+def email(installs):
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        rate, words = _nuntius(installs)
+        ours.append(rate)
+        theirs.append(_post_office(installs, words))
+    note = f"{median(ours):.0f} a second; django-post_office {median(theirs):.0f}"
+    name = f"{RECIPIENTS:,} e-mails, against django-post_office"
+    yield Figure(name, median(ours) / median(theirs), "x", at_least=1, note=note)
+
+
+def _nuntius(installs):
+    with installs.service() as service, _sink() as (port, rate):
+        service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
+        school = service.add_client()
+        sink = {"host": "127.0.0.1", "port": port, "security": "none"}
+        service.run("mailer", "connect", "smtp", "sink", *mail.as_options(sink))
+        everyone = mail.addresses(RECIPIENTS)
+        for start in range(0, RECIPIENTS, 50):
+            mail.send(school, *everyone[start : start + 50], kind="announcement")
+        service.spawn_sender()
+        measured = rate()
+        sent = "SELECT count(*) FROM email_recipients WHERE state = 'sent'"
+        eventually(lambda: service.sql(sent) == [(RECIPIENTS,)])
+        [words] = service.sql("SELECT subject, text, html FROM emails LIMIT 1")
+    return measured, tuple(words)
+
+
+def _post_office(installs, words):
+    with installs.empty_database() as (folder, url), _sink() as (port, rate):
+        with _running(_send_with_post_office, folder, url, port, words) as process:
+            measured = rate()
+            process.join(PATIENCE)
+            assert process.exitcode == 0
+        return measured
+
+
+def _send_with_post_office(folder, url, port, words):
+    import django
+    from django.conf import settings
+    from django.core.management import call_command
+
+    logging.disable(logging.INFO)
+    url = make_url(url)
+    database = {
+        "ENGINE": f"django.db.backends.{url.get_backend_name().replace('sqlite', 'sqlite3')}",
+        "NAME": url.database,
+        "USER": url.username,
+        "PASSWORD": url.password,
+        "HOST": url.host or url.query.get("host"),
+        "PORT": url.port or url.query.get("port"),
+    }
+    settings.configure(
+        INSTALLED_APPS=["post_office"],
+        DATABASES={"default": database},
+        TEMPLATES=[{"BACKEND": "django.template.backends.django.DjangoTemplates"}],
+        EMAIL_HOST="127.0.0.1",
+        EMAIL_PORT=port,
+    )
+    django.setup()
+    call_command("migrate", verbosity=0)
+    from post_office import mail as post_office
+    from post_office.models import STATUS, Email
+
+    content = dict(zip(("subject", "message", "html_message"), words, strict=True))
+    content["sender"] = "no-reply@notify.school.example"
+    post_office.send_many([{"recipients": [to], **content} for to in mail.addresses(RECIPIENTS)])
+    post_office.send_queued_mail_until_done(lockfile=str(folder / "post_office"))
+    assert Email.objects.filter(status=STATUS.sent).count() == RECIPIENTS
+
+
+@contextmanager
+def _running(target, *arguments):
+    process = _processes.Process(target=target, args=arguments)
+    process.start()
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.join()
+
+
+@contextmanager
+def _sink():
+    """Gives its port, and a function that waits for every message and gives their rate."""
+    port, said = free_port(), _processes.Queue()
+    with _running(_listen, port, said):
+        said.get(timeout=PATIENCE)
+        yield port, lambda: said.get(timeout=PATIENCE)
+
+
+def _listen(port, said):
+    times = []
+
+    def arrived():
+        times.append(time.monotonic())
+        if len(times) == RECIPIENTS:
+            said.put((RECIPIENTS - 1) / (times[-1] - times[0]))
+
+    loop = asyncio.new_event_loop()
+    loop.run_until_complete(loop.create_server(lambda: _Session(arrived), "127.0.0.1", port))
+    said.put("listening")
+    loop.run_forever()
+
+
+class _Session(asyncio.Protocol):
+    """Says yes to everything, so that it costs almost no CPU."""
+
+    def __init__(self, arrived):
+        self._arrived = arrived
+        self._buffer, self._in_message = b"", False
+
+    def connection_made(self, transport):
+        self._transport = transport
+        transport.write(b"220 sink\r\n")
+
+    def data_received(self, data):
+        self._buffer += data
+        if not self._buffer.endswith(b"\r\n.\r\n" if self._in_message else b"\r\n"):
+            return
+        if self._in_message:
+            self._arrived()
+        self._in_message, self._buffer = self._buffer.upper() == b"DATA\r\n", b""
+        self._transport.write(b"354 Go on\r\n" if self._in_message else b"250 OK\r\n")
