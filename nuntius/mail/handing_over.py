@@ -37,8 +37,9 @@ def hand_over(
     if booked:
         pace, slot = booked
         sleep_until(slot)
-        pace.admit()
-    answer = driver.send(ready.letter)
+        answer = driver.send(ready.letter, pace.admit)
+    else:
+        answer = driver.send(ready.letter)
     if not isinstance(answer, Accepted):
         # A server's refusal may quote the letter.
         detail = with_secrets_blanked(answer.detail, ready.secrets)[:LONGEST_DETAIL]

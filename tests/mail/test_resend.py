@@ -17,7 +17,7 @@ def resend(service, spare, monkeypatch):
     """Resend first, and an SMTP server behind it."""
     monkeypatch.setattr(queue, "REPEAT_WAITS", [0] * len(queue.REPEAT_WAITS))
     with Resend() as server:
-        connect(service, server, "resend", "--per-second", 0)
+        connect(service, server, "resend", "--per-second", 1000)
         connect(service, spare, "second")
         yield server
         server.release()

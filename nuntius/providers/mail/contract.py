@@ -1,6 +1,6 @@
 """What every mail driver takes and gives. A provider's own words stop at its driver."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Protocol
@@ -82,6 +82,10 @@ class Tested:
     said: str
 
 
+def unpaced() -> None:
+    """Admits every letter at once."""
+
+
 class MailDriver(Protocol):
     """One instance is called from many threads at once."""
 
@@ -91,8 +95,12 @@ class MailDriver(Protocol):
 
     def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
 
-    def send(self, letter: Letter) -> Answer:
-        """Make one attempt. Every failure is an answer, not an exception."""
+    def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
+        """Make one attempt. Every failure is an answer, not an exception.
+
+        `admit` keeps the pace. It is called once connected, or letters that had waited for their
+        connections would leave together.
+        """
 
     def test(self) -> Tested:
         """Connect and sign in, and send nothing."""

@@ -1,5 +1,6 @@
 """Sends nothing: writes each letter to the data folder as an `.eml` file."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from nuntius.providers.mail import mime
@@ -11,6 +12,7 @@ from nuntius.providers.mail.contract import (
     NotTaken,
     Surroundings,
     Tested,
+    unpaced,
 )
 
 
@@ -22,7 +24,8 @@ class Log:
     def __init__(self, settings: DriverSettings, surroundings: Surroundings) -> None:
         self._folder = surroundings.data_dir / "mail"
 
-    def send(self, letter: Letter) -> Answer:
+    def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
+        admit()
         draft = self._folder / f"{letter.key}.draft"
         try:
             self._folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,6 +1,7 @@
 """Resend's HTTP API. It remembers a key for a day, so a lost answer can be asked for again."""
 
 import json
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar
 
 import httpx
@@ -17,6 +18,7 @@ from nuntius.providers.mail.contract import (
     Surroundings,
     Tested,
     Unknown,
+    unpaced,
 )
 from nuntius.providers.sms import untrusted
 from nuntius.text.addresses import Mailbox
@@ -49,14 +51,15 @@ class Resend:
         self._api_url = str(settings.base_url).rstrip("/")
         self._headers = {"Authorization": f"Bearer {settings.api_key}"}
 
-    def send(self, letter: Letter) -> Answer:
+    def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
         headers = {"Idempotency-Key": letter.key, "Content-Type": "application/json"}
         try:
-            response = http.client().post(
-                f"{self._api_url}/emails",
-                content=json.dumps(_payload(letter)),
-                headers=self._headers | headers,
-            )
+            with http.before_write(admit):
+                response = http.client().post(
+                    f"{self._api_url}/emails",
+                    content=json.dumps(_payload(letter)),
+                    headers=self._headers | headers,
+                )
         except _NEVER_WRITTEN as error:
             return NotTaken("unreachable", f"Resend could not be reached ({type(error).__name__}).")
         except httpx.HTTPError as error:

@@ -11,6 +11,7 @@ import ssl
 import time
 import weakref
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import ClassVar
 
@@ -26,6 +27,7 @@ from nuntius.providers.mail.contract import (
     Surroundings,
     Tested,
     Unknown,
+    unpaced,
 )
 from nuntius.providers.mail.smtp_connection import COMMAND_TIMEOUT, Connection, SmtpSettings
 from nuntius.providers.public import NotPublic
@@ -53,7 +55,7 @@ class Smtp:
         self._idle: deque[Connection] = deque()
         weakref.finalize(self, _hang_up, self._idle)
 
-    def send(self, letter: Letter) -> Answer:
+    def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
         content = mime.as_bytes(letter).replace(b"\r\n.", b"\r\n..") + b".\r\n"
         connection = self._begin_again(letter) or self._begin(letter)
         if isinstance(connection, NotTaken):
@@ -64,6 +66,7 @@ class Smtp:
         except OSError as error:
             connection.hang_up()
             return self._not_taken(error)
+        admit()
         answer = self._write(connection, content)
         if isinstance(answer, Accepted):
             self._idle.append(connection)
