@@ -14,7 +14,8 @@ A_MINUTE_FROM_ONE_ADDRESS = 60
 
 
 def spend(kind: Kind, email: str) -> None:
-    _spend(kind, email.strip().lower(), A_MINUTE[kind])
+    """Give the address as it is stored, so that no other spelling earns more tries."""
+    _spend(kind, email, A_MINUTE[kind])
 
 
 def spend_for_address(address: str) -> None:

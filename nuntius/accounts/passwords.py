@@ -16,7 +16,8 @@ from nuntius.accounts.people import Person
 from nuntius.accounts.servers import hash_of
 from nuntius.database import Base, db, run, transaction
 from nuntius.errors import Invalid, NotFound, Unauthenticated
-from nuntius.fields import Input, Line
+from nuntius.fields import Input
+from nuntius.text.addresses import Address
 
 SHORTEST, LONGEST = 12, 200
 FEWEST_DIFFERENT = 5
@@ -52,8 +53,13 @@ class NewPassword(Input):
         return generate_password_hash(self.password)
 
 
-class Credentials(Input):
-    email: Line
+class Claim(Input):
+    """Who someone says they are."""
+
+    email: Address
+
+
+class Credentials(Claim):
     password: str = Field(repr=False)
 
 
@@ -66,6 +72,13 @@ def identify(given: Credentials, address: str) -> Person:
     if not check_password_hash(stored or _decoy(), given.password) or person is None:
         raise Unauthenticated("That e-mail address and password do not match.")
     return person
+
+
+def forgotten_by(claim: Claim, address: str) -> Person | None:
+    """Who to send a reset link to. Answer the same whether or not there is anyone."""
+    guesses.spend_for_address(address)
+    guesses.spend("reset", claim.email)
+    return people.with_email(claim.email)
 
 
 def confirm(person: Person, password: str, place: str = "password") -> None:
@@ -99,8 +112,10 @@ def replace(person: Person, hashed: str | None) -> None:
 @transaction()
 def issue_link(person: Person, purpose: Purpose) -> str:
     """Whoever holds the token can become this person: show it to them, or to an admin."""
-    token = secrets.token_urlsafe(32)
-    expires_at = clock.now() + LINK_LIFETIME[purpose]
+    token, now = secrets.token_urlsafe(32), clock.now()
+    people.lock(person)
+    run(delete(PasswordLink).filter_by(person_id=person.id).where(PasswordLink.expires_at < now))
+    expires_at = now + LINK_LIFETIME[purpose]
     db.session.add(
         PasswordLink(token_hash=hash_of(token), person_id=person.id, expires_at=expires_at)
     )

@@ -1,17 +1,18 @@
 """Whoever can sign in, by e-mail address. What they may enter is decided by `staff` and members."""
 
+from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator
 from sqlalchemy import CheckConstraint, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.accounts import audit
 from nuntius.database import Base, Id, db, run, transaction
-from nuntius.fields import Input, Line, TimeZone
+from nuntius.fields import Input, TimeZone
 from nuntius.ids import new_id
+from nuntius.text.addresses import BadAddress, normalise
 
 StaffRole = Literal["admin", "support"]
 
@@ -22,7 +23,7 @@ class Person(Base):
 
     id: Mapped[Id]
     public_id: Mapped[str] = mapped_column(unique=True)
-    email: Mapped[str] = mapped_column(unique=True)  # in lower case
+    email: Mapped[str] = mapped_column(unique=True)
     staff_role: Mapped[StaffRole | None]
     timezone: Mapped[str | None]  # None follows the Service's
     password_hash: Mapped[str | None]  # None until an invitation is accepted
@@ -35,28 +36,18 @@ class Person(Base):
         return f"{'staff' if self.staff_role else 'member'}:{self.email}"
 
 
-def _address(typed: str) -> str:
-    from email_validator import EmailNotValidError, validate_email  # large, and seldom needed
-
-    try:
-        return validate_email(typed, check_deliverability=False).normalized.lower()
-    except EmailNotValidError:
-        raise ValueError("It must be an e-mail address, such as ama@example.com") from None
-
-
-Email = Annotated[Line, AfterValidator(_address)]
-
-
 class Preferences(Input):
     timezone: TimeZone | None
 
 
-def with_email(email: str) -> Person | None:
-    return db.session.scalar(select(Person).filter_by(email=email.strip().lower()))
+def with_email(typed: str) -> Person | None:
+    with suppress(BadAddress):
+        return db.session.scalar(select(Person).filter_by(email=normalise(typed)))
+    return None
 
 
 def found_or_added(email: str) -> Person:
-    """Call it inside a transaction, with an address that `Email` has checked."""
+    """Call it inside a transaction, with an address that `Address` has checked."""
     person = with_email(email)
     if person is None:
         person = Person(public_id=new_id("per"), email=email, created_at=clock.now())

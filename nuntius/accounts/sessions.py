@@ -7,9 +7,11 @@ from sqlalchemy import ForeignKey, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
+from nuntius.accounts import people
 from nuntius.accounts.people import Person
 from nuntius.accounts.servers import hash_of
 from nuntius.database import Base, db, run, transaction
+from nuntius.errors import Unauthenticated
 
 LIFETIME = timedelta(hours=12)
 
@@ -22,15 +24,18 @@ class Session(Base):
     expires_at: Mapped[datetime]
 
 
-@transaction()
 def begin(person: Person) -> str:
     token, now = secrets.token_urlsafe(32), clock.now()
-    person.signed_in_at = now
-    db.session.flush()
-    run(delete(Session).where(Session.person_id == person.id, Session.expires_at < now))
-    db.session.add(
-        Session(token_hash=hash_of(token), person_id=person.id, expires_at=now + LIFETIME)
-    )
+    proven = person.password_hash
+    with transaction():
+        people.lock(person)
+        if person.password_hash != proven:  # or this session would outlive the change
+            raise Unauthenticated("The password has just been changed. Sign in again.")
+        person.signed_in_at = now
+        run(delete(Session).where(Session.person_id == person.id, Session.expires_at < now))
+        db.session.add(
+            Session(token_hash=hash_of(token), person_id=person.id, expires_at=now + LIFETIME)
+        )
     return token
 
 

@@ -4,17 +4,18 @@ from sqlalchemy import select
 
 from nuntius.accounts import audit, passwords, people, second_factor, sessions
 from nuntius.accounts.passwords import NewPassword
-from nuntius.accounts.people import Email, Person, StaffRole
+from nuntius.accounts.people import Person, StaffRole
 from nuntius.accounts.second_factor import SecondFactor
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict, NotFound
 from nuntius.fields import Input
+from nuntius.text.addresses import Address
 
 _STAFF = select(Person).where(Person.staff_role.is_not(None))
 
 
 class NewStaff(Input):
-    email: Email
+    email: Address
     role: StaffRole = "admin"
 
 

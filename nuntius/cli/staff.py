@@ -10,7 +10,7 @@ from nuntius.accounts.passwords import NewPassword
 from nuntius.accounts.people import StaffRole
 from nuntius.accounts.staff import NewStaff
 from nuntius.cli.common import Answer, actor, fields, in_app
-from nuntius.console.sign_in import password_link
+from nuntius.console.letters import password_link
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 

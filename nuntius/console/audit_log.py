@@ -13,7 +13,7 @@ from nuntius.pages import exports, render
 def audit_log() -> Response:
     subject = request.args.get("subject", "").strip()
     page = audit.page(subject, request.args.get("cursor"))
-    names = directory.names_of({entry.subject for entry in page.data})
+    names = directory.names_of({name for each in page.data for name in (each.subject, each.actor)})
     return render("console/audit_log.html", page=page, subject=subject, names=names)
 
 

@@ -13,6 +13,7 @@ from nuntius.console.routing import actor, route
 from nuntius.credit import ledger, statements
 from nuntius.credit.counters import texts_counted
 from nuntius.database import transaction
+from nuntius.mail import monthly_usage
 from nuntius.pages import redirect_to, render
 from nuntius.pages.forms import REQUIRED, OnceForm, time_zones
 from nuntius.sms import usage
@@ -114,8 +115,13 @@ def resume_client(public_id: str) -> Response:
 @route("/client/<id:public_id>/usage", get="staff")
 def client_usage(public_id: str) -> Response:
     found, today = organisations.find(public_id), clock.day_of(clock.now())
-    used = usage.daily_totals(found, since=date(today.year - YEARS_LISTED, 1, 1))
-    months = usage.by_month(used)
+    since = date(today.year - YEARS_LISTED, 1, 1)
+    used, emails = usage.daily_totals(found, since), monthly_usage.recipients_reached(found, since)
+    texts = usage.by_month(used)
+    months = {
+        month: (texts.get(month, usage.Totals()), emails[month])
+        for month in sorted({*texts, *emails}, reverse=True)
+    }
     chosen = request.args.get("month", "")
     if chosen not in months:
         chosen = next(iter(months), today.isoformat()[:7])

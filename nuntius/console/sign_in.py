@@ -8,13 +8,14 @@ from wtforms import EmailField, PasswordField, StringField
 
 from nuntius import clock
 from nuntius.accounts import passwords, people, second_factor, staff
-from nuntius.accounts.passwords import Credentials, NewPassword
+from nuntius.accounts.passwords import Claim, Credentials, NewPassword
 from nuntius.accounts.people import Person
 from nuntius.accounts.servers import hash_of
-from nuntius.config import config
+from nuntius.console import letters
 from nuntius.console.navigation import console_home
 from nuntius.console.routing import route
 from nuntius.errors import Unauthenticated
+from nuntius.mail import own_mail
 from nuntius.pages import readers, redirect_to, render
 from nuntius.pages.forms import REQUIRED, Form, new_password
 from nuntius.pages.rendering import go_to
@@ -42,8 +43,8 @@ class ChoosePasswordForm(Form):
     password = new_password()
 
 
-def password_link(token: str) -> str:
-    return f"{config().base_url}/console/password/{token}"
+class ForgottenForm(Form):
+    email = EmailField("E-mail address", REQUIRED, render_kw={"autocomplete": "username"})
 
 
 @route("/sign-in", get="anyone", post="anyone")
@@ -74,6 +75,18 @@ def sign_in_code() -> Response:
 def sign_out() -> Response:
     readers.sign_out()
     return redirect_to(".sign_in", "You are signed out.")
+
+
+@route("/password", get="anyone", post="anyone")
+def forgotten_password() -> Response:
+    form, can_mail = ForgottenForm(), own_mail.why_not() is None
+    if can_mail and form.validate_on_submit():
+        with form.refusals():
+            person = passwords.forgotten_by(form.read(Claim), request.remote_addr or "")
+            if person and person.staff_role:
+                letters.send_reset(person)
+            return redirect_to(".sign_in", "If that address has an account, a link is on its way.")
+    return render("sign_in/forgotten.html", form=form, can_mail=can_mail)
 
 
 @route("/password/<id:token>", get="anyone", post="anyone")

@@ -7,11 +7,13 @@ from nuntius.accounts import passwords
 from nuntius.accounts import staff as stored
 from nuntius.accounts.people import Person
 from nuntius.accounts.staff import NewStaff
+from nuntius.console import letters
 from nuntius.console.routing import actor, route
-from nuntius.console.sign_in import password_link
+from nuntius.database import transaction
 from nuntius.errors import Conflict
+from nuntius.mail import own_mail
 from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, options, password_again
+from nuntius.pages.forms import REQUIRED, Form, OnceForm, options, password_again
 from nuntius.pages.readers import reader
 
 _WHY_AGAIN = "The next page shows a link that opens the console."
@@ -28,7 +30,7 @@ class InvitationForm(RoleForm):
     password = password_again(_WHY_AGAIN)
 
 
-class InviteAgainForm(Form):
+class InviteAgainForm(OnceForm):
     password = password_again(_WHY_AGAIN)
 
 
@@ -67,7 +69,10 @@ def invite_staff_again(public_id: str) -> Response:
     if form.validate_on_submit():
         with form.refusals():
             passwords.confirm(reader(), form.password.data or "")
-            return _invited(person, stored.invite_again(person, actor()))
+            with transaction():
+                if not form.is_first_press():  # a reload must not undo the link just passed on
+                    return redirect_to(".staff", f"{person.email} was already invited again.")
+                return _invited(person, stored.invite_again(person, actor()))
     return render("console/staff/invite_again.html", person=person, form=form)
 
 
@@ -81,4 +86,8 @@ def remove_staff(public_id: str) -> Response:
 
 
 def _invited(person: Person, token: str) -> Response:
-    return render("console/staff/invited.html", person=person, link=password_link(token))
+    not_mailed = own_mail.why_not()
+    if not not_mailed:
+        letters.send_invitation(person, token, actor())
+    link = letters.password_link(token)
+    return render("console/staff/invited.html", person=person, link=link, not_mailed=not_mailed)

@@ -70,8 +70,9 @@ def zone() -> ZoneInfo:
 
 
 def sign_in(person: Person) -> None:
+    token = sessions.begin(person)
     sign_out()
-    flask_login.login_user(_SignedIn(person, sessions.begin(person)))
+    flask_login.login_user(_SignedIn(person, token))
 
 
 def sign_out() -> None:

@@ -90,9 +90,8 @@ def daily_totals(organisation: Organisation, since: date) -> dict[date, Totals]:
 
 
 def by_month(days: Mapping[date, Totals]) -> dict[str, Totals]:
-    """Newest first."""
     months: dict[str, Totals] = {}
-    for day in sorted(days, reverse=True):
+    for day in days:
         totals = months.setdefault(day.isoformat()[:7], Totals())
         totals.texts += days[day].texts
         totals.segments += days[day].segments

@@ -25,7 +25,7 @@ def test_axe_finds_nothing_on_any_page(service, receiver, admin, open_tab, schem
     tab.get_by_role("alert").wait_for()
     inspect("a refused form")
     sign_in(tab, admin.email)
-    for address in [*pages_among(crawl(service, admin)), "/console/nowhere"]:
+    for address in [*pages_among(crawl(service, admin)), "/console/password", "/console/nowhere"]:
         tab.goto(address)
         inspect(address)
 

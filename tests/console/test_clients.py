@@ -135,4 +135,17 @@ def test_usage_is_totalled_by_month(service, school, twilio, admin):
     for text in (school.text("x" * 200), school.text(), school.try_code().json()):
         school.until(text, "sent")
 
-    assert re.search(r"\d{4} 2 3 1$", admin.read(f"client/{school.organisation}/usage"))
+    assert re.search(r"\d{4} 2 3 1 0$", admin.read(f"client/{school.organisation}/usage"))
+
+
+def test_members_are_added_changed_and_removed(service, school, admin):
+    page = f"client/{school.organisation}/members"
+    assert problems_of(admin.submit(page, email="head"))[0].startswith("E-mail address: ")
+
+    admin.do(page, email="Head@Example.com", role="owner")
+    admin.do(page, email="head@example.com", role="viewer")
+
+    listed = service.run("member", "list", school.organisation)
+    assert listed == [{"email": "head@example.com", "role": "viewer"}]
+    admin.post(f"{page}/remove", member="head@example.com")
+    assert "No members yet" in admin.read(page)

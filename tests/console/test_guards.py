@@ -64,10 +64,12 @@ def test_support_changes_nothing_but_their_own_account_and_a_resend(service, sup
 
 
 def test_someone_who_is_only_a_member_is_refused_everywhere(service, school, admin):
+    service.run("member", "add", school.organisation, admin.email, "--role", "owner")
     service.sql("UPDATE people SET staff_role = NULL")  # signed in, as the members' door leaves one
 
     for method, path in requests_to(service, "/console"):
         assert answer(admin, method, path).status_code == 403, (method, path)
+    assert "not on the staff" in admin.sign_in(admin.email).text
 
 
 def test_every_post_needs_the_sessions_own_token(service, admin, support):

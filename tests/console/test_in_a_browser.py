@@ -137,7 +137,7 @@ def test_without_javascript_a_phone_gets_from_nothing_to_a_working_key(service, 
     press(tab, "Save")
     go("Products and servers", "Add a server")
     tab.get_by_label("Name").fill("The school's own")
-    press(tab, "Add the server and show its key")
+    press(tab, "Add the server")
 
     key = {"Authorization": f"Bearer {tab.locator('#key').inner_text()}"}
     body = {"to": NUMBER, "template": "hello", "values": {"name": "Ama"}}

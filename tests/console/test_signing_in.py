@@ -3,6 +3,7 @@ from urllib.parse import urlencode
 
 import pyotp
 
+from nuntius.accounts import passwords, people
 from tests.support.staff import PASSWORD, Visitor, add_staff, hidden_fields, problems_of, words_of
 
 NEW = "a different password"
@@ -161,3 +162,12 @@ def test_two_step_is_turned_off_with_the_password(admin, stranger):
 
     stranger.sign_in(admin.email)
     assert stranger.get("staff").status_code == 200
+
+
+def test_a_link_for_a_new_password_does_not_skip_the_code(service, admin, stranger):
+    turn_on_two_step(admin)
+    with service.app.app_context():
+        token = passwords.issue_link(people.with_email(admin.email), "reset")
+
+    assert "Enter your code" in words_of(stranger.do(f"password/{token}", password=NEW))
+    assert stranger.get("staff").status_code == 303

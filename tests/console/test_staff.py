@@ -1,6 +1,6 @@
 import re
 
-from tests.support.staff import PASSWORD, Visitor, problems_of, signed_in, words_of
+from tests.support.staff import PASSWORD, Visitor, hidden_fields, problems_of, signed_in, words_of
 from tests.support.waiting import together
 
 NEW = "a password of his own"
@@ -25,7 +25,7 @@ def test_the_command_says_what_is_wrong(service, admin):
         assert result.exit_code == 1
         return result.stderr
 
-    assert "It must be an e-mail address" in refusal("kofi", PASSWORD)
+    assert "@-sign" in refusal("kofi", PASSWORD)
     assert "12 to 200 characters" in refusal("kofi@example.com", "")
     assert "not UTF-8" in refusal("kofi@example.com", b"\xff" * 20)
     assert "already on the staff" in refusal(admin.email.upper(), NEW)
@@ -95,7 +95,10 @@ def test_one_admin_always_remains(service, admin):
 
 
 def test_someone_locked_out_is_invited_again(service, admin, support, stranger):
-    again = admin.submit(f"{page_of(service, support.email)}/invite", password=PASSWORD)
+    path = f"{page_of(service, support.email)}/invite"
+    form = hidden_fields(admin.get(path)) | {"password": PASSWORD}
+
+    again, _reloaded = admin.post(path, form), admin.post(path, form)
 
     assert support.get("clients").status_code == 303
     assert stranger.sign_in(support.email).status_code == 422
