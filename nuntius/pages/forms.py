@@ -106,7 +106,7 @@ class _Refusals:
             self._form.refuse(None, str(error))
             return
         for place, sentence in error.problems:
-            self._form.refuse(self._field_at(place), sentence)
+            self._form.refuse(self._field_at(place), _for_people(sentence))
 
     def _field_at(self, place: str) -> str | None:
         """A problem at `hosts.2` belongs to the field `hosts`."""
@@ -115,6 +115,15 @@ class _Refusals:
                 return name
             place = place.rpartition(".")[0]
         return None
+
+
+def _for_people(sentence: str) -> str:
+    """The models' stock sentences are written for programmers."""
+    if sentence.startswith("String should match pattern '^[A-Za-z0-9]"):
+        return "Use up to 64 letters, digits, dots, dashes and underscores, with no spaces."
+    if sentence.startswith("Input should be a valid integer"):
+        return "It must be a whole number, in digits alone."
+    return re.sub("^(Input|String) should", "It must", sentence)
 
 
 class WordsField(TextAreaField):

@@ -15,6 +15,8 @@ def test_a_product_is_added_and_edited(service, admin):
         "There is already a product with the code clinic."
     ]
 
+    assert "no spaces" in problems_of(admin.submit("products/new", code="a b", name="A"))[0]
+
     admin.do("product/clinic", name="Clinic diary", domain="Clinic.example")
 
     assert service.run("product", "list") == [
