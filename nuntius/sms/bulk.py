@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import ColumnElement, and_, func, or_, select, update
 from sqlalchemy.orm import aliased
 
 from nuntius import clock
+from nuntius.accounts import audit
 from nuntius.accounts.callers import Acting, Client
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
@@ -22,9 +23,9 @@ from nuntius.outbox import tasks
 from nuntius.outbox.tasks import NewTask, Task
 from nuntius.sms import batches, composing, links, queue, states
 from nuntius.sms.batches import Batch
-from nuntius.sms.composing import Composer
+from nuntius.sms.composing import Author, ByStaff, Composer
 from nuntius.sms.messages import Message, is_counted_as
-from nuntius.sms.requests import BatchRequest
+from nuntius.sms.requests import BatchRequest, WordingRequest
 from nuntius.sms.sending import CANCELLED
 
 
@@ -47,28 +48,47 @@ class BulkDraft:
     retry_of: str | None = None
 
 
-def draft(acting: Acting, request: BatchRequest) -> BulkDraft:
+class Drafter:
+    """Finishes a send's texts one at a time, so that a caller can place each problem."""
+
+    def __init__(self, author: Author, request: WordingRequest) -> None:
+        self._client, self._request = author.client, request
+        self._due_at = composing.check_sendable(author, request)
+        self._composer = composer = Composer(author, request, fill_text=True)
+        if composer.company_paid or composer.has_secret:
+            kind = "is company-paid" if composer.company_paid else "has a secret"
+            raise Invalid(("template", f"A template that {kind} cannot be sent in bulk."))
+        self.tokens = composer.tokens
+        self._texts: dict[tuple[str, str], BulkText] = {}
+        self._added = 0
+
+    def add(
+        self, to: str, values: Mapping[str, str], reference: str | None = None, place: str = ""
+    ) -> BulkText:
+        problems = Problems()
+        with problems:
+            number = composing.number_for(self._client, to, place)
+        with problems:
+            words = self._composer.words({**self._request.values, **values}, place)
+        problems.refuse_any()
+        text = BulkText(number, words.finished.skeleton, words.segments, reference)
+        self._added += 1
+        return self._texts.setdefault((number, text.text), text)
+
+    def draft(self) -> BulkDraft:
+        texts, request = list(self._texts.values()), self._request
+        duplicates, links = self._added - len(texts), self._composer.links
+        return BulkDraft(texts, self._due_at, request.template, request.title, duplicates, links)
+
+
+def draft(author: Author, request: BatchRequest) -> BulkDraft:
     """The slow part, done before any lock is taken."""
-    due_at = composing.check_sendable(acting, request)
-    composer = Composer(acting, request, fill_text=True)
-    if composer.company_paid or composer.has_secret:
-        kind = "is company-paid" if composer.company_paid else "has a secret"
-        raise Invalid(("template", f"A template that {kind} cannot be sent in bulk."))
-    problems = Problems()
-    texts: dict[tuple[str, str], BulkText] = {}
-    for index, recipient in enumerate(request.recipients):
-        place, to = f"recipients.{index}.", ""
+    drafter, problems = Drafter(author, request), Problems()
+    for index, each in enumerate(request.recipients):
         with problems:
-            to = composing.number_for(acting.client, recipient.to, place)
-        with problems:
-            words = composer.words(request.values | recipient.values, place)
-            text = words.finished.skeleton
-            texts.setdefault((to, text), BulkText(to, text, words.segments, recipient.reference))
+            drafter.add(each.to, each.values, each.reference, f"recipients.{index}.")
     problems.refuse_any()
-    duplicates = len(request.recipients) - len(texts)
-    return BulkDraft(
-        list(texts.values()), due_at, request.template, request.title, duplicates, composer.links
-    )
+    return drafter.draft()
 
 
 def estimate(client: Client, draft: BulkDraft) -> Estimate:
@@ -76,14 +96,14 @@ def estimate(client: Client, draft: BulkDraft) -> Estimate:
 
 
 @transaction()
-def accept(acting: Acting, draft: BulkDraft) -> Batch:
+def accept(author: Author, draft: BulkDraft) -> Batch:
     """Keep and charge every text, or keep only a refused send."""
     now, costs = clock.now(), _costs(draft)
     batch = Batch(
         public_id=new_id("bat"),
-        organisation_id=acting.client.id,
-        server_id=acting.caller.server_id,
-        product_id=acting.client.product_id,
+        organisation_id=author.client.id,
+        server_id=author.caller.server_id if isinstance(author, Acting) else None,
+        product_id=author.client.product_id,
         template=draft.template,
         title=draft.title,
         retry_of=draft.retry_of,
@@ -93,7 +113,7 @@ def accept(acting: Acting, draft: BulkDraft) -> Batch:
         moved_at=max(draft.due_at, now),
         **dict.fromkeys(("total", *batches.COUNTS), 0),
     )
-    paid = charging.charge(acting.client, clock.month_of(now), costs)
+    paid = charging.charge(author.client, clock.month_of(now), costs)
     db.session.add(batch)
     if isinstance(paid, TurnedDown):
         batch.reason, batch.detail = paid.reason, paid.detail
@@ -101,8 +121,11 @@ def accept(acting: Acting, draft: BulkDraft) -> Batch:
         return batch
     batch.total = batch.queued = len(costs)
     db.session.flush()
-    links.keep(acting.client.id, draft.links)
+    links.keep(author.client.id, draft.links)
     _keep_texts(batch, draft.texts, costs, paid)
+    if isinstance(author, ByStaff):
+        sent = {"client": author.client.public_id, "texts": batch.total, "retry_of": batch.retry_of}
+        audit.record(author.actor, "batch.sent", batch.public_id, after=sent)
     return batch
 
 
@@ -157,8 +180,8 @@ def withdraw_waiting(batch_id: int) -> Sequence[str]:
 
 
 @transaction()
-def cancel(batch: Batch) -> Batch:
-    """Texts already claimed run their course."""
+def cancel(batch: Batch, actor: str | None = None) -> Batch:
+    """Texts already claimed run their course. Staff give their name, for the audit log."""
     waiting = withdraw_waiting(batch.id)
     cancellable = or_(Batch.finished_at.is_(None), Batch.cancelled_at.is_not(None))
     cancelled = update(Batch).where(Batch.id == batch.id, cancellable)
@@ -167,18 +190,22 @@ def cancel(batch: Batch) -> Batch:
     ).rowcount:
         raise Conflict("It is too late to cancel: no text is waiting.")
     states.apply(states.failures(waiting, *CANCELLED))
+    if actor and waiting:
+        audit.record(actor, "batch.cancelled", batch.public_id, after={"texts": len(waiting)})
     return batch
 
 
+def was_missed_by(batch: Batch) -> ColumnElement[bool]:
+    missed = or_(is_counted_as("failed"), is_counted_as("undelivered"))
+    return and_(Message.batch_id == batch.id, missed)
+
+
 @transaction()
-def retry(acting: Acting, batch: Batch) -> Batch:
+def retry(author: Author, batch: Batch) -> Batch:
     """A new send to those that failed or were undelivered, and have had no second text."""
-    missed = (
-        Message.batch_id == batch.id,
-        or_(is_counted_as("failed"), is_counted_as("undelivered")),
-    )
+    missed = was_missed_by(batch)
     # Locked first, so that the next statement sees the successors of any racing retry or resend.
-    locked = select(Message.id).where(*missed).order_by(Message.id).with_for_update(key_share=True)
+    locked = select(Message.id).where(missed).order_by(Message.id).with_for_update(key_share=True)
     ids = run(locked).scalars().all()
     successor = aliased(Message)
     found = select(
@@ -187,11 +214,11 @@ def retry(acting: Acting, batch: Batch) -> Batch:
     texts = []
     for row in run(found.order_by(Message.id)).all():
         with suppress(Invalid):  # its country is no longer allowed
-            composing.number_for(acting.client, row.recipient)
+            composing.number_for(author.client, row.recipient)
             texts.append(BulkText(*row))
     if not texts:
         raise Conflict("Nobody is left to retry: no text has failed without being sent again.")
     if batch.template is None:
-        acting.caller.require_finished_text()
+        composing.require_own_wording(author)
     again = BulkDraft(texts, clock.now(), batch.template, batch.title, retry_of=batch.public_id)
-    return accept(acting, again)
+    return accept(author, again)

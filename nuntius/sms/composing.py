@@ -20,6 +20,17 @@ FURTHEST_AHEAD = timedelta(days=36_500)
 
 
 @dataclass(frozen=True)
+class ByStaff:
+    """A member of staff sending for a client, with no server."""
+
+    client: Client
+    actor: str
+
+
+Author = Acting | ByStaff
+
+
+@dataclass(frozen=True)
 class Words:
     finished: Finished
     segments: int
@@ -28,8 +39,8 @@ class Words:
 class Composer:
     """One request's wording, ready to be finished for each of its recipients."""
 
-    def __init__(self, acting: Acting, request: WordingRequest, *, fill_text: bool = False) -> None:
-        self._client = acting.client
+    def __init__(self, author: Author, request: WordingRequest, *, fill_text: bool = False) -> None:
+        self._client = author.client
         self._shortener = Shortener(self._client.id) if self._client.settings.short_links else None
         self.company_paid = self.has_secret = False
         self._wording: Wording | None = None
@@ -48,6 +59,10 @@ class Composer:
             raise Invalid((self._place, f"Wording may have {MOST_PLACES} places at most."))
         if self.company_paid and self._client.product_id is None:
             raise Forbidden("Only a product's server may use a company-paid template.")
+
+    @property
+    def tokens(self) -> list[str]:
+        return self._wording.tokens if self._wording else []
 
     @property
     def links(self) -> Mapping[str, str]:
@@ -101,10 +116,16 @@ def number_for(client: Client, typed: str, place: str = "") -> str:
     return number.e164
 
 
-def check_sendable(acting: Acting, request: WordingRequest) -> datetime:
+def require_own_wording(author: Author) -> None:
+    """Staff may always write their own."""
+    if isinstance(author, Acting):
+        author.caller.require_finished_text()
+
+
+def check_sendable(author: Author, request: WordingRequest) -> datetime:
     """What a send needs beyond what a quote does. Returns when it is due."""
     if request.text is not None and request.template is None:
-        acting.caller.require_finished_text()
+        require_own_wording(author)
         if request.title is None:
             raise Invalid(("title", "Give your own wording a title, as a label for the log."))
     now = clock.now()
