@@ -12,6 +12,7 @@ from nuntius.mail.lane import MailLane
 from nuntius.operations import check
 from nuntius.outbox.runner import LaneKinds, Runner
 from nuntius.outbox.timed import Timed
+from nuntius.oversight import timed as oversight
 from nuntius.sms import look_ups, overdue, queue, reports
 from nuntius.sms.lane import TextLane
 from nuntius.sms.report_lane import ReportLane
@@ -30,6 +31,7 @@ LANES: LaneKinds = {
 TIMED = [
     Timed("overdue", timedelta(seconds=5), overdue.end_overdue),
     Timed("check", timedelta(minutes=10), check.check),
+    *oversight.TIMED,
 ]
 
 

@@ -1,0 +1,59 @@
+"""The last month at a glance, and how far a new install has come."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from sqlalchemy import select
+
+from nuntius.accounts.organisations import Organisation, Subscription
+from nuntius.database import run
+from nuntius.oversight import email_log, text_counts
+from nuntius.oversight.scope import Scope, today
+from nuntius.sms.providers import Provider
+from nuntius.sms.sender_names import SenderName
+from nuntius.sms.usage import Usage
+
+DAYS = 30
+
+Days = dict[date, Counter[str]]
+
+
+@dataclass(frozen=True)
+class FirstSteps:
+    provider: bool
+    sender_name: bool
+    client: bool
+    subscription: bool
+    text: bool
+
+
+class Activity:
+    def __init__(self) -> None:
+        scope = Scope.of_last(DAYS)
+        self.first_day = scope.first_day
+        self.counts = text_counts.within(scope)
+        self.texts = _every_day({})
+        for count in self.counts:
+            self.texts.setdefault(count.day, Counter())[count.outcome] += count.texts
+        self.emails = _every_day(email_log.by_day(scope))
+        self.text_totals = sum(self.texts.values(), Counter[str]())
+        self.email_totals = sum(self.emails.values(), Counter[str]())
+
+
+def _every_day(days: Days) -> Days:
+    return {today() - timedelta(days=back): Counter[str]() for back in range(DAYS)} | days
+
+
+def first_steps() -> FirstSteps:
+    evidence: Sequence[object] = run(
+        select(
+            select(Provider).exists(),
+            select(SenderName).filter_by(state="registered").exists(),
+            select(Organisation).exists(),
+            select(Subscription).exists(),
+            select(Usage).exists(),
+        )
+    ).one()
+    return FirstSteps(*map(bool, evidence))

@@ -1,0 +1,69 @@
+"""Finding e-mails, whoever sent them. A list has a row for each recipient."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+
+from sqlalchemy import ColumnElement, func, or_, select, union_all
+from sqlalchemy.orm import defer, raiseload
+
+from nuntius.database import db, run
+from nuntius.errors import NotFound
+from nuntius.mail.emails import Email, Recipient
+from nuntius.oversight.scope import Scope, day_of_slot, slot_of
+from nuntius.paging import Page, page_of
+from nuntius.text import addresses
+
+
+def counts(scope: Scope) -> Counter[str]:
+    query = select(Recipient.state, func.count()).join(Email).where(*_conditions(scope))
+    return Counter({row[0]: row[1] for row in run(query.group_by(Recipient.state))})
+
+
+def by_day(scope: Scope) -> dict[date, Counter[str]]:
+    slot = slot_of(Email.created_at)
+    query = select(slot, Recipient.state, func.count()).join_from(Email, Recipient)
+    days: defaultdict[date, Counter[str]] = defaultdict(Counter)
+    for at, state, count in run(query.where(*_conditions(scope)).group_by(slot, Recipient.state)):
+        days[day_of_slot(at)][state] += count
+    return days
+
+
+def page(scope: Scope, state: str | None, cursor: str | None) -> Page[Recipient]:
+    query = select(Recipient).join(Email).where(*_conditions(scope))
+    if state:
+        query = query.where(Recipient.state == state)
+    return page_of(query, Recipient.id, cursor, newest_first=True)
+
+
+def emails_of(recipients: Iterable[Recipient]) -> dict[int, Email]:
+    """Without their words or their other recipients."""
+    query = select(Email).where(Email.id.in_({each.email_id for each in recipients}))
+    light = query.options(defer(Email.html), defer(Email.text), raiseload(Email.recipients))
+    return {email.id: email for email in db.session.scalars(light)}
+
+
+def find(public_id: str) -> Email:
+    if email := db.session.scalar(select(Email).filter_by(public_id=public_id)):
+        return email
+    raise NotFound("There is no such e-mail.")
+
+
+def _conditions(scope: Scope) -> list[ColumnElement[bool]]:
+    conditions = scope.on_its_days(Email.created_at)
+    if scope.organisation_id:
+        conditions.append(Email.organisation_id == scope.organisation_id)
+    if scope.term:
+        conditions.append(_matches(scope.term))
+    return conditions
+
+
+def _matches(term: str) -> ColumnElement[bool]:
+    address = term
+    with suppress(addresses.BadAddress):
+        address = addresses.normalise(term)
+    named = or_(Email.public_id == term, Email.reference == term, Email.correlation_id == term)
+    recipients = select(Recipient.id).correlate(None)
+    found = union_all(recipients.filter_by(address=address), recipients.join(Email).where(named))
+    return Recipient.id.in_(found)

@@ -1,0 +1,36 @@
+"""The indexes that staff's searches need, and the conditions that reach them.
+
+None of them holds a queued text, so accepting one writes to none. Those are found by the outbox.
+"""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Index, literal_column, select
+
+from nuntius.database.schema import only_where
+from nuntius.mail.emails import Email
+from nuntius.outbox.tasks import Task
+from nuntius.sms import queue
+from nuntius.sms.messages import Message, State
+
+Index("ix_messages_recipient", Message.recipient, **only_where("state <> 'queued'"))
+Index("ix_messages_correlation_id", Message.correlation_id, **only_where("state <> 'queued'"))
+Index("ix_messages_settled_at", Message.settled_at, **only_where("settled_at IS NOT NULL"))
+Index("ix_messages_sent", Message.id, **only_where("state = 'sent'"))
+Index("ix_messages_undelivered", Message.id, **only_where("state = 'undelivered'"))
+Index("ix_emails_created_at", Email.created_at)
+Index("ix_emails_correlation_id", Email.correlation_id)
+
+
+def _written_out(state: State) -> ColumnElement[Any]:
+    """A plan that is made before its values are known cannot use a partial index."""
+    return literal_column(f"'{state}'")
+
+
+IS_PAST_THE_QUEUE = Message.state != _written_out("queued")
+
+
+def is_in(state: State) -> ColumnElement[bool]:
+    if state == "queued":
+        return Message.public_id.in_(select(Task.subject).filter_by(lane=queue.LANE))
+    return Message.state == _written_out(state)

@@ -1,0 +1,55 @@
+"""Which messages a list or a count is about."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from sqlalchemy import BigInteger, ColumnElement, cast, extract, func, literal_column
+from sqlalchemy.orm import InstrumentedAttribute
+
+from nuntius import clock
+from nuntius.config import config
+
+_SLOT = 15 * 60  # seconds; every time zone's midnight falls between two slots
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Days are the Service's, and a message belongs to the day that it was accepted."""
+
+    organisation_id: int | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    term: str | None = None
+    batch_id: int | None = None
+    reason: str | None = None
+
+    @classmethod
+    def of_last(cls, days: int) -> "Scope":
+        return cls(first_day=today() - timedelta(days=days - 1))
+
+    def on_its_days(self, accepted: InstrumentedAttribute[datetime]) -> list[ColumnElement[bool]]:
+        conditions = []
+        if self.first_day:
+            conditions.append(accepted >= _start_of(self.first_day))
+        if self.last_day:
+            conditions.append(accepted < _start_of(self.last_day + timedelta(days=1)))
+        return conditions
+
+
+def today() -> date:
+    return clock.day_of(clock.now())
+
+
+def slot_of(moment: InstrumentedAttribute[datetime]) -> ColumnElement[Any]:
+    """What SQL can group times by without knowing time zones, which SQLite does not."""
+    seconds = cast(func.floor(extract("epoch", moment)), BigInteger)
+    return seconds.op("/")(literal_column(str(_SLOT))).label("slot")
+
+
+def day_of_slot(slot: int) -> date:
+    return datetime.fromtimestamp(slot * _SLOT, config().timezone).date()
+
+
+def _start_of(day: date) -> datetime:
+    return datetime.combine(day, time(), config().timezone)

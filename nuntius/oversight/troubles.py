@@ -1,0 +1,120 @@
+"""What needs a person. The overview shows these, and `alerts` sends each one once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import joinedload
+
+from nuntius import clock
+from nuntius.accounts.servers import Server
+from nuntius.database import db, run
+from nuntius.mail import mailers
+from nuntius.outbox.tasks import Task
+from nuntius.outbox.timed import TimedRun
+from nuntius.oversight.channels import Channel
+from nuntius.sms.messages import Message
+from nuntius.sms.sender_names import SenderName
+from nuntius.webhooks.endpoints import Endpoint
+
+HEARTBEAT = "overdue"  # timed work that whatever sends runs every few seconds
+WORKER_SILENT_FOR = timedelta(minutes=1)
+MAILER_ERROR_MATTERS_FOR = timedelta(hours=1)
+WEBHOOK_FAILING_FOR = timedelta(minutes=10)  # a restart of the receiver is nobody's trouble
+
+
+@dataclass(frozen=True)
+class Trouble:
+    key: str  # the same for as long as it is the same trouble
+    tone: Literal["bad", "warn", "info"]
+    title: str
+    advice: str
+    page: str | None = None  # under /console/, where it is put right
+
+
+def current(channels: Sequence[Channel]) -> list[Trouble]:
+    """The gravest first."""
+    found = [
+        *_no_worker(),
+        *_no_provider(channels),
+        *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
+        *_of_mailers(),
+        *_failing_webhooks(),
+        *_names_to_register(),
+    ]
+    return sorted(found, key=lambda trouble: ("bad", "warn", "info").index(trouble.tone))
+
+
+def _no_worker() -> Iterator[Trouble]:
+    long_ago = clock.now() - WORKER_SILENT_FOR
+    next_run = run(select(TimedRun.next_at).filter_by(name=HEARTBEAT)).scalar()
+    if next_run is None:  # none has ever run
+        next_run = run(select(func.min(Task.run_at))).scalar()
+    if next_run and next_run < long_ago:
+        advice = "Nothing is being sent. Start “nuntius serve” or, with Redis, “nuntius worker”."
+        yield Trouble("no_worker", "bad", "No worker is alive", advice)
+
+
+def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
+    if not channels and run(select(Message.id).limit(1)).first():
+        advice = "Every text fails until one is."
+        yield Trouble("no_provider", "bad", "No text provider is connected", advice, "channels")
+
+
+def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trouble]:
+    provider, name = channel.provider, channel.provider.driver.title()
+    if provider.role is None:
+        return
+
+    def trouble(kind: str, tone: Literal["bad", "warn"], title: str, advice: str) -> Trouble:
+        return Trouble(f"{kind}:{provider.driver}", tone, title, advice, "channels")
+
+    if provider.paused and provider.role == "sending":
+        yield trouble("paused", "warn", f"{name} is paused", "Texts wait until it is resumed.")
+    elif provider.resting_since:
+        covered = any(each.is_standing_in and each is not channel for each in channels)
+        meanwhile = "The standby is sending in its place." if covered else "Texts are waiting."
+        said = f"{provider.last_error or ''} {meanwhile}".strip()
+        yield trouble("down", "bad", f"{name} is not taking texts", said)
+    if channel.is_low:
+        left = f"{channel.balance:,} {provider.balance_unit} left. Top up with the provider."
+        yield trouble("low", "warn", f"{name}’s balance is low", left)
+    if channel.reports_stopped:
+        advice = "Outcomes arrive late, by look-up. Check the callback address at the provider."
+        yield trouble("silent", "warn", f"{name}’s reports have stopped", advice)
+
+
+def _of_mailers() -> Iterator[Trouble]:
+    chain = mailers.in_order()
+    for mailer in chain:
+        if mailer.last_error_at and clock.now() < mailer.last_error_at + MAILER_ERROR_MATTERS_FOR:
+            title = f"The mailer {mailer.name} has failed in the last hour"
+            yield Trouble(f"mailer:{mailer.id}", "warn", title, mailer.last_error or "", "channels")
+    if chain and all(
+        each.monthly_quota and each.used_this_month >= each.monthly_quota for each in chain
+    ):
+        advice = "E-mail still goes, but a mailer may refuse it or charge more."
+        yield Trouble("quotas", "warn", "Every mailer’s quota is spent", advice, "channels")
+
+
+def _failing_webhooks() -> Iterator[Trouble]:
+    failing = select(Endpoint.public_id, Endpoint.disabled_at, Server.name).join(Server)
+    failing = failing.where(
+        Endpoint.removed_at.is_(None), Endpoint.failing_since < clock.now() - WEBHOOK_FAILING_FOR
+    )
+    for public_id, disabled_at, server in run(failing.order_by(Endpoint.id)):
+        state, advice = "failing", "Its events are kept and tried again."
+        if disabled_at:
+            state, advice = "switched off", "It failed for too long, and is sent no events."
+        title = f"A webhook of {server} is {state}"
+        yield Trouble(f"{state}:{public_id}", "warn", title, advice, f"webhook/{public_id}")
+
+
+def _names_to_register() -> Iterator[Trouble]:
+    waiting = select(SenderName).filter_by(state="to_register").order_by(SenderName.id)
+    for name in db.session.scalars(waiting.options(joinedload(SenderName.organisation))):
+        title = f"Register “{name.name}” with {name.provider.title()}"
+        advice = f"{name.organisation.name if name.organisation else 'The company'} asked for it."
+        yield Trouble(f"name:{name.id}", "info", title, advice, "sender-names")

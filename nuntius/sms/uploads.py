@@ -1,0 +1,108 @@
+"""A list and its wording, kept while staff look at the preview. It can be sent once."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import JSON, ForeignKey, delete, select, update
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from nuntius import clock
+from nuntius.accounts import settings
+from nuntius.accounts.callers import Client
+from nuntius.accounts.organisations import Organisation, Subscription
+from nuntius.accounts.products import Product
+from nuntius.database import Base, Id, db, run, transaction
+from nuntius.errors import NotFound
+from nuntius.ids import new_id
+from nuntius.sms import bulk
+from nuntius.sms.batches import Batch
+from nuntius.sms.bulk import BulkDraft, Drafter
+from nuntius.sms.composing import ByStaff
+from nuntius.sms.requests import WordingRequest
+from nuntius.text.sheets import Row
+
+KEPT_FOR = timedelta(days=1)
+
+
+class Upload(Base):
+    __tablename__ = "uploads"
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
+    product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
+    template: Mapped[str | None]
+    title: Mapped[str | None]
+    text: Mapped[str | None]
+    source: Mapped[str]  # the file's name
+    rows: Mapped[list[Any]] = mapped_column(JSON, deferred=True)  # emptied as it is sent
+    created_at: Mapped[datetime]
+    batch: Mapped[str | None]  # the public ID of the send that it became
+    fingerprint: Mapped[str | None]  # of that send's texts
+
+    organisation: Mapped[Organisation] = relationship()
+    product: Mapped[Product | None] = relationship()
+
+    @property
+    def sheet(self) -> list[Row]:
+        return [Row(*row) for row in self.rows]
+
+
+def by_staff(organisation_id: int, product_id: int | None, actor: str) -> ByStaff:
+    """The product is the one whose allowance pays first."""
+    owner = db.session.get_one(Organisation, organisation_id)
+    terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
+    allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
+    named = (owner.id, owner.public_id, owner.name, owner.country)
+    return ByStaff(Client(*named, product_id, *allowed, settings.current(owner.id)), actor)
+
+
+def keep(author: ByStaff, wording: WordingRequest, source: str, rows: Sequence[Row]) -> Upload:
+    Drafter(author, wording)  # refuses wording that cannot go in bulk
+    upload = Upload(
+        public_id=new_id("upl"),
+        organisation_id=author.client.id,
+        product_id=author.client.product_id,
+        source=source,
+        rows=list(rows),
+        created_at=clock.now(),
+        **wording.model_dump(include={"template", "title", "text"}),
+    )
+    with transaction():
+        db.session.add(upload)
+    return upload
+
+
+def find(public_id: str) -> Upload:
+    kept = select(Upload).where(Upload.created_at > clock.now() - KEPT_FOR)
+    if upload := db.session.scalar(kept.filter_by(public_id=public_id)):
+        return upload
+    raise NotFound("There is no such list. One that is not sent is kept for a day.")
+
+
+def sent_as(upload: Upload) -> str | None:
+    """Read afresh, since another press may have sent it a moment ago."""
+    return run(select(Upload.batch).filter_by(id=upload.id)).scalar()
+
+
+def sent_before(fingerprint: str) -> str | None:
+    """The public ID of a send of the very same texts, in the time that uploads are kept."""
+    return run(select(Upload.batch).filter_by(fingerprint=fingerprint).limit(1)).scalar()
+
+
+@transaction()
+def send(upload: Upload, author: ByStaff, draft: BulkDraft, fingerprint: str) -> Batch:
+    """A second press waits for the first, and is given the same send."""
+    mine = update(Upload).filter_by(id=upload.id)
+    if earlier := run(mine.values(batch=Upload.batch).returning(Upload.batch)).scalar_one():
+        return db.session.scalars(select(Batch).filter_by(public_id=earlier)).one()
+    batch = bulk.accept(author, draft)
+    if batch.state != "refused":  # or the list is kept, to be sent once there is credit
+        run(mine.values(batch=batch.public_id, fingerprint=fingerprint, rows=[]))
+    return batch
+
+
+@transaction()
+def forget_old() -> None:
+    run(delete(Upload).where(Upload.created_at <= clock.now() - KEPT_FOR))
