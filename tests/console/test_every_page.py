@@ -58,6 +58,7 @@ def _posted_to(main, address):
 
 
 def test_more_rows_take_no_more_queries(service, school, admin, receiver):
+    school.bulk(numbers(2))  # the first send under way costs a few, however many follow
     addresses = list(pages_among(crawl(service, admin)))
     before = {address: _queries(service, admin, address) for address in addresses}
 

@@ -16,7 +16,8 @@ PUBLIC = (
     "/console/sign-out",
     "/console/password",
 )
-SUPPORT_MAY_POST = re.compile(r"/console/account(/.*)?|/console/messages?(/search|/.*/resend)?")
+SEARCHES = "messages|emails|blocks|blocks/history"  # posted, to keep the term out of the address
+SUPPORT_MAY_POST = re.compile(f"/console/(account(/.*)?|{SEARCHES}|message/1)")
 
 
 @pytest.fixture

@@ -1,0 +1,75 @@
+"""Watching bulk sends, cancelling one, and retrying those that it missed."""
+
+from flask import Response, flash, request
+
+from nuntius.accounts import organisations
+from nuntius.console.routing import actor, route
+from nuntius.errors import Conflict
+from nuntius.oversight import bulk_log, origins
+from nuntius.pages import is_partial, redirect_to, render
+from nuntius.pages.formats import counted
+from nuntius.pages.forms import Form
+from nuntius.sms import bulk, uploads
+
+
+@route("/bulk", get="staff")
+def bulk_sends() -> Response:
+    client = organisations.find(named) if (named := request.args.get("client")) else None
+    page = bulk_log.page(client.id if client else None, request.args.get("cursor"))
+    return render(
+        "console/bulk/_list.html" if is_partial() else "console/bulk/list.html",
+        page=page,
+        client=client,
+        clients=origins.clients_of(page.data),
+        progress=bulk_log.progress_of(page.data),
+        watching=any(map(bulk_log.is_worth_watching, page.data)),
+    )
+
+
+@route("/bulk/<id:public_id>", get="staff")
+def bulk_send(public_id: str) -> Response:
+    batch = bulk_log.find(public_id)
+    misses, cost = bulk_log.breakdown(batch)
+    return render(
+        "console/bulk/_send.html" if is_partial() else "console/bulk/send.html",
+        batch=batch,
+        origin=origins.origin_of(batch),
+        progress=bulk_log.progress_of([batch]).get(batch.id),
+        misses=misses,
+        cost=cost,
+        left_to_retry=bulk_log.left_to_retry(batch)[0] if batch.finished_at else 0,
+        first_text=bulk_log.first_text(batch),
+        staff=bulk_log.staff_actions(batch),
+        watching=bulk_log.is_worth_watching(batch),
+    )
+
+
+@route("/bulk/<id:public_id>/cancel", get="admin", post="admin")
+def cancel_bulk_send(public_id: str) -> Response:
+    batch, form = bulk_log.find(public_id), Form()
+    if not form.validate_on_submit():
+        return render("console/bulk/cancel.html", batch=batch, form=form)
+    try:
+        stopped = counted(bulk.cancel(batch, actor()).cancelled, "text")
+        flash(f"Cancelled: {stopped} will not go, and any charge is given back.", "good")
+    except Conflict as too_late:
+        flash(str(too_late), "warn")
+    return redirect_to(".bulk_send", public_id=public_id)
+
+
+@route("/bulk/<id:public_id>/retry", get="admin", post="admin")
+def retry_bulk_send(public_id: str) -> Response:
+    batch, form = bulk_log.find(public_id), Form()
+    author = uploads.by_staff(batch.organisation_id, batch.product_id, actor())
+    if form.validate_on_submit():
+        with form.refusals():
+            return redirect_to(".bulk_send", public_id=bulk.retry(author, batch).public_id)
+    texts, segments = bulk_log.left_to_retry(batch)
+    return render(
+        "console/bulk/retry.html",
+        batch=batch,
+        form=form,
+        client=author.client,
+        texts=texts,
+        segments=segments,
+    )

@@ -1,0 +1,125 @@
+"""The log of texts, one text's story, and sending one again."""
+
+from dataclasses import replace
+from typing import get_args
+
+from flask import Response, request
+from wtforms import BooleanField
+
+from nuntius.console.routing import actor, is_admin, route
+from nuntius.console.searching import FilterForm
+from nuntius.errors import Forbidden, Invalid
+from nuntius.oversight import bulk_log, origins, text_log
+from nuntius.oversight.scope import Scope
+from nuntius.oversight.text_log import TextLog
+from nuntius.pages import exports, redirect_to, render
+from nuntius.pages.forms import Form
+from nuntius.paging import Page
+from nuntius.sms import reports, sending
+from nuntius.sms.batches import Batch
+from nuntius.sms.messages import CountedAs, Message, counted_as
+
+OUTCOMES: tuple[CountedAs, ...] = get_args(CountedAs)
+MOST_UNMATCHED_SHOWN = 200
+
+_PAGES_OF_IDS = {"msg_": ".message", "bat_": ".bulk_send", "pem_": ".email"}
+_EXPORTED = (
+    *("ID", "Accepted", "Client", "Number", "State", "Reason", "Detail", "Text", "Segments"),
+    *("Paid from", "Provider", "Sender", "Handed over", "Settled", "Reference", "Correlation ID"),
+)
+
+
+class ResendForm(Form):
+    may_arrive_twice = BooleanField("I understand that it may arrive twice")
+
+
+def search(form: FilterForm, usual: str) -> Response:
+    """An ID opens its own page, and an address is looked for among e-mails."""
+    term = form.scope().term or ""
+    if term[:4] in _PAGES_OF_IDS and len(term) == 39 and term.isascii() and term[4:].isalnum():
+        return redirect_to(_PAGES_OF_IDS[term[:4]], public_id=term)
+    if "@" in term:
+        return redirect_to(".emails", **form.query())
+    return redirect_to(usual, **form.query(), batch=request.args.get("batch"))
+
+
+@route("/messages", get="staff", post="staff")
+def messages() -> Response:
+    form, batch, outcome = FilterForm(), _batch(), _outcome()
+    if not form.validate():
+        return render("console/messages/texts.html", form=form, page=None)
+    if request.method == "POST":
+        return search(form, ".messages")
+    log = TextLog(_scope(form, batch))
+    page = log.page(outcome, request.args.get("cursor"))
+    return render(
+        "console/messages/texts.html",
+        form=form,
+        batch=batch,
+        page=page,
+        counts={name: count for name in OUTCOMES if (count := log.counts[name]) or name == outcome},
+        clients=origins.clients_of(page.data),
+    )
+
+
+@route("/messages.csv", get="staff")
+def export_messages() -> Response:
+    form, outcome = FilterForm(), _outcome()
+    if not form.validate():
+        raise Invalid(*((name, said[0]) for name, said in form.errors.items()))
+    log = TextLog(_scope(form, _batch()))
+
+    def rows_after(cursor: str | None) -> Page[tuple[object, ...]]:
+        page = log.page(outcome, cursor)
+        clients = origins.clients_of(page.data)
+        rows = [_exported(text, clients[text.organisation_id].name) for text in page.data]
+        return Page(rows, page.next_cursor)
+
+    return exports.download("texts.csv", _EXPORTED, exports.every(rows_after))
+
+
+@route("/message/<id:public_id>", get="staff", post="staff")
+def message(public_id: str) -> Response:
+    text, form = text_log.find(public_id), ResendForm()
+    may_resend = is_admin() or text.state == "failed"
+    if request.method == "POST" and not may_resend:
+        raise Forbidden("Only an admin can resend a text that may have left.")
+    if form.validate_on_submit():
+        with form.refusals():
+            copy = sending.resend(public_id, actor(), may_arrive_twice=form.may_arrive_twice.data)
+            notice = "A copy is on its way, at the company’s cost."
+            return redirect_to(".message", notice, public_id=copy.public_id)
+    story = text_log.story_of(text)
+    return render("console/messages/text.html", story=story, form=form, may_resend=may_resend)
+
+
+@route("/messages/unmatched", get="staff")
+def unmatched_reports() -> Response:
+    found = reports.unmatched(MOST_UNMATCHED_SHOWN)
+    return render("console/messages/unmatched.html", reports=found, most=MOST_UNMATCHED_SHOWN)
+
+
+def _batch() -> Batch | None:
+    return bulk_log.find(public_id) if (public_id := request.args.get("batch")) else None
+
+
+def _scope(form: FilterForm, batch: Batch | None) -> Scope:
+    if batch is None:
+        return form.scope()
+    return replace(form.scope(), batch_id=batch.id, reason=request.args.get("reason"))
+
+
+def _outcome() -> CountedAs | None:
+    asked = request.args.get("state")
+    if asked and asked not in OUTCOMES:
+        raise Invalid(("state", f"The state must be one of: {', '.join(OUTCOMES)}."))
+    return next((each for each in OUTCOMES if each == asked), None)
+
+
+def _exported(text: Message, client: str) -> tuple[object, ...]:
+    return (
+        *(text.public_id, text.created_at, client, text.recipient),
+        *(counted_as(text.state, text.reason), text.reason, text.detail, text.text, text.segments),
+        *(text.paid_from, text.provider, text.sender, text.handed_at, text.settled_at),
+        *(text.reference, text.correlation_id),
+    )

@@ -1,0 +1,184 @@
+"""From a list and some wording, through a preview, to a bulk send."""
+
+from datetime import datetime
+from typing import Any
+
+from flask import Response, request
+from flask_wtf.file import FileField
+from wtforms import DateTimeLocalField, HiddenField, SelectField, StringField, TextAreaField
+from wtforms.validators import InputRequired, Optional
+
+from nuntius import clock
+from nuntius.console.routing import actor, route
+from nuntius.errors import Conflict, Invalid
+from nuntius.fields import checked
+from nuntius.oversight import origins
+from nuntius.pages import is_partial, readers, redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form, WordsField, options
+from nuntius.sms import templates, uploads
+from nuntius.sms.previews import Preview, Verdict
+from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
+from nuntius.sms.uploads import Upload
+from nuntius.text import sheets
+from nuntius.text.sheets import BadSheet, Row
+
+ROWS_SHOWN = 10
+FAULTY_ROWS_SHOWN = 100
+# Room for a file that is too large to be told so beside the form, with all that was typed.
+MOST_BYTES_POSTED = 4 * sheets.MOST_BYTES
+
+
+class ListForm(Form):
+    payer = SelectField(
+        "Client",
+        [InputRequired("Choose a client.")],
+        description="A product’s allowance pays first, and then the client’s credit.",
+    )
+    template = SelectField("Template", default="")
+    title = StringField("Title", description="A label for the log. Recipients do not see it.")
+    text = WordsField("Text", description="Write {name} to fill in the column headed “name”.")
+    file = FileField(
+        "File",
+        description=(
+            f"CSV or XLSX, up to {sheets.MOST_BYTES >> 20} MB and {MOST_RECIPIENTS:,} rows."
+        ),
+    )
+    pasted = TextAreaField("Or paste rows", description="Copy the cells, with their headings.")
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        self.payers = {payer.key: payer for payer in origins.payers()}
+        self.payer.choices = options({"": "Choose…"} | {k: p.label for k, p in self.payers.items()})
+        usable = [t for t in templates.every() if not (t.company_paid or t.secret_tokens)]
+        self.template.choices = options(
+            {"": "None: I will write the text"}
+            | {each.code: f"{each.code}: {_start_of(each.text)}" for each in usable}
+        )
+
+    def wording(self) -> WordingRequest:
+        title, text = (self.title.data or "").strip(), (self.text.data or "").strip()
+        if self.template.data and text:
+            raise Invalid(("text", "Choose a template or write a text, but not both."))
+        if not (self.template.data or text):
+            raise Invalid(("text", "Choose a template, or write a text."))
+        given = {"template": self.template.data, "title": title, "text": text}
+        return checked(WordingRequest, **{name: value or None for name, value in given.items()})
+
+    def rows(self, earlier: Upload | None) -> tuple[str, list[Row]]:
+        """With the name that they go by."""
+        file, pasted = self.file.data, self.pasted.data or ""
+        if file and pasted.strip():
+            raise Invalid(("pasted", "Choose a file or paste rows, but not both."))
+        try:
+            if file:
+                name = "".join(filter(str.isprintable, file.filename))[:200]
+                return name, sheets.read_file(file.read())
+            if pasted.strip():
+                return "Pasted rows", sheets.read_text(pasted)
+        except BadSheet as error:
+            raise Invalid(("file" if file else "pasted", str(error))) from None
+        if earlier and earlier.rows:
+            return earlier.source, earlier.sheet
+        raise Invalid(("file", "Choose a file, or paste rows."))
+
+
+class SendForm(Form):
+    previewed = HiddenField(validators=REQUIRED)  # the fingerprint of the texts that were shown
+    send_at = DateTimeLocalField("Send later", [Optional()], format="%Y-%m-%dT%H:%M")
+
+    def due_at(self) -> datetime | None:
+        if self.send_at.data is None:
+            return None
+        due_at = self.send_at.data.replace(tzinfo=readers.zone())
+        if due_at < clock.now().replace(second=0, microsecond=0):
+            raise Invalid(("send_at", "That time has passed. Leave it empty to send now."))
+        return due_at
+
+
+@route("/bulk/new", get="admin", post="admin", most_bytes=MOST_BYTES_POSTED)
+def new_bulk_send() -> Response:
+    earlier = uploads.find(like) if (like := request.args.get("like")) else None
+    form = ListForm(data=_typed_for(earlier) if earlier else {})
+    if form.validate_on_submit():
+        with form.refusals():
+            payer = form.payers[form.payer.data]
+            author = uploads.by_staff(payer.organisation_id, payer.product_id, actor())
+            upload = uploads.keep(author, form.wording(), *form.rows(earlier))
+            return redirect_to(".preview_bulk_send", public_id=upload.public_id)
+    return render("console/bulk/new.html", form=form, earlier=earlier)
+
+
+@route("/bulk/new/<id:public_id>", get="admin", post="admin")
+def preview_bulk_send(public_id: str) -> Response:
+    upload, form = uploads.find(public_id), SendForm()
+    sheet, column = upload.sheet, request.args.get("column", type=int)
+    if not sheet:
+        return _to_its_send(upload)
+    if form.validate_on_submit():
+        with form.refusals():
+            return _send(upload, Preview(upload, sheet, actor(), column, form.due_at()), form)
+    preview = Preview(upload, sheet, actor(), column)
+    if is_partial() and preview.can_be_judged:
+        return render("console/bulk/_rows.html", preview=preview, **_rows_shown(preview))
+    verdict = preview.verdict() if preview.can_be_judged else None
+    if verdict:
+        form.previewed.data = verdict.fingerprint
+    return render(
+        "console/bulk/preview.html",
+        upload=upload,
+        preview=preview,
+        verdict=verdict,
+        sent_before=verdict and uploads.sent_before(verdict.fingerprint),
+        form=form,
+        typed=_typed_for(upload),
+        zone=readers.zone().key,
+        most_faulty=FAULTY_ROWS_SHOWN,
+        **(_rows_shown(preview) if verdict else {}),
+    )
+
+
+def _send(upload: Upload, preview: Preview, form: SendForm) -> Response:
+    verdict = _fit_to_send(preview, form)
+    batch = uploads.send(upload, preview.author, verdict.draft, verdict.fingerprint)
+    if batch.state == "refused":
+        raise Conflict(f"Nothing was sent. {batch.detail}")
+    return redirect_to(".bulk_send", public_id=batch.public_id)
+
+
+def _fit_to_send(preview: Preview, form: SendForm) -> Verdict:
+    verdict = preview.verdict() if preview.can_be_judged else None
+    if verdict is None or verdict.faulty:
+        raise Conflict("Nothing was sent, since the list has problems.")
+    if verdict.fingerprint != form.previewed.data:
+        raise Conflict("Nothing was sent: the texts have changed since you saw them. Look again.")
+    return verdict
+
+
+def _to_its_send(upload: Upload) -> Response:
+    notice = "This list has been sent already. It was not sent again."
+    return redirect_to(".bulk_send", notice, public_id=uploads.sent_as(upload))
+
+
+def _rows_shown(preview: Preview) -> dict[str, object]:
+    """The page of rows that holds the one asked for."""
+    rows, asked = preview.list.rows, request.args.get("row", 0, type=int)
+    place = next((place for place, row in enumerate(rows) if row.number >= asked), len(rows) - 1)
+    start = place - place % ROWS_SHOWN
+    lines = preview.lines(rows[start : start + ROWS_SHOWN])
+    return {
+        "lines": lines,
+        "chosen": lines[place - start],
+        "row_before": rows[start - ROWS_SHOWN].number if start else None,
+        "row_after": next((row.number for row in rows[start + ROWS_SHOWN :]), None),
+    }
+
+
+def _typed_for(upload: Upload) -> dict[str, str]:
+    product = upload.product.code if upload.product else None
+    payer = origins.payer_key(upload.organisation.public_id, product)
+    wording = {name: getattr(upload, name) or "" for name in ("template", "title", "text")}
+    return {"payer": payer, **wording}
+
+
+def _start_of(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:59]}…"
