@@ -1,0 +1,116 @@
+"""How the providers and mailers are doing, and connecting and steering a text provider."""
+
+from flask import Response, flash, request
+from wtforms import StringField
+
+from nuntius.console.credentials import Credentials
+from nuntius.console.routing import actor, route
+from nuntius.errors import Invalid
+from nuntius.mail import mailers
+from nuntius.oversight import channels as health
+from nuntius.pages import is_partial, redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form, NumberField
+from nuntius.providers.mail.contract import Tested
+from nuntius.providers.mail.registry import DRIVERS as MAIL_DRIVERS
+from nuntius.providers.sms import driver_names
+from nuntius.providers.sms.contract import Balance, NoAnswer
+from nuntius.sms import connecting, providers, trials
+from nuntius.sms.connecting import Connection
+from nuntius.sms.providers import Role
+
+_ROLES: dict[str, tuple[Role | None, str]] = {
+    "sending": ("sending", "sends from now on"),
+    "standby": ("standby", "is the standby"),
+    "none": (None, "is the standby no longer"),
+}
+
+
+class ProviderForm(Form):
+    per_second = NumberField(
+        "Pace", REQUIRED, default="20", description="The most requests in any second."
+    )
+    in_flight = NumberField(
+        "In flight", REQUIRED, default="32", description="The most requests open at once."
+    )
+    base_url = StringField("Address", description="Only in place of the provider’s own.")
+
+
+@route("/channels", get="staff")
+def channels() -> Response:
+    found = health.every()
+    connected = {each.provider.driver for each in found}
+    return render(
+        "console/channels/_providers.html" if is_partial() else "console/channels/list.html",
+        channels=found,
+        days_judged=health.DAYS_JUDGED,
+        texts_due=health.texts_due(),
+        unconnected=[driver for driver in driver_names() if driver not in connected],
+        mailers=mailers.in_order(),
+        mail_drivers=list(MAIL_DRIVERS),
+    )
+
+
+@route("/provider/<id:driver>", get="admin", post="admin")
+def provider(driver: str) -> Response:
+    credentials = Credentials(connecting.fields_of(driver), trials.saved_credentials(driver))
+    saved, tested = providers.connected().get(driver), None
+    form = credentials.added_to(ProviderForm)(obj=saved)
+    if form.validate_on_submit():
+        with form.refusals(credentials.places):
+            connection = form.read(Connection, credentials=credentials.typed_in(form))
+            if "test" in request.form:
+                tested = _tested(driver, connection)
+            else:
+                connecting.connect(driver, connection, actor())
+                done = "updated" if saved else "connected"
+                return redirect_to(".channels", f"{driver.title()} is {done}.")
+    return render(
+        "console/channels/_tested.html" if is_partial() else "console/channels/provider.html",
+        driver=driver,
+        is_new=saved is None,
+        form=form,
+        credentials=credentials,
+        tested=tested,
+    )
+
+
+@route("/provider/<id:driver>/test", post="admin")
+def test_provider(driver: str) -> Response:
+    tested = _tested(driver, None)
+    flash(f"{driver.title()}: {tested.said}", "good" if tested.works else "bad")
+    return redirect_to(".channels")
+
+
+@route("/provider/<id:driver>/role", post="admin")
+def set_provider_role(driver: str) -> Response:
+    if (asked := request.form.get("role", "")) not in _ROLES:
+        raise Invalid(("role", f"The role must be one of: {', '.join(_ROLES)}."))
+    role, said = _ROLES[asked]
+    connecting.give_role(driver, role, actor())
+    return redirect_to(".channels", f"{driver.title()} {said}.")
+
+
+@route("/provider/<id:driver>/pause", post="admin")
+def pause_provider(driver: str) -> Response:
+    connecting.pause(driver, True, actor())
+    return redirect_to(".channels", f"{driver.title()} is paused, and is handed nothing more.")
+
+
+@route("/provider/<id:driver>/resume", post="admin")
+def resume_provider(driver: str) -> Response:
+    connecting.pause(driver, False, actor())
+    return redirect_to(".channels", f"{driver.title()} is resumed.")
+
+
+def _tested(driver: str, typed: Connection | None) -> Tested:
+    try:
+        balance = trials.try_typed(driver, typed) if typed else trials.try_saved(driver)
+    except NoAnswer as error:
+        return Tested(False, str(error))
+    return Tested(True, _said(balance))
+
+
+def _said(balance: Balance | None) -> str:
+    if balance is None:
+        return "It answered, and keeps no balance."
+    return f"It answered. The balance is {balance.amount:,} {balance.unit}."

@@ -1,0 +1,96 @@
+"""The queue of names at each provider, and what each provider decides."""
+
+from flask import Response
+from wtforms import RadioField, SelectField, StringField
+
+from nuntius.accounts import organisations
+from nuntius.console.routing import actor, route
+from nuntius.errors import Conflict, Invalid
+from nuntius.fields import Input, Line
+from nuntius.oversight import name_log
+from nuntius.pages import redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form, options
+from nuntius.sms import providers, senders
+from nuntius.sms.sender_names import SenderName
+
+_NAME = "/sender-name/<int(max=1000000000):id_>"
+_ASKED = "asked"
+
+
+class NameForm(Form):
+    client = SelectField("Whose name", default="")
+    name = StringField(
+        "Name", REQUIRED, description="3 to 11 letters, digits or spaces, starting with a letter."
+    )
+    provider = RadioField("Where it stands", REQUIRED)
+
+
+class RefusalForm(Form):
+    reason = StringField("The provider’s reason", REQUIRED)
+
+
+class _Refusal(Input):
+    reason: Line
+
+
+@route("/sender-names", get="staff")
+def sender_names() -> Response:
+    names = name_log.in_play()
+    return render("console/senders/list.html", names=names, providers=providers.connected())
+
+
+@route("/sender-names/new", get="admin", post="admin")
+def new_sender_name() -> Response:
+    form, clients = NameForm(), {each.public_id: each for each in organisations.every()}
+    by_name = sorted(clients.values(), key=lambda each: each.name.casefold())
+    form.client.choices = options(
+        {"": "The company’s own"} | {c.public_id: c.name for c in by_name}
+    )
+    form.provider.choices = options(
+        {driver: f"{driver.title()} has registered it" for driver in providers.connected()}
+        | {_ASKED: "The client asks for it: queue it at every provider"}
+    )
+    if form.validate_on_submit():
+        with form.refusals():
+            client, name = clients.get(form.client.data), form.name.data or ""
+            if form.provider.data != _ASKED:
+                senders.enter(form.provider.data, name, client, "registered", actor())
+                return redirect_to(".sender_names", "The name is registered, and in use.")
+            if client is None:
+                raise Invalid(("provider", "Record the company’s name once it is registered."))
+            senders.request(client.id, name, actor())
+            return redirect_to(".sender_names", "The name is asked for at every provider.")
+    return render("console/senders/new.html", form=form)
+
+
+@route(f"{_NAME}/submitted", post="admin")
+def submit_sender_name(id_: int) -> Response:
+    name = _still_wanted(id_)
+    senders.enter(name.provider, name.name, name.organisation, "submitted", actor())
+    return redirect_to(".sender_names", f"“{name.name}” is recorded as submitted.")
+
+
+@route(f"{_NAME}/registered", post="admin")
+def register_sender_name(id_: int) -> Response:
+    name = _still_wanted(id_)
+    senders.enter(name.provider, name.name, name.organisation, "registered", actor())
+    return redirect_to(".sender_names", f"“{name.name}” is registered, and in use.")
+
+
+@route(f"{_NAME}/refused", get="admin", post="admin")
+def refuse_sender_name(id_: int) -> Response:
+    name, form = _still_wanted(id_), RefusalForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            reason = form.read(_Refusal).reason
+            senders.enter(name.provider, name.name, name.organisation, "refused", actor(), reason)
+            return redirect_to(".sender_names", f"“{name.name}” is recorded as refused.")
+    return render("console/senders/refuse.html", form=form, name=name)
+
+
+def _still_wanted(id_: int) -> SenderName:
+    """The page that the button was on may be old."""
+    name = name_log.find(id_)
+    if name.state in {"withdrawn", "replaced"}:
+        raise Conflict(f"“{name.name}” has been {name.state} since that page was opened.")
+    return name
