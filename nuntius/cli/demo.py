@@ -1,7 +1,8 @@
-"""The demo: a school, a product and the `log` driver, in a data folder of their own."""
+"""The demo: a month of history and drivers that send nothing, in a data folder of their own."""
 
 import json
 import os
+import secrets
 import shlex
 import time
 from collections.abc import Callable
@@ -11,28 +12,24 @@ from typing import Any
 import click
 import httpx
 
-from nuntius.accounts import organisations, products, servers, settings
-from nuntius.accounts.organisations import NewOrganisation, Organisation, Terms
-from nuntius.accounts.products import NewProduct
-from nuntius.accounts.servers import NewServer
+from nuntius.accounts import organisations, passwords, people, servers, staff
+from nuntius.accounts.passwords import NewPassword
+from nuntius.accounts.people import StaffRole
+from nuntius.accounts.staff import NewStaff
+from nuntius.cli import demo_history
 from nuntius.cli.common import read_config
+from nuntius.cli.demo_cast import ACTOR, GIVEN_NAMES
 from nuntius.cli.running import port_option, ready_to_serve
-from nuntius.credit import ledger
-from nuntius.credit.ledger import Adjustment
 from nuntius.database import db, transaction
 from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
-from nuntius.sms import connecting, senders, templates
-from nuntius.sms.connecting import Connection
-from nuntius.sms.templates import TemplateChange
 
-ACTOR = "demo"
+STAFF: dict[StaffRole, str] = {"admin": "admin@example.com", "support": "support@example.com"}
 FIRST_TEXT = {
     "to": "024 412 3456",
     "template": "fees_due",
     "values": {"pupil": "Ama", "amount": "450.00"},
 }
-PUPILS = ["Kofi", "Esi", "Yaw", "Abena", "Kwame", "Akosua", "Kojo", "Efua", "Kwesi", "Adwoa"]
 
 
 @click.command()
@@ -53,34 +50,30 @@ def demo(port: int) -> None:
     )
     with ready_to_serve("127.0.0.1", port).app_context():
         with transaction():
-            school = next(iter(organisations.every()), None) or _set_up()
+            if not organisations.every():
+                demo_history.play()
+            school, password = organisations.every()[0], _let_staff_in()
             key = servers.issue_key(servers.every()[0], (), ACTOR).secret
             headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
         db.engine.dispose()
     if os.fork():
         processes.serve(f"127.0.0.1:{port}")
-    _show_around(url, headers, data_dir)  # as a client of the server, and then this child ends
+    _show_around(url, headers, password, data_dir)  # as a client, and then this child ends
 
 
-def _set_up() -> Organisation:
-    product = products.add(NewProduct(code="school", name="School Desk"), ACTOR)
-    new = NewOrganisation(name="Odumase Hill School", country="GH", timezone="Africa/Accra")
-    school = organisations.add(new, ACTOR)
-    terms = Terms(texts_a_month=10, hosts=["odumase.school.example"])
-    organisations.subscribe(school, product, terms, ACTOR)
-    server = servers.add(NewServer(name="School Desk"), product, (), ACTOR).key.server
-    servers.allow_finished_text(server, True, ACTOR)
-    connecting.connect("log", Connection(), ACTOR)
-    senders.enter("log", "Nuntius", None, "registered", ACTOR)
-    senders.enter("log", "Odumase", school, "registered", ACTOR)
-    wording = "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you."
-    templates.save(TemplateChange(code="fees_due", text=wording), ACTOR)
-    settings.change("notify.charge_texts", True, None, ACTOR)
-    ledger.adjust(school, Adjustment(by=20_000, reason="goodwill", note="For the demo"), ACTOR)
-    return school
+def _let_staff_in() -> str:
+    """Returns their password, which is new each time: the demo may be on a shared machine."""
+    password = secrets.token_urlsafe(12)
+    hashed = NewPassword(password=password).hashed()
+    for role, email in STAFF.items():
+        person = people.with_email(email)
+        if person is None or person.staff_role is None:
+            person, _ = staff.invite(NewStaff(email=email, role=role), ACTOR)
+        passwords.replace(person, hashed)
+    return password
 
 
-def _show_around(url: str, headers: dict[str, str], data_dir: Path) -> None:
+def _show_around(url: str, headers: dict[str, str], password: str, data_dir: Path) -> None:
     patient = httpx.HTTPTransport(retries=6)  # the server is still starting
     with httpx.Client(base_url=f"{url}/v1/notify", headers=headers, transport=patient) as api:
         text = _send(api, "sms", FIRST_TEXT, "message", lambda it: it["state"] == "delivered")
@@ -93,7 +86,10 @@ def _show_around(url: str, headers: dict[str, str], data_dir: Path) -> None:
         f"  -H {shlex.quote(f'{name}: {value}')} \\\n" for name, value in headers.items()
     )
     click.echo(
-        f"\nKey           {headers['Authorization'].removeprefix('Bearer ')}"
+        f"\nThe console   {url}/console/"
+        f"\nSign in as    {' or '.join(STAFF.values())}"
+        f"\nPassword      {password}"
+        f"\n\nKey           {headers['Authorization'].removeprefix('Bearer ')}"
         f"\nOrganisation  {headers['X-Organisation']}"
         f"\nThe API       {url}/v1/docs"
         f"\nTexts go to   {data_dir / 'texts.jsonl'}"
@@ -104,10 +100,11 @@ def _show_around(url: str, headers: dict[str, str], data_dir: Path) -> None:
 
 
 def _bulk_send() -> dict[str, object]:
-    numbers = [f"02000000{n:02}" for n in range(len(PUPILS) - 2)]
+    numbers = [f"02000000{n:02}" for n in range(len(GIVEN_NAMES) - 2)]
     numbers += [NUMBERS["undelivered"], NUMBERS["refused"]]
     recipients = [
-        {"to": to, "values": {"pupil": pupil}} for to, pupil in zip(numbers, PUPILS, strict=True)
+        {"to": to, "values": {"pupil": pupil}}
+        for to, pupil in zip(numbers, GIVEN_NAMES, strict=True)
     ]
     return {"template": "fees_due", "values": {"amount": "450.00"}, "recipients": recipients}
 

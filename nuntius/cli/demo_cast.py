@@ -1,0 +1,93 @@
+"""Who is in the demo: two products, four clients, their wording, and drivers that send nothing."""
+
+from dataclasses import dataclass
+
+from nuntius.accounts import callers, organisations, products, servers, settings
+from nuntius.accounts.callers import Acting
+from nuntius.accounts.organisations import NewOrganisation, Terms
+from nuntius.accounts.products import NewProduct, Product
+from nuntius.accounts.servers import NewServer
+from nuntius.credit import ledger
+from nuntius.credit.ledger import Adjustment
+from nuntius.database import db
+from nuntius.mail import connecting as mail_connecting
+from nuntius.sms import connecting, senders, templates
+from nuntius.sms.connecting import Connection
+from nuntius.sms.templates import TemplateChange
+
+ACTOR = "demo"
+COMPANY = "Nuntius"
+GIVEN_NAMES = ["Kofi", "Esi", "Yaw", "Abena", "Kwame", "Akosua", "Kojo", "Efua", "Kwesi", "Adwoa"]
+FAMILY_NAMES = ["Owusu", "Mensah", "Asante", "Addo", "Tetteh", "Appiah", "Quaye", "Darko"]
+SCHOOL_MAIL = [
+    (
+        "This week at school",
+        "Dear parent,\nSports day is on **Friday**. Please pack a water bottle.",
+    ),
+    ("Reports are ready", "Dear parent,\nYour child's report is ready on the parents' portal."),
+    ("Trip to Kakum", "Dear parent,\nPlease return the consent form by **Wednesday**."),
+]
+CLINIC_MAIL = [("Your receipt", "Thank you for your visit. Your receipt is in your account.")]
+
+_WORDING = {
+    "fees_due": "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you.",
+    "pta_meeting": "Dear parent of {pupil}, the PTA meets on Saturday at 10:00 in the main hall.",
+    "results_ready": "{pupil}'s results are ready. Collect them from the office by Friday.",
+    "appointment": "A reminder of your appointment tomorrow at {time}. Call us to change it.",
+}
+
+
+@dataclass(frozen=True)
+class Cast:
+    schools: list[Acting]
+    clinic: Acting
+    sends_as: dict[int, str]  # by the client's ID
+
+
+def set_up() -> Cast:
+    connecting.connect("log", Connection(), ACTOR)
+    senders.enter("log", COMPANY, None, "registered", ACTOR)
+    mailer = mail_connecting.Connection(name="files", monthly_quota=3000)
+    mail_connecting.connect("log", mailer, ACTOR)
+    settings.change("notify.charge_texts", True, None, ACTOR)
+    settings.change("mail.from", "nuntius@example.com", None, ACTOR)
+    settings.change("alerts.to", "admin@example.com", None, ACTOR)
+    for code, text in _WORDING.items():
+        templates.save(TemplateChange(code=code, text=text), ACTOR)
+    school, clinic = _Desk("school", "School Desk"), _Desk("clinic", "Clinic Desk")
+    schools = [
+        school.add("Odumase Hill School", "Odumase", allowance=500, credit=20_000),
+        school.add("St Monica's Academy", "St Monicas", allowance=500, credit=8000),
+        school.add("Tema Ridge Preparatory", None, allowance=200, credit=6000),
+    ]
+    patients = clinic.add("Adenta Family Clinic", "AdentaCare", allowance=300, credit=3000)
+    return Cast(schools, patients, school.sends_as | clinic.sends_as)
+
+
+def ask_for_a_name(cast: Cast) -> None:
+    school = cast.schools[-1]
+    senders.request(school.client.id, "Tema Ridge", school.caller.public_id)
+
+
+class _Desk:
+    """A product, with its server."""
+
+    def __init__(self, code: str, name: str) -> None:
+        new = NewProduct(code=code, name=name, domain=f"{code}.example")
+        self._product: Product = products.add(new, ACTOR)
+        self._key = servers.add(NewServer(name=name), self._product, (), ACTOR)
+        servers.allow_finished_text(self._key.key.server, True, ACTOR)
+        self.sends_as: dict[int, str] = {}
+
+    def add(self, name: str, sender: str | None, *, allowance: int, credit: int) -> Acting:
+        new = NewOrganisation(name=name, country="GH", timezone="Africa/Accra")
+        client = organisations.add(new, ACTOR)
+        host = f"{name.split()[0].lower()}.{self._product.domain}"
+        terms = Terms(texts_a_month=allowance, hosts=[host])
+        organisations.subscribe(client, self._product, terms, ACTOR)
+        ledger.adjust(client, Adjustment(by=credit, reason="purchase", note="Bank transfer"), ACTOR)
+        if sender:
+            senders.enter("log", sender, client, "registered", ACTOR)
+        self.sends_as[client.id] = sender or COMPANY
+        db.session.flush()
+        return callers.act_for(self._key.secret, client.public_id)

@@ -1,0 +1,184 @@
+"""A month of history for the demo.
+
+It is played through the functions that accept, charge and settle real texts, with the clock turned
+back, so the books hold. Only the providers' answers are made up.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlalchemy import select
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting
+from nuntius.blocks import blocking
+from nuntius.blocks.blocking import Entry
+from nuntius.cli import demo_cast
+from nuntius.cli.demo_cast import ACTOR, Cast
+from nuntius.fields import checked
+from nuntius.ids import new_id
+from nuntius.mail import mailers
+from nuntius.mail import sending as mail_sending
+from nuntius.mail import states as mail_states
+from nuntius.mail.requests import EmailRequest
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import Task
+from nuntius.sms import bulk, queue, sending, states
+from nuntius.sms.messages import State
+from nuntius.sms.requests import BatchRequest, TextRequest
+from nuntius.sms.states import Change, HandOver
+
+DAYS = 30
+
+_Fate = tuple[State, str | None, str | None]
+_FATES: dict[_Fate, float] = {
+    ("delivered", None, None): 94.5,
+    ("undelivered", "expired", "The phone could not be reached before the text expired."): 2.5,
+    ("undelivered", "not_delivered", "The network could not deliver the text (absent)."): 1.5,
+    ("failed", "refused", "The number is not in service."): 1.2,
+    ("unknown", "no_answer", "The provider did not answer in time."): 0.3,
+}
+_NO_MAILBOX = "550 5.1.1 The mailbox does not exist."
+
+
+@dataclass
+class _Hands:
+    at: datetime
+
+
+@contextmanager
+def _clock_turned_back(to: datetime) -> Iterator[_Hands]:
+    """Nothing else runs in this process yet."""
+    real, hands = clock.now, _Hands(to)
+    clock.now = lambda: hands.at
+    try:
+        yield hands
+    finally:
+        clock.now = real
+
+
+def play() -> None:
+    """Call it inside a transaction, on an empty database."""
+    now = clock.now()
+    start = (now - timedelta(days=DAYS)).replace(hour=0, minute=0, second=0)
+    with _clock_turned_back(start) as hands:
+        month = _Month(demo_cast.set_up(), hands)
+        planned = [
+            (start + timedelta(days=day, hours=month.dice.uniform(7, 18)), happening)
+            for day in range(1, DAYS + 1)
+            for happening in month.plan(start + timedelta(days=day), days_ago=DAYS - day)
+        ]
+        for hands.at, happening in sorted(planned, key=lambda each: each[0]):
+            if hands.at < now - timedelta(minutes=5):
+                happening()
+        hands.at = now - timedelta(minutes=4)
+        month.end()
+
+
+class _Month:
+    def __init__(self, cast: Cast, hands: _Hands) -> None:
+        self.dice = random.Random(7)
+        self._cast, self._hands = cast, hands
+
+    def plan(self, day: datetime, days_ago: int) -> Iterator[Callable[[], object]]:
+        dice, cast, is_weekday = self.dice, self._cast, day.weekday() < 5
+        for _ in range(dice.randint(3, 6) if is_weekday else 2):
+            yield partial(self._code, dice.choice([*cast.schools, cast.clinic]))
+        yield partial(self._bulk, cast.clinic, "appointment", dice.randint(25, 60))
+        if is_weekday:
+            template = dice.choice(["fees_due", "fees_due", "pta_meeting", "results_ready"])
+            yield partial(self._bulk, dice.choice(cast.schools), template, dice.randint(110, 300))
+            yield partial(self._email, dice.choice(cast.schools), dice.randint(15, 50))
+        yield partial(self._email, cast.clinic, dice.randint(3, 9))
+        if days_ago == 9:
+            yield partial(self._bulk, cast.schools[1], "pta_meeting", 140, cancelled_after=45)
+        if days_ago == 4:
+            yield partial(blocking.add_by_hand, "+233270000111", "Not a parent; asked us", ACTOR)
+            yield partial(
+                blocking.unsubscribe, "k.boateng@example.org", cast.schools[0].client.id, None
+            )
+
+    def end(self) -> None:
+        """Something still to come, and something for staff to do."""
+        tomorrow = (clock.now() + timedelta(days=1)).replace(hour=7, minute=30, second=0)
+        school = self._cast.schools[1]
+        bulk.accept(school, bulk.draft(school, self._request("pta_meeting", 180, tomorrow)))
+        demo_cast.ask_for_a_name(self._cast)
+
+    def _number(self) -> str:
+        return (
+            f"+233{self.dice.choice(['244', '208', '551', '277'])}{self.dice.randrange(10**6):06}"
+        )
+
+    def _request(self, template: str, count: int, send_at: datetime | None = None) -> BatchRequest:
+        recipients = [
+            {
+                "to": self._number(),
+                "values": {
+                    "pupil": self.dice.choice(demo_cast.GIVEN_NAMES),
+                    "amount": f"{self.dice.randrange(200, 900, 10)}.00",
+                    "time": f"{self.dice.randint(8, 16)}:{self.dice.choice(['00', '30'])}",
+                },
+            }
+            for _ in range(count)
+        ]
+        return checked(BatchRequest, template=template, recipients=recipients, send_at=send_at)
+
+    def _bulk(
+        self, acting: Acting, template: str, count: int, cancelled_after: int | None = None
+    ) -> None:
+        batch = bulk.accept(acting, bulk.draft(acting, self._request(template, count)))
+        first = select(Task.id).filter_by(group_id=batch.id).limit(cancelled_after).correlate(None)
+        self._settle(tasks.withdraw(queue.LANE, Task.id.in_(first)), acting)
+        if cancelled_after:
+            bulk.cancel(batch)
+
+    def _code(self, acting: Acting) -> None:
+        values = {"code": "482913", "minutes": "10", "host": acting.client.hosts[0]}
+        request = checked(TextRequest, to=self._number(), template="sign_in_code", values=values)
+        text = sending.accept(acting, sending.draft(acting, request))
+        self._settle(tasks.withdraw(queue.LANE, Task.subject == text["public_id"]), acting)
+
+    def _settle(self, texts: Sequence[str], acting: Acting) -> None:
+        self._hands.at += timedelta(seconds=1)
+        over = HandOver("log", clock.now(), self._cast.sends_as[acting.client.id])
+        drawn = self.dice.choices(list(_FATES), list(_FATES.values()), k=len(texts))
+        fates = dict(zip(texts, drawn, strict=True))
+        left = [text for text in texts if fates[text][0] in states.HAS_LEFT]
+        states.apply([Change(text, "sent", provider_id=new_id("log")) for text in left])
+        self._hands.at += timedelta(seconds=self.dice.randint(3, 20))
+        states.apply([Change(text, *fate, hand_over=over) for text, fate in fates.items()])
+
+    def _email(self, acting: Acting, count: int) -> None:
+        is_clinic = acting is self._cast.clinic
+        subject, body = self.dice.choice(
+            demo_cast.CLINIC_MAIL if is_clinic else demo_cast.SCHOOL_MAIL
+        )
+        request = checked(
+            EmailRequest,
+            to=[{"email": self._address()} for _ in range(count)],
+            subject=subject,
+            body=body,
+            kind="transactional" if is_clinic else "announcement",
+        )
+        email = mail_sending.accept(mail_sending.draft(acting, request))
+        mailer, recipients = mailers.in_order()[0], list(email.recipients)
+        ids = [each.public_id for each in recipients]
+        tasks.withdraw(f"mail:{mailer.id}", Task.subject.in_(ids))
+        mailers.count({(mailer.id, clock.day_of(clock.now())): len(ids)})
+        mail_states.apply([mail_states.Change(id_, "sent", mailer=mailer.name) for id_ in ids])
+        for each in recipients:
+            if self.dice.random() < 0.015:
+                mail_states.apply(
+                    [mail_states.Change(each.public_id, "bounced", None, _NO_MAILBOX)]
+                )
+                entry = Entry("email", each.address, "bounced", None, _NO_MAILBOX, email.public_id)
+                blocking.add(entry, mailer.name)
+
+    def _address(self) -> str:
+        given, family = map(self.dice.choice, (demo_cast.GIVEN_NAMES, demo_cast.FAMILY_NAMES))
+        return f"{given}.{family}{self.dice.randrange(100)}@example.com".lower()
