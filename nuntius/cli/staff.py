@@ -10,9 +10,9 @@ from nuntius.accounts.passwords import NewPassword
 from nuntius.accounts.people import StaffRole
 from nuntius.accounts.staff import NewStaff
 from nuntius.cli.common import Answer, actor, fields, in_app
-from nuntius.console.letters import password_link
 from nuntius.errors import Invalid
 from nuntius.fields import checked
+from nuntius.pages.letters import password_link
 
 group = click.Group("staff", help="The people who use the console.")
 
@@ -59,7 +59,8 @@ def list_staff() -> Answer:
 @in_app
 def reset_staff(email: str) -> Answer:
     """Clear a password and second factor, and print a link for choosing a new password."""
-    return {"link": password_link(staff.invite_again(staff.with_email(email), actor()))}
+    token = staff.invite_again(staff.with_email(email), actor())
+    return {"link": password_link(token, "console")}
 
 
 @group.command("remove")

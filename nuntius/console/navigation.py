@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from flask import current_app, url_for
 
-from nuntius.console.routing import blueprint, is_admin
-
 
 class Entry(NamedTuple):
     name: str  # of the endpoint and the icon, and what a page sets `section` to
@@ -32,25 +30,22 @@ _MENU = {
 }
 
 
-@blueprint.app_template_global()
 def has_page(endpoint: str) -> bool:
     return endpoint in current_app.view_functions
 
 
-@blueprint.app_template_global()
-def console_menu() -> dict[str, list[Entry]]:
+def menu(is_admin: bool) -> dict[str, list[Entry]]:
     shown = {
         heading: [
             entry
             for entry in entries
-            if has_page(f"console.{entry.name}") and (is_admin() or not entry.admin_only)
+            if has_page(f"console.{entry.name}") and (is_admin or not entry.admin_only)
         ]
         for heading, entries in _MENU.items()
     }
     return {heading: entries for heading, entries in shown.items() if entries}
 
 
-@blueprint.app_template_global()
-def console_home() -> str:
-    first, *_ = next(iter(console_menu().values()))
+def home(is_admin: bool) -> str:
+    first, *_ = next(iter(menu(is_admin).values()))
     return url_for(f"console.{first.name}")

@@ -7,12 +7,11 @@ from nuntius.accounts import passwords
 from nuntius.accounts import staff as stored
 from nuntius.accounts.people import Person
 from nuntius.accounts.staff import NewStaff
-from nuntius.console import letters
 from nuntius.console.routing import actor, route
 from nuntius.database import transaction
 from nuntius.errors import Conflict
 from nuntius.mail import own_mail
-from nuntius.pages import redirect_to, render
+from nuntius.pages import letters, redirect_to, render
 from nuntius.pages.forms import REQUIRED, Form, OnceForm, options, password_again
 from nuntius.pages.readers import reader
 
@@ -88,6 +87,6 @@ def remove_staff(public_id: str) -> Response:
 def _invited(person: Person, token: str) -> Response:
     not_mailed = own_mail.why_not()
     if not not_mailed:
-        letters.send_invitation(person, token, actor())
-    link = letters.password_link(token)
+        letters.invite_staff(person, token, actor())
+    link = letters.password_link(token, "console")
     return render("console/staff/invited.html", person=person, link=link, not_mailed=not_mailed)

@@ -5,7 +5,7 @@ from typing import cast
 from zoneinfo import ZoneInfo
 
 import flask_login
-from flask import Flask, Request, has_request_context, session
+from flask import Flask, Request, g, has_request_context, session
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from nuntius.accounts import sessions
@@ -66,7 +66,12 @@ def reader() -> Person:
 
 def zone() -> ZoneInfo:
     person = signed_in()
-    return ZoneInfo(person.timezone) if person and person.timezone else config().timezone
+    return ZoneInfo(person.timezone) if person and person.timezone else usual_zone()
+
+
+def usual_zone() -> ZoneInfo:
+    """For a reader who has chosen none: the Service's, unless the door has set `g.zone`."""
+    return cast(ZoneInfo, g.get("zone") or config().timezone)
 
 
 def sign_in(person: Person) -> None:

@@ -6,12 +6,12 @@ from wtforms import HiddenField, SelectField, StringField
 from nuntius.accounts import passwords, people, second_factor
 from nuntius.accounts.passwords import NewPassword
 from nuntius.accounts.people import Preferences
-from nuntius.config import config
-from nuntius.console.routing import actor, route
 from nuntius.errors import Invalid
-from nuntius.pages import readers, redirect_to, render
+from nuntius.pages import readers
+from nuntius.pages.doors import Door, WhoT
 from nuntius.pages.forms import REQUIRED, Form, new_password, options, password_again, time_zones
 from nuntius.pages.readers import reader
+from nuntius.pages.rendering import redirect_to, render
 from nuntius.vault import Unreadable, vault
 
 _SETTING_UP = "second factor:"  # tells this sealed value from every other
@@ -53,18 +53,27 @@ class TurnOffForm(Form):
     password = password_again()
 
 
-@route("/account", get="staff", post="staff")
+def serve(door: Door[WhoT]) -> None:
+    for path, view in (
+        ("/account", account),
+        ("/account/password", change_password),
+        ("/account/two-step", turn_on_two_step),
+        ("/account/two-step/off", turn_off_two_step),
+    ):
+        door.route(path, get=door.everyone_inside, post=door.everyone_inside)(view)
+
+
 def account() -> Response:
     form = PreferencesForm(timezone=reader().timezone or "")
-    form.timezone.choices = options({"": f"As the Service: {config().timezone.key}"}) + time_zones()
+    usual = options({"": f"The default: {readers.usual_zone().key}"})
+    form.timezone.choices = usual + time_zones()
     if form.validate_on_submit():
         with form.refusals():
             people.set_preferences(reader(), form.read(Preferences))
             return redirect_to(".account", "Your time zone is saved.")
-    return render("console/account/account.html", form=form, factor=second_factor.of(reader()))
+    return render("account/account.html", form=form, factor=second_factor.of(reader()))
 
 
-@route("/account/password", get="staff", post="staff")
 def change_password() -> Response:
     person, form = reader(), PasswordForm()
     if form.validate_on_submit():
@@ -74,10 +83,9 @@ def change_password() -> Response:
             passwords.change(person, new)
             readers.sign_in(person)
             return redirect_to(".account", "Your password is changed. Other sessions have ended.")
-    return render("console/account/password.html", form=form)
+    return render("account/password.html", form=form)
 
 
-@route("/account/two-step", get="staff", post="staff")
 def turn_on_two_step() -> Response:
     person, form = reader(), TurnOnForm()
     if second_factor.of(person):
@@ -88,20 +96,19 @@ def turn_on_two_step() -> Response:
             passwords.confirm(person, form.password.data or "")
             codes = second_factor.turn_on(person, secret, form.code.data or "")
             readers.sign_in(person)
-            return render("console/account/recovery_codes.html", codes=codes)
+            return render("account/recovery_codes.html", codes=codes)
     picture = _qr_code(second_factor.setup_address(person, secret))
-    return render("console/account/two_step.html", form=form, secret=secret, picture=picture)
+    return render("account/two_step.html", form=form, secret=secret, picture=picture)
 
 
-@route("/account/two-step/off", get="staff", post="staff")
 def turn_off_two_step() -> Response:
     form = TurnOffForm()
     if form.validate_on_submit():
         with form.refusals():
             passwords.confirm(reader(), form.password.data or "")
-            second_factor.turn_off(reader(), actor())
+            second_factor.turn_off(reader(), reader().actor)
             return redirect_to(".account", "Two-step sign-in is off.")
-    return render("console/account/two_step_off.html", form=form)
+    return render("account/two_step_off.html", form=form)
 
 
 def _qr_code(address: str) -> str:

@@ -11,18 +11,14 @@ from nuntius.accounts import passwords, people, second_factor, staff
 from nuntius.accounts.passwords import Claim, Credentials, NewPassword
 from nuntius.accounts.people import Person
 from nuntius.accounts.servers import hash_of
-from nuntius.console import letters
-from nuntius.console.navigation import console_home
-from nuntius.console.routing import route
 from nuntius.errors import Unauthenticated
 from nuntius.mail import own_mail
-from nuntius.pages import readers, redirect_to, render
+from nuntius.pages import doors, letters, readers
+from nuntius.pages.doors import Door, WhoT
 from nuntius.pages.forms import REQUIRED, Form, new_password
-from nuntius.pages.rendering import go_to
+from nuntius.pages.rendering import go_to, redirect_to, render
 
 TIME_FOR_THE_CODE = timedelta(minutes=10)
-
-_CONSOLE_PAGE = re.compile(r"/console/[!-~]{0,1000}")
 
 
 class SignInForm(Form):
@@ -47,7 +43,14 @@ class ForgottenForm(Form):
     email = EmailField("E-mail address", REQUIRED, render_kw={"autocomplete": "username"})
 
 
-@route("/sign-in", get="anyone", post="anyone")
+def serve(door: Door[WhoT]) -> None:
+    door.route("/sign-in", get="anyone", post="anyone")(sign_in)
+    door.route("/sign-in/code", get="anyone", post="anyone")(sign_in_code)
+    door.route("/sign-out", post="anyone")(sign_out)
+    door.route("/password", get="anyone", post="anyone")(forgotten_password)
+    door.route("/password/<id:token>", get="anyone", post="anyone")(choose_password)
+
+
 def sign_in() -> Response:
     form = SignInForm()
     if form.validate_on_submit():
@@ -58,7 +61,6 @@ def sign_in() -> Response:
     return render("sign_in/sign_in.html", form=form, has_staff=staff.anyone())
 
 
-@route("/sign-in/code", get="anyone", post="anyone")
 def sign_in_code() -> Response:
     person = _awaiting_code()
     if person is None:
@@ -71,25 +73,22 @@ def sign_in_code() -> Response:
     return render("sign_in/code.html", form=form)
 
 
-@route("/sign-out", post="anyone")
 def sign_out() -> Response:
     readers.sign_out()
     return redirect_to(".sign_in", "You are signed out.")
 
 
-@route("/password", get="anyone", post="anyone")
 def forgotten_password() -> Response:
     form, can_mail = ForgottenForm(), own_mail.why_not() is None
     if can_mail and form.validate_on_submit():
         with form.refusals():
             person = passwords.forgotten_by(form.read(Claim), request.remote_addr or "")
-            if person and person.staff_role:
-                letters.send_reset(person)
+            if person and doors.current().admits(person):
+                letters.send_reset(person, doors.current().name)
             return redirect_to(".sign_in", "If that address has an account, a link is on its way.")
     return render("sign_in/forgotten.html", form=form, can_mail=can_mail)
 
 
-@route("/password/<id:token>", get="anyone", post="anyone")
 def choose_password(token: str) -> Response:
     """Opening the link uses nothing up, since mail scanners open links unasked."""
     person, form = passwords.holder_of_link(token), ChoosePasswordForm()
@@ -100,8 +99,8 @@ def choose_password(token: str) -> Response:
 
 
 def _after_password(person: Person) -> Response:
-    if person.staff_role is None:
-        raise Unauthenticated("This account is not on the staff, so it cannot use the console.")
+    if not doors.current().admits(person):
+        raise Unauthenticated(doors.current().not_for_you)
     if second_factor.of(person) is None:
         return _enter(person)
     until = (clock.now() + TIME_FOR_THE_CODE).timestamp()
@@ -113,7 +112,9 @@ def _awaiting_code() -> Person | None:
     """Whoever has just given their password here, unless it has changed since."""
     email, stamp, until = session.get("awaiting_code", ["", "", 0])
     person = people.with_email(email) if clock.now().timestamp() < until else None
-    return person if person and person.staff_role and stamp == _password_stamp(person) else None
+    if person and doors.current().admits(person) and stamp == _password_stamp(person):
+        return person
+    return None
 
 
 def _password_stamp(person: Person) -> str:
@@ -122,9 +123,9 @@ def _password_stamp(person: Person) -> str:
 
 def _enter(person: Person) -> Response:
     readers.sign_in(person)
-    return go_to(_wanted() or console_home())
+    return go_to(_wanted() or doors.current().home())
 
 
 def _wanted() -> str | None:
     address = request.args.get("next", "")
-    return address if _CONSOLE_PAGE.fullmatch(address) else None
+    return address if re.fullmatch(f"/{doors.current().name}/[!-~]{{0,1000}}", address) else None
