@@ -51,6 +51,8 @@ class Runner:
         self.stop_claiming()
         with self._lock:
             draining = list(self._draining.values())
+        if draining:
+            log.info("stopping", waiting_for=[thread.name for thread in draining])
         for thread in draining:
             thread.join()
         for thread in self._chores:

@@ -1,0 +1,64 @@
+from tests.support.product import created, errors_of, numbers
+from tests.support.waiting import together
+
+
+def test_a_repeat_gives_the_same_record_as_it_stands_now(service, school, twilio):
+    service.give_credit(school, 5)
+    first = school.try_text(key="one")
+    service.start_sending()
+    school.until(created(first), "sent")
+    service.run("finished-text", school.server, "--off")
+
+    reordered = {"title": "A test", "text": "Hello", "to": created(first)["to"]}
+    repeat = school.post("sms", reordered, key='"one"')
+
+    assert created(repeat) == created(first) | {"state": "sent"}
+    assert (first.headers.get("Idempotent-Replayed"), repeat.headers["Idempotent-Replayed"]) == (
+        None,
+        "true",
+    )
+    assert (len(twilio.received), school.credit()) == (1, 4)
+
+
+def test_a_repeat_keeps_the_first_status(service, school):
+    service.give_credit(school, 1)
+    accepted, refused = school.try_text(key="first"), school.try_text(key="second")
+    school.cancel(created(accepted))
+
+    assert created(school.try_text(key="first"))["reason"] == "cancelled"
+    repeat = school.try_text(key="second")
+    assert (repeat.status_code, repeat.json()) == (422, refused.json())
+    assert repeat.headers["Idempotent-Replayed"] == "true"
+
+
+def test_a_key_stands_for_one_request(school):
+    assert list(errors_of(school.try_text(to="024", key="one"))) == ["to"]
+    school.text(key="one")
+
+    for other in (school.try_text("Other", key="one"), school.try_bulk(numbers(1), key="one")):
+        assert list(errors_of(other)) == ["Idempotency-Key"]
+    assert list(errors_of(school.try_text(key="k" * 256))) == ["Idempotency-Key"]
+    assert len(school.every("message")) == 1
+
+
+def test_keys_are_told_apart_by_server_and_organisation(service, school):
+    twin = service.add_server(school.organisation, "--product", "school")
+    callers = [school, twin, school.acting_for(service.add_client("A sibling"))]
+
+    assert len({caller.text(key="same")["public_id"] for caller in callers}) == 3
+
+
+def test_racing_repeats_make_one_record_and_one_charge(service, school):
+    service.give_credit(school, 61)  # so that a second attempt would be turned down
+    service.set("notify.codes_per_number_hour", 1)
+    sends = [
+        lambda: school.try_text(key="text"),
+        lambda: school.try_bulk(numbers(60), key="bulk"),
+        lambda: school.try_code(key="code"),
+    ]
+
+    for send in sends:
+        answers = together(*[send] * 8)
+        assert len({created(answer)["public_id"] for answer in answers}) == 1
+        assert sum("Idempotent-Replayed" not in answer.headers for answer in answers) == 1
+    assert (len(school.every("message")), school.credit()) == (62, 0)

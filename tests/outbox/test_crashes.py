@@ -1,0 +1,181 @@
+"""Real processes, killed, stopped and cut off. The provider's own count is the judge."""
+
+import os
+import signal
+
+import pytest
+
+from tests.standins import Arkesel, Sailup, Twilio
+from tests.support.product import created, numbers
+from tests.support.service import kill
+from tests.support.waiting import eventually
+
+IN_FLIGHT = 8
+scaled_out = pytest.mark.parametrize("database", ["postgresql"])
+
+
+@pytest.fixture
+def halfway(service, school, twilio):
+    """A bulk send whose sender has every slot open, and that sender's process."""
+    service.give_credit(school, 200)
+    service.connect(twilio, "--in-flight", IN_FLIGHT)
+    twilio.delay = 0.05
+    batch = school.bulk(numbers(200))
+    sender = service.spawn_sender()
+    eventually(lambda: len(twilio.received) >= 20)
+    twilio.hold()
+    held = "SELECT count(*) FROM outbox WHERE claim_token IS NOT NULL"
+    eventually(
+        lambda: (
+            service.sql(held) == [(IN_FLIGHT,)]
+            and len(twilio.received) - school.read(batch)["counts"]["sent"] == IN_FLIGHT
+        )
+    )
+    twilio.delay = 0
+    return batch, sender
+
+
+def everyone_got_one(twilio):
+    return sorted(sent.to for sent in twilio.received) == numbers(200)
+
+
+def test_kill_9_doubles_nobody_and_leaves_only_those_in_flight_unknown(
+    service, school, twilio, halfway
+):
+    batch, sender = halfway
+
+    kill(sender)
+    twilio.release()
+    service.spawn_sender()
+
+    counts = school.until(batch, "finished")["counts"]
+    assert (counts["sent"], counts["unknown"]) == (200 - IN_FLIGHT, IN_FLIGHT)
+    assert everyone_got_one(twilio)
+    assert school.credit() == 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=["SIGTERM", "Ctrl-C"])
+def test_stopping_finishes_what_is_in_flight_and_claims_no_more(
+    service, school, twilio, halfway, how
+):
+    batch, sender = halfway
+    handed_over = len(twilio.received)
+
+    os.killpg(sender.pid, how)
+    eventually(lambda: "stopping" in service.process_log)
+    twilio.release()
+
+    assert sender.wait(timeout=20) == 0
+    counts = school.read(batch)["counts"]
+    assert (counts["sent"], counts["unknown"]) == (len(twilio.received), 0)
+    assert len(twilio.received) <= handed_over + IN_FLIGHT  # the signal may reach a child late
+    service.start_sending()
+    assert school.until(batch, "finished")["counts"]["sent"] == 200
+    assert everyone_got_one(twilio)
+
+
+def test_check_settles_a_dead_senders_claims_with_nothing_running(
+    service, school, twilio, halfway, later
+):
+    batch, sender = halfway
+    kill(sender)
+    handed_over = len(twilio.received)
+    later(seconds=5)
+
+    service.run("check")
+
+    assert school.read(batch)["counts"]["unknown"] == IN_FLIGHT
+    assert len(twilio.received) == handed_over
+
+
+@scaled_out
+def test_a_frozen_worker_loses_its_lease_and_its_late_answers_count(
+    service, school, twilio, halfway
+):
+    batch, frozen = halfway
+    service.spawn("worker")
+
+    def freeze_between_turns():
+        frozen.send_signal(signal.SIGCONT)
+        frozen.send_signal(signal.SIGSTOP)
+        return service.sql("SELECT 1 FROM leases WHERE lane = 'sms' FOR UPDATE SKIP LOCKED")
+
+    eventually(freeze_between_turns)
+    eventually(lambda: school.read(batch)["counts"]["unknown"] == IN_FLIGHT)
+    twilio.release()
+    frozen.send_signal(signal.SIGCONT)
+
+    eventually(lambda: school.read(batch)["counts"]["sent"] == 200)
+    assert everyone_got_one(twilio)
+
+
+@scaled_out
+def test_a_slow_but_living_request_is_left_alone(service, school, twilio):
+    twilio.delay = 6  # longer than a lease
+    service.spawn("worker")
+    service.start_sending()
+
+    school.until(school.text(), "sent")
+
+    assert len(twilio.received) == 1
+    assert "claims_abandoned" not in service.process_log
+
+
+@scaled_out
+def test_answers_in_hand_outlast_a_database_restart(service, school, twilio, halfway, postgresql):
+    batch, _ = halfway
+    postgresql.stop()
+    try:
+        twilio.release()
+        for answer in (school.try_text(), service.http.get("/healthz")):
+            assert (answer.status_code, answer.json()["code"]) == (503, "unavailable")
+        eventually(lambda: "turn_failed" in service.process_log)
+    finally:
+        postgresql.start()
+
+    assert school.until(batch, "finished")["counts"]["sent"] == 200
+    assert everyone_got_one(twilio)
+
+
+@scaled_out
+def test_redis_emptied_or_down_neither_loses_nor_doubles(service, school, twilio, redis):
+    first = school.text("Its job is lost")
+    eventually(lambda: redis.client.llen("rq:queue:nuntius"))
+    redis.client.flushall()
+    worker = service.spawn("worker")
+    school.until(first, "sent")
+
+    redis.stop()
+    try:
+        school.until(school.text("Redis is down"), "sent")
+    finally:
+        redis.start()
+
+    eventually(
+        lambda: any(each["cmd"] in ("blmove", "blpop") for each in redis.client.client_list())
+    )
+    assert [sent.body for sent in twilio.received] == ["Its job is lost", "Redis is down"]
+    worker.terminate()
+    assert worker.wait(timeout=20) == 0
+
+
+@scaled_out
+def test_one_send_passes_through_each_provider_with_two_workers(service, school, redis):
+    service.serve()
+    service.spawn("worker")
+    service.spawn("worker")
+    eventually(lambda: service.process_log.count("worker_started") == 2)
+
+    for standin in (Arkesel, Sailup, Twilio):
+        with standin() as provider:
+            service.connect(provider)
+            service.run("provider", "use", provider.driver)
+            texts = [created(school.try_text(to=to)) for to in numbers(10)]
+            eventually(lambda provider=provider: len(provider.received) == 10)
+            for sent in provider.received:
+                assert service.report(provider, sent, "delivered").status_code == 200
+            for text in texts:
+                school.until(text, "delivered")
+            assert sorted(sent.to for sent in provider.received) == numbers(10)
+    workers = [redis.client.hgetall(key) for key in redis.client.smembers("rq:workers")]
+    assert sum(int(each.get(b"successful_job_count", 0)) for each in workers) > 0
