@@ -5,12 +5,12 @@ from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, bindparam, or_, select
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts import audit
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database import Base, Direct, Id, db, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Words, checked
@@ -91,36 +91,30 @@ class Setting(Base):
     value: Mapped[Any] = mapped_column(JSON)
 
 
-_STORED = select(Setting.organisation_id, Setting.key, Setting.value)
-_FOR_ONE = _STORED.where(
-    or_(Setting.organisation_id.is_(None), Setting.organisation_id == bindparam("id"))
-)
-_FOR_SEVERAL = _STORED.where(
-    or_(Setting.organisation_id.is_(None), Setting.organisation_id.in_(bindparam("ids")))
-)
+_STORED = "SELECT organisation_id, key, CAST(value AS TEXT) FROM settings"
+_FOR_SOME = Direct(f"{_STORED} WHERE organisation_id IS NULL OR organisation_id IN :ids")
+_SUSPENSIONS = Direct(f"{_STORED} WHERE key = 'notify.suspended'")
 
 
 def current(organisation_id: int | None = None) -> Settings:
     """Read afresh each time, so that a command takes effect at once in a running server."""
-    return _layered(run(_FOR_ONE, {"id": organisation_id}).all(), organisation_id)
+    ids = [organisation_id] if organisation_id else []
+    return _layered(_FOR_SOME.run({"ids": ids}), organisation_id)
 
 
 def for_each(organisation_ids: Collection[int]) -> dict[int, Settings]:
-    rows = run(_FOR_SEVERAL, {"ids": list(organisation_ids)}).all()
+    rows = _FOR_SOME.run({"ids": list(organisation_ids)})
     return {id_: _layered(rows, id_) for id_ in organisation_ids}
 
 
 def _layered(rows: Collection[Any], organisation_id: int | None) -> Settings:
-    service = {key: value for owner, key, value in rows if owner is None}
-    own = {key: value for owner, key, value in rows if owner == organisation_id}
+    service = {key: json.loads(value) for owner, key, value in rows if owner is None}
+    own = {key: json.loads(value) for owner, key, value in rows if owner == organisation_id}
     return Settings.model_validate(service | own)
 
 
-_SUSPENSIONS = select(Setting.organisation_id, Setting.value).filter_by(key="notify.suspended")
-
-
 def suspended_clients() -> list[int]:
-    said: dict[int | None, bool] = {row.organisation_id: row.value for row in run(_SUSPENSIONS)}
+    said = {owner: json.loads(value) for owner, _, value in _SUSPENSIONS.run({})}
     if said.get(None):
         return [id_ for id_ in run(select(Organisation.id)).scalars() if said.get(id_, True)]
     return [id_ for id_, value in said.items() if id_ and value]

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from sqlalchemy import bindparam, select
+from typing import NamedTuple
 
 from nuntius.blocks.entries import Blocked
-from nuntius.database import run
+from nuntius.database import Direct
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import OutgoingText
 from nuntius.sms import sending
-from nuntius.sms.messages import Message
 from nuntius.sms.providers import Provider
 from nuntius.sms.sender_names import Names
 from nuntius.text.wording import Finished
@@ -34,19 +32,22 @@ TOO_LATE = Stopped("too_late", "The code ran out before it could be sent.")
 NO_SENDER = Stopped("no_sender", "There is no registered sender name that this text may use.")
 SECRET_LOST = Stopped("secret_lost", "Its secret words are under a key that is no longer listed.")
 
-_TEXTS = select(
-    Message.public_id,
-    Message.organisation_id,
-    Message.product_id,
-    Message.kind,
-    Message.recipient,
-    Message.text,
-).where(Message.public_id.in_(bindparam("messages")))
+
+class _Text(NamedTuple):
+    public_id: str
+    organisation_id: int
+    product_id: int | None
+    kind: str
+    recipient: str
+    text: str
+
+
+_TEXTS = Direct(f"SELECT {', '.join(_Text._fields)} FROM messages WHERE public_id IN :messages")
 
 
 def check(claims: Sequence[Claim], provider: Provider) -> list[Ready | Stopped]:
     """One verdict for each claim, in order."""
-    found = run(_TEXTS, {"messages": [claim.subject for claim in claims]})
+    found = map(_Text._make, _TEXTS.run({"messages": [claim.subject for claim in claims]}))
     texts = {text.public_id: text for text in found}
     names = Names(provider.driver, {text.organisation_id for text in texts.values()})
     blocked = Blocked("sms", {text.recipient for text in texts.values()})

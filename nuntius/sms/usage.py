@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Date, ForeignKey, bindparam, func, select, text
+from sqlalchemy import ForeignKey, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.callers import Client
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, db, run
+from nuntius.database import Base, Direct, db, run
 
 NO_PRODUCT = 0  # a key's column cannot be null
 
@@ -39,18 +39,18 @@ class Amount:
     segments: int = 0
 
 
-_ADD = text(
+_ADD = Direct(
     "INSERT INTO text_usage (organisation_id, day, product_id, company_paid, texts, segments)"
     " VALUES (:organisation_id, :day, :product_id, :company_paid, :texts, :segments)"
     " ON CONFLICT (organisation_id, day, product_id, company_paid) DO UPDATE"
     " SET texts = text_usage.texts + :texts, segments = text_usage.segments + :segments"
-).bindparams(bindparam("day", type_=Date))
+)
 
 
 def add(amounts: Mapping[Key, Amount]) -> None:
     """A negative amount withdraws."""
     for key in sorted(amounts):
-        run(_ADD, {**key._asdict(), **vars(amounts[key])})
+        _ADD.run({**key._asdict(), **vars(amounts[key])})
 
 
 def by_day(client: Client, month: str) -> list[Usage]:
