@@ -4,6 +4,7 @@ import json
 import socket
 import socketserver
 import threading
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
@@ -30,7 +31,7 @@ class Reply:
     headers: dict = field(default_factory=dict)
 
 
-class Server:
+class Server(ABC):
     """Listens from the moment it is made. Subclasses give `answer`."""
 
     def __init__(self):
@@ -54,9 +55,9 @@ class Server:
         self.release()
         self._reservation.close()
 
+    @abstractmethod
     def answer(self, request):
         """A Reply, or None to close the connection without one."""
-        raise NotImplementedError
 
     def hold(self):
         """Record what arrives, but keep its answer back until `release`."""
