@@ -25,10 +25,11 @@ class OpenCalls(Generic[AnswerT]):
         self._threads = 0
 
     def start(self, call: Call[AnswerT]) -> None:
-        self.waiting[call.claim.id] = call.claim
-        if self._threads < len(self.waiting):
+        """If no thread can be had, this raises, and the call is not counted as started."""
+        if self._threads <= len(self.waiting):
             threading.Thread(target=self._make_calls, name="call", daemon=True).start()
             self._threads += 1
+        self.waiting[call.claim.id] = call.claim
         self._to_make.put(call)
 
     def answers(self, wait: float = 0) -> list[tuple[Claim, AnswerT | Crashed]]:

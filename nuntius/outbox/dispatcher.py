@@ -98,12 +98,13 @@ class _Dispatcher(Generic[AnswerT]):
                 self._lane.recover(crashed)
             claimer = Claimer(self._lease, self._calls.waiting.values())
             turn = self._lane.turn(answers, claimer if self._may_claim else None)
-        for call in turn.calls:
-            self._calls.start(call)
         self._committed_at = time.monotonic()
-        if self._unrecorded or self._calls.waiting or (self._may_claim and self._latest_due):
+        had_calls = self._unrecorded or turn.calls or self._calls.waiting
+        if had_calls or (self._may_claim and self._latest_due):
             self._busy_at = self._committed_at
         self._unrecorded, self._last_turn_failed, self._was_full = [], False, turn.full
+        for call in turn.calls:
+            self._calls.start(call)
         return turn
 
     def _release_unstarted(self) -> None:

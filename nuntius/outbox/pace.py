@@ -68,6 +68,19 @@ class Pace:
         return max(1, self._slowed_by * math.pow(0.5, (now - self._slowed_at) / RECOVERY))
 
 
+class Paces:
+    """One for each provider, kept in step with what staff have set."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Pace] = {}
+
+    def of(self, name: str, per_second: int) -> Pace:
+        if name not in self._by_name:
+            self._by_name[name] = Pace(per_second)
+        self._by_name[name].per_second = per_second
+        return self._by_name[name]
+
+
 def sleep_until(slot: float) -> None:
     if (wait := slot - time.monotonic()) > 0:
         time.sleep(wait)

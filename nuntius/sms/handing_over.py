@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from nuntius.logs import log
 from nuntius.outbox import tasks
 from nuntius.outbox.pace import Pace, sleep_until
 from nuntius.outbox.tasks import Claim
@@ -13,6 +14,7 @@ from nuntius.providers.sms.contract import (
     OutgoingText,
     Refused,
     TextDriver,
+    Unknown,
     Unreachable,
 )
 from nuntius.sms import queue, reports
@@ -32,8 +34,13 @@ def hand_over(
     driver: TextDriver, text: OutgoingText, secrets: Sequence[str], pace: Pace, slot: float
 ) -> Handed:
     sleep_until(slot)
-    with http.before_write(pace.admit):
-        answer = driver.send(text)
+    try:
+        with http.before_write(pace.admit):
+            answer = driver.send(text)
+    except Exception as error:
+        # As an answer it rests the provider, so a broken driver cannot spoil the whole queue.
+        log.exception("driver_failed", subject=text.reference)
+        answer = Unknown(f"The driver failed ({type(error).__name__}). The text may have left.")
     if not isinstance(answer, Accepted):
         # A provider's error may quote the text.
         detail = with_secrets_blanked(answer.detail, secrets)[:LONGEST_DETAIL]
@@ -45,17 +52,16 @@ def record(answers: Sequence[tuple[Claim, Handed]]) -> list[Change]:
     """Finish or release each claim, and return the changes to the texts."""
     changes, finished = [], []
     for claim, handed in answers:
-        if not _put_back(claim, handed.answer):
+        answer = handed.answer
+        if not isinstance(answer, Unreachable) or claim.is_last:
             finished.append(claim)
             changes.append(_change(claim, handed))
+        elif not tasks.release(claim, queue.wait_after(claim.attempts), answer.detail):
+            # Either the claim was taken for abandoned, or this answer has been recorded already
+            # by a commit that seemed to fail, and the text is on its way again.
+            changes.append(replace(_change(claim, handed), only_if_handed_at=claim.claimed_at))
     tasks.finish(finished)
     return changes
-
-
-def _put_back(claim: Claim, answer: Answer) -> bool:
-    if not isinstance(answer, Unreachable) or claim.is_last:
-        return False
-    return tasks.release(claim, queue.wait_after(claim.attempts), answer.detail)
 
 
 def _change(claim: Claim, handed: Handed) -> Change:

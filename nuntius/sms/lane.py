@@ -6,7 +6,7 @@ from functools import partial
 from nuntius.database import db
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, Claimer, Turn
-from nuntius.outbox.pace import Pace
+from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Unreachable
 from nuntius.sms import handing_over, health, last_checks, providers, states
@@ -23,7 +23,7 @@ PASSED_OVER_FOR = 2.0  # seconds, when the standby has no name for a text
 class TextLane:
     def __init__(self) -> None:
         self._turns = Turns()
-        self._paces: dict[str, Pace] = {}
+        self._paces = Paces()
 
     def turn(
         self, answers: Sequence[tuple[Claim, Handed]], claimer: Claimer | None
@@ -120,8 +120,4 @@ class TextLane:
         ]
 
     def _pace_of(self, provider: Provider) -> Pace:
-        if provider.driver not in self._paces:
-            self._paces[provider.driver] = Pace(provider.per_second)
-        pace = self._paces[provider.driver]
-        pace.per_second = provider.per_second
-        return pace
+        return self._paces.of(provider.driver, provider.per_second)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
+from werkzeug.urls import iri_to_uri
 
 from nuntius import clock
 from nuntius.accounts.organisations import Organisation
@@ -35,13 +36,21 @@ class Shortener:
         self._prefix = f"{config().base_url}/l/"
 
     def shorten(self, url: str) -> str:
-        if url.startswith(self._prefix):
+        if url.startswith(self._prefix) or not _can_redirect_to(url):
             return url
         digest = vault().digests("short links", f"{self._organisation_id} {url}".encode())[0]
         # Letters and digits alone: a phone leaves closing punctuation out of a link.
         code = base64.b64encode(digest, altchars=b"xy").decode()[:CODE_LENGTH]
         self.links[code] = url
         return self._prefix + code
+
+
+def _can_redirect_to(url: str) -> bool:
+    try:
+        iri_to_uri(url)
+    except ValueError:
+        return False
+    return True
 
 
 _KEEP = Direct(

@@ -10,6 +10,7 @@ from nuntius import clock
 from nuntius.database import run, transaction
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, PlainLane
+from nuntius.outbox.pace import Paces, sleep_until
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.sms.contract import NoAnswer, Report, TextDriver
 from nuntius.sms import providers, reports, states
@@ -55,14 +56,23 @@ def _queue_some() -> int:
     return len(due)
 
 
-def call(claim: Claim, driver: str, provider_id: str) -> Call[Found]:
-    try:
-        return Call(claim, partial(_ask, providers.find(driver).load_driver(), provider_id))
-    except NoAnswer as error:
-        return Call(claim, partial(NoAnswer, str(error)))
+class Asker:
+    """Asks no faster than a provider takes texts: anyone can prompt a look-up on our key."""
+
+    def __init__(self) -> None:
+        self._paces = Paces()
+
+    def call(self, claim: Claim, driver: str, provider_id: str) -> Call[Found]:
+        provider = providers.find(driver)
+        slot = self._paces.of(driver, provider.per_second).book()
+        try:
+            return Call(claim, partial(_ask, provider.load_driver(), provider_id, slot))
+        except NoAnswer as error:
+            return Call(claim, partial(NoAnswer, str(error)))
 
 
-def _ask(driver: TextDriver, provider_id: str) -> Found:
+def _ask(driver: TextDriver, provider_id: str, slot: float) -> Found:
+    sleep_until(slot)
     try:
         return driver.look_up(provider_id)
     except NoAnswer as error:
@@ -74,6 +84,9 @@ class LookUpLane(PlainLane[Found]):
 
     in_flight = 8
 
+    def __init__(self) -> None:
+        self._asker = Asker()
+
     def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:
         query = select(Message.public_id, Message.provider, Message.provider_id).where(
             Message.public_id.in_([claim.subject for claim in claims]),
@@ -82,7 +95,7 @@ class LookUpLane(PlainLane[Found]):
         waiting = {text.public_id: text for text in run(query)}
         tasks.finish([claim for claim in claims if claim.subject not in waiting])
         return [
-            call(claim, text.provider, text.provider_id)
+            self._asker.call(claim, text.provider, text.provider_id)
             for claim in claims
             if (text := waiting.get(claim.subject))
         ]

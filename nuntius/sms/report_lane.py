@@ -11,8 +11,8 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, PlainLane
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Report
-from nuntius.sms import look_ups, providers, reports, states
-from nuntius.sms.look_ups import Found
+from nuntius.sms import providers, reports, states
+from nuntius.sms.look_ups import Asker, Found
 from nuntius.sms.matching import Matcher, Unfound
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import KeptReport
@@ -20,6 +20,9 @@ from nuntius.sms.reports import KeptReport
 
 class ReportLane(PlainLane[Found]):
     in_flight = 16
+
+    def __init__(self) -> None:
+        self._asker = Asker()
 
     def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:
         matcher, kept = Matcher(), _load(claims)
@@ -38,7 +41,7 @@ class ReportLane(PlainLane[Found]):
             elif isinstance(text, str) and _has_its_outcome(text):
                 _end(claim, report)
             else:
-                calls.append(look_ups.call(claim, report.provider, report.provider_id))
+                calls.append(self._asker.call(claim, report.provider, report.provider_id))
         states.apply(changes)
         return calls
 

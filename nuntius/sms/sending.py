@@ -94,8 +94,8 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         row |= {"state": "failed", "reason": paid.reason, "detail": paid.detail, "settled_at": now}
     else:
         row |= {"state": "queued", "paid_from": paid}
-        links.keep(acting.client.id, draft.links)
         _enqueue(row, draft.expires_at, seal(finished) if finished.secrets else None)
+    links.keep(acting.client.id, draft.links)  # staff may resend one that was turned down
     insert_many(Message, [row])
     return row
 

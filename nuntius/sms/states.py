@@ -41,6 +41,7 @@ class Change:
     detail: str | None = None
     provider_id: str | None = None
     hand_over: HandOver | None = None
+    only_if_handed_at: datetime | None = None  # news of one try, which says nothing of another
 
 
 def failures(messages: Iterable[str], reason: str, detail: str) -> list[Change]:
@@ -98,7 +99,7 @@ def apply(changes: Sequence[Change]) -> None:
     effects, changed = _Effects(), {}
     for change in changes:
         text = texts[change.message]
-        if text.state in MOVES:
+        if text.state in MOVES and change.only_if_handed_at in {None, text.handed_at}:
             _note_hand_over(text, change, effects.now)
             if change.state in MOVES[text.state]:
                 effects.move(text, change.state, change)

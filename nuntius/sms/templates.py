@@ -105,6 +105,9 @@ def save(change: TemplateChange, actor: str) -> Template:
     secret = set(template.secret_tokens if change.secret is None else change.secret)
     if template.company_paid:
         secret.add("code")
+    elif (lost := secret - set(tokens)) and set(tokens) - set(Wording(template.text).tokens):
+        sentence = f"The secret {{{min(lost)}}} may have been renamed. Say which tokens are secret."
+        raise Invalid(("secret", sentence))
     template.secret_tokens = [token for token in tokens if token in secret]
     template.text, template.updated_at = change.text, clock.now()
     db.session.add(template)
