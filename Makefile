@@ -9,6 +9,7 @@ run: $(READY)
 
 # Most tests wait on sockets and workers, so more run at once than there are cores.
 test: $(READY)
+	@$(BIN)/python -m compileall -q nuntius
 	$(BIN)/pytest --numprocesses 4 $(ARGS)
 
 lint: $(READY)

@@ -26,7 +26,7 @@ driver_argument = click.argument("driver")
 
 
 def _shown(driver: str) -> Record:
-    shown = ("driver", "role", "paused", "per_second", "in_flight", "callback_url")
+    shown = ("driver", "role", "paused", "per_second", "in_flight", "group_size", "callback_url")
     return fields(providers.find(driver), *shown)
 
 
@@ -36,6 +36,7 @@ def _shown(driver: str) -> Record:
 @click.option("--base-url", help="In place of the provider's own address.")
 @click.option("--per-second", type=int, help="The most requests in any second. 20 at first.")
 @click.option("--in-flight", type=int, help="The most requests open at once. 32 at first.")
+@click.option("--group-size", type=int, help="The most recipients in a request. 1 at first.")
 @in_app
 def connect(driver: str, pairs: tuple[str, ...], **limits: object) -> Answer:
     """Connect a provider, or update it. The first one connected sends."""
@@ -93,8 +94,8 @@ def resume(driver: str) -> Answer:
 @in_app
 def list_providers() -> Answer:
     """Show each provider and how it is doing."""
-    shown = ("driver", "role", "paused", "per_second", "in_flight", "balance", "balance_unit")
-    health = ("last_report_at", "resting_since", "last_error")
+    shown = ("driver", "role", "paused", "per_second", "in_flight", "group_size")
+    health = ("balance", "balance_unit", "last_report_at", "resting_since", "last_error")
     return [fields(each, *shown, *health) for each in providers.connected().values()]
 
 

@@ -32,6 +32,11 @@ class ProviderForm(Form):
     in_flight = NumberField(
         "In flight", REQUIRED, default="32", description="The most requests open at once."
     )
+    group_size = NumberField(
+        "Group size",
+        default="1",
+        description="The most recipients in a request, for bulk sends with one wording.",
+    )
     base_url = StringField("Address", description="Only in place of the provider’s own.")
 
 
@@ -55,6 +60,8 @@ def provider(driver: str) -> Response:
     credentials = Credentials(connecting.fields_of(driver), trials.saved_credentials(driver))
     saved, tested = providers.connected().get(driver), None
     form = credentials.added_to(ProviderForm)(obj=saved)
+    if not connecting.takes_groups(driver):
+        del form["group_size"]
     if form.validate_on_submit():
         with form.refusals(credentials.places):
             connection = form.read(Connection, credentials=credentials.typed_in(form))

@@ -7,6 +7,7 @@ worker_class = "gthread"
 workers = 2
 threads = 4
 timeout = graceful_timeout = 60  # longer than any call to a provider can take
+keepalive = 75  # longer than clients and proxies, so none writes to a connection as it closes
 loglevel = "warning"
 control_socket_disable = True
 

@@ -96,7 +96,7 @@ class _Dispatcher(Generic[AnswerT]):
             answers = [(c, a) for c, a in self._unrecorded if not isinstance(a, Crashed)]
             if crashed := [c for c, a in self._unrecorded if isinstance(a, Crashed)]:
                 self._lane.recover(crashed)
-            claimer = Claimer(self._lease, self._calls.waiting.values())
+            claimer = Claimer(self._lease, self._calls.waiting.keys())
             turn = self._lane.turn(answers, claimer if self._may_claim else None)
         self._committed_at = time.monotonic()
         had_calls = self._unrecorded or turn.calls or self._calls.waiting
@@ -109,7 +109,8 @@ class _Dispatcher(Generic[AnswerT]):
 
     def _release_unstarted(self) -> None:
         """A commit that seemed to fail may have gone through, leaving claims with no call."""
-        started = self._calls.waiting.keys() | {claim.id for claim, _ in self._unrecorded}
+        started = {claim.id for claims in self._calls.waiting.values() for claim in claims}
+        started |= {claim.id for claim, _ in self._unrecorded}
         for claim in tasks.claimed_in(self._lease.lane):
             if claim.claim_token == self._lease.token and claim.id not in started:
                 tasks.release(claim, 0, None, tried=False)

@@ -22,10 +22,25 @@ class Call(Generic[AnswerT]):
     claim: Claim
     make: Callable[[], AnswerT]
 
+    @property
+    def claims(self) -> Sequence[Claim]:
+        return [self.claim]
+
+    def make_all(self) -> Sequence[AnswerT]:
+        return [self.make()]
+
+
+@dataclass(frozen=True)
+class SharedCall(Generic[AnswerT]):
+    """One call for several claims. It gives an answer for each, in order."""
+
+    claims: Sequence[Claim]
+    make_all: Callable[[], Sequence[AnswerT]]
+
 
 @dataclass
 class Turn(Generic[AnswerT]):
-    calls: list[Call[AnswerT]] = field(default_factory=list)
+    calls: list[Call[AnswerT] | SharedCall[AnswerT]] = field(default_factory=list)
     again_in: float = LONGEST_GAP  # when more could start, even if no answer comes
     full: bool = False  # only an answer can make room, so act on the next at once
 
@@ -48,7 +63,7 @@ class Claimer:
     """The right to claim, for one transaction in which the lease has been renewed."""
 
     lease: Lease
-    open: Collection[Claim]  # calls still waiting for their answer
+    open: Collection[Claim]  # one for each call that is still waiting for its answer
 
     def take(
         self,
@@ -104,4 +119,4 @@ class PlainLane(ABC, Generic[AnswerT]):
         claims = claimer.take(room)
         calls = self.prepare(claims) if claims else []
         again_in = 0 if len(calls) < len(claims) else LONGEST_GAP
-        return Turn(calls, again_in, full=len(calls) == room)
+        return Turn([*calls], again_in, full=len(calls) == room)

@@ -10,12 +10,14 @@ from pydantic import Field, StringConstraints
 from nuntius.accounts import audit
 from nuntius.config import WebAddress
 from nuntius.database import db, transaction
-from nuntius.errors import Conflict, NotFound, refuse_any
+from nuntius.errors import Conflict, Invalid, NotFound, refuse_any
 from nuntius.fields import Input
 from nuntius.providers.sms import contract, driver_class, driver_names
 from nuntius.sms import health, providers, senders
 from nuntius.sms.providers import Provider, Role
 from nuntius.vault import Unreadable, vault
+
+_FIRST_LIMITS = {"per_second": 20, "in_flight": 32, "group_size": 1}
 
 Credential = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~]{0,1000}$")]
 
@@ -27,12 +29,17 @@ class Connection(Input):
     base_url: WebAddress | None = None
     per_second: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     in_flight: Annotated[int, Field(ge=1, le=512)] | None = None
+    group_size: Annotated[int, Field(ge=1, le=100)] | None = None
 
 
 def fields_of(driver: str) -> tuple[contract.Field, ...]:
     if driver not in driver_names():
         raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
     return driver_class(driver).fields
+
+
+def takes_groups(driver: str) -> bool:
+    return issubclass(driver_class(driver), contract.GroupingDriver)
 
 
 def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field]:
@@ -43,13 +50,15 @@ def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field
 @transaction()
 def connect(driver: str, connection: Connection, actor: str) -> Provider:
     _check_credentials(driver, connection.credentials)
+    if (connection.group_size or 1) > 1 and not takes_groups(driver):
+        raise Invalid(("group_size", f"{driver} takes one recipient in a request."))
     connected = providers.connected()
     provider = connected.get(driver)
     before = _described(provider) if provider else None
     credentials = _merged(provider, connection.credentials)
     if provider is None:
         role = None if providers.in_role("sending", connected) else "sending"
-        provider = Provider(driver=driver, per_second=20, in_flight=32, role=role, paused=False)
+        provider = Provider(driver=driver, role=role, paused=False, **_FIRST_LIMITS)
         senders.open_requests_at(driver)
     provider.sealed_credentials = vault().seal(json.dumps(credentials))
     for name, value in connection.model_dump(exclude={"credentials"}, exclude_none=True).items():
@@ -101,4 +110,4 @@ def _merged(provider: Provider | None, given: Mapping[str, str]) -> dict[str, st
 
 
 def _described(provider: Provider) -> dict[str, object]:
-    return {name: getattr(provider, name) for name in ("per_second", "in_flight", "role")}
+    return {name: getattr(provider, name) for name in (*_FIRST_LIMITS, "role")}

@@ -1,54 +1,18 @@
-"""The call to a provider, and what each of its four answers means for the text."""
+"""What each of a provider's four answers means for the text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from nuntius.logs import log
 from nuntius.outbox import tasks
-from nuntius.outbox.pace import Pace, sleep_until
 from nuntius.outbox.tasks import Claim
-from nuntius.providers import http
-from nuntius.providers.sms.contract import (
-    Accepted,
-    Answer,
-    OutgoingText,
-    Refused,
-    TextDriver,
-    Unknown,
-    Unreachable,
-)
+from nuntius.providers.sms.contract import Accepted, Refused, Unreachable
 from nuntius.sms import queue, reports
+from nuntius.sms.calling import Handed
+from nuntius.sms.providers import Provider
 from nuntius.sms.states import Change, HandOver
-from nuntius.text.wording import with_secrets_blanked
-
-LONGEST_DETAIL = 500
 
 
-@dataclass(frozen=True)
-class Handed:
-    answer: Answer
-    sender: str
-
-
-def hand_over(
-    driver: TextDriver, text: OutgoingText, secrets: Sequence[str], pace: Pace, slot: float
-) -> Handed:
-    sleep_until(slot)
-    try:
-        with http.before_write(pace.admit):
-            answer = driver.send(text)
-    except Exception as error:
-        # As an answer it rests the provider, so a broken driver cannot spoil the whole queue.
-        log.exception("driver_failed", subject=text.reference)
-        answer = Unknown(f"The driver failed ({type(error).__name__}). The text may have left.")
-    if not isinstance(answer, Accepted):
-        # A provider's error may quote the text.
-        detail = with_secrets_blanked(answer.detail, secrets)[:LONGEST_DETAIL]
-        answer = replace(answer, detail=detail)
-    return Handed(answer, text.sender)
-
-
-def record(answers: Sequence[tuple[Claim, Handed]]) -> list[Change]:
+def record(answers: Sequence[tuple[Claim, Handed]], standby: Provider | None) -> list[Change]:
     """Finish or release each claim, and return the changes to the texts."""
     changes, finished = [], []
     for claim, handed in answers:
@@ -56,12 +20,19 @@ def record(answers: Sequence[tuple[Claim, Handed]]) -> list[Change]:
         if not isinstance(answer, Unreachable) or claim.is_last:
             finished.append(claim)
             changes.append(_change(claim, handed))
-        elif not tasks.release(claim, queue.wait_after(claim.attempts), answer.detail):
+        elif not tasks.release(claim, _wait(claim, answer, standby), answer.detail):
             # Either the claim was taken for abandoned, or this answer has been recorded already
             # by a commit that seemed to fail, and the text is on its way again.
             changes.append(replace(_change(claim, handed), only_if_handed_at=claim.claimed_at))
     tasks.finish(finished)
     return changes
+
+
+def _wait(claim: Claim, answer: Unreachable, standby: Provider | None) -> float:
+    """No wait if the standby can take it: a lone text would only test the first provider again."""
+    if not standby or standby.paused or standby.resting_since or answer.throttled:
+        return queue.wait_after(claim.attempts)
+    return queue.wait_after(claim.attempts) if claim.claimed_for == standby.driver else 0
 
 
 def _change(claim: Claim, handed: Handed) -> Change:

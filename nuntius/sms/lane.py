@@ -1,23 +1,27 @@
 """The lane that sends texts. One dispatcher decides the provider, the pace and whose turn it is."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from nuntius.database import db
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Call, Claimer, Turn
+from nuntius.outbox.lanes import Claimer, SharedCall, Turn
 from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Unreachable
-from nuntius.sms import handing_over, health, last_checks, providers, states
-from nuntius.sms.handing_over import Handed
+from nuntius.sms import calling, handing_over, health, last_checks, providers, states
+from nuntius.sms.calling import Handed
 from nuntius.sms.last_checks import Ready
 from nuntius.sms.providers import Provider
 from nuntius.sms.states import Change
-from nuntius.sms.turns import Turns
+from nuntius.sms.turns import Request, Turns
 
-FAILED_AT_ONCE = 500
+MOST_IN_A_TURN = 500  # texts, so that no code waits long for the next turn
 PASSED_OVER_FOR = 2.0  # seconds, when the standby has no name for a text
+
+Group = dict[Claim, Ready]  # what is left of a request after the last checks
 
 
 class TextLane:
@@ -28,10 +32,11 @@ class TextLane:
     def turn(
         self, answers: Sequence[tuple[Claim, Handed]], claimer: Claimer | None
     ) -> Turn[Handed]:
-        changes = handing_over.record(answers)
         connected = providers.connected()
+        changes = handing_over.record(answers, providers.in_role("standby", connected))
         for claim, handed in answers:
-            self._learn_from(connected[str(claim.claimed_for)], claim, handed)
+            if handed.leads:
+                self._learn_from(connected[str(claim.claimed_for)], claim, handed)
         db.session.flush()
         turn: Turn[Handed] = Turn()
         if claimer:
@@ -61,7 +66,7 @@ class TextLane:
         return changes
 
     def _fail_for_want_of_a_provider(self, claimer: Claimer, turn: Turn[Handed]) -> list[Change]:
-        claims = self._turns.take(claimer, FAILED_AT_ONCE, None)
+        claims = [*chain.from_iterable(self._turns.take(claimer, MOST_IN_A_TURN, None))]
         tasks.finish(claims)
         if claims:
             turn.again_in = 0
@@ -69,55 +74,64 @@ class TextLane:
         return states.failures(texts, "no_provider", "No text provider is connected.")
 
     def _start_at(self, provider: Provider, claimer: Claimer, turn: Turn[Handed]) -> list[Change]:
-        pace, is_standby = self._pace_of(provider), provider.role == "standby"
+        pace = self._pace_of(provider)
+        size = 1 if provider.resting_since else provider.group_size
         open_calls = sum(claim.claimed_for == provider.driver for claim in claimer.open)
         free = health.room_at(provider, open_calls)
-        room = min(free, pace.room())
-        claims = []
+        room = min(free, pace.room(), math.ceil(MOST_IN_A_TURN / size))
+        requests = []
         if room > 0:
-            claims = self._turns.take(claimer, room, provider.driver, only_named=is_standby)
-        ready, changes = self._sort_out(claims, provider) if claims else ([], [])
-        turn.calls += self._calls(provider, ready, pace)
-        if len(ready) < len(claims):
+            is_standby = provider.role == "standby"
+            requests = self._turns.take(
+                claimer, room, provider.driver, only_named=is_standby, group_size=size
+            )
+        groups, changes = _sort_out(requests, provider) if requests else ([], [])
+        turn.calls += _calls(provider, groups, pace)
+        if len(groups) < len(requests):
             turn.again_in = 0
-        elif len(claims) >= free:
-            turn.full = turn.full or open_calls + len(ready) > 0
-        elif len(claims) == room:
+        elif len(requests) >= free:
+            turn.full = turn.full or open_calls + len(groups) > 0
+        elif len(requests) == room:
             turn.again_in = min(turn.again_in, pace.room_in())
         return changes
 
-    def _sort_out(
-        self, claims: Sequence[Claim], provider: Provider
-    ) -> tuple[list[tuple[Claim, Ready]], list[Change]]:
-        ready, stopped, changes = [], [], []
-        for claim, verdict in zip(claims, last_checks.check(claims, provider), strict=True):
+    def _pace_of(self, provider: Provider) -> Pace:
+        return self._paces.of(provider.driver, provider.per_second)
+
+
+def _sort_out(requests: Sequence[Request], provider: Provider) -> tuple[list[Group], list[Change]]:
+    verdicts = last_checks.check([*chain.from_iterable(requests)], provider)
+    groups, stopped, changes = [], [], []
+    for request in requests:
+        ready = {}
+        for claim in request:
+            verdict = verdicts.get(claim.subject)
             if isinstance(verdict, Ready):
-                ready.append((claim, verdict))
+                ready[claim] = verdict
             elif verdict is last_checks.NO_SENDER and provider.role == "standby":
                 tasks.release(claim, PASSED_OVER_FOR, None, tried=False)
             else:
                 stopped.append(claim)
-                changes.append(Change(claim.subject, "failed", verdict.reason, verdict.detail))
-        tasks.finish(stopped)
-        return ready, changes
+                if verdict:
+                    changes.append(Change(claim.subject, "failed", verdict.reason, verdict.detail))
+        if ready:
+            groups.append(ready)
+    tasks.finish(stopped)
+    return groups, changes
 
-    def _calls(
-        self, provider: Provider, ready: Sequence[tuple[Claim, Ready]], pace: Pace
-    ) -> list[Call[Handed]]:
-        if not ready:
-            return []
-        try:
-            driver = provider.load_driver()
-        except NoAnswer as error:
-            answer = Unreachable(str(error))
-            return [Call(claim, partial(Handed, answer, it.text.sender)) for claim, it in ready]
+
+def _calls(provider: Provider, groups: Sequence[Group], pace: Pace) -> list[SharedCall[Handed]]:
+    if not groups:
+        return []
+    try:
+        driver = provider.load_driver()
+    except NoAnswer as error:
+        answer = Unreachable(str(error))
         return [
-            Call(
-                claim,
-                partial(handing_over.hand_over, driver, it.text, it.secrets, pace, pace.book()),
-            )
-            for claim, it in ready
+            SharedCall([*it], partial(calling.answered, [*it.values()], [answer] * len(it)))
+            for it in groups
         ]
-
-    def _pace_of(self, provider: Provider) -> Pace:
-        return self._paces.of(provider.driver, provider.per_second)
+    return [
+        SharedCall([*it], partial(calling.hand_over, driver, [*it.values()], pace, pace.book()))
+        for it in groups
+    ]

@@ -42,11 +42,14 @@ class _Text(NamedTuple):
     text: str
 
 
-_TEXTS = Direct(f"SELECT {', '.join(_Text._fields)} FROM messages WHERE public_id IN :messages")
+_TEXTS = Direct(
+    f"SELECT {', '.join(_Text._fields)} FROM messages"
+    " WHERE public_id IN :messages AND state = 'queued'"
+)
 
 
-def check(claims: Sequence[Claim], provider: Provider) -> list[Ready | Stopped]:
-    """One verdict for each claim, in order."""
+def check(claims: Sequence[Claim], provider: Provider) -> dict[str, Ready | Stopped]:
+    """A verdict for each text that is still queued."""
     found = map(_Text._make, _TEXTS.run({"messages": [claim.subject for claim in claims]}))
     texts = {text.public_id: text for text in found}
     names = Names(provider.driver, {text.organisation_id for text in texts.values()})
@@ -75,4 +78,4 @@ def check(claims: Sequence[Claim], provider: Provider) -> list[Ready | Stopped]:
         )
         return Ready(outgoing, words.secrets)
 
-    return [verdict(claim) for claim in claims]
+    return {claim.subject: verdict(claim) for claim in claims if claim.subject in texts}

@@ -26,6 +26,7 @@ class Provider(Base):
     base_url: Mapped[str | None]
     per_second: Mapped[int]
     in_flight: Mapped[int]
+    group_size: Mapped[int] = mapped_column(server_default="1")
     role: Mapped[Role | None] = mapped_column(unique=True)
     paused: Mapped[bool]
 

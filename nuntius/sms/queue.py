@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 LANE = "sms"
-CODE, SINGLE, BULK = range(3)  # priorities; a bulk send's rows are one group
+CODE, SINGLE, BULK = range(3)  # priorities
 
 LONGEST_WAIT = timedelta(hours=1)
 # Seconds between tries. They add up to a little over LONGEST_WAIT.

@@ -111,13 +111,17 @@ def _pay(
 
 
 def _enqueue(row: Mapping[str, Any], expires_at: datetime, secret: str | None = None) -> None:
+    is_code = row["kind"] == "code"
+    # Scheduled texts share one line, or every turn would look at each organisation that has any.
+    has_own_line = not is_code and row["due_at"] <= row["created_at"]
     tasks.add(
         NewTask(
             queue.LANE,
             row["public_id"],
             row["due_at"],
             queue.MOST_ATTEMPTS,
-            priority=queue.CODE if row["kind"] == "code" else queue.SINGLE,
+            priority=queue.CODE if is_code else queue.SINGLE,
+            group_id=row["organisation_id"] if has_own_line else 0,
             organisation_id=row["organisation_id"],
             expires_at=expires_at,
             correlation_id=row["correlation_id"],

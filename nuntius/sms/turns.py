@@ -1,9 +1,9 @@
-"""Whose text goes next: codes, then single texts, then bulk sends by turns."""
+"""Whose text goes next: codes, then single texts, then bulk sends, each by turns."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 from nuntius import clock
@@ -14,16 +14,40 @@ from nuntius.outbox.tasks import Claim
 from nuntius.sms import queue
 from nuntius.sms.sender_names import Names
 
-_SENDING = Direct(
-    "SELECT id, organisation_id, product_id FROM batches"
-    " WHERE finished_at IS NULL AND cancelled_at IS NULL AND due_at <= :now"
-)
+Request = Sequence[Claim]  # texts that the provider is given together
 
 
-class _Send(NamedTuple):
-    id: int
+def _waiting(priority: int) -> str:
+    return f"outbox WHERE lane = '{queue.LANE}' AND priority = {priority} AND claim_token IS NULL"
+
+
+# Steps through the index from one group of single texts to the next, so no long queue is read.
+_LINES = Direct(f"""
+    WITH RECURSIVE singles (line) AS (
+        SELECT min(group_id) FROM {_waiting(queue.SINGLE)}
+        UNION ALL
+        SELECT (SELECT min(group_id) FROM {_waiting(queue.SINGLE)} AND group_id > line)
+        FROM singles WHERE line IS NOT NULL
+    )
+    SELECT {queue.CODE}, 0, 0, TRUE
+    WHERE (SELECT min(run_at) FROM {_waiting(queue.CODE)} AND group_id = 0) <= :now
+    UNION ALL
+    SELECT {queue.SINGLE}, line, line, TRUE FROM singles
+    WHERE (SELECT min(run_at) FROM {_waiting(queue.SINGLE)} AND group_id = line) <= :now
+    UNION ALL
+    SELECT {queue.BULK}, id, organisation_id, product_id IS NOT NULL FROM batches
+    WHERE finished_at IS NULL AND cancelled_at IS NULL AND due_at <= :now
+""")
+_HAS_ONE_WORDING = Direct("SELECT min(text) = max(text) FROM messages WHERE batch_id = :batch")
+
+
+class _Line(NamedTuple):
+    """Texts that go in order: all codes, one organisation's single texts, or one bulk send."""
+
+    priority: int
+    group_id: int
     organisation_id: int
-    product_id: int | None
+    has_product: bool
 
 
 class Turns:
@@ -32,46 +56,69 @@ class Turns:
     def __init__(self) -> None:
         self._clock = count(1)
         self._organisation_served: Counter[int] = Counter()
-        self._batch_served: Counter[int] = Counter()
+        self._line_served: Counter[_Line] = Counter()
+        self._has_one_wording: dict[int, bool] = {}
 
     def take(
-        self, claimer: Claimer, most: int, provider: str | None, *, only_named: bool = False
-    ) -> list[Claim]:
-        """`only_named` passes over the bulk sends that the provider has no sender name for."""
-        held = settings.suspended_clients()
-        claims: list[Claim] = []
-        for priority in (queue.CODE, queue.SINGLE):
-            room = most - len(claims)
-            claims += claimer.take(room, priority=priority, held=held, claimed_for=provider)
-        if len(claims) == most:
-            return claims
-        sending = map(_Send._make, _SENDING.run({"now": clock.now()}))
-        sends = [send for send in sending if send.organisation_id not in held]
-        if only_named and provider:
-            sends = _named_at(provider, sends)
-        while sends and (room := most - len(claims)):
-            send = self._next_of(sends)
-            share = math.ceil(room / len({each.organisation_id for each in sends}))
-            taken = claimer.take(share, priority=queue.BULK, group_id=send.id, claimed_for=provider)
-            claims += taken
-            if len(taken) < share:
-                sends.remove(send)
-        return claims
+        self,
+        claimer: Claimer,
+        most: int,
+        provider: str | None,
+        *,
+        only_named: bool = False,
+        group_size: int = 1,
+    ) -> list[Request]:
+        """Claim the texts for `most` requests.
 
-    def _next_of(self, sends: Sequence[_Send]) -> _Send:
-        send = min(
-            sends,
-            key=lambda s: (self._organisation_served[s.organisation_id], self._batch_served[s.id]),
+        `only_named` passes over the bulk sends that the provider has no sender name for.
+        """
+        waiting = sorted(map(_Line._make, _LINES.run({"now": clock.now()})))
+        held = settings.suspended_clients() if waiting else []
+        waiting = [line for line in waiting if line.organisation_id not in held]
+        if only_named and provider:
+            waiting = _without_unnamed_sends(provider, waiting)
+        requests: list[Request] = []
+        for _, of_one_priority in groupby(waiting, key=lambda line: line.priority):
+            lines = list(of_one_priority)
+            while lines and (room := most - len(requests)):
+                line = self._next_of(lines)
+                size = group_size if group_size > 1 and self._can_be_grouped(line) else 1
+                share = size * math.ceil(room / len({each.organisation_id for each in lines}))
+                taken = claimer.take(
+                    share,
+                    priority=line.priority,
+                    group_id=line.group_id,
+                    held=held,
+                    claimed_for=provider,
+                )
+                requests += [taken[first : first + size] for first in range(0, len(taken), size)]
+                if len(taken) < share:
+                    lines.remove(line)
+        return requests
+
+    def _next_of(self, lines: Sequence[_Line]) -> _Line:
+        line = min(
+            lines,
+            key=lambda it: (self._organisation_served[it.organisation_id], self._line_served[it]),
         )
         turn = next(self._clock)
-        self._organisation_served[send.organisation_id] = self._batch_served[send.id] = turn
-        return send
+        self._organisation_served[line.organisation_id] = self._line_served[line] = turn
+        return line
+
+    def _can_be_grouped(self, line: _Line) -> bool:
+        if line.priority != queue.BULK:
+            return False
+        if line.group_id not in self._has_one_wording:
+            [(alike,)] = _HAS_ONE_WORDING.run({"batch": line.group_id})
+            self._has_one_wording[line.group_id] = bool(alike)
+        return self._has_one_wording[line.group_id]
 
 
-def _named_at(provider: str, sends: Sequence[_Send]) -> list[_Send]:
-    names = Names(provider, {send.organisation_id for send in sends})
+def _without_unnamed_sends(provider: str, lines: Sequence[_Line]) -> list[_Line]:
+    names = Names(provider, {each.organisation_id for each in lines if each.priority == queue.BULK})
     return [
-        send
-        for send in sends
-        if names.choose(send.organisation_id, has_product=send.product_id is not None)
+        line
+        for line in lines
+        if line.priority != queue.BULK
+        or names.choose(line.organisation_id, has_product=line.has_product)
     ]

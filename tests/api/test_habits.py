@@ -23,6 +23,7 @@ def test_a_body_that_is_not_a_json_object_is_a_422(school):
 
 def test_a_body_past_its_limit_is_a_413_with_or_without_a_length(service, school):
     service.serve()
+    service.http.headers["Connection"] = "close"  # the server hangs up on a body it has not read
     padded = json.dumps(TEXT).encode().ljust(128 * 1024)
 
     for wrap in (bytes, lambda body: iter([body])):

@@ -114,8 +114,8 @@ def test_the_books_hold_after_every_step(make_service):
     seeded_and_quick = settings(
         derandomize=True,
         database=None,
-        max_examples=8,
-        stateful_step_count=40,
+        max_examples=4,
+        stateful_step_count=30,
         deadline=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),

@@ -93,7 +93,7 @@ def test_the_limit_counts_texts_that_have_not_failed(service, school):
     }
 
 
-def test_racing_sends_never_overdraw(service):
+def test_racing_sends_never_overdraw(service, twilio):
     school = service.add_client(texts_a_month=2)
     service.give_credit(school, 3)
     service.serve()

@@ -56,7 +56,7 @@ def test_bad_recipients_refuse_the_whole_send_by_their_places(service, school):
     assert len(errors_of(school.try_bulk(["024"] * 500))) == 20
     assert list(errors_of(school.try_bulk([]))) == ["recipients"]
     assert list(errors_of(school.try_bulk(numbers(10_001)))) == ["recipients"]
-    assert list(errors_of(school.try_bulk([{"number": NUMBER}]))) == [
+    assert sorted(errors_of(school.try_bulk([{"number": NUMBER}]))) == [
         *("recipients.0.number", "recipients.0.to")
     ]
     assert (service.sql("SELECT * FROM batches"), school.credit()) == ([], 100)

@@ -105,3 +105,15 @@ def test_a_link_that_holds_a_secret_is_never_shortened(service, school, twilio):
     school.until(text, "sent")
     assert twilio.received[0].body == wording.format(**values)
     assert service.sql("SELECT * FROM short_links") == []
+
+
+def test_a_mistyped_link_is_left_whole_and_a_turned_down_texts_link_works(service, school):
+    service.set("notify.short_links", "true")
+    for mistyped in ("https://school.example:fees", "https://[x/y", "https://a..b/é"):
+        assert school.text(mistyped)["text"] == mistyped
+    service.set("notify.charge_texts", "true")
+
+    turned_down = school.try_text("https://school.example/fees").json()
+
+    assert turned_down["reason"] == "no_credit"
+    assert service.http.get(turned_down["text"]).status_code == 302

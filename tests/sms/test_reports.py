@@ -1,11 +1,12 @@
 """Delivery reports and look-ups."""
 
+import time
 from dataclasses import replace
 
 import pytest
 
 from tests.standins import Arkesel, Sailup, Twilio
-from tests.support.product import NUMBER
+from tests.support.product import NUMBER, numbers
 from tests.support.waiting import eventually, together
 
 
@@ -211,3 +212,17 @@ def test_look_ups_run_by_themselves_and_end_after_three_days(service, school, tw
     later(days=1)
     assert service.run("check")["looked_up"] == 0
     assert school.read(text)["state"] == "sent"
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_look_ups_go_no_faster_than_the_providers_pace(service, school, arkesel):
+    service.start_sending()
+    school.until(school.bulk(numbers(6)), "finished")
+    service.connect(arkesel, per_second=5)
+    started = time.monotonic()
+
+    for sent in arkesel.received:
+        service.report(arkesel, sent, "delivered")
+
+    eventually(lambda: len(arkesel.look_ups) == 6)
+    assert time.monotonic() - started >= 1

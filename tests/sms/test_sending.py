@@ -197,3 +197,23 @@ def test_texts_can_be_found_by_reference(school):
     school.text(reference="pupil-70")
 
     assert school.every("message", reference="pupil-7") == wanted[::-1]
+
+
+def test_one_organisations_many_single_texts_do_not_hold_up_anothers(service, school, twilio):
+    service.connect(twilio, "--in-flight", 1)
+    clinic = service.add_client("A clinic")
+    for n in range(6):
+        school.text(f"School {n}")
+    clinic.text("Clinic")
+    service.start_sending()
+
+    eventually(lambda: len(twilio.received) == 7)
+
+    assert [sent.body for sent in twilio.received[:3]] == ["School 0", "Clinic", "School 1"]
+
+
+def test_renaming_a_secret_token_must_say_what_is_secret_now(service):
+    service.run("template", "set", "pin", "Your PIN is {pin}", "--secret", "pin")
+
+    assert "{pin} may have been renamed" in service.refusal("template", "set", "pin", "PIN: {PIN}")
+    assert service.run("template", "set", "pin", "PIN: {pin} {n}")["secret_tokens"] == ["pin"]

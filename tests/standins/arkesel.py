@@ -38,16 +38,13 @@ class Arkesel(Provider):
     def _is_authorised(self, request):
         return request.headers["api-key"] == self.credentials["api_key"]
 
-    def _read_text(self, request):
+    def _read_texts(self, request):
         sent = request.json
-        (recipient,) = sent["recipients"]
-        callback_url = sent.get("callback_url")
-        return Text(
-            str(uuid.uuid4()), f"+{recipient}", sent["sender"], sent["message"], callback_url
-        )
+        shared = sent["sender"], sent["message"], sent.get("callback_url")
+        return [Text(str(uuid.uuid4()), f"+{to}", *shared) for to in sent["recipients"]]
 
-    def _accepted(self, text):
-        return _success([{"recipient": text.to[1:], "id": text.id}])
+    def _accepted(self, *texts):
+        return _success([{"recipient": text.to[1:], "id": text.id} for text in reversed(texts)])
 
     def _error(self, status, sentence):
         return Reply(status, {"status": "error", "message": sentence})

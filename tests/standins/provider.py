@@ -27,6 +27,7 @@ class Provider(Server):
     def __init__(self):
         self.received = []  # the texts it took
         self.requests = 0  # sends, taken or not
+        self.refused_numbers = set()  # each fails the whole of any request that holds it
         self.look_ups = []
         self.most_open = 0
         self.delay = 0
@@ -70,12 +71,14 @@ class Provider(Server):
         return self._error(404, "No such address")
 
     def _send(self, request):
-        text = self._read_text(request)
+        texts = self._read_texts(request)
         with self._lock:
             behaviour = self._next_behaviour() if self._is_authorised(request) else "bad_key"
+            if self.refused_numbers & {text.to for text in texts}:
+                behaviour = "refuse"
             if behaviour in _TAKES_THE_TEXT:
-                self._texts[text.id] = text
-                self.received.append(text)
+                self._texts |= {text.id: text for text in texts}
+                self.received += texts
             self.requests += 1
             self._open += 1
             self.most_open = max(self.most_open, self._open)
@@ -83,17 +86,20 @@ class Provider(Server):
         self._released.wait()
         with self._lock:
             self._open -= 1
-        return self._reply(behaviour, text)
+        return self._reply(behaviour, texts)
+
+    def _read_texts(self, request):
+        return [self._read_text(request)]
 
     def _next_behaviour(self):
         return self._script.popleft() if self._script else self._usual
 
-    def _reply(self, behaviour, text):
+    def _reply(self, behaviour, texts):
         match behaviour:
             case "accept":
-                return self._accepted(text)
+                return self._accepted(*texts)
             case "refuse":
-                return self._error(self.refusal_status, f"Cannot send: {text.body}")
+                return self._error(self.refusal_status, f"Cannot send: {texts[0].body}")
             case "throttle":
                 return self._error(429, "Too many requests")
             case "bad_key":

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import httpx
@@ -31,6 +33,7 @@ _OUTCOMES: dict[str, Outcome] = {
 }
 _NO_SUCH_TEXT = re.compile("not exist|not found", re.IGNORECASE)
 _SIGNATURE_LIFETIME = 300
+_INVALID_NUMBER = Refused("Arkesel refused the text: the number is invalid.")
 
 
 class Arkesel(HttpDriver):
@@ -49,6 +52,10 @@ class Arkesel(HttpDriver):
             auth=account.credentials["api_key"],
         )
         self._webhook_secret = account.credentials.get("webhook_secret", "")
+
+    def send_group(self, texts: Sequence[OutgoingText]) -> list[Answer] | Answer:
+        build = partial(self._build, texts, texts[0].callback_url)
+        return self._exchange(build, partial(self._read_each, texts))
 
     def balance(self) -> Balance:
         body = self._ask("/clients/balance-details") or {}
@@ -75,24 +82,31 @@ class Arkesel(HttpDriver):
         callbacks.require_match(map(str.strip, offered), f"v1={digest.hex()}")
 
     def _build_send(self, text: OutgoingText) -> httpx.Request:
+        return self._build([text], callbacks.address_with_reference(text))
+
+    def _build(self, texts: Sequence[OutgoingText], callback_url: str) -> httpx.Request:
         message = {
-            "sender": text.sender,
-            "message": text.body,
-            "recipients": [text.to.removeprefix("+")],
-            "callback_url": callbacks.address_with_reference(text),
+            "sender": texts[0].sender,
+            "message": texts[0].body,
+            "recipients": [text.to.removeprefix("+") for text in texts],
+            "callback_url": callback_url,
         }
         return self._request("POST", "/sms/send", json=message)
 
     def _read_success(self, text: OutgoingText, body: JsonObject) -> Answer:
+        answer = self._read_each([text], body)
+        return answer[0] if isinstance(answer, list) else answer
+
+    def _read_each(self, texts: Sequence[OutgoingText], body: JsonObject) -> list[Answer] | Refused:
         if body.get("status") == "error":
             return Refused(self._explain("refused the text", body))
+        by_number: dict[str | None, Answer] = {}
         for entry in map(untrusted.as_object, untrusted.as_list(body.get("data"))):
-            provider_id = untrusted.identifier(entry.get("id"))
-            if provider_id and untrusted.e164(entry.get("recipient")) == text.to:
-                return Accepted(provider_id)
-            if text.to in map(untrusted.e164, untrusted.as_list(entry.get("invalid numbers"))):
-                return Refused("Arkesel refused the text: the number is invalid.")
-        return self._no_id()
+            if provider_id := untrusted.identifier(entry.get("id")):
+                by_number[untrusted.e164(entry.get("recipient"))] = Accepted(provider_id)
+            for number in map(untrusted.e164, untrusted.as_list(entry.get("invalid numbers"))):
+                by_number.setdefault(number, _INVALID_NUMBER)
+        return [by_number.get(text.to) or self._no_id() for text in texts]
 
     def _look_up_path(self, quoted_id: str) -> str:
         return f"/sms/{quoted_id}"

@@ -1,10 +1,10 @@
 """What every text driver takes and gives. A provider's own words stop at its driver."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import ClassVar, Literal, Protocol
+from typing import ClassVar, Literal, Protocol, runtime_checkable
 
 Outcome = Literal["delivered", "undelivered", "failed"]
 
@@ -129,3 +129,11 @@ class TextDriver(Protocol):
 
     def read_callback(self, callback: Callback) -> Report | None:
         """Verify, then parse: None for events we do not use. Raises BadSignature, BadCallback."""
+
+
+@runtime_checkable
+class GroupingDriver(Protocol):
+    """What a driver adds if its provider takes many recipients in one request."""
+
+    def send_group(self, texts: Sequence[OutgoingText]) -> list[Answer] | Answer:
+        """Send texts with one sender and wording: an answer for each, or one for the request."""

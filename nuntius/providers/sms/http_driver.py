@@ -1,7 +1,9 @@
 """The three steps of every HTTP driver: build the request, send it, read the answer."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -33,6 +35,8 @@ _NEVER_WRITTEN = (
 )
 _OUR_ACCOUNT_AT_FAULT = (401, 402, 403)
 
+ReadT = TypeVar("ReadT")
+
 
 class HttpDriver(ABC):
     """Details name an httpx error by its type alone, as its message can quote a header."""
@@ -49,22 +53,7 @@ class HttpDriver(ABC):
         ]
 
     def send(self, text: OutgoingText) -> Answer:
-        try:
-            request = self._build_send(text)
-        except UnicodeEncodeError:
-            return Refused("The text holds a character that is not valid Unicode.")
-        except httpx.InvalidURL:
-            return Unreachable(f"The address set for {self.title} is not a valid URL.")
-        try:
-            response = http.client().send(request)
-        except _NEVER_WRITTEN as error:
-            return Unreachable(f"{self.title} could not be reached ({type(error).__name__}).")
-        except httpx.HTTPError as error:
-            return Unknown(f"{self.title}'s answer did not arrive ({type(error).__name__}).")
-        body = untrusted.json_object(response.content)
-        if response.is_success:
-            return self._read_success(text, body)
-        return self._read_failure(response, body)
+        return self._exchange(partial(self._build_send, text), partial(self._read_success, text))
 
     def look_up(self, provider_id: str) -> Report | None:
         if untrusted.identifier(provider_id) is None:
@@ -83,6 +72,24 @@ class HttpDriver(ABC):
 
     @abstractmethod
     def _read_look_up(self, provider_id: str, body: JsonObject) -> Report | None: ...
+
+    def _exchange(
+        self, build: Callable[[], httpx.Request], read_success: Callable[[JsonObject], ReadT]
+    ) -> ReadT | Answer:
+        try:
+            request = build()
+        except UnicodeEncodeError:
+            return Refused("The text holds a character that is not valid Unicode.")
+        except httpx.InvalidURL:
+            return Unreachable(f"The address set for {self.title} is not a valid URL.")
+        try:
+            response = http.client().send(request)
+        except _NEVER_WRITTEN as error:
+            return Unreachable(f"{self.title} could not be reached ({type(error).__name__}).")
+        except httpx.HTTPError as error:
+            return Unknown(f"{self.title}'s answer did not arrive ({type(error).__name__}).")
+        body = untrusted.json_object(response.content)
+        return read_success(body) if response.is_success else self._read_failure(response, body)
 
     def _read_failure(self, response: httpx.Response, body: JsonObject) -> Answer:
         status = response.status_code

@@ -1,0 +1,69 @@
+"""The call to a provider, for one text or a group. It runs on a thread with no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from nuntius.logs import log
+from nuntius.outbox.pace import Pace, sleep_until
+from nuntius.providers import http
+from nuntius.providers.sms.contract import (
+    Accepted,
+    Answer,
+    GroupingDriver,
+    OutgoingText,
+    Refused,
+    TextDriver,
+    Unknown,
+)
+from nuntius.sms.last_checks import Ready
+from nuntius.text.wording import with_secrets_blanked
+
+LONGEST_DETAIL = 500
+
+
+@dataclass(frozen=True)
+class Handed:
+    answer: Answer
+    sender: str
+    leads: bool = (
+        True  # the first of its call, so that a group is one sign of the provider's health
+    )
+
+
+def hand_over(driver: TextDriver, group: Sequence[Ready], pace: Pace, slot: float) -> list[Handed]:
+    sleep_until(slot)
+    try:
+        with http.before_write(pace.admit):
+            answers = _send(driver, [each.text for each in group])
+    except Exception as error:
+        # As an answer it rests the provider, so a broken driver cannot spoil the whole queue.
+        log.exception("driver_failed", subject=group[0].text.reference)
+        detail = f"The driver failed ({type(error).__name__}). The text may have left."
+        answers = [Unknown(detail)] * len(group)
+    return answered(group, answers)
+
+
+def answered(group: Sequence[Ready], answers: Sequence[Answer]) -> list[Handed]:
+    return [
+        Handed(_without_secrets(answer, each.secrets), each.text.sender, leads=each is group[0])
+        for each, answer in zip(group, answers, strict=True)
+    ]
+
+
+def _send(driver: TextDriver, texts: Sequence[OutgoingText]) -> list[Answer]:
+    if len(texts) == 1:
+        return [driver.send(texts[0])]
+    assert isinstance(driver, GroupingDriver)
+    answer = driver.send_group(texts)
+    if isinstance(answer, Refused):
+        # Nothing was taken, perhaps for one bad number, which must not fail the rest.
+        half = len(texts) // 2
+        return _send(driver, texts[:half]) + _send(driver, texts[half:])
+    return answer if isinstance(answer, list) else [answer] * len(texts)
+
+
+def _without_secrets(answer: Answer, secrets: Sequence[str]) -> Answer:
+    """A provider's error may quote the text."""
+    if isinstance(answer, Accepted):
+        return answer
+    return replace(answer, detail=with_secrets_blanked(answer.detail, secrets)[:LONGEST_DETAIL])
