@@ -5,7 +5,7 @@ import re
 from flask import Flask, Response, request
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
-from nuntius import api, console, logs, unsubscribe
+from nuntius import api, billing, console, logs, unsubscribe
 from nuntius.accounts import rate_limits
 from nuntius.config import Config
 from nuntius.database import engine, migrating
@@ -34,7 +34,7 @@ def create_app(config: Config | None = None) -> Flask:
         bell.wake = redis_wakeups.waker(config.redis_url)
     app.before_request(_correlate)
     app.after_request(_name_the_request)
-    for door in (api, console, unsubscribe):
+    for door in (api, console, billing, unsubscribe):
         door.register(app)
     return app
 

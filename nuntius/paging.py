@@ -30,20 +30,20 @@ def page_of(
     newest_first: bool = False,
 ) -> Page[RecordT]:
     if cursor is not None:
-        last = _position(cursor)
+        last = position_of(cursor)
         query = query.where(by < last if newest_first else by > last)
     query = query.order_by(by.desc() if newest_first else by.asc())
     found = db.session.scalars(query.limit(PAGE_SIZE + 1)).all()
     data = found[:PAGE_SIZE]
-    return Page(data, _cursor(getattr(data[-1], by.key)) if len(found) > PAGE_SIZE else None)
+    return Page(data, cursor_at(getattr(data[-1], by.key)) if len(found) > PAGE_SIZE else None)
 
 
-def _cursor(position: int) -> str:
+def cursor_at(position: int) -> str:
     # Sealed, since a row's number tells one customer how much the others send.
     return vault().seal(str(position)).rstrip("=")
 
 
-def _position(cursor: str) -> int:
+def position_of(cursor: str) -> int:
     try:
         return int(vault().open(cursor + "=="))
     except (Unreadable, ValueError):

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint, select
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, contains_eager, mapped_column, relationship
 
 from nuntius import clock
-from nuntius.accounts import audit
+from nuntius.accounts import audit, passwords, people, second_factor, sessions
 from nuntius.accounts.organisations import Organisation
 from nuntius.database import Base, Id, db, transaction
-from nuntius.errors import NotFound
+from nuntius.errors import Conflict, NotFound
 from nuntius.fields import Input
 from nuntius.text.addresses import Address
 
@@ -31,6 +31,12 @@ class Member(Base):
     email: Mapped[str] = mapped_column(index=True)
     role: Mapped[Role]
     created_at: Mapped[datetime]
+
+    organisation: Mapped[Organisation] = relationship()
+
+    @property
+    def may_buy(self) -> bool:
+        return self.role in MAY_BUY
 
 
 class Person(Input):
@@ -56,12 +62,54 @@ def add(organisation: Organisation, new: NewMember, actor: str) -> Member:
 
 
 @transaction()
+def invite(organisation: Organisation, new: NewMember, actor: str) -> str | None:
+    """Add them. Returns, this once, the token of a link, unless they have a password already."""
+    add(organisation, new, actor)
+    account = people.found_or_added(new.email)
+    return None if account.password_hash else passwords.issue_link(account, "invitation")
+
+
+@transaction()
+def invite_again(organisation: Organisation, person: Person, actor: str) -> str:
+    """For someone who is locked out: their password and second factor go, and a link comes."""
+    account = people.found_or_added(find(organisation, person).email)
+    if account.staff_role:
+        raise Conflict(f"{person.email} is on the staff, so invite them again as staff.")
+    passwords.replace(account, None)
+    second_factor.turn_off(account, actor)
+    audit.record(actor, "member.invited_again", organisation.public_id, after=person.model_dump())
+    return passwords.issue_link(account, "invitation")
+
+
+@transaction()
 def remove(organisation: Organisation, person: Person, actor: str) -> None:
-    member = _stored(organisation, person)
-    if member is None:
-        raise NotFound(f"{person.email} is not a member of {organisation.public_id}.")
+    """Someone with no place left is signed out. One organisation cannot sign out another's."""
+    member = find(organisation, person)
     audit.record(actor, "member.removed", organisation.public_id, before=_described(member))
     db.session.delete(member)
+    account = people.with_email(person.email)
+    if account and not account.staff_role and not memberships_of(account):
+        sessions.end_all(account)
+        passwords.withdraw_links(account)
+
+
+def find(organisation: Organisation, person: Person) -> Member:
+    if member := _stored(organisation, person):
+        return member
+    raise NotFound(f"{person.email} is not a member of {organisation.public_id}.")
+
+
+def memberships_of(account: people.Person) -> Sequence[Member]:
+    query = select(Member).filter_by(email=account.email).join(Organisation)
+    query = query.options(contains_eager(Member.organisation)).order_by(Organisation.name)
+    return db.session.scalars(query).all()
+
+
+def yet_to_join(organisation: Organisation) -> set[str]:
+    """The addresses of those who have chosen no password."""
+    query = select(Member.email).filter_by(organisation_id=organisation.id)
+    query = query.outerjoin(people.Person, people.Person.email == Member.email)
+    return set(db.session.scalars(query.where(people.Person.password_hash.is_(None))))
 
 
 def of(organisation: Organisation) -> Sequence[Member]:

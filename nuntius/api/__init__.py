@@ -9,6 +9,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     mail_reports,
     openapi,
     organisations,
+    payment_reports,
     problems,
     public,
     texts,

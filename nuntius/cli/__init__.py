@@ -7,6 +7,8 @@ from nuntius.cli import (
     credit,
     demo,
     mail,
+    members,
+    payments,
     providers,
     running,
     settings,
@@ -19,6 +21,7 @@ from nuntius.cli.common import main
 for module in (running, demo, staff, accounts, settings, providers, texts, credit, mail, webhooks):
     for command in module.COMMANDS:
         main.add_command(command)
-main.add_command(db)
+for command in (*members.COMMANDS, *payments.COMMANDS, db):
+    main.add_command(command)
 
 __all__ = ["main"]

@@ -18,6 +18,7 @@ from nuntius.app import create_app
 from nuntius.config import Config
 from nuntius.database import OUTAGES, migrating
 from nuntius.errors import Invalid, Refusal
+from nuntius.providers.sms import contract
 
 Record = Mapping[str, object]
 Answer = Record | Sequence[Record] | str
@@ -121,6 +122,13 @@ def key_values(pairs: Sequence[str]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise Invalid(("--set", "Write it as KEY=VALUE."))
     return dict(pair.split("=", 1) for pair in pairs)
+
+
+def ask_for(field: contract.Field) -> str:
+    try:
+        return str(click.prompt(field.name, hide_input=field.secret, err=True))
+    except click.Abort:
+        raise Invalid((field.name, f"Give it with --set {field.name}=VALUE.")) from None
 
 
 client_option = click.option("--client", metavar="ORG", help="For one organisation.")

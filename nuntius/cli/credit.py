@@ -9,7 +9,7 @@ from nuntius.credit.ledger import Adjustment
 from nuntius.fields import checked
 
 credit = click.Group("credit", help="An organisation's prepaid credit.")
-_LINE = ("at", "kind", "amount", "balance_after", "message", "reason", "note", "actor")
+_LINE = ("at", "kind", "amount", "balance_after", "message", "payment", "reason", "note", "actor")
 
 
 @credit.command("adjust")

@@ -12,7 +12,8 @@ from typing import Any
 import click
 import httpx
 
-from nuntius.accounts import organisations, passwords, people, servers, staff
+from nuntius.accounts import members, organisations, passwords, people, servers, staff
+from nuntius.accounts.members import NewMember
 from nuntius.accounts.passwords import NewPassword
 from nuntius.accounts.people import StaffRole
 from nuntius.accounts.staff import NewStaff
@@ -25,6 +26,7 @@ from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
 
 STAFF: dict[StaffRole, str] = {"admin": "admin@example.com", "support": "support@example.com"}
+MEMBER = "bursar@example.com"
 FIRST_TEXT = {
     "to": "024 412 3456",
     "template": "fees_due",
@@ -52,7 +54,7 @@ def demo(port: int) -> None:
         with transaction():
             if not organisations.every():
                 demo_history.play()
-            school, password = organisations.every()[0], _let_staff_in()
+            school, password = organisations.every()[0], _let_people_in()
             key = servers.issue_key(servers.every()[0], (), ACTOR).secret
             headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
         db.engine.dispose()
@@ -61,7 +63,7 @@ def demo(port: int) -> None:
     _show_around(url, headers, password, data_dir)  # as a client, and then this child ends
 
 
-def _let_staff_in() -> str:
+def _let_people_in() -> str:
     """Returns their password, which is new each time: the demo may be on a shared machine."""
     password = secrets.token_urlsafe(12)
     hashed = NewPassword(password=password).hashed()
@@ -70,6 +72,8 @@ def _let_staff_in() -> str:
         if person is None or person.staff_role is None:
             person, _ = staff.invite(NewStaff(email=email, role=role), ACTOR)
         passwords.replace(person, hashed)
+    members.add(organisations.every()[0], NewMember(email=MEMBER, role="owner"), ACTOR)
+    passwords.replace(people.found_or_added(MEMBER), hashed)
     return password
 
 
@@ -88,6 +92,9 @@ def _show_around(url: str, headers: dict[str, str], password: str, data_dir: Pat
     click.echo(
         f"\nThe console   {url}/console/"
         f"\nSign in as    {' or '.join(STAFF.values())}"
+        f"\nPassword      {password}"
+        f"\n\nBuying credit {url}/billing/"
+        f"\nSign in as    {MEMBER}"
         f"\nPassword      {password}"
         f"\n\nKey           {headers['Authorization'].removeprefix('Bearer ')}"
         f"\nOrganisation  {headers['X-Organisation']}"

@@ -11,6 +11,8 @@ from nuntius.credit import ledger
 from nuntius.credit.ledger import Adjustment
 from nuntius.database import db
 from nuntius.mail import connecting as mail_connecting
+from nuntius.payments import gateways, packs
+from nuntius.payments.packs import NewPack
 from nuntius.sms import connecting, senders, templates
 from nuntius.sms.connecting import Connection
 from nuntius.sms.templates import TemplateChange
@@ -29,6 +31,7 @@ SCHOOL_MAIL = [
 ]
 CLINIC_MAIL = [("Your receipt", "Thank you for your visit. Your receipt is in your account.")]
 
+_PRICES = {1000: 60_00, 5000: 275_00, 20_000: 1000_00}
 _WORDING = {
     "fees_due": "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you.",
     "pta_meeting": "Dear parent of {pupil}, the PTA meets on Saturday at 10:00 in the main hall.",
@@ -52,6 +55,7 @@ def set_up() -> Cast:
     settings.change("notify.charge_texts", True, None, ACTOR)
     settings.change("mail.from", "nuntius@example.com", None, ACTOR)
     settings.change("alerts.to", "admin@example.com", None, ACTOR)
+    _open_shop()
     for code, text in _WORDING.items():
         templates.save(TemplateChange(code=code, text=text), ACTOR)
     school, clinic = _Desk("school", "School Desk"), _Desk("clinic", "Clinic Desk")
@@ -62,6 +66,16 @@ def set_up() -> Cast:
     ]
     patients = clinic.add("Adenta Family Clinic", "AdentaCare", allowance=300, credit=3000)
     return Cast(schools, patients, school.sends_as | clinic.sends_as)
+
+
+def _open_shop() -> None:
+    seller = "Nuntius Demo Ltd\n12 Example Road, Accra\nTIN C0000000000"
+    how_to_pay = "Example Bank, Accra\nNuntius Demo Ltd\nAccount 0000 0000 0000"
+    settings.change("billing.seller", seller, None, ACTOR)
+    settings.change("billing.how_to_pay", how_to_pay, None, ACTOR)
+    gateways.connect(gateways.PRETEND, gateways.Connection(), ACTOR)
+    for credits, price in _PRICES.items():
+        packs.add(NewPack(credits=credits, price=price, currency="GHS"), ACTOR)
 
 
 def ask_for_a_name(cast: Cast) -> None:

@@ -1,13 +1,13 @@
-"""Mailers, blocks and members."""
+"""Mailers and blocks."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, TypeVar, get_args
+from typing import BinaryIO, TypeVar
 
 import click
 
-from nuntius.accounts import members, organisations
+from nuntius.accounts import organisations
 from nuntius.blocks import blocking, entries, history, spreadsheets
 from nuntius.cli.common import (
     Answer,
@@ -31,7 +31,6 @@ RecordT = TypeVar("RecordT")
 mailer = click.Group("mailer", help="The chain of mailers that e-mail leaves by.")
 own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")
 block = click.Group("block", help="The addresses and numbers that are not written to.")
-member = click.Group("member", help="An organisation's people.")
 set_option = click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting.")
 
 
@@ -229,33 +228,4 @@ def export_blocks(file: Path) -> Answer:
     return f"Wrote {file}."
 
 
-@member.command("add")
-@click.argument("org")
-@click.argument("email")
-@click.option("--role", required=True, type=click.Choice(get_args(members.Role)))
-@in_app
-def add_member(org: str, **given: object) -> Answer:
-    """Add a member, or change one's role. Owners and billing members hear of low credit."""
-    added = members.add(organisations.find(org), checked(members.NewMember, **given), actor())
-    return fields(added, "email", "role")
-
-
-@member.command("list")
-@click.argument("org")
-@in_app
-def list_members(org: str) -> Answer:
-    """List an organisation's members."""
-    return [fields(each, "email", "role") for each in members.of(organisations.find(org))]
-
-
-@member.command("remove")
-@click.argument("org")
-@click.argument("email")
-@in_app
-def remove_member(org: str, email: str) -> Answer:
-    """Remove a member."""
-    members.remove(organisations.find(org), checked(members.Person, email=email), actor())
-    return "Removed the member."
-
-
-COMMANDS: list[click.Command] = [mailer, list_emails, own_smtp, block, member]
+COMMANDS: list[click.Command] = [mailer, list_emails, own_smtp, block]

@@ -8,15 +8,14 @@ from nuntius.cli.common import (
     Answer,
     Record,
     actor,
+    ask_for,
     client_named,
     client_option,
     fields,
     in_app,
     key_values,
 )
-from nuntius.errors import Invalid
 from nuntius.fields import checked
-from nuntius.providers.sms import contract
 from nuntius.sms import connecting, providers, senders
 from nuntius.sms.connecting import Connection
 from nuntius.sms.sender_names import SenderName
@@ -41,16 +40,9 @@ def _shown(driver: str) -> Record:
 def connect(driver: str, pairs: tuple[str, ...], **limits: object) -> Answer:
     """Connect a provider, or update it. The first one connected sends."""
     given = key_values(pairs)
-    given |= {each.name: _ask_for(each) for each in connecting.missing_fields(driver, given)}
+    given |= {each.name: ask_for(each) for each in connecting.missing_fields(driver, given)}
     connecting.connect(driver, checked(Connection, credentials=given, **limits), actor())
     return _shown(driver)
-
-
-def _ask_for(field: contract.Field) -> str:
-    try:
-        return str(click.prompt(field.name, hide_input=field.secret, err=True))
-    except click.Abort:
-        raise Invalid((field.name, f"Give it with --set {field.name}=VALUE.")) from None
 
 
 @provider.command("use")

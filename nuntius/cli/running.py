@@ -59,7 +59,7 @@ def worker() -> None:
 @click.command("check")
 @in_app
 def run_check() -> Answer:
-    """Look up missing outcomes, end what has waited too long, and note balances."""
+    """Look up missing outcomes, end what has waited too long, note balances, follow payments."""
     return check.check()
 
 

@@ -25,6 +25,7 @@ _COLUMNS = {
     "Reason": "reason",
     "Note": "note",
     "By": "actor",
+    "Payment": "payment",
 }
 
 

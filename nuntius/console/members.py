@@ -1,37 +1,62 @@
 """A client's members."""
 
-from typing import get_args
+from flask import Response, flash, request
 
-from flask import Response, request
-from wtforms import EmailField, RadioField
-
-from nuntius.accounts import members, organisations
-from nuntius.accounts.members import NewMember, Role
+from nuntius.accounts import members, organisations, passwords
+from nuntius.accounts.members import NewMember
 from nuntius.console.clients import render_client
 from nuntius.console.routing import actor, route
+from nuntius.database import transaction
+from nuntius.errors import NotFound
 from nuntius.fields import checked
-from nuntius.pages import redirect_to, words
-from nuntius.pages.forms import REQUIRED, Form, options
+from nuntius.mail import own_mail
+from nuntius.pages import letters, membership, redirect_to, render
+from nuntius.pages.forms import OnceForm, password_again
+from nuntius.pages.membership import MemberForm
+from nuntius.pages.readers import reader
 
 
-class MemberForm(Form):
-    email = EmailField("E-mail address", REQUIRED, render_kw={"autocomplete": "off"})
-    role = RadioField(
-        "Role",
-        choices=options({each: words.plain(each) for each in get_args(Role)}),
-        default="owner",
-    )
+class InviteAgainForm(OnceForm):
+    password = password_again("The next page shows a link that opens their account.")
 
 
 @route("/client/<id:public_id>/members", get="staff", post="admin")
 def client_members(public_id: str) -> Response:
-    client, form = organisations.find(public_id), MemberForm()
+    client, form = organisations.find(public_id), MemberForm(role="owner")
     if form.validate_on_submit():
         with form.refusals():
-            member = members.add(client, form.read(NewMember), actor())
-            done = f"{member.email} is a member, with the {member.role} role."
-            return redirect_to(".client_members", done, public_id=public_id)
-    return render_client("members.html", client, members=members.of(client), form=form)
+            done, unsent = membership.save(client, form.read(NewMember), actor())
+            if unsent:
+                flash(f"{done} No e-mail could be sent: “Invite again” shows their link.", "warn")
+            return redirect_to(".client_members", None if unsent else done, public_id=public_id)
+    everyone, invited = members.of(client), members.yet_to_join(client)
+    return render_client("members.html", client, members=everyone, invited=invited, form=form)
+
+
+@route("/client/<id:public_id>/member/<id:number>/invite", get="admin", post="admin")
+def invite_member_again(public_id: str, number: str) -> Response:
+    client, form = organisations.find(public_id), InviteAgainForm()
+    member = next((each for each in members.of(client) if str(each.id) == number), None)
+    if member is None:
+        raise NotFound("There is no such member.")
+    if form.validate_on_submit():
+        with form.refusals():
+            passwords.confirm(reader(), form.password.data or "")
+            with transaction():
+                if not form.is_first_press():  # a reload must not undo the link just passed on
+                    done = f"{member.email} was already invited again."
+                    return redirect_to(".client_members", done, public_id=public_id)
+                token = members.invite_again(client, members.Person(email=member.email), actor())
+                if not (not_mailed := own_mail.why_not()):
+                    letters.invite_member(client, member.email, token, actor())
+            return render(
+                "console/clients/invited.html",
+                client=client,
+                person=member,
+                link=letters.member_link(client, token),
+                not_mailed=not_mailed,
+            )
+    return render("console/clients/invite_again.html", form=form, client=client, person=member)
 
 
 @route("/client/<id:public_id>/members/remove", post="admin")

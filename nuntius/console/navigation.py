@@ -1,15 +1,8 @@
 """The console's menu. It shows the pages that exist and that the reader may open."""
 
-from typing import NamedTuple
-
 from flask import current_app, url_for
 
-
-class Entry(NamedTuple):
-    name: str  # of the endpoint and the icon, and what a page sets `section` to
-    label: str
-    admin_only: bool = False
-
+from nuntius.pages.doors import Entry
 
 _MENU = {
     "": [Entry("overview", "Overview")],
@@ -20,7 +13,11 @@ _MENU = {
         Entry("templates", "Templates"),
         Entry("blocks", "Blocks"),
     ],
-    "Accounts": [Entry("clients", "Clients"), Entry("products", "Products and servers")],
+    "Accounts": [
+        Entry("clients", "Clients"),
+        Entry("products", "Products and servers"),
+        Entry("payments", "Packs and payments"),
+    ],
     "Providers": [Entry("channels", "Channels"), Entry("sender_names", "Sender names")],
     "Service": [
         Entry("settings", "Settings"),

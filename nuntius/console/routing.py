@@ -6,7 +6,7 @@ from nuntius.accounts.people import Person
 from nuntius.console import navigation
 from nuntius.errors import Forbidden
 from nuntius.pages import own_account, readers, signing_in
-from nuntius.pages.doors import Door
+from nuntius.pages.doors import Door, Entry
 
 Who = Literal["staff", "admin"]
 
@@ -28,7 +28,7 @@ class _Console(Door[Who]):
     def home(self) -> str:
         return navigation.home(is_admin())
 
-    def menu(self) -> dict[str, list[navigation.Entry]]:
+    def menu(self) -> dict[str, list[Entry]]:
         return navigation.menu(is_admin())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -15,6 +16,7 @@ from nuntius.accounts.organisations import Organisation
 from nuntius.credit import notices
 from nuntius.credit.notices import Notice
 from nuntius.database import Base, Direct, Id, db, insert_many, run, transaction
+from nuntius.database.schema import only_where
 from nuntius.errors import Invalid
 from nuntius.fields import LARGEST_COUNT, Input, Line
 
@@ -43,7 +45,14 @@ class LedgerLine(Base):
             " AND actor IS NOT NULL)",
             name="explained",
         ),
+        CheckConstraint("(kind = 'bought') = (payment IS NOT NULL)", name="bought_by_a_payment"),
         Index("uq_ledger_once_for_a_text", "message", "kind", unique=True),
+        Index(
+            "uq_ledger_once_for_a_payment",
+            "payment",
+            unique=True,
+            **only_where("payment IS NOT NULL"),
+        ),
         Index(None, "organisation_id", "id"),
     )
 
@@ -53,6 +62,11 @@ class LedgerLine(Base):
     amount: Mapped[int]
     balance_after: Mapped[int]
     message: Mapped[str | None]  # a public ID and no foreign key: a line outlives its text
+    batch: Mapped[str | None]  # the same, for the text's bulk send
+    # A run is lines in a row of one kind for one bulk send. Each names the organisation's last line
+    # before the run, or 0, so that a statement passes ten thousand of them in one step.
+    before_run: Mapped[int | None]
+    payment: Mapped[str | None]
     reason: Mapped[str | None]
     note: Mapped[str | None]
     actor: Mapped[str | None]
@@ -63,6 +77,7 @@ class LedgerLine(Base):
 class Cost:
     message: str
     credits: int
+    batch: str | None = None
 
 
 class Adjustment(Input):
@@ -92,6 +107,10 @@ _ADD = Direct(
     " ON CONFLICT (organisation_id) DO UPDATE SET credit = balances.credit + :sum"
     f" RETURNING {', '.join(_Held._fields)}"
 )
+_LATEST = Direct(
+    "SELECT id, kind, batch, before_run FROM ledger WHERE organisation_id = :organisation"
+    " ORDER BY id DESC LIMIT 1"
+)
 _SET = update(Balance).where(Balance.organisation_id == bindparam("organisation")).returning(*_HELD)
 
 
@@ -107,8 +126,7 @@ def spend(organisation_id: int, costs: Sequence[Cost], low_mark: int) -> bool:
         _warn(_add(organisation_id, 0), "out", low_mark)
         return False
     held = _Held(*taken[0])
-    spent = [(cost.message, -cost.credits) for cost in costs]
-    _write_lines(organisation_id, "spent", spent, held.credit + total)
+    _write_lines(organisation_id, "spent", costs, held.credit + total)
     _warn_if_short(held, low_mark)
     return True
 
@@ -116,14 +134,28 @@ def spend(organisation_id: int, costs: Sequence[Cost], low_mark: int) -> bool:
 def give_back(organisation_id: int, costs: Sequence[Cost]) -> None:
     total = sum(cost.credits for cost in costs)
     held = _add(organisation_id, total)
-    returned = [(cost.message, cost.credits) for cost in costs]
-    _write_lines(organisation_id, "given_back", returned, held.credit - total)
+    by_send = sorted(costs, key=lambda cost: cost.batch or "")
+    _write_lines(organisation_id, "given_back", by_send, held.credit - total)
     if held.warned_low:
         # A cancelled bulk send re-arms the warnings. A text failing at the mark must not, or
         # each such text would repeat them.
         mark = settings.current(organisation_id).credit_low
         if held.credit >= 2 * mark and total > 1:
             _rearm(organisation_id)
+
+
+def buy(organisation_id: int, payment: str, credits: int) -> int:
+    """Call it in the transaction that marks the payment paid. Returns the new balance."""
+    balance = _add(organisation_id, credits).credit
+    line = {"organisation_id": organisation_id, "kind": "bought", "payment": payment}
+    insert_many(
+        LedgerLine, [{**line, "amount": credits, "balance_after": balance, "at": clock.now()}]
+    )
+    if balance >= settings.current(organisation_id).credit_low:
+        _rearm(organisation_id)
+    else:  # still low, but whoever paid must hear when this runs out too
+        run(_SET, {"organisation": organisation_id, "warned_out": False}).one()
+    return balance
 
 
 @transaction()
@@ -152,6 +184,7 @@ def adjust(organisation: Organisation, adjustment: Adjustment, actor: str) -> Le
         at=clock.now(),
     )
     db.session.add(line)
+    db.session.flush()  # in its place, before any line that this transaction writes next
     audit.record(
         actor,
         "credit.adjusted",
@@ -172,15 +205,25 @@ def _add(organisation_id: int, credits: int) -> _Held:
     return _Held(*_ADD.run({"organisation": organisation_id, "sum": credits})[0])
 
 
-def _write_lines(
-    organisation_id: int, kind: Kind, amounts: Sequence[tuple[str, int]], balance: int
-) -> None:
-    shared = {"organisation_id": organisation_id, "kind": kind, "at": clock.now()}
-    lines = []
-    for message, amount in amounts:
-        balance += amount
-        lines.append({**shared, "message": message, "amount": amount, "balance_after": balance})
-    insert_many(LedgerLine, lines)
+def _write_lines(organisation_id: int, kind: Kind, costs: Sequence[Cost], balance: int) -> None:
+    for batch, its_costs in groupby(costs, key=lambda cost: cost.batch):
+        shared = {"organisation_id": organisation_id, "kind": kind, "at": clock.now()}
+        if batch:
+            shared |= {"batch": batch, "before_run": _before_run(organisation_id, kind, batch)}
+        lines = []
+        for cost in its_costs:
+            amount = -cost.credits if kind == "spent" else cost.credits
+            balance += amount
+            lines.append(
+                {**shared, "message": cost.message, "amount": amount, "balance_after": balance}
+            )
+        insert_many(LedgerLine, lines)
+
+
+def _before_run(organisation_id: int, kind: Kind, batch: str) -> int:
+    for id_, *its_run, before_run in _LATEST.run({"organisation": organisation_id}):
+        return int(before_run if its_run == [kind, batch] else id_)
+    return 0
 
 
 def _warn_if_short(held: _Held, mark: int) -> None:

@@ -2,14 +2,32 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import select, text
 from sqlalchemy.orm import aliased
 
 from nuntius.accounts.organisations import Organisation
 from nuntius.credit.counters import AllowanceUse, MonthlyCount
 from nuntius.credit.ledger import Balance, LedgerLine
-from nuntius.database import run
-from nuntius.paging import Page, page_of
+from nuntius.database import db, run
+from nuntius.paging import Page, cursor_at, page_of, position_of
+
+ROWS_FOLDED = 25
+
+# Comparing both columns as one value leaves a planner no choice but the index on both.
+_NEWEST_UP_TO = """(
+    SELECT id FROM ledger WHERE (organisation_id, id) <= (:organisation, {})
+    ORDER BY organisation_id DESC, id DESC LIMIT 1
+)"""
+_ENDS_OF_RUNS = text(f"""
+    WITH RECURSIVE walk (id, steps) AS (
+        SELECT {_NEWEST_UP_TO.format(":start")}, 1
+        UNION ALL
+        SELECT {_NEWEST_UP_TO.format("coalesce(line.before_run, line.id - 1)")}, steps + 1
+        FROM walk JOIN ledger AS line ON line.id = walk.id
+        WHERE line.organisation_id = :organisation AND steps < :most
+    )
+    SELECT id FROM walk WHERE id IS NOT NULL
+""")
 
 
 def lines(
@@ -21,6 +39,21 @@ def lines(
         few = aliased(LedgerLine)
         query = query.where(LedgerLine.id.in_(select(few.id).where(few.message.is_(None))))
     return page_of(query, LedgerLine.id, cursor, newest_first=True)
+
+
+def folded(organisation: Organisation, cursor: str | None) -> Page[tuple[LedgerLine, int]]:
+    """Newest first, with a bulk send's run as its last line. Each comes with its whole amount."""
+    start = 2**63 - 1 if cursor is None else position_of(cursor)
+    walk = {"organisation": organisation.id, "start": start, "most": ROWS_FOLDED + 1}
+    walked = select(LedgerLine).where(LedgerLine.id.in_(run(_ENDS_OF_RUNS, walk).scalars().all()))
+    ends = [
+        line
+        for line in db.session.scalars(walked.order_by(LedgerLine.id.desc()))
+        if line.organisation_id == organisation.id  # the last step may pass its first line
+    ]
+    balances = [*(line.balance_after for line in ends), 0]
+    rows = [(line, balances[n] - balances[n + 1]) for n, line in enumerate(ends[:ROWS_FOLDED])]
+    return Page(rows, cursor_at(ends[-1].id) if len(ends) > ROWS_FOLDED else None)
 
 
 def credit_of_each(organisation_ids: Collection[int]) -> dict[int, int]:

@@ -3,7 +3,8 @@
 Reads run outside any transaction. Every write happens inside `transaction()`, and takes its row
 locks in this order, by key within each table:
 
-    lease, outbox, providers, texts, bulk sends, monthly counts, balances, usage
+    lease, outbox, providers, texts, bulk sends, monthly counts, payments, receipt count,
+    balances, usage, gateways
 """
 
 from nuntius.database.direct import Direct, insert_many

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from nuntius.accounts import members
 from nuntius.accounts.organisations import Organisation
+from nuntius.config import config
 from nuntius.credit.notices import WaitingNotice
 from nuntius.database import db
 from nuntius.mail import own_mail
+from nuntius.mail.requests import Action
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Claimer, Turn
 from nuntius.outbox.tasks import Claim
@@ -33,7 +35,9 @@ class CreditNoticeLane:
 def _write(notice: WaitingNotice) -> None:
     organisation = db.session.get_one(Organisation, notice.organisation_id)
     if to := [each.email for each in members.of(organisation) if each.role in members.MAY_BUY]:
-        own_mail.send(to, *_words(notice, organisation.name), actor=ACTOR)
+        page = f"{config().base_url}/billing/texts?organisation={organisation.public_id}"
+        action = Action(label="See your credit and buy more", url=page)
+        own_mail.send(to, *_words(notice, organisation.name), action, actor=ACTOR)
     db.session.delete(notice)
 
 

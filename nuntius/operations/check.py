@@ -3,12 +3,13 @@
 import threading
 
 from nuntius.outbox import dispatcher, tasks
+from nuntius.payments import following
 from nuntius.sms import batches, give_backs, health, look_ups, overdue, queue
 from nuntius.sms.lane import TextLane
 
 
 def check() -> dict[str, int]:
-    """Returns how many texts each part touched."""
+    """Returns how many texts, or payments, each part touched."""
     if tasks.claimed_in(queue.LANE):
         dispatcher.recover(queue.LANE, TextLane())
     done = {
@@ -20,4 +21,4 @@ def check() -> dict[str, int]:
     dispatcher.drain(look_ups.LANE, look_ups.LookUpLane(), threading.Event(), linger=0)
     batches.settle_those_finished(longer_ago_than=look_ups.GIVE_UP_AFTER)
     health.note_balances()
-    return done
+    return done | {"payments": following.sweep()}

@@ -70,6 +70,26 @@ _PROOFS = {
         SELECT id, message FROM ledger WHERE message IS NOT NULL
             AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = ledger.message)
     """,
+    "The payment {reference} should have added {due}, and has added {found}.": """
+        SELECT * FROM (
+            SELECT reference, coalesce(amount, 0) AS found,
+                   CASE WHEN receipt_number IS NULL THEN 0 ELSE credits END AS due
+            FROM payments LEFT JOIN ledger ON ledger.payment = payments.public_id
+                AND ledger.organisation_id = payments.organisation_id
+        ) AS both_sides WHERE due <> found
+    """,
+    "Ledger line {id} was bought by {payment}, and its organisation has no such payment.": """
+        SELECT id, payment FROM ledger WHERE payment IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM payments
+            WHERE public_id = ledger.payment AND organisation_id = ledger.organisation_id
+        )
+    """,
+    "Receipts run to {issued}, but {kept} are kept.": """
+        SELECT * FROM (
+            SELECT coalesce((SELECT issued FROM receipt_count), 0) AS issued,
+                   (SELECT count(receipt_number) FROM payments) AS kept
+        ) AS both_sides WHERE issued <> kept
+    """,
     "The count of {organisation}'s texts in {month} is {kept}, but it has {counted}.": (
         _totals_differ(
             "organisation_id, month",

@@ -9,12 +9,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload
 
 from nuntius import clock
+from nuntius.accounts import settings
 from nuntius.accounts.servers import Server
 from nuntius.database import db, run
 from nuntius.mail import mailers
 from nuntius.outbox.tasks import Task
 from nuntius.outbox.timed import TimedRun
 from nuntius.oversight.channels import Channel
+from nuntius.payments import gateways, money, packs, records
 from nuntius.sms.messages import Message
 from nuntius.sms.sender_names import SenderName
 from nuntius.webhooks.endpoints import Endpoint
@@ -22,6 +24,7 @@ from nuntius.webhooks.endpoints import Endpoint
 HEARTBEAT = "overdue"  # timed work that whatever sends runs every few seconds
 WORKER_SILENT_FOR = timedelta(minutes=1)
 MAILER_ERROR_MATTERS_FOR = timedelta(hours=1)
+GATEWAY_ERROR_MATTERS_FOR = timedelta(hours=1)
 WEBHOOK_FAILING_FOR = timedelta(minutes=10)  # a restart of the receiver is nobody's trouble
 
 
@@ -43,6 +46,8 @@ def current(channels: Sequence[Channel]) -> list[Trouble]:
         *_of_mailers(),
         *_failing_webhooks(),
         *_names_to_register(),
+        *_of_payments(),
+        *_of_gateways(),
     ]
     return sorted(found, key=lambda trouble: ("bad", "warn", "info").index(trouble.tone))
 
@@ -118,3 +123,27 @@ def _names_to_register() -> Iterator[Trouble]:
         title = f"Register “{name.name}” with {name.provider.title()}"
         advice = f"{name.organisation.name if name.organisation else 'The company'} asked for it."
         yield Trouble(f"name:{name.id}", "info", title, advice, "sender-names")
+
+
+def _of_payments() -> Iterator[Trouble]:
+    for each in records.needing_staff():
+        key, page = f"payment:{each.state}:{each.public_id}", f"payment/{each.public_id}"
+        client = each.organisation.name
+        if each.state == "open":
+            title = f"Confirm {money.written(each.price, each.currency)} from {client}"
+            advice = f"Once it arrives, with the reference {each.reference}."
+            yield Trouble(key, "info", title, advice, page)
+        else:
+            what = "was reversed" if each.state == "reversed" else "added no credit"
+            yield Trouble(key, "warn", f"A payment by {client} {what}", each.detail or "", page)
+
+
+def _of_gateways() -> Iterator[Trouble]:
+    lately = clock.now() - GATEWAY_ERROR_MATTERS_FOR
+    for driver, gateway in gateways.connected().items():
+        if gateway.last_error and (gateway.last_error_at or lately) > lately:
+            title = f"Payments by {driver.title()} cannot be started or checked"
+            yield Trouble(f"gateway:{driver}", "warn", title, gateway.last_error, "payments")
+    if packs.on_sale() and not settings.current().seller:
+        advice = "Give its name, address and tax number in the setting billing.seller."
+        yield Trouble("no_seller", "warn", "Receipts name no seller", advice, "settings")

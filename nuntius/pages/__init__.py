@@ -4,6 +4,7 @@ from flask import Flask
 
 from nuntius.pages import charts, formats, readers, security, words
 from nuntius.pages.rendering import address_with, is_partial, redirect_to, render
+from nuntius.payments import money
 
 __all__ = ["is_partial", "redirect_to", "register", "render"]
 
@@ -15,6 +16,7 @@ def register(app: Flask) -> None:
     security.register(app)
     readers.register(app)
     app.jinja_env.filters.update(formats.FILTERS | words.FILTERS)
+    app.jinja_env.filters.update(money=money.written, money_for_each=money.for_each)
     app.jinja_env.globals.update(
         address_with=address_with, day_chart=charts.day_chart, shares=charts.shares
     )

@@ -6,7 +6,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, Literal, TypeVar, cast
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 from flask import Blueprint, Response, g, request, url_for
 
@@ -16,6 +16,12 @@ from nuntius.pages.rendering import go_to, is_partial
 
 WhoT = TypeVar("WhoT", bound=str)
 ViewT = TypeVar("ViewT", bound=Callable[..., Response])
+
+
+class Entry(NamedTuple):
+    name: str  # of the endpoint and the icon, and what a page sets `section` to
+    label: str
+    admin_only: bool = False
 
 
 class Door(ABC, Generic[WhoT]):
@@ -39,6 +45,10 @@ class Door(ABC, Generic[WhoT]):
 
     @abstractmethod
     def home(self) -> str: ...
+
+    @abstractmethod
+    def menu(self) -> dict[str, list[Entry]]:
+        """What the reader may open, by heading."""
 
     def route(
         self,

@@ -44,6 +44,12 @@ def day(value: date | None) -> str:
     return f"{value.day} {value:%b}{year}"
 
 
+def full_date(moment: datetime) -> str:
+    """For what is kept on paper: "5 March 2026"."""
+    local = moment.astimezone(zone())
+    return f"{local.day} {local:%B %Y}"
+
+
 def month(value: str) -> str:
     """From "2026-03" to "March 2026"."""
     return f"{date.fromisoformat(f'{value}-01'):%B %Y}"
@@ -80,5 +86,5 @@ def percent(part: float, whole: float = 1) -> str:
 
 FILTERS: dict[str, Callable[..., object]] = {
     each.__name__: each
-    for each in (when, ago, day, month, duration, number, signed, counted, percent)
+    for each in (when, ago, day, full_date, month, duration, number, signed, counted, percent)
 }

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import cast
 
-from flask import Flask, Response, current_app, request
+from flask import Flask, Response, current_app, g, request
 from flask_wtf.csrf import generate_csrf, validate_csrf
 from werkzeug.exceptions import BadRequest
 from wtforms import ValidationError
@@ -39,14 +39,20 @@ def add_headers(response: Response) -> Response:
     """For a blueprint's `after_request`."""
     htmx = cast(Htmx, current_app.extensions["htmx"]).url
     scripts = "'self'" if htmx.startswith("/") else f"'self' {htmx}"
+    forms = " ".join(["'self'", *g.get("form_targets", ())])
     response.headers["Content-Security-Policy"] = (
         f"default-src 'none'; script-src {scripts}; style-src 'self'; img-src 'self' data:;"
-        " connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+        f" connect-src 'self'; form-action {forms}; frame-ancestors 'none'; base-uri 'none'"
     )
     response.headers["Cache-Control"] = "no-store"
     response.headers["Referrer-Policy"] = "no-referrer"  # some addresses hold a token
     response.headers["Cross-Origin-Opener-Policy"] = "same-origin"
     return response
+
+
+def let_forms_lead_to(*sources: str) -> None:
+    """For this page alone. A browser holds a form's redirect to the policy too."""
+    g.form_targets = sources
 
 
 def check_request(most_bytes: int = USUAL_BODY) -> None:

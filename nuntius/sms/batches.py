@@ -13,7 +13,7 @@ from nuntius.accounts.callers import Acting
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.products import Product
 from nuntius.accounts.servers import Server
-from nuntius.database import Base, Direct, Id, db, transaction
+from nuntius.database import Base, Direct, Id, db, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
 from nuntius.webhooks import events
@@ -80,6 +80,10 @@ def find(acting: Acting, public_id: str) -> Batch:
     if batch := db.session.scalar(owned):
         return batch
     raise NotFound("There is no such bulk send.")
+
+
+def public_id_of(batch_id: int) -> str:
+    return str(run(select(Batch.public_id).filter_by(id=batch_id)).scalar_one())
 
 
 _TALLY = Direct(

@@ -98,9 +98,10 @@ def estimate(client: Client, draft: BulkDraft) -> Estimate:
 @transaction()
 def accept(author: Author, draft: BulkDraft) -> Batch:
     """Keep and charge every text, or keep only a refused send."""
-    now, costs = clock.now(), _costs(draft)
+    now, public_id = clock.now(), new_id("bat")
+    costs = _costs(draft, public_id)
     batch = Batch(
-        public_id=new_id("bat"),
+        public_id=public_id,
         organisation_id=author.client.id,
         server_id=author.caller.server_id if isinstance(author, Acting) else None,
         product_id=author.client.product_id,
@@ -129,8 +130,8 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
     return batch
 
 
-def _costs(draft: BulkDraft) -> list[Cost]:
-    return [Cost(new_id("msg"), text.segments) for text in draft.texts]
+def _costs(draft: BulkDraft, batch: str | None = None) -> list[Cost]:
+    return [Cost(new_id("msg"), text.segments, batch) for text in draft.texts]
 
 
 def _keep_texts(

@@ -59,6 +59,11 @@ def standing(organisation_id: int, *, has_product: bool) -> Standing:
     return Standing(asked.name, "registered" if agreed else "pending", sends_as)
 
 
+def reasons_for_refusing(organisation_id: int, name: str | None) -> list[str]:
+    refused = (each for each in _records(organisation_id) if each.state == "refused")
+    return sorted({each.reason or "" for each in refused if each.name == name})
+
+
 def _sends_as(organisation_id: int, has_product: bool) -> str | None:
     connected = providers.connected()
     sending = providers.in_role("sending", connected)

@@ -133,6 +133,7 @@ class _Effects:
         self.now = clock.now()
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._failed: list[Paid] = []
+        self._batches: dict[int, str] = {}
         self._usage: defaultdict[usage.Key, usage.Amount] = defaultdict(usage.Amount)
         self._events: list[tuple[int | None, events.Event]] = []
 
@@ -144,7 +145,7 @@ class _Effects:
         if (state in HAS_LEFT) != (was in HAS_LEFT):
             self._count_usage(text)
         if state == "failed" and text.kind in CLIENT_PAID:
-            cost = Cost(text.public_id, text.segments)
+            cost = Cost(text.public_id, text.segments, self._batch_of(text))
             self._failed.append(
                 Paid(cost, text.organisation_id, text.product_id, text.month, text.paid_from)
             )
@@ -159,6 +160,11 @@ class _Effects:
         charging.give_back(self._failed)
         usage.add(self._usage)
         events.tell_senders(self._events)
+
+    def _batch_of(self, text: _Text) -> str | None:
+        if text.batch_id and text.batch_id not in self._batches:
+            self._batches[text.batch_id] = batches.public_id_of(text.batch_id)
+        return self._batches.get(text.batch_id or 0)
 
     def _count_usage(self, text: _Text) -> None:
         """Record it, or withdraw it if it was recorded."""

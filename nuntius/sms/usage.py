@@ -65,6 +65,11 @@ def by_day(client: Client, month: str) -> list[Usage]:
     return list(db.session.scalars(query.order_by(Usage.day, Usage.company_paid)))
 
 
+def client_paid(organisation: Organisation, since: date) -> list[Usage]:
+    query = select(Usage).filter_by(organisation_id=organisation.id, company_paid=False)
+    return list(db.session.scalars(query.where(Usage.day >= since)))
+
+
 @dataclass
 class Totals:
     texts: int = 0  # client-paid

@@ -13,6 +13,11 @@ if (navigator.clipboard) {
   });
 }
 
+document.querySelectorAll("[data-print]").forEach((button) => {
+  button.hidden = false;
+  button.addEventListener("click", () => print());
+});
+
 // The answer to a second press would replace the first, which may hold a key that is shown once.
 document.addEventListener("submit", (event) => {
   const form = event.target;

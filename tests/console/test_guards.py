@@ -12,9 +12,8 @@ PUBLIC = (
     "/v1/docs",
     "/v1/openapi.json",
     "/v1/notify/report/",  # each provider's signature is its guard
-    "/console/sign-in",
-    "/console/sign-out",
-    "/console/password",
+    "/v1/billing/report/",
+    *(f"/{door}/{page}" for door in ("console", "billing") for page in ("sign-", "password")),
 )
 SEARCHES = "messages|emails|blocks|blocks/history"  # posted, to keep the term out of the address
 SUPPORT_MAY_POST = re.compile(f"/console/(account(/.*)?|{SEARCHES}|message/1)")
@@ -50,7 +49,8 @@ def test_signed_out_nothing_opens(service, stranger):
             assert response.status_code == 401, (method, path)
         else:
             assert response.status_code == 303, (method, path)
-            assert response.headers["location"].startswith("/console/sign-in"), (method, path)
+            door = path.split("/")[1]
+            assert response.headers["location"].startswith(f"/{door}/sign-in"), (method, path)
 
 
 def test_a_session_is_no_key_to_the_api(service, admin):

@@ -5,6 +5,7 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from nuntius.providers.sms.log import NUMBERS
+from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.staff import add_staff
 from tests.support.waiting import eventually
@@ -23,6 +24,7 @@ def fill(service, receiver):
     service.give_credit(school, 150)
     add_staff(service, "support", "abena@example.com")
     service.run("member", "add", school.organisation, "head@example.com", "--role", "owner")
+    _buy_credit(service, school)
     school.listen(receiver, "message.changed")
     receiver.script(500)
     service.start_sending()
@@ -34,10 +36,20 @@ def fill(service, receiver):
     return school
 
 
-def crawl(service, visitor):
+def _buy_credit(service, school):
+    """The older is still to be confirmed, so both kinds of payment's page are linked to."""
+    service.set("billing.seller", f"Acme {MARKUP}")
+    service.set("billing.how_to_pay", f"At the bank {MARKUP}")
+    bursar = add_member(service, school, "billing")
+    service.run("pack", "add", "--credits", 10, "--price", 60)
+    _, paid = [bursar.buy("manual") for _ in range(2)]
+    service.run("payment", "confirm", paid, "--note", MARKUP)
+
+
+def crawl(service, visitor, start="clients"):
     """One answer for each endpoint that links lead to, by address."""
     routes = service.app.url_map.bind("")
-    waiting, seen, found = ["/console/clients"], set(), {}
+    waiting, seen, found = [f"/{visitor.door}/{start}"], set(), {}
     while waiting:
         address = waiting.pop(0)
         endpoint, _ = routes.match(urlsplit(address).path)
@@ -46,7 +58,7 @@ def crawl(service, visitor):
         seen.add(endpoint)
         response = found[address] = visitor.get(address)
         links = (urljoin(address, html.unescape(link)) for link in _LINK.findall(response.text))
-        waiting += [link for link in links if link.startswith("/console/")]
+        waiting += [link for link in links if link.startswith(f"/{visitor.door}/")]
     return found
 
 

@@ -44,15 +44,16 @@ def hidden_fields(response):
 
 
 class Visitor:
-    """A path with no leading slash is under /console. Redirects are followed only by `do`."""
+    """A path with no leading slash is under the door's. Redirects are followed only by `do`."""
 
-    def __init__(self, service):
+    def __init__(self, service, door="console"):
+        self.door = door
         transport = httpx.WSGITransport(app=lambda *request: service.app(*request))
         self.http = httpx.Client(transport=transport, base_url=service.url)
         self.email = None
 
     def get(self, path, headers=None, **query):
-        return self.http.get(_address(path), params=query or None, headers=headers)
+        return self.http.get(self._address(path), params=query or None, headers=headers)
 
     def read(self, path, **query):
         """The words of a page that must open."""
@@ -63,7 +64,7 @@ class Visitor:
     def post(self, path, data=(), *, files=None, headers=None, **fields):
         token = hidden_fields(self.get("sign-in"))["csrf_token"]
         data = {"csrf_token": token, **dict(data), **fields}
-        return self.http.post(_address(path), data=data, files=files, headers=headers)
+        return self.http.post(self._address(path), data=data, files=files, headers=headers)
 
     def submit(self, path, data=(), **fields):
         """Open a form's page, and post it with its hidden fields."""
@@ -79,6 +80,5 @@ class Visitor:
         self.email = email
         return self.post("sign-in", email=email, password=password)
 
-
-def _address(path):
-    return path if path.startswith(("/", "http://")) else f"/console/{path}"
+    def _address(self, path):
+        return path if path.startswith(("/", "http://")) else f"/{self.door}/{path}"

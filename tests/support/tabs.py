@@ -38,7 +38,7 @@ def served(service):
 
 
 @contextmanager
-def opened(browser, url, *, javascript=True, viewport=DESKTOP, **options):
+def opened(browser, url, *, javascript=True, viewport=DESKTOP, standins=(), **options):
     """A tab. A script error, a breach of the security policy or a foreign request fails it."""
     htmx, faults = scripts.htmx(), []
 
@@ -58,7 +58,8 @@ def opened(browser, url, *, javascript=True, viewport=DESKTOP, **options):
         base_url=url, java_script_enabled=javascript, viewport=viewport, **options
     ) as context:
         context.set_default_timeout(PATIENCE * 1000)
-        context.route(lambda address: not address.startswith(f"{url}/"), answer_locally)
+        ours = tuple(f"{each}/" for each in (url, *standins))
+        context.route(lambda address: not address.startswith(ours), answer_locally)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", note)
@@ -66,8 +67,8 @@ def opened(browser, url, *, javascript=True, viewport=DESKTOP, **options):
     assert faults == []
 
 
-def sign_in(tab, email, password=PASSWORD):
-    tab.goto("/console/sign-in")
+def sign_in(tab, email, password=PASSWORD, at="/console/sign-in"):
+    tab.goto(at)
     tab.get_by_label("E-mail address").fill(email)
     tab.get_by_label("Password").fill(password)
     press(tab, "Sign in")

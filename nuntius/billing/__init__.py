@@ -1,0 +1,17 @@
+"""The door for an organisation's members: its credit, and buying more."""
+
+from flask import Flask
+
+from nuntius import pages
+from nuntius.billing import (  # noqa: F401  (each adds its pages as it is imported)
+    buying,
+    members,
+    sender_name,
+    texts,
+)
+from nuntius.billing.routing import door
+
+
+def register(app: Flask) -> None:
+    pages.register(app)
+    app.register_blueprint(door.blueprint)

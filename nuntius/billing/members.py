@@ -1,0 +1,55 @@
+"""An organisation's members. Its owners invite and remove them."""
+
+from flask import Response, flash, request
+
+from nuntius.accounts import members as stored
+from nuntius.accounts import rate_limits
+from nuntius.accounts.members import NewMember
+from nuntius.billing.routing import organisation, route
+from nuntius.errors import Invalid, TooMany
+from nuntius.fields import checked
+from nuntius.pages import membership, redirect_to, render
+from nuntius.pages.membership import MemberForm
+from nuntius.pages.readers import reader
+
+INVITATIONS_A_MINUTE = 10  # each may send an e-mail to any address
+
+
+@route("/members", get="member", post="owner")
+def members() -> Response:
+    form = MemberForm(role="viewer")
+    if form.validate_on_submit():
+        with form.refusals():
+            new = form.read(NewMember)
+            _check_is_someone_else(new)
+            _count_invitation()
+            # Never shown here: the address may have, or come to have, a place in another
+            # organisation, and whoever holds the link becomes that person.
+            done, unsent = membership.save(organisation(), new, reader().actor)
+            if unsent:
+                flash(f"{done} No e-mail could be sent, so ask us for their link.", "warn")
+            return redirect_to(".members", None if unsent else done)
+    everyone, invited = stored.of(organisation()), stored.yet_to_join(organisation())
+    return render("billing/members.html", members=everyone, invited=invited, form=form)
+
+
+@route("/members/remove", post="owner")
+def remove_member() -> Response:
+    person = checked(stored.Person, email=request.form.get("member", ""))
+    _check_is_someone_else(person)
+    stored.remove(organisation(), person, reader().actor)
+    return redirect_to(".members", f"{person.email} is removed.")
+
+
+def _check_is_someone_else(person: stored.Person) -> None:
+    """So an organisation keeps an owner."""
+    if person.email == reader().email:
+        raise Invalid(("email", "Only another owner can change your role or remove you."))
+
+
+def _count_invitation() -> None:
+    try:
+        rate_limits.spend(f"invitations:{reader().id}", INVITATIONS_A_MINUTE)
+    except TooMany as refusal:
+        sentence = "That is a lot of invitations at once. Wait a minute and try again."
+        raise TooMany(sentence, refusal.retry_after) from None

@@ -1,0 +1,96 @@
+"""Routes under `/billing`. Each acts for one organisation, of which the reader is a member."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, cast
+from zoneinfo import ZoneInfo
+
+from flask import g, request, session, url_for
+
+from nuntius.accounts import members
+from nuntius.accounts.members import Member
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.people import Person
+from nuntius.errors import Forbidden, NotFound
+from nuntius.pages import own_account, signing_in
+from nuntius.pages.doors import Door, Entry
+
+Who = Literal["member", "buyer", "owner"]
+
+_MENU = [
+    Entry("texts", "Texts"),
+    Entry("buy", "Buy credit"),
+    Entry("payments", "Payments"),
+    Entry("sender_name", "Sender name"),
+    Entry("members", "Members"),
+]
+
+
+class _Billing(Door[Who]):
+    name = "billing"
+    everyone_inside = "member"
+    not_for_you = "This account is not a member of any organisation."
+
+    def admits(self, person: Person) -> bool:
+        return bool(members.memberships_of(person))
+
+    def authorise(self, person: Person, who: Who) -> None:
+        g.memberships = members.memberships_of(person)
+        if not memberships():
+            raise Forbidden(self.not_for_you)
+        switch_to(request.args.get("organisation") or _last_chosen())
+        if who == "buyer" and not member().may_buy:
+            raise Forbidden("Only an owner or a billing member can do this.")
+        if who == "owner" and member().role != "owner":
+            raise Forbidden("Only an owner can do this.")
+
+    def home(self) -> str:
+        return url_for("billing.texts")
+
+    def menu(self) -> dict[str, list[Entry]]:
+        return {"": [each for each in _MENU if each.name != "buy" or member().may_buy]}
+
+
+door = _Billing()
+route = door.route
+signing_in.serve(door)
+own_account.serve(door)
+
+
+def memberships() -> Sequence[Member]:
+    return cast(Sequence[Member], g.memberships)
+
+
+def member() -> Member:
+    return cast(Member, g.member)
+
+
+def organisation() -> Organisation:
+    return member().organisation
+
+
+def switch_to(public_id: str) -> None:
+    chosen = [each for each in memberships() if each.organisation.public_id == public_id]
+    if not chosen:
+        raise NotFound("You are not a member of that organisation.")
+    g.member, g.zone = chosen[0], ZoneInfo(chosen[0].organisation.timezone)
+    if len(memberships()) > 1:
+        session["organisation"] = public_id
+
+
+def _last_chosen() -> str:
+    own = [each.organisation.public_id for each in memberships()]
+    return session["organisation"] if session.get("organisation") in own else own[0]
+
+
+@door.blueprint.url_defaults
+def _name_the_organisation(_: str, values: dict[str, Any]) -> None:
+    """So that a form in one tab is not turned to another organisation by a switch in the next."""
+    if "member" in g and len(memberships()) > 1:
+        values.setdefault("organisation", organisation().public_id)
+
+
+@door.blueprint.context_processor
+def _for_templates() -> dict[str, object]:
+    if "member" not in g:
+        return {}
+    return {"member": member(), "memberships": memberships(), "organisation": organisation()}

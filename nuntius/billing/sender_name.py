@@ -1,0 +1,33 @@
+"""The name that an organisation's texts come from."""
+
+from flask import Response
+from wtforms import StringField
+
+from nuntius.accounts import organisations
+from nuntius.billing.routing import organisation, route
+from nuntius.pages import redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form
+from nuntius.pages.readers import reader
+from nuntius.sms import senders
+
+
+class NameForm(Form):
+    name = StringField(
+        "Sender name",
+        REQUIRED,
+        description="3 to 11 letters, digits or spaces, starting with a letter.",
+        render_kw={"autocomplete": "off", "spellcheck": "false"},
+    )
+
+
+@route("/sender-name", get="member", post="buyer")
+def sender_name() -> Response:
+    form = NameForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            senders.request(organisation().id, form.name.data or "", reader().actor)
+            return redirect_to(".sender_name", "Your request is with us.")
+    has_product = bool(organisations.subscriptions_of(organisation()))
+    standing = senders.standing(organisation().id, has_product=has_product)
+    reasons = senders.reasons_for_refusing(organisation().id, standing.name)
+    return render("billing/sender_name.html", form=form, standing=standing, reasons=reasons)

@@ -1,0 +1,117 @@
+"""The ledger as a member reads it. It shows no text's words, and none of staff's notes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sqlalchemy import Row, bindparam, func, select
+
+from nuntius.accounts.organisations import Organisation
+from nuntius.credit import statements
+from nuntius.credit.ledger import LedgerLine
+from nuntius.database import db, run
+from nuntius.errors import NotFound
+from nuntius.paging import Page, page_of
+from nuntius.payments.records import Payment
+from nuntius.sms.batches import Batch
+from nuntius.sms.messages import Message
+
+LINES_AT_A_TIME = 2000
+EXPORTED = (
+    "When",
+    "Kind",
+    "Credits",
+    "Balance",
+    "For",
+    "Reference",
+    "Text",
+    "Bulk send",
+    "Receipt",
+)
+
+NamedT = TypeVar("NamedT", Message, Batch, Payment)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the line is for is None once it has been purged."""
+
+    line: LedgerLine
+    amount: int
+    text: Message | None
+    batch: Batch | None
+    payment: Payment | None
+
+
+def page(organisation: Organisation, cursor: str | None) -> Page[Entry]:
+    found = statements.folded(organisation, cursor)
+    lines = [line for line, _ in found.data]
+    texts = _named(Message, [line.message for line in lines if not line.batch])
+    batches = _named(Batch, [line.batch for line in lines])
+    payments = _named(Payment, [line.payment for line in lines])
+    entries = [
+        Entry(
+            line,
+            amount,
+            texts.get(line.message),
+            batches.get(line.batch),
+            payments.get(line.payment),
+        )
+        for line, amount in found.data
+    ]
+    return Page(entries, found.next_cursor)
+
+
+def _named(model: type[NamedT], public_ids: Sequence[str | None]) -> dict[str | None, NamedT]:
+    found = db.session.scalars(select(model).where(model.public_id.in_({*public_ids} - {None})))
+    return {record.public_id: record for record in found}
+
+
+_EXPORT = (
+    select(
+        *(LedgerLine.id, LedgerLine.at, LedgerLine.kind, LedgerLine.amount),
+        LedgerLine.balance_after,
+        func.coalesce(Message.title, Message.template, LedgerLine.reason),
+        func.coalesce(Message.reference, Payment.reference),
+        *(LedgerLine.message, LedgerLine.batch, Payment.receipt_number),
+    )
+    .outerjoin(Message, Message.public_id == LedgerLine.message)
+    .outerjoin(Payment, Payment.public_id == LedgerLine.payment)
+    .where(LedgerLine.organisation_id == bindparam("owner"), LedgerLine.id > bindparam("after"))
+    .order_by(LedgerLine.organisation_id, LedgerLine.id)
+    .limit(LINES_AT_A_TIME)
+)
+
+
+def every_line(organisation_id: int) -> Iterator[Sequence[object]]:
+    """Oldest first, in the columns of `EXPORTED`."""
+    after = 0
+    while rows := run(_EXPORT, {"owner": organisation_id, "after": after}).all():
+        db.session.close()  # no connection waits on a slow download
+        yield from (row[1:] for row in rows)
+        after = rows[-1].id
+
+
+def bulk_send(organisation: Organisation, public_id: str) -> Batch:
+    owned = select(Batch).filter_by(organisation_id=organisation.id, public_id=public_id)
+    if batch := db.session.scalar(owned):
+        return batch
+    raise NotFound("There is no such bulk send.")
+
+
+def cost_of(batch: Batch) -> Row[int, int, int]:
+    """In credits: `from_allowance` and `from_credit` as first charged, and `given_back` of both."""
+
+    def total(name: str, *where: Any) -> Any:
+        return func.coalesce(func.sum(Message.segments).filter(*where), 0).label(name)
+
+    totals = select(
+        total("from_allowance", Message.paid_from == "allowance"),
+        total("from_credit", Message.paid_from == "credit"),
+        total("given_back", Message.paid_from.is_not(None), Message.state == "failed"),
+    )
+    return db.session.execute(totals.where(Message.batch_id == batch.id)).one()
+
+
+def texts_of(batch: Batch, cursor: str | None) -> Page[Message]:
+    return page_of(select(Message).filter_by(batch_id=batch.id), Message.id, cursor)

@@ -1,0 +1,175 @@
+"""Packs, gateways and payments."""
+
+from itertools import islice
+
+import click
+
+from nuntius.cli.common import (
+    Answer,
+    Record,
+    actor,
+    ask_for,
+    client_named,
+    client_option,
+    count_option,
+    fields,
+    in_app,
+    key_values,
+)
+from nuntius.errors import Conflict
+from nuntius.fields import checked
+from nuntius.pages.exports import every
+from nuntius.payments import following, gateways, money, packs, records, settling
+from nuntius.payments.gateways import Connection
+from nuntius.payments.packs import NewPack, Pack
+from nuntius.payments.records import Payment
+from nuntius.payments.settling import Remark
+
+pack = click.Group("pack", help="The packs of credit that are on sale.")
+gateway = click.Group("gateway", help="The ways to pay.")
+payment = click.Group("payment", help="Payments, each named by its ID or its reference.")
+note_option = click.option("--note", required=True, help="Kept with the payment, for staff.")
+
+
+def _pack_shown(record: Pack) -> Record:
+    shown_as = money.written(record.price, record.currency)
+    return fields(record, "public_id", "credits", "price", "currency") | {"shown_as": shown_as}
+
+
+@pack.command("add")
+@click.option("--credits", type=int, required=True)
+@click.option("--price", type=int, required=True, help="In subunits: GHS 50.00 is 5000.")
+@click.option("--currency", default="GHS", show_default=True)
+@in_app
+def add_pack(**given: object) -> Answer:
+    """Put a pack on sale, in place of any of the same size and currency."""
+    return _pack_shown(packs.add(checked(NewPack, **given), actor()))
+
+
+@pack.command("withdraw")
+@click.argument("public_id")
+@in_app
+def withdraw_pack(public_id: str) -> Answer:
+    """Take a pack off sale. Payments that have started keep their price."""
+    packs.withdraw(packs.find(public_id), actor())
+    return f"{public_id} is no longer on sale."
+
+
+@pack.command("list")
+@in_app
+def list_packs() -> Answer:
+    """List the packs on sale."""
+    return [_pack_shown(each) for each in packs.on_sale()]
+
+
+def _gateway_shown(driver: str) -> Record:
+    stored = gateways.connected().get(driver)
+    return {
+        "driver": driver,
+        "offered": driver in gateways.offered(),
+        "webhook_url": gateways.webhook_url() if driver == gateways.PAYSTACK else None,
+        "last_error": stored and stored.last_error,
+    }
+
+
+@gateway.command("connect")
+@click.argument("driver")
+@click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Paystack: secret_key.")
+@click.option("--base-url", help="In place of the gateway's own address.")
+@in_app
+def connect(driver: str, pairs: tuple[str, ...], base_url: str | None) -> Answer:
+    """Connect a gateway, or update it. Asks for a secret that is left out."""
+    given = key_values(pairs)
+    given |= {each.name: ask_for(each) for each in gateways.missing_fields(driver, given)}
+    gateways.connect(driver, checked(Connection, credentials=given, base_url=base_url), actor())
+    return _gateway_shown(driver)
+
+
+@gateway.command("pause")
+@click.argument("driver")
+@in_app
+def pause(driver: str) -> Answer:
+    """Stop offering it. Payments that have started are still followed."""
+    gateways.pause(driver, True, actor())
+    return _gateway_shown(driver)
+
+
+@gateway.command("resume")
+@click.argument("driver")
+@in_app
+def resume(driver: str) -> Answer:
+    """Offer it again."""
+    gateways.pause(driver, False, actor())
+    return _gateway_shown(driver)
+
+
+@gateway.command("list")
+@in_app
+def list_gateways() -> Answer:
+    """Show each gateway, and whether members are offered it."""
+    return [_gateway_shown(each) for each in sorted({*gateways.connected(), gateways.MANUAL})]
+
+
+def _payment_shown(record: Payment) -> Record:
+    terms = ("gateway", "credits", "price", "currency", "state", "receipt", "created_at", "detail")
+    client = {"client": record.organisation.public_id}
+    return fields(record, "public_id", "reference") | client | fields(record, *terms)
+
+
+@payment.command("list")
+@client_option
+@click.option("--waiting", is_flag=True, help="Only those that need staff, oldest first.")
+@count_option
+@in_app
+def list_payments(client: str | None, waiting: bool, count: int) -> Answer:
+    """List payments."""
+    owner = client_named(client)
+    found = records.needing_staff() if waiting else every(lambda at: records.page(owner, at))
+    owned = (each for each in found if owner in (None, each.organisation))
+    return [_payment_shown(each) for each in islice(owned, count)]
+
+
+@payment.command("confirm")
+@click.argument("name")
+@note_option
+@in_app
+def confirm(name: str, note: str) -> Answer:
+    """Mark a manual payment paid, and add its credit."""
+    found = records.find_for_staff(name)
+    settling.confirm(found.reference, checked(Remark, note=note), actor())
+    return _payment_shown(found)
+
+
+@payment.command("cancel")
+@click.argument("name")
+@in_app
+def cancel(name: str) -> Answer:
+    """Stop waiting for a manual payment. It can still be confirmed if the money comes."""
+    found = records.find_for_staff(name)
+    settling.cancel(found.reference, actor())
+    return _payment_shown(found)
+
+
+@payment.command("check")
+@click.argument("name")
+@in_app
+def check(name: str) -> Answer:
+    """Ask the gateway about a payment now, however old it is."""
+    found = records.find_for_staff(name)
+    if silence := following.ask(found):
+        raise Conflict(silence)
+    return _payment_shown(found)
+
+
+@payment.command("resolve")
+@click.argument("name")
+@note_option
+@in_app
+def resolve(name: str, note: str) -> Answer:
+    """Record that a held or reversed payment is dealt with. It changes no credit."""
+    found = records.find_for_staff(name)
+    settling.resolve(found.reference, checked(Remark, note=note), actor())
+    return _payment_shown(found)
+
+
+COMMANDS = [pack, gateway, payment]

@@ -1,0 +1,144 @@
+"""Packs and payments: what is on sale, the ways to pay, and the payments that need staff."""
+
+from typing import Any, get_args
+
+from flask import Response, flash, request
+from wtforms import SelectField, StringField
+
+from nuntius.accounts import passwords, settings
+from nuntius.console.credentials import Credentials
+from nuntius.console.routing import actor, route
+from nuntius.errors import NotFound
+from nuntius.fields import checked
+from nuntius.pages import receipts, redirect_to, render
+from nuntius.pages.formats import counted
+from nuntius.pages.forms import REQUIRED, Form, NumberField, password_again
+from nuntius.pages.readers import reader
+from nuntius.payments import following, gateways, money, packs, records, settling
+from nuntius.payments.gateways import PAYSTACK, Connection
+from nuntius.payments.packs import NewPack
+from nuntius.payments.settling import Remark
+
+
+class MoneyField(NumberField):
+    """Typed as 1,250.50, and read as subunits."""
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = money.subunits_in(valuelist[0]) if valuelist else None
+
+
+class PackForm(Form):
+    credits = NumberField("Credits", REQUIRED, render_kw={"inputmode": "numeric"})
+    price = MoneyField(
+        "Price", REQUIRED, description="Such as 50.00.", render_kw={"inputmode": "decimal"}
+    )
+    currency = SelectField("Currency", choices=list(get_args(money.Currency)))
+
+
+class GatewayForm(Form):
+    password = password_again("The key decides whose account the money goes to.")
+
+
+class ResolveForm(Form):
+    note = StringField("What was done", REQUIRED, description="Only staff see it.")
+
+
+class ConfirmForm(Form):
+    note = StringField("Note", REQUIRED, description="Such as the bank’s own reference.")
+    password = password_again()
+
+
+@route("/payments", get="staff")
+def payments() -> Response:
+    if wanted := request.args.get("reference", "").strip():
+        try:
+            return redirect_to(".payment", public_id=records.find_for_staff(wanted).public_id)
+        except NotFound:
+            flash("No payment has that reference.", "warn")
+    return render(
+        "console/payments/list.html",
+        waiting=records.needing_staff(),
+        packs=packs.on_sale(),
+        connected=gateways.connected(),
+        offered=gateways.offered(),
+        in_force=settings.current(),
+        page=records.page(None, request.args.get("cursor")),
+    )
+
+
+@route("/packs/new", get="admin", post="admin")
+def new_pack() -> Response:
+    form = PackForm(currency=next((each.currency for each in packs.on_sale()), None))
+    if form.validate_on_submit():
+        with form.refusals():
+            pack = packs.add(form.read(NewPack), actor())
+            price = money.written(pack.price, pack.currency)
+            return redirect_to(
+                ".payments", f"On sale: {counted(pack.credits, 'credit')} for {price}."
+            )
+    return render("console/payments/pack.html", form=form)
+
+
+@route("/pack/<id:public_id>/withdraw", post="admin")
+def withdraw_pack(public_id: str) -> Response:
+    packs.withdraw(packs.find(public_id), actor())
+    return redirect_to(".payments", "The pack is no longer on sale.")
+
+
+@route(f"/gateway/{PAYSTACK}", get="admin", post="admin")
+def connect_paystack() -> Response:
+    stored = gateways.connected().get(PAYSTACK)
+    credentials = Credentials(gateways.fields_of(PAYSTACK), stored.credentials() if stored else {})
+    form = credentials.added_to(GatewayForm)()
+    if form.validate_on_submit():
+        with form.refusals(credentials.places):
+            connection = checked(Connection, credentials=credentials.typed_in(form))
+            passwords.confirm(reader(), form.password.data or "")
+            gateways.connect(PAYSTACK, connection, actor())
+            return redirect_to(".payments", "Paystack is saved.")
+    return render("console/payments/paystack.html", form=form, webhook_url=gateways.webhook_url())
+
+
+@route("/gateway/<id:driver>/pause", post="admin")
+def pause_gateway(driver: str) -> Response:
+    paused = request.form.get("paused") == "yes"
+    gateways.pause(driver, paused, actor())
+    done = "It is paused. Payments that have started still count." if paused else "It is resumed."
+    return redirect_to(".payments", done)
+
+
+@route("/payment/<id:public_id>", get="staff", post="admin")
+def payment(public_id: str) -> Response:
+    found = records.find_for_staff(public_id)
+    form = ConfirmForm() if found.gateway == gateways.MANUAL else ResolveForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            if isinstance(form, ConfirmForm):
+                passwords.confirm(reader(), form.password.data or "")
+                settling.confirm(found.reference, form.read(Remark), actor())
+                done = f"{found.organisation.name} has {counted(found.credits, 'more credit')}."
+            else:
+                settling.resolve(found.reference, form.read(Remark), actor())
+                done = f"{found.reference} is dealt with."
+            return redirect_to(".payments", done)
+    return render("console/payments/payment.html", payment=found, form=form)
+
+
+@route("/payment/<id:public_id>/check", post="admin")
+def check_payment(public_id: str) -> Response:
+    if silence := following.ask(records.find_for_staff(public_id)):
+        flash(silence, "bad")
+    done = None if silence else "This is how the gateway says it stands."
+    return redirect_to(".payment", done, public_id=public_id)
+
+
+@route("/payment/<id:public_id>/cancel", post="admin")
+def cancel_payment(public_id: str) -> Response:
+    found = records.find_for_staff(public_id)
+    settling.cancel(found.reference, actor())
+    return redirect_to(".payments", f"{found.reference} is cancelled.")
+
+
+@route("/payment/<id:public_id>/receipt", get="staff")
+def receipt(public_id: str) -> Response:
+    return receipts.render_for(records.find_for_staff(public_id))

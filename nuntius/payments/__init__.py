@@ -1,0 +1,1 @@
+"""Buying credit: packs, gateways, payments and receipts. Money is whole subunits throughout."""

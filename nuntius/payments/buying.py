@@ -1,0 +1,80 @@
+"""Starting a payment. Its reference is kept before the gateway hears of it."""
+
+import secrets
+
+from sqlalchemy import select
+
+from nuntius import clock
+from nuntius.accounts import audit, rate_limits
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.people import Person
+from nuntius.accounts.servers import hash_of
+from nuntius.database import db, transaction
+from nuntius.errors import Invalid, NotFound, TooMany
+from nuntius.ids import new_id
+from nuntius.payments import gateways, packs, settling
+from nuntius.payments.records import Payment
+from nuntius.providers.payments.contract import NotStarted
+from nuntius.providers.sms.contract import NoAnswer
+
+STARTS_A_MINUTE = 20  # for one organisation
+
+_UNMISTAKABLE = "23456789CDFGHJKMNPQRTVWX"  # when written by hand on a paying-in slip
+
+
+def start(
+    organisation: Organisation, buyer: Person, pack: str, gateway: str, press: str
+) -> Payment:
+    """The same `press` gives the same payment. One that the gateway turns down is `failed`."""
+    try:
+        rate_limits.spend(f"payments:{organisation.id}", STARTS_A_MINUTE)
+    except TooMany as refusal:
+        sentence = "That is a lot of payments at once. Wait a minute and try again."
+        raise TooMany(sentence, refusal.retry_after) from None
+    fingerprint = hash_of(f"{organisation.id} {pack} {gateway} {press}")
+    with transaction():
+        db.session.get_one(Organisation, organisation.id, with_for_update={"key_share": True})
+        if earlier := db.session.scalar(select(Payment).filter_by(press=fingerprint)):
+            return earlier
+        payment = _keep(organisation, buyer, pack, gateway, fingerprint)
+        charge = payment.charge
+    try:
+        driver = gateways.load(gateway)
+        db.session.rollback()  # no connection waits on a gateway
+        answer = driver.start(charge)
+    except NoAnswer as error:
+        answer = NotStarted(str(error))
+    settling.note_start(charge.reference, answer)
+    return payment
+
+
+def _keep(
+    organisation: Organisation, buyer: Person, pack_id: str, gateway: str, press: str
+) -> Payment:
+    try:
+        pack = packs.find(pack_id)
+    except NotFound:
+        raise Invalid(("pack", "That pack is no longer on sale. Choose again.")) from None
+    if gateway not in gateways.offered():
+        raise Invalid(("gateway", "That way to pay is no longer offered. Choose again."))
+    now, code = clock.now(), "".join(secrets.choice(_UNMISTAKABLE) for _ in range(10))
+    terms = {
+        "reference": f"PAY-{code[:5]}-{code[5:]}",
+        "gateway": gateway,
+        "credits": pack.credits,
+        "price": pack.price,
+        "currency": pack.currency,
+    }
+    payment = Payment(
+        public_id=new_id("pay"),
+        press=press,
+        organisation_id=organisation.id,
+        buyer=buyer.email,
+        created_at=now,
+        state="open",
+        ask_at=None if gateway == gateways.MANUAL else now,
+        **terms,
+    )
+    db.session.add(payment)
+    audit.record(buyer.actor, "payment.started", payment.public_id, after=terms)
+    return payment

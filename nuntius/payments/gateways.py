@@ -1,0 +1,161 @@
+"""The ways to pay that the Service has connected."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+from sqlalchemy import select, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts import audit, settings
+from nuntius.config import WebAddress, config
+from nuntius.database import Base, db, run, transaction
+from nuntius.errors import Conflict, NotFound, refuse_any
+from nuntius.fields import Input
+from nuntius.providers.payments import paystack
+from nuntius.providers.payments.contract import Account, PaymentDriver
+from nuntius.providers.payments.registry import DRIVERS
+from nuntius.providers.sms import contract
+from nuntius.providers.sms.contract import NoAnswer
+from nuntius.vault import Unreadable, vault
+
+MANUAL, PAYSTACK, PRETEND = "manual", "paystack", "pretend"
+
+Credential = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{0,1000}$")]
+
+
+class Gateway(Base):
+    __tablename__ = "gateways"
+
+    driver: Mapped[str] = mapped_column(primary_key=True)
+    sealed_credentials: Mapped[str]
+    base_url: Mapped[str | None]
+    paused: Mapped[bool]  # not offered, though payments that have started are still followed
+    last_error: Mapped[str | None]  # None once it answers again
+    last_error_at: Mapped[datetime | None]
+
+    def credentials(self) -> dict[str, str]:
+        """Empty if they are under a lost secret key, which connecting afresh recovers from."""
+        with suppress(Unreadable):
+            return dict(json.loads(vault().open(self.sealed_credentials)))
+        return {}
+
+    @property
+    def is_on_test_key(self) -> bool:
+        return paystack.mode_of(self.credentials().get("secret_key", "")) == "test"
+
+
+class Connection(Input):
+    """What is left out stays as it was."""
+
+    credentials: dict[str, Credential] = Field(default_factory=dict, repr=False)
+    base_url: WebAddress | None = None
+
+
+def webhook_url() -> str:
+    return f"{config().base_url}/v1/billing/report/{PAYSTACK}"
+
+
+def connected() -> dict[str, Gateway]:
+    return {gateway.driver: gateway for gateway in db.session.scalars(select(Gateway))}
+
+
+def offered() -> list[str]:
+    """`manual` needs no connecting: it is offered once `billing.how_to_pay` says how."""
+    stored = connected()
+    usable = {
+        PAYSTACK: PAYSTACK in stored,
+        PRETEND: PRETEND in stored and _may_pretend(),
+        MANUAL: bool(settings.current().how_to_pay),
+    }
+    paused = {driver for driver, gateway in stored.items() if gateway.paused}
+    return [driver for driver in DRIVERS if usable[driver] and driver not in paused]
+
+
+def checkout_schemes() -> list[str]:
+    """A gateway's page may be on any host, and is over HTTPS unless its API is not."""
+    plain = any((each.base_url or "").startswith("http:") for each in connected().values())
+    return ["https:", "http:"] if plain else ["https:"]
+
+
+def account_at(driver: str) -> Account:
+    """Raises NoAnswer if the gateway cannot be spoken to at all."""
+    if driver == PRETEND and not _may_pretend():
+        raise NoAnswer("Pretend payments work only with NUNTIUS_ENV=development.")
+    if missing_fields(driver, {}):
+        raise NoAnswer("The gateway is not connected, or its key can no longer be read.")
+    gateway = db.session.get(Gateway, driver)
+    return Account(gateway.credentials(), gateway.base_url) if gateway else Account({})
+
+
+def load(driver: str) -> PaymentDriver:
+    return DRIVERS[driver](account_at(driver))
+
+
+def fields_of(driver: str) -> tuple[contract.Field, ...]:
+    if driver not in DRIVERS:
+        raise NotFound(f"There is no gateway {driver}. There are: {', '.join(DRIVERS)}.")
+    return DRIVERS[driver].fields
+
+
+def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field]:
+    credentials = _merged(driver, given)
+    return [each for each in fields_of(driver) if not credentials.get(each.name)]
+
+
+@transaction()
+def connect(driver: str, connection: Connection, actor: str) -> Gateway:
+    refuse_any(_problems_with(driver, connection.credentials))
+    if driver == PRETEND and not _may_pretend():
+        raise Conflict("pretend gives credit for nothing, so it needs NUNTIUS_ENV=development.")
+    credentials = _merged(driver, connection.credentials)
+    gateway = db.session.get(Gateway, driver) or Gateway(driver=driver, paused=False)
+    gateway.sealed_credentials = vault().seal(json.dumps(credentials))
+    gateway.base_url = connection.base_url or gateway.base_url
+    gateway.last_error = None  # what was wrong may just have been mended
+    db.session.add(gateway)
+    after = {"credentials_set": sorted(connection.credentials)}
+    audit.record(actor, "gateway.connected", driver, after=after)
+    return gateway
+
+
+@transaction()
+def pause(driver: str, paused: bool, actor: str) -> None:
+    gateway = db.session.get(Gateway, driver)
+    if gateway is None and driver != MANUAL:
+        raise NotFound(f"The gateway {driver} is not connected.")
+    gateway = gateway or connect(driver, Connection(), actor)
+    before, gateway.paused = {"paused": gateway.paused}, paused
+    audit.record(actor, "gateway.paused", driver, before=before, after={"paused": paused})
+
+
+def note_health(driver: str, error: str | None) -> None:
+    """Call it inside a transaction, after each call to the gateway."""
+    noted = update(Gateway).filter_by(driver=driver)
+    if error:
+        run(noted.values(last_error=error, last_error_at=clock.now()))
+    else:
+        run(noted.where(Gateway.last_error.is_not(None)).values(last_error=None))
+
+
+def _may_pretend() -> bool:
+    return config().env == "development"
+
+
+def _merged(driver: str, given: Mapping[str, str]) -> dict[str, str]:
+    gateway = db.session.get(Gateway, driver)
+    return (gateway.credentials() if gateway else {}) | dict(given)
+
+
+def _problems_with(driver: str, given: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    known = [each.name for each in fields_of(driver)]
+    for name in given.keys() - known:
+        yield name, f"{driver} takes {', '.join(known) or 'no values'}."
+    for each in missing_fields(driver, given):
+        yield each.name, f"{driver} needs it."
+    if given.get("secret_key", "").startswith("pk_"):
+        yield "secret_key", "That is the public key. The secret one starts with sk_."

@@ -1,0 +1,53 @@
+"""Receipts: numbered from 1 with no gap, and e-mailed to the buyer."""
+
+from typing import NamedTuple
+
+from sqlalchemy.orm import Mapped
+
+from nuntius.accounts import settings
+from nuntius.database import Base, Direct, Id
+from nuntius.mail import own_mail
+from nuntius.mail.requests import Action
+from nuntius.payments import money
+from nuntius.payments.records import Payment
+from nuntius.text import markup
+
+
+class ReceiptCount(Base):
+    """One row. A sequence would leave a gap at every rollback."""
+
+    __tablename__ = "receipt_count"
+
+    id: Mapped[Id]
+    issued: Mapped[int]
+
+
+class Receipt(NamedTuple):
+    number: int
+    seller: str | None
+    sold_to: str
+
+
+_NEXT = Direct(
+    "INSERT INTO receipt_count (id, issued) VALUES (1, 1)"
+    " ON CONFLICT (id) DO UPDATE SET issued = receipt_count.issued + 1 RETURNING issued"
+)
+
+
+def issue(payment: Payment) -> Receipt:
+    [(number,)] = _NEXT.run({})
+    return Receipt(number, settings.current().seller, payment.organisation.name)
+
+
+def send(payment: Payment, balance: int) -> None:
+    if own_mail.why_not():
+        return
+    paid = money.written(payment.paid_amount or payment.price, payment.currency)
+    body = (
+        f"Thank you. Your payment of **{paid}** ({payment.reference}) has arrived.\n"
+        f"Credits added for {markup.literal(payment.organisation.name)}: **{payment.credits:,}**."
+        f" The balance is now {balance:,}."
+    )
+    action = Action(label="View the receipt", url=f"{payment.url}/receipt")
+    subject = f"Receipt {payment.receipt} for text credit"
+    own_mail.send([payment.buyer], subject, body, action, actor="nuntius")

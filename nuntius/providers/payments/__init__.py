@@ -1,0 +1,1 @@
+"""Payment gateways: values in, values out."""

@@ -1,0 +1,62 @@
+"""What every payment driver takes and gives. A gateway's own words stop at its driver."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, Protocol
+
+from nuntius.providers.sms.contract import Field
+
+# `pending` is being approved, perhaps on a phone. `unpaid` and `failed` may yet become `paid`.
+Status = Literal["paid", "pending", "unpaid", "failed", "reversed"]
+
+
+@dataclass(frozen=True)
+class Account:
+    """Our account with one gateway."""
+
+    credentials: Mapping[str, str] = field(repr=False)
+    base_url: str | None = None  # in place of the gateway's own scheme and host
+
+
+@dataclass(frozen=True)
+class Charge:
+    reference: str  # ours: capital letters, digits and dashes
+    amount: int  # in subunits
+    currency: str
+    email: str = field(repr=False)
+    return_url: str
+
+
+@dataclass(frozen=True)
+class Started:
+    checkout_url: str | None  # None: there is no page to pay on
+
+
+@dataclass(frozen=True)
+class NotStarted:
+    detail: str
+    may_exist: bool = False  # the gateway may have taken it all the same
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a gateway says has become of a charge."""
+
+    reference: str
+    status: Status
+    amount: int = 0  # paid, or if reversed, returned
+    currency: str = ""
+    channel: str = ""
+    wrong_mode: bool = False  # a test payment on a live key, or the other way round
+
+
+class PaymentDriver(Protocol):
+    fields: ClassVar[tuple[Field, ...]]
+
+    def __init__(self, account: Account) -> None: ...
+
+    def start(self, charge: Charge) -> Started | NotStarted:
+        """Moves no money. Every failure is an answer, not an exception."""
+
+    def look_up(self, charge: Charge) -> Finding:
+        """Raises NoAnswer."""

@@ -1,0 +1,148 @@
+"""Who gets in, what each role may do, and that organisations stay apart."""
+
+import re
+
+from tests.standins.smtp import SmtpServer
+from tests.support.mail import connect
+from tests.support.members import Member, add_member, page_of
+from tests.support.product import numbers
+from tests.support.staff import PASSWORD, problems_of, words_of
+from tests.support.waiting import eventually
+
+NEW = "a password of her own"
+
+
+def routes(service):
+    return [
+        (method, rule.rule)
+        for rule in service.app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD"}
+        if re.match("/billing/(?!sign-|password)", rule.rule)
+    ]
+
+
+def test_each_role_may_do_only_its_own_part(service, school, paystack, bursar, admin):
+    viewer = add_member(service, school, "viewer")
+    order = bursar.order()
+    del order["csrf_token"]
+
+    def allowed(visitor):
+        posts = {re.sub("<.*>", "1", path) for method, path in routes(service) if method == "POST"}
+        found = {path for path in posts if visitor.post(path, order).status_code != 403}
+        return {path.split("/")[2] for path in found}
+
+    assert allowed(viewer) == {"account"}
+    assert viewer.get("texts/buy").status_code == 403
+    assert "Buy credit" not in viewer.get("texts").text
+    assert paystack.started == {}
+    assert allowed(bursar) == {"account", "texts", "payment", "sender-name"}
+    assert allowed(admin) == set()
+    assert "not a member" in problems_of(Member(service).sign_in(admin.email))[0]
+    assert bursar.http.post("/billing/texts/buy", data=order).status_code == 400
+
+
+def test_no_member_reaches_another_organisation(service, school, paystack, bursar):
+    service.set("billing.how_to_pay", "At the bank")
+    reference = bursar.buy("manual")
+    service.run("payment", "confirm", reference, "--note", "In")
+    theirs = {
+        "payment": page_of(service, reference).partition("/")[2],
+        "texts": school.bulk(numbers(2))["public_id"],
+    }
+    other = add_member(service, service.add_client("Adenta Clinic"))
+
+    for method, rule in routes(service):
+        path = re.sub("<.*>", lambda _, rule=rule: theirs[rule.split("/")[2]], rule)
+        ask = other.post if method == "POST" else other.get
+        assert ask(f"{path}?organisation={school.organisation}").status_code == 404, rule
+        if path != rule:
+            assert ask(path).status_code == 404, rule
+        elif method == "GET":
+            assert not re.search(f"Odumase|{reference}|{bursar.email}", ask(path).text), rule
+    assert other.post("members/remove", member=bursar.email).status_code == 404
+
+
+def test_someone_in_two_organisations_switches_and_has_each_role(service, school, paystack, bursar):
+    clinic = service.add_client("Adenta Clinic")
+    added = service.run("member", "add", clinic.organisation, bursar.email, "--role", "viewer")
+    assert "/password/" not in added["link"]
+
+    assert bursar.read("texts", organisation=school.organisation).startswith("Odumase Hill School")
+    order = bursar.order()
+    action = re.search(r'action="(/billing/texts/buy[^"]*)"', bursar.get("texts/buy").text)[1]
+    assert bursar.read(added["link"]).startswith("Adenta Clinic")  # as if in a second tab
+    assert bursar.get("texts/buy").status_code == 403
+    assert bursar.post(action, order).status_code == 303
+
+    [started] = service.run("payment", "list")
+    assert started["client"] == school.organisation
+    bursar.read(added["link"])
+    assert bursar.read_payment(started["reference"]).startswith("Odumase Hill School")
+    service.run("member", "remove", school.organisation, bursar.email)
+    assert bursar.read("texts").startswith("Adenta Clinic")
+    service.run("member", "remove", clinic.organisation, bursar.email)
+    assert bursar.get("texts").status_code == 303
+
+
+def test_an_owner_invites_by_e_mail_and_never_sees_the_link(service, school):
+    owner, ama = add_member(service, school), Member(service)
+    unsent = owner.do("members", email="ama@example.com", role="billing")
+    assert "No e-mail could be sent" in words_of(unsent)
+    assert (
+        "another owner" in problems_of(owner.post("members", email=owner.email, role="viewer"))[0]
+    )
+    assert owner.post("members/remove", member=owner.email).status_code == 422
+
+    with SmtpServer() as smtp:
+        connect(service, smtp)
+        service.set("mail.from", "no-reply@acme.example")
+        service.start_sending()
+
+        def link(number):
+            eventually(lambda: len(smtp.received) == number)
+            return re.search(r"Choose a password: (\S+)", smtp.received[-1].text)[1]
+
+        page = owner.do("members", email=" Ama@Example.com", role="billing")
+        assert "/password/" not in page.text + unsent.text
+        assert "yet to join" in words_of(page)
+        assert "Buy credit" in ama.do(link(1), password=PASSWORD).text
+        assert ama.get(link(1)).status_code == 404
+
+        forgetful = Member(service)
+        forgetful.do("password", email="ama@example.com")
+        assert "/billing/password/" in link(2)
+        forgetful.do(link(2), password=NEW)
+        assert ama.get("texts").status_code == 303
+        service.stop_sending()
+
+    owner.post("members/remove", member="ama@example.com")
+    assert forgetful.get("texts").status_code == 303
+
+
+def test_staff_let_a_locked_out_member_back_in(service, school, bursar, admin):
+    members = admin.get(f"client/{school.organisation}/members").text
+    page = admin.submit(re.search(r'href="([^"]+/invite)"', members)[1], password=PASSWORD)
+    link = re.search(r'id="link">([^<]+)', page.text)[1]
+
+    assert bursar.get("texts").status_code == 303
+    assert words_of(bursar.do(link, password=NEW)).startswith("Odumase Hill School")
+    assert (
+        "/billing/password/"
+        in service.run("member", "reset", school.organisation, bursar.email)["link"]
+    )
+    service.run("member", "add", school.organisation, admin.email, "--role", "viewer")
+    assert "on the staff" in service.refusal("member", "reset", school.organisation, admin.email)
+
+
+def test_a_member_asks_for_a_sender_name_and_follows_it(service, school, bursar):
+    service.run("provider", "connect", "log")
+    assert "have no sender name" in bursar.read("sender-name")
+    assert "3 to 11 letters" in problems_of(bursar.submit("sender-name", name="1st School"))[0]
+
+    assert "waiting for approval" in words_of(bursar.do("sender-name", name="Odumase"))
+
+    assert service.run("senders")[0]["requested_by"] == f"member:{bursar.email}"
+    service.run("sender", "log", "Odumase", "--client", school.organisation, "--refused", "Taken")
+    assert "The reason given: Taken" in bursar.read("sender-name")
+    service.run("sender", "log", "Odumase", "--client", school.organisation)
+    assert "come from “Odumase” today" in bursar.read("sender-name")

@@ -1,0 +1,93 @@
+import csv
+import html
+import io
+import re
+
+import pytest
+
+from nuntius.billing import statement
+from nuntius.providers.sms.log import NUMBERS
+from tests.support.members import add_member
+from tests.support.product import numbers
+from tests.support.staff import words_of
+
+
+def rows_of(member):
+    """Each row of the statement, over all its pages, as (what, kind, credits, balance)."""
+    address, rows = "texts", []
+    while address:
+        page = member.get(address)
+        table = words_of(page).partition("What Credits Balance ")[2].replace("−", "-")
+        found = re.findall(r"(.+?) · .+?:\d\d ([-+]?[\d,]+) ([\d,]+) ?", table)
+        rows += [(what, *(int(n.replace(",", "")) for n in figures)) for what, *figures in found]
+        older = re.search(r'rel="next" href="([^"]+)"', page.text)
+        address = older and html.unescape(older[1])
+    return rows
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_the_statement_folds_each_bulk_send_and_the_export_holds_every_line(service, monkeypatch):
+    neighbour, school = service.add_client("Before"), service.add_client()
+    service.give_credit(neighbour, 9), service.give_credit(school, 1000)
+    bursar = add_member(service, school)
+    fees = school.bulk(numbers(150), title="=Fees")
+    neighbour.bulk(numbers(2))
+    school.bulk(numbers(3), "x" * 200, title="Trip")
+    for _ in range(21):
+        school.text(reference="pupil 7")
+    school.cancel(fees)
+    school.bulk(numbers(2), title="Sports")
+
+    assert rows_of(bursar) == [
+        ("Sports Bulk send to 2", -2, 971),
+        ("=Fees Given back", 150, 973),
+        *[("A test One text", -1, 823 + n) for n in range(21)],
+        ("Trip Bulk send to 3", -6, 844),
+        ("=Fees Bulk send to 150", -150, 850),
+        ("Correction Adjusted by us", 1000, 1000),
+    ]
+    opened = bursar.read(f"texts/bulk/{fees['public_id']}")
+    assert "From your credit 150 Given back −150 In all 0" in opened
+    assert "Ends in 0099 Cancelled 0" in opened
+
+    monkeypatch.setattr(statement, "LINES_AT_A_TIME", 100)
+    export = bursar.get("texts/statement.csv")
+    lines = list(csv.DictReader(io.StringIO(export.content.decode("utf-8-sig"))))
+    assert len(lines) == 1 + 150 + 3 + 21 + 150 + 2
+    assert sum(int(each["Credits"]) for each in lines) == int(lines[-1]["Balance"]) == 971
+    assert (lines[1]["For"], lines[1]["Bulk send"]) == ("'=Fees", fees["public_id"])
+    assert lines[160]["Reference"] == "pupil 7"
+    assert "For a test" not in export.text + bursar.get("texts").text  # staff's own note
+
+
+def test_give_backs_that_come_one_by_one_are_one_row(service, school, twilio, bursar):
+    service.give_credit(school, 10)
+    service.start_sending()
+    school.until(school.bulk(numbers(3), title="Fees"), "finished")
+
+    for sent in twilio.received:
+        service.report(twilio, sent, "failed")
+
+    assert rows_of(bursar)[:2] == [("Fees Given back", 3, 10), ("Fees Bulk send to 3", -3, 7)]
+
+
+def test_the_page_says_how_the_credit_stands(service):
+    school = service.add_client(texts_a_month=30)
+    service.run("provider", "connect", "log", "--per-second", 1000)
+    service.run("sender", "log", "Acme")
+    viewer = add_member(service, school, "viewer")
+    assert "Your texts are not charged" in viewer.read("texts")
+    service.set("notify.charge_texts", "true")
+    assert "You have no credit" in viewer.read("texts")
+    service.give_credit(school, 220)
+    assert "None is being used" in viewer.read("texts")
+
+    service.start_sending()
+    school.until(school.bulk([*numbers(77), NUMBERS["refused"]]), "finished")
+
+    page = viewer.read("texts")
+    assert "Your credit is low Ask an owner or a billing member" in page
+    # 77 in its first week is 11 a day, of which the allowance covers 1.
+    assert "Credit 173 A short text costs one Will last 17 days At about 10 a day" in page
+    assert "School 0 of 30 left" in page
+    assert "Credits used 77" in page

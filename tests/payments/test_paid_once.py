@@ -1,0 +1,220 @@
+"""Credit is added once for each payment, on the gateway's verified word alone."""
+
+from functools import partial
+
+import pytest
+from sqlalchemy.exc import IntegrityError
+
+from tests.standins.paystack import LOST, error, signed
+from tests.support.members import WEBHOOK, add_member, page_of, payment
+from tests.support.staff import problems_of
+from tests.support.waiting import eventually, together
+
+on_both = pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+
+
+def sweep(service):
+    return service.run("check")["payments"]
+
+
+def report(service, webhook):
+    return service.http.post(WEBHOOK, **webhook).status_code
+
+
+@on_both
+def test_the_return_the_webhook_and_the_sweep_race_and_add_once(service, school, paystack, bursar):
+    order = bursar.order()
+    presses = together(*[partial(bursar.post, "texts/buy", order)] * 3)
+    assert [each.status_code for each in presses] == [303] * 3
+    assert len(paystack.started) == 1
+    bursar.buy(), bursar.buy()
+    references = list(paystack.started)
+    returns = [partial(bursar.get, page_of(service, each)) for each in references]
+    hooks = []
+    for reference in references:
+        paystack.set(reference, "success")
+        hooks.append(partial(report, service, paystack.webhook(reference)))
+
+    def hooks_once_all_have_asked():
+        eventually(lambda: len(paystack.verified) == 2 * len(returns) + 1)
+        return together(paystack.release, *hooks, *hooks)[1:]
+
+    paystack.hold()
+    statuses, *_ = together(hooks_once_all_have_asked, partial(sweep, service), *returns, *returns)
+
+    assert statuses == [200] * 6
+    assert school.credit() == 3000
+    receipts = sorted(payment(service, each)["receipt"] for each in references)
+    assert receipts == ["000001", "000002", "000003"]
+    assert sweep(service) == 0
+
+
+def test_a_forged_or_foreign_report_adds_nothing(service, school, paystack, bursar):
+    reference = bursar.buy()
+    paystack.set(reference, "success")
+    forged = [paystack.webhook(reference, key="sk_live_another"), paystack.webhook(reference)]
+    forged[1]["content"] += b" "
+    paid = paystack.transactions[reference]
+    service.set("billing.how_to_pay", "At the bank")
+    foreign = [{"reference": "T-someone-elses"}, {"reference": bursar.buy("manual")}]
+
+    assert [report(service, each) for each in (*forged, {"content": b"{}"})] == [401] * 3
+    for each in foreign:
+        assert report(service, signed({"event": "charge.success", "data": paid | each})) == 200
+    assert report(service, signed({"event": "transfer.success", "data": paid})) == 200
+    assert report(service, signed({"event": "charge.success", "data": []})) == 422
+    assert school.credit() == 0
+
+
+def test_another_organisations_reference_adds_nothing(service, school, paystack, bursar):
+    clinic = service.add_client("Adenta Clinic")
+    other = add_member(service, clinic)
+    theirs, ours = other.buy(), bursar.buy()
+    paystack.set(theirs, "success")
+
+    assert "Waiting for your payment" in bursar.read(page_of(service, ours), reference=theirs)
+    assert bursar.get(page_of(service, theirs)).status_code == 404
+    paystack.set(ours, "success", reference=theirs)  # the gateway answers about the wrong one
+    assert "cannot check" in bursar.read_payment(ours)
+    assert (school.credit(), clinic.credit()) == (0, 0)
+
+
+def test_the_wrong_money_adds_nothing_and_is_shown_to_staff(
+    service, school, paystack, bursar, admin
+):
+    wrong = {
+        "GHS 49.99 was paid, and the price is GHS 50.00.": {"amount": 4999},
+        "It was paid in NGN, not GHS.": {"currency": "NGN"},
+        "It was a test payment on a live key": {"domain": "test"},
+    }
+    for said, change in wrong.items():
+        reference = bursar.buy()
+        paystack.set(reference, "success", **change)
+        assert report(service, paystack.webhook(reference)) == 200
+        assert said in bursar.read_payment(reference)
+        assert said in admin.read("/console/")
+        assert bursar.get(f"{page_of(service, reference)}/receipt").status_code == 404
+
+    admin.do(page_of(service, reference), note="Credited by hand")
+    paystack.set(reference, "success", domain="live")
+    assert service.run("payment", "check", reference)["state"] == "held"
+    assert said not in admin.read("/console/")
+    assert len(service.run("payment", "list", "--waiting")) == 2
+    assert school.credit() == 0
+
+
+def test_a_reversal_changes_no_credit_and_no_late_report_undoes_it(
+    service, school, paystack, bursar, admin
+):
+    late, early = bursar.buy(), bursar.buy()
+    paystack.set(late, "success"), paystack.set(early, "success")
+
+    for webhook in (paystack.webhook(late), paystack.refund(late), paystack.webhook(late)):
+        assert report(service, webhook) == 200
+    for webhook in (paystack.refund(early), paystack.webhook(early)):
+        assert report(service, webhook) == 200
+
+    assert school.credit() == 1000
+    assert admin.read("/console/").count("GHS 50.00 went back to the payer.") == 2
+    assert "This payment was reversed" in bursar.read(f"{page_of(service, late)}/receipt")
+    service.run("payment", "resolve", late, "--note", "Took the credit back")
+    assert "not waiting" in service.refusal("payment", "resolve", late, "--note", "Again")
+
+
+def test_the_sweep_alone_finds_a_payment_however_late(service, school, paystack, bursar, later):
+    slow, retried, never = bursar.buy(), bursar.buy(), bursar.buy()
+    paystack.set(retried, "failed")
+    service.run("pack", "add", "--credits", 1000, "--price", 9000)
+    service.run("gateway", "pause", "paystack")
+
+    def states():
+        return [payment(service, each)["state"] for each in (slow, retried, never)]
+
+    assert (sweep(service), states()) == (3, ["open", "failed", "open"])
+    later(hours=2)
+    assert (sweep(service), states()) == (3, ["abandoned", "failed", "abandoned"])
+    assert sweep(service) == 0
+
+    paystack.set(slow, "success"), paystack.set(retried, "success", amount=5098)
+    paystack.stop()
+    later(days=40)
+    assert sweep(service) == 0
+    assert "did not answer" in service.run("gateway", "list")[1]["last_error"]
+    paystack.start()
+    assert (sweep(service), states()) == (3, ["paid", "paid", "abandoned"])
+    assert service.run("gateway", "list")[1]["last_error"] is None
+    later(days=2)
+    assert (sweep(service), school.credit()) == (0, 2000)
+
+
+def test_a_payment_that_cannot_start_or_be_checked_says_so(service, paystack, bursar, admin):
+    paystack.script(error(400, "Currency not supported"), error(503), LOST)
+    for _ in range(3):
+        assert "could not be started Nothing was taken" in bursar.read_payment(bursar.buy())
+    assert "cannot be started or checked" in admin.read("/console/")
+    assert sweep(service) == 2  # the two that Paystack may have taken
+
+    reference = bursar.buy()
+    paystack.script(error(500))
+    assert "If you have paid, do not pay again." in bursar.read_payment(reference)
+    paystack.set(reference, "failed")
+    assert "did not go through" in bursar.read_payment(reference)
+
+    stale = bursar.order()
+    service.run("pack", "add", "--credits", 1000, "--price", 9000)
+    assert "no longer on sale" in problems_of(bursar.post("texts/buy", stale))[0]
+    assert "no longer offered" in problems_of(bursar.post("texts/buy", bursar.order("pretend")))[0]
+
+
+def test_buying_rearms_the_warnings(service, school, paystack, bursar):
+    def pay_for(credits):
+        service.run("pack", "withdraw", service.run("pack", "list")[0]["public_id"])
+        service.run("pack", "add", "--credits", credits, "--price", 100)
+        paystack.set(bursar.buy(), "success")
+        sweep(service)
+
+    def warnings_after_spending(credits):
+        assert [school.try_text().status_code for _ in range(credits)] == [201] * credits
+        notices = service.sql("SELECT notice FROM credit_notices ORDER BY raised_at")
+        return [notice for (notice,) in notices]
+
+    service.set("notify.credit_low", 3)
+    pay_for(3)
+    assert warnings_after_spending(3) == ["low", "out"]
+    pay_for(1)
+    assert warnings_after_spending(1)[2:] == ["out"]
+    pay_for(3)
+    assert warnings_after_spending(1)[3:] == ["low"]
+
+
+@on_both
+@pytest.mark.damages_the_books
+def test_the_database_guards_payments_and_verify_holds_them(service, paystack, bursar):
+    paystack.set(bursar.buy(), "success"), paystack.set(bursar.buy(), "reversed"), bursar.buy()
+    sweep(service)
+    line = """INSERT INTO ledger (organisation_id, kind, amount, balance_after, payment, at)
+        SELECT organisation_id, 'bought', 1, 1, {}, created_at FROM payments WHERE state = '{}'"""
+
+    for forbidden in (
+        line.format("public_id", "paid"),
+        line.format("NULL", "paid"),
+        "UPDATE payments SET price = 1",
+        "UPDATE payments SET state = 'paid' WHERE state = 'open'",
+        "UPDATE payments SET state = 'open' WHERE state = 'paid'",
+        "UPDATE payments SET state = 'open' WHERE state = 'reversed'",
+        "UPDATE payments SET seller = 'Another' WHERE state = 'paid'",
+        "DELETE FROM payments",
+    ):
+        with pytest.raises(IntegrityError):
+            service.sql(forbidden)
+    service.run("verify")
+    for damage, named in {
+        line.format("public_id", "reversed"): "should have added 0, and has added 1.",
+        line.format("'pay_none'", "paid"): "has no such payment",
+        "UPDATE receipt_count SET issued = 5": "Receipts run to 5, but 1 are kept.",
+        "UPDATE payments SET state = 'paid', receipt_number = 2 WHERE state = 'open'": (
+            "should have added 1000, and has added 0."
+        ),
+    }.items():
+        service.sql(damage)
+        assert named in service.refusal("verify")
