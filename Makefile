@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint bench constraints
+.PHONY: run test lint bench drill constraints
 
 run: $(READY)
 	$(BIN)/nuntius demo $(if $(PORT),--port $(PORT))
@@ -20,6 +20,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m bench $(ARGS)
+
+drill: $(READY)
+	$(BIN)/python -m tests.drill $(ARGS)
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Nuntius needs Python 3.11 or newer: make PYTHON=python3.11")'

@@ -46,9 +46,9 @@ class _Server:
             self._process = subprocess.Popen(self._command, **quiet, **self._options)
             eventually(self._answers)
 
-    def stop(self):
+    def stop(self, how=None):
         if self._process is not None:
-            self._process.send_signal(self.stop_signal)
+            self._process.send_signal(how or self.stop_signal)
             self._process.wait()
             self._process = None
 

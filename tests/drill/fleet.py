@@ -1,0 +1,69 @@
+"""One install with real processes, and the outside world that it sends to."""
+
+import os
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from tests.standins import Twilio
+from tests.standins.smtp import SmtpServer
+from tests.support import mail, servers
+from tests.support.service import Service
+
+CREDIT = 1_000_000
+WORKERS = 3
+
+
+@contextmanager
+def started(scaled_out):
+    with ExitStack() as stack:
+        yield Fleet(stack, scaled_out)
+
+
+class Fleet:
+    def __init__(self, stack, scaled_out):
+        self.scaled_out, config = scaled_out, {}
+        if scaled_out:
+            self.postgresql = stack.enter_context(servers.PostgreSQL(durable=True))
+            self.redis = stack.enter_context(servers.Redis())
+            config = {"database_url": self.postgresql.create("drill"), "redis_url": self.redis.url}
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="nuntius-drill-"))
+        self.provider = stack.enter_context(Twilio())
+        self.mailers = [stack.enter_context(SmtpServer()) for _ in range(2)]
+        self.service = Service(Path(folder), **config)
+        stack.callback(self.service.close)
+        self._set_up()
+        self.web = self.service.serve()
+        self.workers = [self.service.spawn("worker") for _ in range(WORKERS if scaled_out else 0)]
+
+    def _set_up(self):
+        service = self.service
+        service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
+        self.clients = [service.add_client(f"School {n}", texts_a_month=100) for n in range(3)]
+        for client in self.clients:
+            service.give_credit(client, CREDIT)
+        service.set("notify.codes_per_hour", 1_000_000)
+        self.provider.delay = 0.05
+        service.connect(self.provider, per_second=400)
+        for place, mailer in enumerate(self.mailers):
+            mail.connect(service, mailer, f"mailer{place}")
+
+    def busiest_worker(self):
+        """The one most likely to hold a lease."""
+        before = {worker: _processor_time(worker) for worker in self.workers}
+        time.sleep(0.3)
+        return max(self.workers, key=lambda worker: _processor_time(worker) - before[worker])
+
+    def largest_worker(self):
+        """In megabytes."""
+        pages = max(int(_stat(worker)[21]) for worker in self.workers)
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def _processor_time(process):
+    return sum(map(int, _stat(process)[11:13]))
+
+
+def _stat(process):
+    return Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()

@@ -1,0 +1,50 @@
+"""What the API says of each message, held against what the stand-ins were given."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tests.drill.fleet import CREDIT
+
+HAS_LEFT = {"sent", "delivered", "undelivered"}
+
+
+@dataclass
+class Verdict:
+    outcomes: Counter = field(default_factory=Counter)
+    broken_promises: list = field(default_factory=list)
+
+
+def judge(fleet, sends, said_to_fail):
+    arrived = Counter(text.to for text in fleet.provider.received)
+    arrived.update(address for mailer in fleet.mailers for address in mailer.addresses)
+    verdict, accepted = Verdict(), Counter(to for send in sends for to in send.to)
+    wrong = verdict.broken_promises
+    wrong += [f"{to} arrived {times} times." for to, times in arrived.items() if times > 1]
+    kept = Counter()
+    for kind, to, state in _records(fleet, wrong):
+        kept[to] += 1
+        verdict.outcomes[kind, "arrived" if state in HAS_LEFT else state] += 1
+        if not _is_true(state, to in arrived, to in said_to_fail):
+            wrong.append(f"{to} is {state}, and arrived {arrived[to]} times.")
+    wrong += [f"{to} has {kept[to]} records." for to in accepted | kept if kept[to] != accepted[to]]
+    if (books := fleet.service.attempt("verify")).exit_code:
+        wrong.append(books.output)
+    return verdict
+
+
+def _is_true(state, has_arrived, was_said_to_fail):
+    if state == "failed":
+        return not has_arrived or was_said_to_fail
+    return state == "unknown" or (state in HAS_LEFT and has_arrived)
+
+
+def _records(fleet, wrong):
+    for client in fleet.clients:
+        texts = client.every("message")
+        held = [text for text in texts if text["state"] != "failed"]
+        owed = sum(text["segments"] for text in held if text["paid_from"] == "credit")
+        if (paid := CREDIT - client.credit()) != owed:
+            wrong.append(f"{client.organisation} paid {paid} credits for texts that cost {owed}.")
+        yield from (("texts", text["to"], text["state"]) for text in texts)
+        for email in client.every("email"):
+            yield from (("e-mails", each["email"], each["state"]) for each in email["recipients"])

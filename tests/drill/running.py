@@ -1,0 +1,61 @@
+"""One drill: send at a steady rate while the faults happen in a seeded order, then judge."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+from tests.drill import faults, traffic
+from tests.drill.judge import judge
+from tests.support.waiting import eventually
+
+PRODUCTS_AT_ONCE = 4
+SPACING = 2  # seconds in which Nuntius is left alone after each fault
+
+
+def schedule(fleet, chance, rounds, *, with_time_outs):
+    """Workers are killed in all but the last round, which shows whether their memory is flat."""
+    usual = faults.FOR_ANY_INSTALL + (faults.WHEN_SCALED_OUT if fleet.scaled_out else [])
+    planned = [[*usual] for _ in range(rounds)]
+    for each in planned[: max(1, rounds - 1)] if fleet.scaled_out else []:
+        each += [faults.kill_a_worker] * min(2, rounds)
+    if with_time_outs:
+        planned[0].append(faults.hang_the_provider_past_the_time_out)
+    return [chance.sample(each, len(each)) for each in planned]
+
+
+def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
+    chance = Random(seed)
+    sends = traffic.plan(fleet.clients, messages, chance)
+    planned = schedule(fleet, chance, rounds, with_time_outs=with_time_outs)
+    steps, unsent, sending_has_ended = sum(map(len, planned)), iter(sends), threading.Event()
+    with ThreadPoolExecutor(PRODUCTS_AT_ONCE) as products, ThreadPoolExecutor(1) as provider:
+        reports = provider.submit(traffic.report, fleet, Random(seed), sending_has_ended)
+        try:
+            for each in planned:
+                for fault in each:
+                    share = zip(range(len(sends) // steps + 1), unsent, strict=False)
+                    made = [products.submit(send.make) for _, send in share]
+                    _strike(fleet, fault, say)
+                    [send.result() for send in made]
+                    time.sleep(SPACING)
+                if fleet.scaled_out:
+                    say(f"The largest worker takes {fleet.largest_worker():.0f} MB.")
+            eventually(lambda: _is_drained(fleet), patience=600)
+        finally:
+            sending_has_ended.set()
+    eventually(lambda: _is_drained(fleet), patience=120)
+    return judge(fleet, sends, reports.result())
+
+
+def _strike(fleet, fault, say):
+    """Once texts are flowing, so that there is something to lose."""
+    before, give_up_at = fleet.provider.requests, time.monotonic() + 30
+    eventually(lambda: fleet.provider.requests > before + 10 or time.monotonic() > give_up_at, 60)
+    say(f"{fault.__name__.replace('_', ' ').capitalize()}, after {before:,} texts.")
+    fault(fleet)
+
+
+def _is_drained(fleet):
+    time.sleep(0.2)
+    return not fleet.service.sql("SELECT 1 FROM outbox LIMIT 1")

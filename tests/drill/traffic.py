@@ -1,0 +1,85 @@
+"""Products that send, and a provider that reports. Both try again until they are answered."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+
+import httpx
+
+from tests.support import mail
+from tests.support.product import created, numbers
+
+PATIENCE = 120
+# Each kind of send: how many recipients it has, and their share of all recipients.
+MIX = {"text": (1, 0.08), "code": (1, 0.02), "bulk": (200, 0.6), "email": (25, 0.3)}
+
+
+@dataclass
+class Send:
+    kind: str
+    client: object
+    to: list
+    cancelled: bool
+    record: dict | None = None
+
+    def make(self):
+        self.record = created(_answered(self._post))
+        if self.cancelled:
+            assert _answered(lambda: self.client.cancel(self.record)).status_code in (200, 409)
+
+    def _post(self):
+        key = self.to[0]
+        match self.kind:
+            case "text":
+                return self.client.try_text("Two segments. " * 12, self.to[0], key=key)
+            case "code":
+                return self.client.try_code(to=self.to[0], key=key)
+            case "bulk":
+                return self.client.try_bulk(self.to, key=key)
+            case "email":
+                return mail.try_email(self.client, *self.to, key=key)
+
+
+def plan(clients, messages, chance):
+    """Every message has a recipient of its own, so a duplicate cannot hide."""
+    sends, unused = [], count()
+    for kind, (size, share) in MIX.items():
+        for _ in range(round(messages * share / size)):
+            places = [next(unused) for _ in range(size)]
+            to = numbers(size, places[0]) if kind != "email" else [*map(_address, places)]
+            cancelled = kind in ("text", "bulk") and chance.random() < 0.05
+            sends.append(Send(kind, chance.choice(clients), to, cancelled))
+    chance.shuffle(sends)
+    return sends
+
+
+def _address(place):
+    return f"parent{place}@example.com"
+
+
+def report(fleet, chance, sending_has_ended):
+    """On a tenth of the texts, sometimes twice. Returns the numbers that were said to fail."""
+    said_to_fail, seen, received = set(), 0, fleet.provider.received
+    while not sending_has_ended.wait(0.05):
+        fresh = received[seen:]
+        seen += len(fresh)
+        for text in [text for text in fresh if chance.random() < 0.1]:
+            outcome = chance.choice(["delivered", "delivered", "undelivered", "failed"])
+            if outcome == "failed":
+                said_to_fail.add(text.to)
+            callback = fleet.provider.report(text, outcome, base_url=fleet.service.url)
+            for _ in range(chance.choice([1, 1, 2])):
+                answer = _answered(lambda callback=callback: fleet.service.http.send(callback))
+                assert answer.status_code == 200, answer.text
+    return said_to_fail
+
+
+def _answered(request):
+    give_up_at = time.monotonic() + PATIENCE
+    while time.monotonic() < give_up_at:
+        with suppress(httpx.TransportError):
+            if (answer := request()).status_code != 503:
+                return answer
+        time.sleep(0.2)
+    raise AssertionError(f"Nuntius gave no answer for {PATIENCE} seconds.")
