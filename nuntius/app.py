@@ -1,19 +1,13 @@
 """The app factory."""
 
-import re
+from flask import Flask
 
-from flask import Flask, Response, request
-from structlog.contextvars import bind_contextvars, clear_contextvars
-
-from nuntius import api, billing, console, logs, unsubscribe
+from nuntius import api, billing, console, logs, tracing, unsubscribe
 from nuntius.accounts import rate_limits
 from nuntius.config import Config
 from nuntius.database import engine, migrating
-from nuntius.ids import new_id
 from nuntius.outbox.bell import Bell
 from nuntius.vault import Vault
-
-_CORRELATION_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 
 
 def create_app(config: Config | None = None) -> Flask:
@@ -32,20 +26,7 @@ def create_app(config: Config | None = None) -> Flask:
         from nuntius.outbox import redis_wakeups  # large, and idle in an embedded install
 
         bell.wake = redis_wakeups.waker(config.redis_url)
-    app.before_request(_correlate)
-    app.after_request(_name_the_request)
-    for door in (api, console, billing, unsubscribe):
+    tracing.register(app)
+    for door in (api, billing, console, unsubscribe):
         door.register(app)
     return app
-
-
-def _correlate() -> None:
-    given = request.headers.get("X-Correlation-Id", "")
-    bind_contextvars(correlation_id=given if _CORRELATION_ID.fullmatch(given) else new_id("req"))
-
-
-def _name_the_request(response: Response) -> Response:
-    response.headers["X-Correlation-Id"] = logs.correlation_id() or ""
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    clear_contextvars()
-    return response

@@ -40,6 +40,7 @@ class Config(BaseSettings):
     env: Literal["production", "development"] = "production"
     timezone: ZoneInfo = ZoneInfo("UTC")
     allow_private_urls: bool = False
+    metrics_token: str | None = Field(default=None, repr=False)
     mail_from_pattern: str = "no-reply@notify.{domain}"
     mail_catcher_port: int = Field(default=1025, ge=1, le=65535)
     ses_topics: Annotated[tuple[str, ...], NoDecode] = ()
@@ -69,9 +70,13 @@ class Config(BaseSettings):
             raise ValueError("it is not a database address") from None
         return value
 
+    @property
+    def sqlite_file(self) -> Path:
+        return self.data_dir / "nuntius.sqlite3"
+
     def database(self) -> URL:
         if self.database_url is None:
-            return URL.create("sqlite", database=str(self.data_dir / "nuntius.sqlite3"))
+            return URL.create("sqlite", database=str(self.sqlite_file))
         url = make_url(self.database_url)
         return url.set(drivername=_DRIVERS[url.get_backend_name()])
 

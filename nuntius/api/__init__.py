@@ -1,4 +1,4 @@
-"""The door for products and providers: `/v1`, short links and the health check."""
+"""The door for programs: products, providers and monitors."""
 
 from flask import Flask
 
@@ -7,6 +7,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     batches,
     emails,
     mail_reports,
+    monitoring,
     openapi,
     organisations,
     payment_reports,
@@ -21,4 +22,5 @@ from nuntius.api.routing import blueprint
 def register(app: Flask) -> None:
     app.register_blueprint(blueprint)
     app.register_blueprint(public.blueprint)
+    app.register_blueprint(monitoring.blueprint)
     problems.register(app)

@@ -1,12 +1,10 @@
-"""The routes that take no key: providers' reports, short links and the health check."""
+"""The routes that take no key: providers' reports and short links."""
 
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import text
 
 from nuntius.api.routing import KIB, raw_body
 from nuntius.config import config
-from nuntius.database import run
 from nuntius.errors import NotFound
 from nuntius.providers.sms import driver_names
 from nuntius.providers.sms.contract import Callback
@@ -31,9 +29,3 @@ def take_report(driver: str) -> ResponseReturnValue:
 @blueprint.get("/l/<id:code>")
 def follow_link(code: str) -> ResponseReturnValue:
     return redirect(links.target_of(code))
-
-
-@blueprint.get("/healthz")
-def check_health() -> ResponseReturnValue:
-    run(text("SELECT 1 FROM alembic_version")).all()
-    return {"status": "ok"}

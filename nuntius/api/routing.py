@@ -6,8 +6,10 @@ body: SomeInput   the JSON body, validated
 query: SomeInput  the query string, validated
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeVar, get_type_hints
 
 from flask import Blueprint, Response, request
@@ -21,6 +23,10 @@ from nuntius.fields import checked
 
 KIB = 1024
 USUAL_BODY = 128 * KIB
+MOST_VALUES = 200_000
+
+# Strings are passed over whole, so that the commas in them do not count.
+_UP_TO_A_VALUE = re.compile(rb'(?:[^",[{]++|"(?:[^"\\]++|\\.)*+"?)*+.?', re.DOTALL)
 
 ViewT = TypeVar("ViewT", bound=Callable[..., BaseModel | Response | None])
 
@@ -48,9 +54,9 @@ class Route:
     def handle(self, **path_values: str) -> Response:
         given: dict[str, object] = {}
         if "acting" in self.needs:
-            given["acting"] = callers.act_for(_bearer(), _organisation())
+            given["acting"] = callers.act_for(_key(), _organisation())
         else:
-            given["caller"] = callers.identify(_bearer(), None)
+            given["caller"] = callers.identify(_key(), None)
         if "query" in self.needs:
             given["query"] = checked(self.needs["query"], **request.args.to_dict())
         if "body" in self.needs:
@@ -94,19 +100,31 @@ def raw_body(most_bytes: int) -> bytes:
 
 
 def _json_body(model: type[BaseModel], most_bytes: int) -> BaseModel:
+    body = raw_body(most_bytes)
+    if len(body) > MOST_VALUES and _values_in(body) > MOST_VALUES:
+        raise Invalid(("body", f"It may hold {MOST_VALUES:,} values at most."))
     try:
-        return model.model_validate_json(raw_body(most_bytes).decode("utf-8-sig"))
+        return model.model_validate_json(body.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise Invalid(("body", "It is not UTF-8.")) from None
     except ValidationError as error:
         raise Invalid.from_pydantic(error, whole="body") from None
 
 
-def _bearer() -> str:
+def _values_in(body: bytes) -> int:
+    """Counted before parsing: a megabyte of tiny values takes a hundred to parse and refuse."""
+    return sum(1 for _ in islice(_UP_TO_A_VALUE.finditer(body), MOST_VALUES + 1))
+
+
+def bearer() -> str | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
-        raise Unauthenticated("Send the server's key as: Authorization: Bearer <key>")
-    return secret.strip()
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def _key() -> str:
+    if key := bearer():
+        return key
+    raise Unauthenticated("Send the server's key as: Authorization: Bearer <key>")
 
 
 def _organisation() -> str | None:

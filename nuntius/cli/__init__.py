@@ -14,11 +14,24 @@ from nuntius.cli import (
     settings,
     staff,
     texts,
+    upkeep,
     webhooks,
 )
 from nuntius.cli.common import main
 
-for module in (running, demo, staff, accounts, settings, providers, texts, credit, mail, webhooks):
+for module in (
+    running,
+    upkeep,
+    demo,
+    staff,
+    accounts,
+    settings,
+    providers,
+    texts,
+    credit,
+    mail,
+    webhooks,
+):
     for command in module.COMMANDS:
         main.add_command(command)
 for command in (*members.COMMANDS, *payments.COMMANDS, db):

@@ -1,4 +1,4 @@
-"""Serving, working, and the checks."""
+"""Serving and working."""
 
 import os
 import socket
@@ -6,10 +6,10 @@ import socket
 import click
 from flask import Flask
 
-from nuntius.cli.common import Answer, in_app, make_app, read_config
+from nuntius.cli.common import make_app, read_config
 from nuntius.database import db, migrating
 from nuntius.errors import Conflict, Invalid
-from nuntius.operations import check, processes, verify
+from nuntius.operations import processes
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 
@@ -56,20 +56,4 @@ def worker() -> None:
     processes.work(app)
 
 
-@click.command("check")
-@in_app
-def run_check() -> Answer:
-    """Look up missing outcomes, end what has waited too long, note balances, follow payments."""
-    return check.check()
-
-
-@click.command("verify")
-@in_app
-def run_verify() -> Answer:
-    """Prove the books from the rows. Names what is off, and then exits 1."""
-    if faults := list(verify.faults()):
-        raise Conflict("\n".join(["The books are off.", *faults]))
-    return "The books hold."
-
-
-COMMANDS = [serve, worker, run_check, run_verify]
+COMMANDS = [serve, worker]

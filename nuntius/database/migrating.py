@@ -1,5 +1,6 @@
 """The migrations that ship inside the package."""
 
+from functools import cache
 from pathlib import Path
 
 import flask_migrate
@@ -21,10 +22,15 @@ def upgrade() -> None:
     flask_migrate.upgrade()
 
 
+@cache
+def head() -> str | None:
+    return ScriptDirectory(DIRECTORY).get_current_head()
+
+
 def require_current() -> None:
     """An empty database is set up unasked. One that holds data is upgraded only on request."""
     stored = MigrationContext.configure(db.session.connection()).get_current_revision()
     if stored is None:
         upgrade()
-    elif stored != ScriptDirectory(DIRECTORY).get_current_head():
+    elif stored != head():
         raise Conflict("The database belongs to another version. Run: nuntius db upgrade")

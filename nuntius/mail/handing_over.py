@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from nuntius import tallies
 from nuntius.logs import log
 from nuntius.mail import queue
 from nuntius.mail.last_checks import Ready
@@ -35,11 +36,9 @@ def hand_over(
     booked: tuple[Pace, float] | None,
 ) -> Handed:
     if booked:
-        pace, slot = booked
-        sleep_until(slot)
-        answer = driver.send(ready.letter, pace.admit)
-    else:
-        answer = driver.send(ready.letter)
+        sleep_until(booked[1])
+    with tallies.timed("answer_seconds", provider=transport.name):
+        answer = driver.send(ready.letter, booked[0].admit) if booked else driver.send(ready.letter)
     if not isinstance(answer, Accepted):
         # A server's refusal may quote the letter.
         detail = with_secrets_blanked(answer.detail, ready.secrets)[:LONGEST_DETAIL]

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Final, NamedTuple, get_args
 
-from nuntius import clock
-from nuntius.database import Direct
+from nuntius import clock, tallies
+from nuntius.database import Direct, after_commit
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, State, status_of
 from nuntius.webhooks import events
@@ -78,6 +79,8 @@ def apply(changes: Sequence[Change]) -> None:
             continue
         states[email.id][change.recipient] = change.state
         made.append({**vars(change), "now": now})
+        mailer = change.mailer or "none"
+        after_commit(partial(tallies.count, "emails", mailer=mailer, state=change.state))
         if change.state in REACHED and was not in REACHED and email.organisation_id:
             product_id = email.product_id or usage.NO_PRODUCT
             reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1

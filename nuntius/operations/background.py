@@ -11,7 +11,7 @@ from nuntius.mail.credit_notices import CreditNoticeLane
 from nuntius.mail.lane import MailLane
 from nuntius.operations import check
 from nuntius.outbox.runner import LaneKinds, Runner
-from nuntius.outbox.timed import Timed
+from nuntius.outbox.timed import HEARTBEAT, Timed
 from nuntius.oversight import timed as oversight
 from nuntius.sms import look_ups, overdue, queue, reports
 from nuntius.sms.lane import TextLane
@@ -29,7 +29,7 @@ LANES: LaneKinds = {
     events.LANE_KIND: WebhookLane,
 }
 TIMED = [
-    Timed("overdue", timedelta(seconds=5), overdue.end_overdue),
+    Timed(HEARTBEAT, timedelta(seconds=5), overdue.end_overdue),
     Timed("check", timedelta(minutes=10), check.check),
     *oversight.TIMED,
 ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Flask
 
+from nuntius import tallies
 from nuntius.logs import log
 from nuntius.outbox import dispatcher, leases, tasks
 from nuntius.outbox.lanes import Lane
@@ -26,7 +27,7 @@ class Runner:
         self._stopping = threading.Event()
         self._lock = threading.Lock()
         self._draining: dict[str, threading.Thread] = {}
-        chores = [self._wake_sleeping, *(partial(run_if_due, job) for job in timed)]
+        chores = [self._wake_sleeping, _save_tallies, *(partial(run_if_due, job) for job in timed)]
         self._chores = [
             threading.Thread(target=self._repeat, args=[chore], name="chore", daemon=True)
             for chore in chores
@@ -57,6 +58,7 @@ class Runner:
             thread.join()
         for thread in self._chores:
             thread.join(timeout=2)  # timed work is safe to cut short
+        self._attempt(tallies.save)
 
     def _drain(self, lane: str) -> None:
         def drain() -> None:
@@ -87,3 +89,8 @@ class Runner:
             log.exception("background_work_failed", thread=threading.current_thread().name)
             return False
         return True
+
+
+def _save_tallies() -> None:
+    if tallies.are_due():
+        tallies.save()

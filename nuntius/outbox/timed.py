@@ -10,6 +10,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.database import Base, Direct, run, transaction
 
+HEARTBEAT = "overdue"  # the job that whatever sends runs every few seconds
+LATE_BY = timedelta(seconds=10)
+
 
 class TimedRun(Base):
     __tablename__ = "timed_runs"
@@ -41,3 +44,13 @@ def run_if_due(timed: Timed) -> None:
         taken = _TAKE.run({"name": timed.name, "now": now, "next_at": now + timed.every})
     if taken:
         timed.work()
+
+
+def heartbeat_due_at() -> datetime | None:
+    """None if nothing has ever sent."""
+    return run(_NEXT_AT, {"name": HEARTBEAT}).scalar()
+
+
+def is_anything_sending() -> bool:
+    due_at = heartbeat_due_at()
+    return due_at is not None and clock.now() < due_at + LATE_BY

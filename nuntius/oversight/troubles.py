@@ -13,15 +13,14 @@ from nuntius.accounts import settings
 from nuntius.accounts.servers import Server
 from nuntius.database import db, run
 from nuntius.mail import mailers
+from nuntius.outbox import timed
 from nuntius.outbox.tasks import Task
-from nuntius.outbox.timed import TimedRun
 from nuntius.oversight.channels import Channel
 from nuntius.payments import gateways, money, packs, records
 from nuntius.sms.messages import Message
 from nuntius.sms.sender_names import SenderName
 from nuntius.webhooks.endpoints import Endpoint
 
-HEARTBEAT = "overdue"  # timed work that whatever sends runs every few seconds
 WORKER_SILENT_FOR = timedelta(minutes=1)
 MAILER_ERROR_MATTERS_FOR = timedelta(hours=1)
 GATEWAY_ERROR_MATTERS_FOR = timedelta(hours=1)
@@ -54,7 +53,7 @@ def current(channels: Sequence[Channel]) -> list[Trouble]:
 
 def _no_worker() -> Iterator[Trouble]:
     long_ago = clock.now() - WORKER_SILENT_FOR
-    next_run = run(select(TimedRun.next_at).filter_by(name=HEARTBEAT)).scalar()
+    next_run = timed.heartbeat_due_at()
     if next_run is None:  # none has ever run
         next_run = run(select(func.min(Task.run_at))).scalar()
     if next_run and next_run < long_ago:

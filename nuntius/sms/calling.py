@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from nuntius import tallies
 from nuntius.logs import log
 from nuntius.outbox.pace import Pace, sleep_until
 from nuntius.providers import http
@@ -30,10 +31,12 @@ class Handed:
     )
 
 
-def hand_over(driver: TextDriver, group: Sequence[Ready], pace: Pace, slot: float) -> list[Handed]:
+def hand_over(
+    provider: str, driver: TextDriver, group: Sequence[Ready], pace: Pace, slot: float
+) -> list[Handed]:
     sleep_until(slot)
     try:
-        with http.before_write(pace.admit):
+        with http.before_write(pace.admit), tallies.timed("answer_seconds", provider=provider):
             answers = _send(driver, [each.text for each in group])
     except Exception as error:
         # As an answer it rests the provider, so a broken driver cannot spoil the whole queue.

@@ -131,7 +131,7 @@ def _calls(provider: Provider, groups: Sequence[Group], pace: Pace) -> list[Shar
             SharedCall([*it], partial(calling.answered, [*it.values()], [answer] * len(it)))
             for it in groups
         ]
+    hand_over = partial(calling.hand_over, provider.driver, driver)
     return [
-        SharedCall([*it], partial(calling.hand_over, driver, [*it.values()], pace, pace.book()))
-        for it in groups
+        SharedCall([*it], partial(hand_over, [*it.values()], pace, pace.book())) for it in groups
     ]

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
 
-from nuntius import clock
+from nuntius import clock, tallies
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
-from nuntius.database import Direct
+from nuntius.database import Direct, after_commit
 from nuntius.database.direct import as_day, as_time
 from nuntius.sms import batches, usage
 from nuntius.sms.messages import CLIENT_PAID, Kind, State, counted_as
@@ -132,6 +133,7 @@ class _Effects:
     def __init__(self) -> None:
         self.now = clock.now()
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        self._outcomes: Counter[tuple[str, State]] = Counter()
         self._failed: list[Paid] = []
         self._batches: dict[int, str] = {}
         self._usage: defaultdict[usage.Key, usage.Amount] = defaultdict(usage.Amount)
@@ -149,6 +151,7 @@ class _Effects:
             self._failed.append(
                 Paid(cost, text.organisation_id, text.product_id, text.month, text.paid_from)
             )
+        self._outcomes[text.provider or "none", state] += 1
         if text.batch_id is None:
             self._tell_sender(text)
         else:
@@ -160,6 +163,8 @@ class _Effects:
         charging.give_back(self._failed)
         usage.add(self._usage)
         events.tell_senders(self._events)
+        for (provider, state), texts in self._outcomes.items():
+            after_commit(partial(tallies.count, "texts", texts, provider=provider, state=state))
 
     def _batch_of(self, text: _Text) -> str | None:
         if text.batch_id and text.batch_id not in self._batches:

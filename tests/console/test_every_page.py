@@ -89,4 +89,4 @@ def _queries(service, visitor, address):
     event.listen(engine, "before_cursor_execute", note)
     assert visitor.get(address).status_code == 200
     event.remove(engine, "before_cursor_execute", note)
-    return len(statements)
+    return sum(not statement.startswith("BEGIN") for statement in statements)

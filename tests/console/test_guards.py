@@ -6,6 +6,7 @@ import pytest
 
 PUBLIC = (
     "/healthz",
+    "/readyz",
     "/static/",
     "/l/",
     "/unsubscribe/",
@@ -45,7 +46,7 @@ def test_signed_out_nothing_opens(service, stranger):
     for method, path in requests_to(service):
         response = answer(stranger, method, path)
 
-        if path.startswith("/v1/"):
+        if path.startswith(("/v1/", "/metrics")):
             assert response.status_code == 401, (method, path)
         else:
             assert response.status_code == 303, (method, path)

@@ -60,6 +60,7 @@ class PostgreSQL(_Server):
         """Only a durable one syncs to disk, as a real one does."""
         initdb = _find_initdb()
         super().__init__()
+        self.programs = initdb.parent
         self._options = {"cwd": self.folder}
         if os.geteuid() == 0:  # PostgreSQL will not run as root
             shutil.chown(self.folder, "nobody")

@@ -1,0 +1,63 @@
+"""Looking after the data: checking it, backing it up, moving it and changing its key."""
+
+from pathlib import Path
+
+import click
+
+from nuntius.cli.common import Answer, in_app
+from nuntius.config import config
+from nuntius.errors import Conflict
+from nuntius.operations import backups, check, moving, resealing, verify
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("check")
+@in_app
+def run_check() -> Answer:
+    """Look up missing outcomes, end what has waited too long, note balances, follow payments."""
+    return check.check()
+
+
+@click.command("verify")
+@in_app
+def run_verify() -> Answer:
+    """Prove the books from the rows. Names what is off, and then exits 1."""
+    if faults := list(verify.faults()):
+        raise Conflict("\n".join(["The books are off.", *faults]))
+    return "The books hold."
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@in_app
+def backup(file: Path) -> Answer:
+    """Copy the SQLite database to a new file. Nuntius may be running."""
+    backups.back_up(file)
+    return f"Backed up to {file}. It is of no use without the secret key: keep that too."
+
+
+@click.command()
+@click.confirmation_option(prompt="Every message that is due will become unknown. Go on?")
+@in_app
+def restored() -> Answer:
+    """After restoring a backup and before starting: send nothing that may have gone since."""
+    return {"in_doubt": backups.doubt_what_was_waiting()}
+
+
+@click.command()
+@click.argument("file", type=FILE, required=False)
+@in_app
+def move(file: Path | None) -> Answer:
+    """Move the data from SQLite into the empty PostgreSQL that NUNTIUS_DATABASE_URL names."""
+    return moving.move_from(file or config().sqlite_file)
+
+
+@click.command()
+@in_app
+def reseal() -> Answer:
+    """Put every stored secret under NUNTIUS_SECRET_KEY, after changing it."""
+    return resealing.reseal()
+
+
+COMMANDS = [run_check, run_verify, backup, restored, move, reseal]

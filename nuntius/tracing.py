@@ -1,0 +1,41 @@
+"""Every request's IDs, for the log and the answer, and its count and time, for `/metrics`."""
+
+import re
+import time
+
+from flask import Flask, Response, g, request
+from structlog.contextvars import bind_contextvars, clear_contextvars
+
+from nuntius import logs, tallies
+from nuntius.database import db
+from nuntius.ids import new_id
+
+_CORRELATION_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
+
+
+def register(app: Flask) -> None:
+    app.before_request(_begin)
+    app.after_request(_end)
+
+
+def _begin() -> None:
+    request_id, given = new_id("req"), request.headers.get("X-Correlation-Id", "")
+    correlation_id = given if _CORRELATION_ID.fullmatch(given) else request_id
+    bind_contextvars(request_id=request_id, correlation_id=correlation_id)
+    g.began = request_id, time.monotonic()
+
+
+def _end(response: Response) -> Response:
+    request_id, began = g.began
+    response.headers["X-Request-Id"] = request_id
+    response.headers["X-Correlation-Id"] = logs.correlation_id() or ""
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    # The route's name, never its address, which may hold a token.
+    route = request.endpoint or "none"
+    tallies.count("requests", route=route, status=str(response.status_code))
+    tallies.took("request_seconds", time.monotonic() - began, route=route)
+    if tallies.are_due() and not response.is_streamed:
+        db.session.close()  # what a refused request left unsaved must not be saved with them
+        tallies.save()
+    clear_contextvars()
+    return response
