@@ -1,6 +1,7 @@
 """Input types that the API, the commands and the settings share."""
 
 import re
+from functools import cache
 from typing import Annotated, Any, TypeVar
 from zoneinfo import available_timezones
 
@@ -18,6 +19,7 @@ from nuntius.text.numbers import is_country
 LARGEST_COUNT = 1_000_000_000  # fits a 32-bit column
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_time_zones = cache(available_timezones)  # it opens hundreds of files
 
 
 class Input(BaseModel):
@@ -55,7 +57,7 @@ def _country(value: str) -> str:
 
 
 def _time_zone(value: str) -> str:
-    if value not in available_timezones():
+    if value not in _time_zones():
         raise ValueError("It must be a time zone name, such as Africa/Accra")
     return value
 

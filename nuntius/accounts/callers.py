@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Select, Text, and_, bindparam, cast, func, literal_column, select
 
-from nuntius.accounts import organisations, rate_limits
+from nuntius.accounts import organisations, rate_limits, settings
 from nuntius.accounts.organisations import NewOrganisation, Organisation, Subscription, Terms
 from nuntius.accounts.products import Product
 from nuntius.accounts.servers import Key, Scope, Server, acts_for, hash_of
@@ -135,6 +135,23 @@ def act_for(secret: str, organisation: str | None) -> Acting:
     if organisation is None:
         raise Invalid(("X-Organisation", "Name the organisation in this header, as org_…."))
     raise Forbidden("This server may not act for that organisation.")
+
+
+def client_of(organisation_id: int, product_id: int | None) -> Client:
+    """For work that no request with a key has just asked for."""
+    owner = db.session.get_one(Organisation, organisation_id)
+    terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
+    allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
+    named = (owner.id, owner.public_id, owner.name, owner.country)
+    return Client(*named, product_id, *allowed, settings.current(owner.id))
+
+
+def acting_later(server_id: int, organisation_id: int) -> Acting:
+    """For carrying out what a server asked for earlier, when its key was checked."""
+    server = db.session.get_one(Server, server_id)
+    client = client_of(organisation_id, server.product_id)
+    named = (server.id, server.public_id, server.product_id)
+    return Acting(Caller(*named, server.finished_text, [], client), client)
 
 
 def clients_of(caller: Caller, cursor: str | None) -> Page[Organisation]:

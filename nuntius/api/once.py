@@ -24,10 +24,11 @@ def send_once(
     draft: Callable[[], DraftT],
     keep: Callable[[DraftT], Kept],
     find: Callable[[str], Kept],
+    then: Callable[[Kept], Kept] = lambda kept: kept,
 ) -> Response:
-    """`draft` runs with no lock held, and `keep` in the key's transaction."""
+    """`draft` runs with no lock held, `keep` in the key's transaction, and `then` after it."""
     key = _key_of(acting, body)
-    if key and (replay := _replay(key, find)):
+    if key and (replay := _replay(key, find, then)):
         return replay
     try:
         drafted = draft()
@@ -37,10 +38,10 @@ def send_once(
                 key.use(kept.public_id, turned_down=kept.reason is not None)
     except Refusal:
         # A racing repeat may be the cause: it took the key, or the last of some limit.
-        if key and (replay := _replay(key, find)):
+        if key and (replay := _replay(key, find, then)):
             return replay
         raise
-    return _answer(kept, turned_down=kept.reason is not None)
+    return _answer(then(kept), turned_down=kept.reason is not None)
 
 
 def _key_of(acting: Acting, body: BaseModel | None) -> IdempotencyKey | None:
@@ -55,11 +56,13 @@ def _key_of(acting: Acting, body: BaseModel | None) -> IdempotencyKey | None:
     return IdempotencyKey(acting, key, [request.path, content])
 
 
-def _replay(key: IdempotencyKey, find: Callable[[str], Kept]) -> Response | None:
+def _replay(
+    key: IdempotencyKey, find: Callable[[str], Kept], then: Callable[[Kept], Kept]
+) -> Response | None:
     first = key.first_use()
     if first is None:
         return None
-    response = _answer(find(first.record), turned_down=first.turned_down)
+    response = _answer(then(find(first.record)), turned_down=first.turned_down)
     response.headers["Idempotent-Replayed"] = "true"
     return response
 

@@ -17,7 +17,7 @@ from nuntius.config import config
 Json = dict[str, Any]
 Schemas = dict[tuple[Any, JsonSchemaMode], Json]
 
-_PATH_VALUE = re.compile(r"<id:(\w+)>")
+_PATH_VALUE = re.compile(r"<\w+:(\w+)>")
 _ORGANISATION = {
     "name": "X-Organisation",
     "in": "header",

@@ -37,8 +37,17 @@ class IdConverter(BaseConverter):
     regex = r"[A-Za-z0-9_.-]{1,100}"
 
 
+class OwnIdConverter(BaseConverter):
+    """An ID that a product chose itself."""
+
+    regex = r"[^/\x00-\x1f\x7f]{1,255}"
+    part_isolating = True
+
+
 blueprint = Blueprint("api", __name__, url_prefix="/v1")
-blueprint.record_once(lambda state: state.app.url_map.converters.update(id=IdConverter))
+blueprint.record_once(
+    lambda state: state.app.url_map.converters.update(id=IdConverter, own=OwnIdConverter)
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +97,7 @@ def route(
 def respond(answer: BaseModel | None, status: int) -> Response:
     if answer is None:
         return Response(status=status)
-    return Response(answer.model_dump_json(), status, mimetype="application/json")
+    return Response(answer.model_dump_json(by_alias=True), status, mimetype="application/json")
 
 
 def raw_body(most_bytes: int) -> bytes:

@@ -4,7 +4,7 @@ Reads run outside any transaction. Every write happens inside `transaction()`, a
 locks in this order, by key within each table:
 
     lease, outbox, providers, texts, bulk sends, monthly counts, payments, receipt count,
-    balances, usage, gateways
+    balances, usage, gateways, notifications
 """
 
 from nuntius.database.direct import Direct, insert_many

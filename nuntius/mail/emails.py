@@ -43,6 +43,8 @@ class Email(Base):
     kind: Mapped[Kind]
     reference: Mapped[str | None]
     correlation_id: Mapped[str | None]
+    leg_of: Mapped[int | None]  # a notification's delivery
+    uid: Mapped[str | None]  # a leg's idempotency key at the mailer
 
     from_name: Mapped[str]
     from_address: Mapped[str | None]  # through the chain; an own account has its own
@@ -57,7 +59,9 @@ class Email(Base):
     finished_at: Mapped[datetime | None]
     erased_at: Mapped[datetime | None]
 
-    recipients: Mapped[list["Recipient"]] = relationship(order_by="Recipient.id", lazy="selectin")
+    recipients: Mapped[list["Recipient"]] = relationship(
+        lambda: Recipient, order_by=lambda: Recipient.id, lazy="selectin"
+    )
 
     @property
     def status(self) -> Status:

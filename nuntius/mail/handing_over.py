@@ -11,6 +11,7 @@ from nuntius.mail.queue import Waiting
 from nuntius.mail.states import Change
 from nuntius.mail.transports import Transport, Transports
 from nuntius.outbox import tasks
+from nuntius.outbox.legs import Tried
 from nuntius.outbox.pace import LONGEST_HOLD, Pace, sleep_until
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import Accepted, Answer, MailDriver, NotTaken, Unknown
@@ -44,6 +45,15 @@ def hand_over(
         detail = with_secrets_blanked(answer.detail, ready.secrets)[:LONGEST_DETAIL]
         answer = replace(answer, detail=detail)
     return Handed(waiting, transport, answer)
+
+
+def tried(delivery_id: int, claim: Claim, answer: Answer) -> Tried:
+    if isinstance(answer, Accepted):
+        return Tried(delivery_id, claim.claimed_at, "sent", None, claim.correlation_id)
+    outcome = answer.reason if isinstance(answer, NotTaken) else None
+    return Tried(
+        delivery_id, claim.claimed_at, outcome or "unknown", answer.detail, claim.correlation_id
+    )
 
 
 def record(answers: Sequence[Handed], transports: Transports) -> list[Change]:
@@ -89,7 +99,8 @@ def _after_trouble(
     )
     if isinstance(answer, NotTaken) and not waiting.in_doubt_since:
         transports.count(transport, claim.claimed_at, -1)
-        return _hand_on(waiting, transport, answer, transports.in_order(waiting.organisation_id))
+        in_order = transports.in_order(waiting.organisation_id, waiting.product_id)
+        return _hand_on(waiting, transport, answer, in_order)
     # Once in doubt, a later refusal says nothing about the first try.
     if claim.is_last or (isinstance(answer, Unknown) and not answer.ask_again):
         return Change(claim.subject, "unknown", "no_answer", answer.detail, transport.name)

@@ -14,6 +14,7 @@ from nuntius.mail.transports import Transport, Transports
 from nuntius.mail.unsubscribing import Links
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, Claimer, Turn
+from nuntius.outbox.legs import Overseer
 from nuntius.outbox.pace import Pace
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import MailDriver, NotTaken
@@ -24,7 +25,8 @@ KEY_LOST = NotTaken("unreachable", "Its settings are under a secret key that is 
 
 
 class MailLane:
-    def __init__(self) -> None:
+    def __init__(self, overseer: Overseer) -> None:
+        self._overseer = overseer
         self._links = Links()
         self._pace: Pace | None = None
         self._loaded: tuple[Transport, MailDriver] | None = None
@@ -34,6 +36,13 @@ class MailLane:
     ) -> Turn[Handed]:
         transports = Transports()
         changes = handing_over.record([handed for _, handed in answers], transports)
+        self._overseer.note(
+            [
+                handing_over.tried(handed.waiting.leg_of, claim, handed.answer)
+                for claim, handed in answers
+                if handed.waiting.leg_of
+            ]
+        )
         for _, handed in answers:
             answer = handed.answer
             if self._pace and isinstance(answer, NotTaken) and answer.reason == "throttled":
@@ -72,9 +81,11 @@ class MailLane:
         turn: Turn[Handed],
     ) -> list[Change]:
         blocked = Blocked("email", [waiting.address for waiting in claimed])
+        stops = self._overseer.stops({each.leg_of: each.address for each in claimed if each.leg_of})
         changes, ended = [], []
         for waiting in claimed:
-            verdict = last_checks.verdict(waiting, here, transports, blocked, self._links)
+            stop = stops.get(waiting.leg_of) if waiting.leg_of else None
+            verdict = last_checks.verdict(waiting, here, transports, blocked, self._links, stop)
             if waiting.state != "queued":  # settled by an answer that came late
                 ended.append(waiting.claim)
             elif isinstance(verdict, Change):

@@ -10,6 +10,7 @@ from nuntius.mail.rendering import Rendered
 from nuntius.mail.states import Change
 from nuntius.mail.transports import NONE_CONNECTED, Transport, Transports
 from nuntius.mail.unsubscribing import Links
+from nuntius.outbox.legs import Stop
 from nuntius.providers.mail.contract import Letter
 from nuntius.text.addresses import Mailbox
 from nuntius.vault import Unreadable, vault
@@ -28,20 +29,27 @@ class Ready:
 
 
 def verdict(
-    waiting: Waiting, here: Transport | None, transports: Transports, blocked: Blocked, links: Links
+    waiting: Waiting,
+    here: Transport | None,
+    transports: Transports,
+    blocked: Blocked,
+    links: Links,
+    stop: Stop | None,
 ) -> Ready | Transport | Change:
     """A letter to hand over here, the transport that it belongs to instead, or its end."""
     recipient = waiting.claim.subject
     cause = blocked.cause(waiting.address, announcer_id=waiting.announcer_id)
     if waiting.in_doubt_since:
-        if here and not cause and _would_know_it(here, waiting):
+        if here and not cause and not stop and _would_know_it(here, waiting):
             ready = _written(waiting, here, links)
             if isinstance(ready, Ready):
                 return ready
         return Change(recipient, "unknown", *NOT_ASKED_AGAIN)
+    if stop:
+        return Change(recipient, "failed", *stop)
     if cause:
         return Change(recipient, "blocked", cause, EXPLAINED[cause])
-    in_order = transports.in_order(waiting.organisation_id)
+    in_order = transports.in_order(waiting.organisation_id, waiting.product_id)
     if not in_order:
         return Change(recipient, "failed", *NONE_CONNECTED)
     transport = (waiting.untried(in_order) or in_order)[0]
@@ -72,7 +80,7 @@ def _written(waiting: Waiting, transport: Transport, links: Links) -> Ready | Ch
         {rendering.UNSUBSCRIBE_LINK: way_out, rendering.SECRET_LINK: secret}
     )
     letter = Letter(
-        key=claim.subject,
+        key=waiting.uid or claim.subject,
         email=waiting.email,
         sender=Mailbox(from_address, waiting.from_name),
         to=Mailbox(waiting.address, waiting.name),

@@ -1,4 +1,4 @@
-"""An organisation's own SMTP account. While it is on, it carries all of that one's mail."""
+"""An organisation's own SMTP account. While it is on, it carries one product's mail, or all."""
 
 from datetime import datetime
 
@@ -20,12 +20,15 @@ from nuntius.providers.mail.contract import Tested
 from nuntius.text.addresses import Address
 
 DRIVER = "smtp"
+EVERY_PRODUCT = -1
 
 
 class OwnAccount(Base):
     __tablename__ = "own_mail_accounts"
 
     organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    # Or EVERY_PRODUCT, or NO_PRODUCT for the organisation's own servers.
+    product_id: Mapped[int] = mapped_column(primary_key=True)
     active: Mapped[bool]
     from_address: Mapped[str]
     sealed_settings: Mapped[str]
@@ -40,22 +43,26 @@ class AccountChange(Input):
     active: bool | None = None
 
 
-def of(organisation: Organisation) -> OwnAccount | None:
-    return db.session.get(OwnAccount, organisation.id)
+def of(organisation: Organisation, product_id: int = EVERY_PRODUCT) -> OwnAccount | None:
+    return db.session.get(OwnAccount, (organisation.id, product_id))
 
 
-def change(organisation: Organisation, wanted: AccountChange, actor: str) -> OwnAccount:
+def change(
+    organisation: Organisation, wanted: AccountChange, actor: str, product_id: int = EVERY_PRODUCT
+) -> OwnAccount:
     """Call it outside any transaction, as it resolves the host. A new account is switched on."""
     organisation_id, public_id = organisation.id, organisation.public_id
-    values = _values_for(organisation, wanted.settings)
+    values = _values_for(organisation, product_id, wanted.settings)
     if "host" in wanted.settings:
         _require_public(values["host"].strip())
     with transaction():
-        account = db.session.get(OwnAccount, organisation_id)
+        account = db.session.get(OwnAccount, (organisation_id, product_id))
         before = _described(account) if account else None
         if account is None and wanted.from_address is None:
             raise Invalid(("from_address", "Give the address that this account sends from."))
-        account = account or OwnAccount(organisation_id=organisation_id, active=True)
+        account = account or OwnAccount(
+            organisation_id=organisation_id, product_id=product_id, active=True
+        )
         for name, value in wanted.model_dump(exclude={"settings"}, exclude_none=True).items():
             setattr(account, name, value)
         account.sealed_settings, account.changed_at = drivers.seal(values), clock.now()
@@ -65,23 +72,23 @@ def change(organisation: Organisation, wanted: AccountChange, actor: str) -> Own
     return account
 
 
-def try_out(organisation: Organisation, given: Values) -> Tested:
+def try_out(organisation: Organisation, given: Values, product_id: int = EVERY_PRODUCT) -> Tested:
     """Try values as typed, over those saved. Nothing is saved or sent."""
-    values = _values_for(organisation, given)
+    values = _values_for(organisation, product_id, given)
     return drivers.try_out(DRIVER, values, public_only=not config().allow_private_urls)
 
 
 @transaction()
-def remove(organisation: Organisation, actor: str) -> None:
-    account = of(organisation)
+def remove(organisation: Organisation, actor: str, product_id: int = EVERY_PRODUCT) -> None:
+    account = of(organisation, product_id)
     if account is None:
         raise NotFound(f"{organisation.public_id} has no SMTP account of its own.")
     audit.record(actor, "mail_account.removed", organisation.public_id, before=_described(account))
     db.session.delete(account)
 
 
-def _values_for(organisation: Organisation, given: Values) -> Values:
-    account = of(organisation)
+def _values_for(organisation: Organisation, product_id: int, given: Values) -> Values:
+    account = of(organisation, product_id)
     return drivers.merged(DRIVER, account.sealed_settings if account else None, given)
 
 

@@ -37,6 +37,9 @@ class Waiting:
     email_id: int
     email: str
     organisation_id: int | None
+    product_id: int | None
+    leg_of: int | None
+    uid: str | None
     kind: Kind
     from_name: str
     from_address: str | None
@@ -56,8 +59,8 @@ class Waiting:
 
 _LOAD = Direct(
     "SELECT r.public_id, r.in_doubt_since, r.address, r.name, r.state, r.mailer, r.rounds,"
-    " r.passed_over, e.id, e.public_id, e.organisation_id, e.kind, e.from_name, e.from_address,"
-    " e.reply_to, e.subject, e.html, e.text, p.code"
+    " r.passed_over, e.id, e.public_id, e.organisation_id, e.product_id, e.leg_of, e.uid,"
+    " e.kind, e.from_name, e.from_address, e.reply_to, e.subject, e.html, e.text, p.code"
     " FROM email_recipients r JOIN emails e ON e.id = r.email_id"
     " LEFT JOIN products p ON p.id = e.product_id WHERE r.public_id IN :recipients"
 )

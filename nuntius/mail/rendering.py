@@ -32,17 +32,19 @@ class Rendered:
 def render(
     sender: str,
     subject: str,
-    body: str,
+    body: str | markup.Paragraph,
     action: Action | None,
     *,
     is_announcement: bool = False,
     link_is_secret: bool = False,
 ) -> Rendered:
-    paragraphs = markup.paragraphs(body)
+    """A body is Markdown, or a fragment that has been made safe already."""
+    paragraphs = markup.paragraphs(body) if isinstance(body, str) else [body]
     values = {
         "sender": sender,
         "subject": subject,
         "paragraphs": paragraphs,
+        "tag": "p" if isinstance(body, str) else "div",
         "preview": " ".join(each.text for each in paragraphs)[:_PREVIEW_LENGTH],
         "action_label": action and action.label,
         "action_url": action and (SECRET_LINK if link_is_secret else action.url),

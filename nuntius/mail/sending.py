@@ -1,7 +1,7 @@
 """Accepting an e-mail: its words, its recipients and their outbox rows, in one transaction."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nuntius import clock
@@ -19,8 +19,10 @@ from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.mail.states import Change
 from nuntius.mail.transports import NONE_CONNECTED, Transports
 from nuntius.outbox import tasks
+from nuntius.outbox.legs import Leg
 from nuntius.outbox.tasks import NewTask
 from nuntius.text.addresses import BadAddress, normalise
+from nuntius.text.markup import Paragraph
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,23 @@ class Draft:
 
 def draft(acting: Acting, request: EmailRequest) -> Draft:
     acting.caller.require_finished_text()
+    return _draft(acting, request, request.body)
+
+
+def draft_leg(acting: Acting, request: EmailRequest, body: Paragraph, leg: Leg, uid: str) -> Draft:
+    """One person's e-mail of a notification. `body` stands in for the request's."""
+    drafted = _draft(acting, request, body)
+    return replace(
+        drafted,
+        columns={**drafted.columns, "leg_of": leg.delivery_id, "uid": uid},
+        priority=queue.ANNOUNCEMENT if leg.in_crowd else drafted.priority,
+    )
+
+
+def _draft(acting: Acting, request: EmailRequest, body: str | Paragraph) -> Draft:
     client, is_announcement = acting.client, request.kind == "announcement"
     from_address = _product_address(client)
-    if from_address is None and Transports().own_account(client.id) is None:
+    if from_address is None and Transports().own_account(client.id, client.product_id) is None:
         raise Invalid(
             (
                 "from",
@@ -47,7 +63,7 @@ def draft(acting: Acting, request: EmailRequest) -> Draft:
             )
         )
     words = rendering.render(
-        client.name, request.subject, request.body, request.action, is_announcement=is_announcement
+        client.name, request.subject, body, request.action, is_announcement=is_announcement
     )
     columns = {
         "organisation_id": client.id,
@@ -78,7 +94,7 @@ def accept(draft: Draft) -> Email:
     db.session.add(email)
     db.session.flush()
     recipients = _add_recipients(email, draft.to)
-    transports = Transports().in_order(email.organisation_id)
+    transports = Transports().in_order(email.organisation_id, email.product_id)
     if cannot_go := draft.cannot_go or (None if transports else NONE_CONNECTED):
         states.apply([Change(recipient, "failed", *cannot_go) for recipient in recipients])
         return email

@@ -10,6 +10,7 @@ from nuntius import clock, tallies
 from nuntius.database import Direct, after_commit
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, State, status_of
+from nuntius.outbox import legs
 from nuntius.webhooks import events
 
 FINISHED: Final = "notify.email_finished"
@@ -39,12 +40,13 @@ class _Email(NamedTuple):
     server_id: int | None
     product_id: int | None
     reference: str | None
+    leg_of: int | None
     is_finished: bool
 
 
 # An e-mail's lock guards all of its recipients, so exactly one change is the one that finishes it.
 _LOCK = Direct(
-    "SELECT id, public_id, organisation_id, server_id, product_id, reference,"
+    "SELECT id, public_id, organisation_id, server_id, product_id, reference, leg_of,"
     " finished_at IS NOT NULL FROM emails"
     " WHERE id IN (SELECT email_id FROM email_recipients WHERE public_id IN :recipients)"
     " ORDER BY id FOR NO KEY UPDATE"
@@ -70,7 +72,7 @@ def apply(changes: Sequence[Change]) -> None:
     email_of = {}
     for email_id, recipient, state in _STATES.run({"emails": list(emails)}):
         states[email_id][recipient], email_of[recipient] = state, emails[email_id]
-    made, now = [], clock.now()
+    made, news, now = [], [], clock.now()
     reached: Counter[usage.Key] = Counter()
     for change in changes:
         email = email_of[change.recipient]
@@ -79,6 +81,8 @@ def apply(changes: Sequence[Change]) -> None:
             continue
         states[email.id][change.recipient] = change.state
         made.append({**vars(change), "now": now})
+        if email.leg_of:
+            news.append((email.leg_of, email.public_id, change.state))
         mailer = change.mailer or "none"
         after_commit(partial(tallies.count, "emails", mailer=mailer, state=change.state))
         if change.state in REACHED and was not in REACHED and email.organisation_id:
@@ -86,6 +90,7 @@ def apply(changes: Sequence[Change]) -> None:
             reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1
     _WRITE.run_each(made)
     usage.add(reached)
+    legs.tell_of(news)
     _finish([(email, states[email.id].values()) for email in emails.values()])
 
 

@@ -14,7 +14,8 @@ from nuntius.config import config
 from nuntius.database import run
 from nuntius.mail import drivers, mailers, own_accounts
 from nuntius.mail.mailers import Mailer
-from nuntius.mail.own_accounts import OwnAccount
+from nuntius.mail.own_accounts import EVERY_PRODUCT, OwnAccount
+from nuntius.mail.usage import NO_PRODUCT
 from nuntius.providers.mail.contract import MailDriver
 
 LANE_KIND = "mail"
@@ -49,7 +50,9 @@ class Transport:
 _CATCHER = Transport(f"{LANE_KIND}:catcher", "local catcher", "smtp")
 _CHAIN = select(Mailer.__table__).order_by(Mailer.position, Mailer.id)
 _OWN = select(OwnAccount.from_address, OwnAccount.sealed_settings).where(
-    OwnAccount.organisation_id == bindparam("organisation"), OwnAccount.active
+    OwnAccount.organisation_id == bindparam("organisation"),
+    OwnAccount.product_id == bindparam("product"),
+    OwnAccount.active,
 )
 _NOTE_ERROR = update(Mailer).where(Mailer.id == bindparam("mailer"))
 
@@ -60,7 +63,7 @@ class Transports:
     def __init__(self) -> None:
         self._chain: list[Transport] = []
         self._quota_left: dict[int | None, int] = {}
-        self._own: dict[int, Transport | None] = {}
+        self._own: dict[tuple[int, int], Transport | None] = {}
         self._counted: Counter[tuple[int, date]] = Counter()
         self._errors: dict[int, str] = {}
         for row in run(_CHAIN).all():
@@ -76,23 +79,29 @@ class Transports:
         if not self._chain and config().env == "development":
             self._chain = [_CATCHER]
 
-    def in_order(self, organisation_id: int | None) -> list[Transport]:
+    def in_order(self, organisation_id: int | None, product_id: int | None) -> list[Transport]:
         """For an organisation's mail or, with None, for Nuntius's own."""
-        if own := self.own_account(organisation_id):
+        if own := self.own_account(organisation_id, product_id):
             return [own]
         return sorted(self._chain, key=lambda each: self._quota_left.get(each.mailer_id, 1) <= 0)
 
-    def own_account(self, organisation_id: int | None) -> Transport | None:
+    def own_account(self, organisation_id: int | None, product_id: int | None) -> Transport | None:
+        """The one for this product, or else the one for all of the organisation's."""
         if organisation_id is None:
             return None
-        if organisation_id not in self._own:
-            self._own[organisation_id] = _own_transport(organisation_id)
-        return self._own[organisation_id]
+        for_product = self._account(organisation_id, product_id or NO_PRODUCT)
+        return for_product or self._account(organisation_id, EVERY_PRODUCT)
+
+    def _account(self, organisation_id: int, product_id: int) -> Transport | None:
+        if (key := (organisation_id, product_id)) not in self._own:
+            self._own[key] = _own_transport(*key)
+        return self._own[key]
 
     def of_lane(self, lane: str) -> Transport | None:
         """None once it has been removed or switched off."""
         if lane.startswith(_OWN_LANE):
-            return self.own_account(int(lane.removeprefix(_OWN_LANE)))
+            organisation, _, product = lane.removeprefix(_OWN_LANE).partition(":")
+            return self._account(int(organisation), int(product or EVERY_PRODUCT))
         return next((each for each in self._chain if each.lane == lane), None)
 
     def count(self, transport: Transport, at: datetime, letters: int) -> None:
@@ -113,14 +122,14 @@ class Transports:
         mailers.count(self._counted)
 
 
-def _own_transport(organisation_id: int) -> Transport | None:
-    row = run(_OWN, {"organisation": organisation_id}).first()
+def _own_transport(organisation_id: int, product_id: int) -> Transport | None:
+    row = run(_OWN, {"organisation": organisation_id, "product": product_id}).first()
     if row is None:
         return None
-    lane, driver = f"{_OWN_LANE}{organisation_id}", own_accounts.DRIVER
+    lane, driver = f"{_OWN_LANE}{organisation_id}:{product_id}", own_accounts.DRIVER
     return Transport(lane, "own account", driver, row.sealed_settings, own_address=row.from_address)
 
 
-def can_send(organisation_id: int | None = None) -> bool:
+def can_send(organisation_id: int | None = None, product_id: int | None = None) -> bool:
     """Whether there is any transport for an organisation's mail."""
-    return bool(Transports().in_order(organisation_id))
+    return bool(Transports().in_order(organisation_id, product_id))

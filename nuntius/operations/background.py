@@ -1,6 +1,7 @@
 """All that runs by itself: every kind of lane, and every timed job."""
 
 from datetime import timedelta
+from functools import partial
 
 from flask import Flask
 
@@ -9,7 +10,13 @@ from nuntius.mail import reports as mail_reports
 from nuntius.mail import transports
 from nuntius.mail.credit_notices import CreditNoticeLane
 from nuntius.mail.lane import MailLane
+from nuntius.notifications import channel_lane
+from nuntius.notifications import states as notifications
+from nuntius.notifications.lane import NotificationLane
+from nuntius.notifications.last_checks import LegOverseer
+from nuntius.notifications.legs import LegNewsLane
 from nuntius.operations import check
+from nuntius.outbox import legs
 from nuntius.outbox.runner import LaneKinds, Runner
 from nuntius.outbox.timed import HEARTBEAT, Timed
 from nuntius.oversight import timed as oversight
@@ -20,12 +27,15 @@ from nuntius.webhooks import events
 from nuntius.webhooks.lane import WebhookLane
 
 LANES: LaneKinds = {
-    queue.LANE: TextLane,
+    queue.LANE: partial(TextLane, LegOverseer()),
     reports.LANE: ReportLane,
     look_ups.LANE: look_ups.LookUpLane,
-    transports.LANE_KIND: MailLane,
+    transports.LANE_KIND: partial(MailLane, LegOverseer()),
     mail_reports.LANE: mail_reports.EarlyReportLane,
     notices.LANE: CreditNoticeLane,
+    notifications.LANE: NotificationLane,
+    legs.NEWS_LANE: LegNewsLane,
+    channel_lane.LANE_KIND: channel_lane.ChannelLane,
     events.LANE_KIND: WebhookLane,
 }
 TIMED = [

@@ -2,6 +2,7 @@
 
 import threading
 
+from nuntius.notifications.last_checks import LegOverseer
 from nuntius.outbox import dispatcher, tasks
 from nuntius.payments import following
 from nuntius.sms import batches, give_backs, health, look_ups, overdue, queue
@@ -11,7 +12,7 @@ from nuntius.sms.lane import TextLane
 def check() -> dict[str, int]:
     """Returns how many texts, or payments, each part touched."""
     if tasks.claimed_in(queue.LANE):
-        dispatcher.recover(queue.LANE, TextLane())
+        dispatcher.recover(queue.LANE, TextLane(LegOverseer()))
     done = {
         "ended": overdue.end_overdue(),
         "given_back": give_backs.make_those_owed(),

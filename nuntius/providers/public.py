@@ -6,13 +6,14 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
 from nuntius.providers import http
 
 _MOST_URL_CHARACTERS = 2000
+_MOST_BYTES_READ = 16 * 1024
 _HOST_NAME_OR_IPV6 = re.compile(rb"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9A-Fa-f.]*:[0-9A-Fa-f:.]+")
 _MALFORMED = "The address is not a well-formed URL. Write it as https://host/path."
 
@@ -28,6 +29,14 @@ _NOT_REALLY_GLOBAL = (
 
 class NotPublic(Exception):
     """Nuntius will not call this address. The message says why, and does not repeat it."""
+
+
+class _Request(NamedTuple):
+    method: str
+    content: bytes
+    headers: Mapping[str, str]
+    timeout: float
+    most_read: int
 
 
 def check_url(url: str, *, allow_private: bool) -> None:
@@ -47,6 +56,19 @@ def post(
     Once connected, the receiver has `timeout` seconds in all.
     Raises NotPublic and httpx.TransportError.
     """
+    return _call(_Request("POST", content, headers, timeout, 0), url, allow_private)
+
+
+def ask(
+    method: str, url: str, *, content: bytes, headers: Mapping[str, str], allow_private: bool
+) -> httpx.Response:
+    """As `post`, for an answer whose first few kilobytes are wanted too."""
+    plain = {**headers, "Accept-Encoding": "identity"}
+    request = _Request(method, content, plain, http.READ_TIMEOUT, _MOST_BYTES_READ)
+    return _call(request, url, allow_private)
+
+
+def _call(request: _Request, url: str, allow_private: bool) -> httpx.Response:
     target = _parse(url, allow_private)
     try:
         *preferred, last = _resolve(target, allow_private)
@@ -54,8 +76,8 @@ def post(
         raise httpx.ConnectError("The host name does not resolve.") from error
     for address in preferred:
         with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-            return _post_to(address, target, content, headers, timeout)
-    return _post_to(last, target, content, headers, timeout)
+            return _call_at(address, target, request)
+    return _call_at(last, target, request)
 
 
 def _parse(url: str, allow_private: bool) -> httpx.URL:
@@ -96,9 +118,8 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and address in _GLOBAL_UNICAST
 
 
-def _post_to(
-    address: str, target: httpx.URL, content: bytes, headers: Mapping[str, str], timeout: float
-) -> httpx.Response:
+def _call_at(address: str, target: httpx.URL, request: _Request) -> httpx.Response:
+    method, content, headers, timeout, most_read = request
     # Connecting by name would resolve it again, perhaps differently. The client is new because
     # a pooled connection to this address may have been verified for another name.
     with http.new_client() as client, ExitStack() as deadline:
@@ -109,14 +130,24 @@ def _post_to(
                 deadline.enter_context(_hung_up_after(timeout, connection))
 
         with client.stream(
-            "POST",
+            method,
             target.copy_with(host=address),
             content=content,
             headers={**headers, "Host": target.netloc.decode()},
             timeout=httpx.Timeout(timeout, connect=min(timeout, http.CONNECT_TIMEOUT)),
             extensions={"sni_hostname": target.raw_host.decode(), "trace": trace},
         ) as response:
-            return response
+            return _with_start_of_body(response, most_read) if most_read else response
+
+
+def _with_start_of_body(response: httpx.Response, most: int) -> httpx.Response:
+    body = b""
+    for piece in response.iter_raw():
+        if len(body := body + piece) >= most:
+            break
+    # Never decoded, so a small body cannot unpack into a huge one.
+    response.headers.pop("Content-Encoding", None)
+    return httpx.Response(response.status_code, headers=response.headers, content=body[:most])
 
 
 @contextmanager

@@ -26,6 +26,7 @@ LONGEST_DETAIL = 500
 class Handed:
     answer: Answer
     sender: str
+    leg_of: int | None
     leads: bool = (
         True  # the first of its call, so that a group is one sign of the provider's health
     )
@@ -48,7 +49,12 @@ def hand_over(
 
 def answered(group: Sequence[Ready], answers: Sequence[Answer]) -> list[Handed]:
     return [
-        Handed(_without_secrets(answer, each.secrets), each.text.sender, leads=each is group[0])
+        Handed(
+            _without_secrets(answer, each.secrets),
+            each.text.sender,
+            each.leg_of,
+            leads=each is group[0],
+        )
         for each, answer in zip(group, answers, strict=True)
     ]
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nuntius.outbox import tasks
+from nuntius.outbox.legs import Outcome, Tried
 from nuntius.outbox.tasks import Claim
-from nuntius.providers.sms.contract import Accepted, Refused, Unreachable
+from nuntius.providers.sms.contract import Accepted, Answer, Refused, Unreachable
 from nuntius.sms import queue, reports
 from nuntius.sms.calling import Handed
 from nuntius.sms.providers import Provider
@@ -26,6 +27,22 @@ def record(answers: Sequence[tuple[Claim, Handed]], standby: Provider | None) ->
             changes.append(replace(_change(claim, handed), only_if_handed_at=claim.claimed_at))
     tasks.finish(finished)
     return changes
+
+
+def legs_tried(answers: Sequence[tuple[Claim, Handed]]) -> list[Tried]:
+    return [
+        Tried(handed.leg_of, claim.claimed_at, *_outcome(handed.answer), claim.correlation_id)
+        for claim, handed in answers
+        if handed.leg_of
+    ]
+
+
+def _outcome(answer: Answer) -> tuple[Outcome, str | None]:
+    if isinstance(answer, Accepted):
+        return "sent", None
+    if isinstance(answer, Unreachable):
+        return "throttled" if answer.throttled else "unreachable", answer.detail
+    return "refused" if isinstance(answer, Refused) else "unknown", answer.detail
 
 
 def _wait(claim: Claim, answer: Unreachable, standby: Provider | None) -> float:

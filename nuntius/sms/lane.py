@@ -8,6 +8,7 @@ from itertools import chain
 from nuntius.database import db
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Claimer, SharedCall, Turn
+from nuntius.outbox.legs import Overseer
 from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Unreachable
@@ -25,7 +26,8 @@ Group = dict[Claim, Ready]  # what is left of a request after the last checks
 
 
 class TextLane:
-    def __init__(self) -> None:
+    def __init__(self, overseer: Overseer) -> None:
+        self._overseer = overseer
         self._turns = Turns()
         self._paces = Paces()
 
@@ -34,6 +36,7 @@ class TextLane:
     ) -> Turn[Handed]:
         connected = providers.connected()
         changes = handing_over.record(answers, providers.in_role("standby", connected))
+        self._overseer.note(handing_over.legs_tried(answers))
         for claim, handed in answers:
             if handed.leads:
                 self._learn_from(connected[str(claim.claimed_for)], claim, handed)
@@ -85,7 +88,7 @@ class TextLane:
             requests = self._turns.take(
                 claimer, room, provider.driver, only_named=is_standby, group_size=size
             )
-        groups, changes = _sort_out(requests, provider) if requests else ([], [])
+        groups, changes = _sort_out(requests, provider, self._overseer) if requests else ([], [])
         turn.calls += _calls(provider, groups, pace)
         if len(groups) < len(requests):
             turn.again_in = 0
@@ -99,8 +102,10 @@ class TextLane:
         return self._paces.of(provider.driver, provider.per_second)
 
 
-def _sort_out(requests: Sequence[Request], provider: Provider) -> tuple[list[Group], list[Change]]:
-    verdicts = last_checks.check([*chain.from_iterable(requests)], provider)
+def _sort_out(
+    requests: Sequence[Request], provider: Provider, overseer: Overseer
+) -> tuple[list[Group], list[Change]]:
+    verdicts = last_checks.check([*chain.from_iterable(requests)], provider, overseer)
     groups, stopped, changes = [], [], []
     for request in requests:
         ready = {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nuntius.blocks.entries import Blocked
 from nuntius.database import Direct
+from nuntius.outbox.legs import Overseer
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import OutgoingText
 from nuntius.sms import sending
@@ -19,6 +20,7 @@ from nuntius.vault import Unreadable
 class Ready:
     text: OutgoingText
     secrets: tuple[str, ...]
+    leg_of: int | None
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class _Text(NamedTuple):
     kind: str
     recipient: str
     text: str
+    leg_of: int | None
 
 
 _TEXTS = Direct(
@@ -48,16 +51,21 @@ _TEXTS = Direct(
 )
 
 
-def check(claims: Sequence[Claim], provider: Provider) -> dict[str, Ready | Stopped]:
+def check(
+    claims: Sequence[Claim], provider: Provider, overseer: Overseer
+) -> dict[str, Ready | Stopped]:
     """A verdict for each text that is still queued."""
     found = map(_Text._make, _TEXTS.run({"messages": [claim.subject for claim in claims]}))
     texts = {text.public_id: text for text in found}
     names = Names(provider.driver, {text.organisation_id for text in texts.values()})
     blocked = Blocked("sms", {text.recipient for text in texts.values()})
+    stops = overseer.stops({text.leg_of: text.recipient for text in texts.values() if text.leg_of})
     callback_url = provider.callback_url
 
     def verdict(claim: Claim) -> Ready | Stopped:
         text = texts[claim.subject]
+        if text.leg_of and text.leg_of in stops:
+            return Stopped(*stops[text.leg_of])
         if blocked.cause(text.recipient):
             return BLOCKED
         is_code, valid_for = text.kind == "code", None
@@ -76,6 +84,6 @@ def check(claims: Sequence[Claim], provider: Provider) -> dict[str, Ready | Stop
         outgoing = OutgoingText(
             claim.subject, text.recipient, sender, words.real, callback_url, valid_for
         )
-        return Ready(outgoing, words.secrets)
+        return Ready(outgoing, words.secrets, text.leg_of)
 
     return {claim.subject: verdict(claim) for claim in claims if claim.subject in texts}

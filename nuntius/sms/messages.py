@@ -60,6 +60,7 @@ class Message(Base):
     correlation_id: Mapped[str | None]
     resend_of: Mapped[str | None]  # the original's public ID
     resent_by: Mapped[str | None]
+    leg_of: Mapped[int | None]  # a notification's delivery
 
     recipient: Mapped[str]
     template: Mapped[str | None]

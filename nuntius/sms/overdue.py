@@ -1,6 +1,7 @@
 """Ending what has waited too long, so that nothing stays queued for ever."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, select, true, update
 
@@ -38,6 +39,9 @@ def _end_single_texts() -> int:
         *states.failures(_withdraw_expired(queue.CODE), TOO_LATE.reason, TOO_LATE.detail),
         *states.failures(_withdraw_expired(queue.SINGLE), *why),
     ]
+    if sending and _out_of_reach_for(sending) >= queue.LONGEST_WAIT:
+        # A crowd may wait long for its turn, so waiting alone does not condemn it.
+        changes += states.failures(_withdraw_expired(queue.CROWD), *OUT_OF_REACH)
     states.apply(changes)
     return len(changes)
 
@@ -48,7 +52,7 @@ def _hold(which: ColumnElement[bool]) -> None:
     running_out = update(Task).where(
         Task.lane == queue.LANE,
         Task.claim_token.is_(None),
-        Task.priority == queue.SINGLE,
+        Task.priority.in_([queue.SINGLE, queue.CROWD]),
         Task.expires_at < now + queue.LONGEST_WAIT / 2,
         which,
     )
@@ -80,11 +84,14 @@ def _bulk_sends_to_end() -> list[tuple[int, tuple[str, str]]]:
 
 
 def _cut_off(batch: Batch, provider: Provider) -> bool:
+    return _out_of_reach_for(provider, batch.moved_at) >= queue.LONGEST_WAIT
+
+
+def _out_of_reach_for(provider: Provider, since: datetime | None = None) -> timedelta:
     """Judged by the last failed try, so that time when Nuntius was down condemns nothing."""
     if provider.paused or provider.resting_since is None or provider.last_error_at is None:
-        return False
-    stuck_since = max(provider.resting_since, batch.moved_at)
-    return provider.last_error_at - stuck_since >= queue.LONGEST_WAIT
+        return timedelta(0)
+    return provider.last_error_at - max(provider.resting_since, since or provider.resting_since)
 
 
 @transaction()

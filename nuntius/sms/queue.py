@@ -3,7 +3,8 @@
 from datetime import timedelta
 
 LANE = "sms"
-CODE, SINGLE, BULK = range(3)  # priorities
+# Priorities. A crowd is the texts of large notifications, and takes turns with bulk sends.
+CODE, SINGLE, BULK, CROWD = range(4)
 
 LONGEST_WAIT = timedelta(hours=1)
 # Seconds between tries. They add up to a little over LONGEST_WAIT.

@@ -19,6 +19,7 @@ from nuntius.errors import Conflict, Invalid, NotFound, Problems
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
+from nuntius.outbox.legs import Leg
 from nuntius.outbox.tasks import NewTask, Task
 from nuntius.sms import codes, composing, links, messages, queue, states
 from nuntius.sms.composing import Composer, Words
@@ -41,6 +42,7 @@ class Draft:
     links: Mapping[str, str]
     due_at: datetime
     expires_at: datetime
+    leg: Leg | None = None
 
 
 def draft(acting: Acting, request: TextRequest) -> Draft:
@@ -76,6 +78,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "kind": draft.kind,
         "reference": draft.request.reference,
         "correlation_id": correlation_id(),
+        "leg_of": draft.leg and draft.leg.delivery_id,
         "recipient": draft.to,
         "template": draft.request.template,
         "title": draft.request.title,
@@ -94,7 +97,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         row |= {"state": "failed", "reason": paid.reason, "detail": paid.detail, "settled_at": now}
     else:
         row |= {"state": "queued", "paid_from": paid}
-        _enqueue(row, draft.expires_at, seal(finished) if finished.secrets else None)
+        _enqueue(row, draft.expires_at, seal(finished) if finished.secrets else None, draft.leg)
     links.keep(acting.client.id, draft.links)  # staff may resend one that was turned down
     insert_many(Message, [row])
     return row
@@ -110,8 +113,11 @@ def _pay(
     return paid if isinstance(paid, TurnedDown) else paid[0]
 
 
-def _enqueue(row: Mapping[str, Any], expires_at: datetime, secret: str | None = None) -> None:
+def _enqueue(
+    row: Mapping[str, Any], expires_at: datetime, secret: str | None = None, leg: Leg | None = None
+) -> None:
     is_code = row["kind"] == "code"
+    in_line = queue.CROWD if leg and leg.in_crowd else queue.SINGLE
     # Scheduled texts share one line, or every turn would look at each organisation that has any.
     has_own_line = not is_code and row["due_at"] <= row["created_at"]
     tasks.add(
@@ -120,7 +126,7 @@ def _enqueue(row: Mapping[str, Any], expires_at: datetime, secret: str | None = 
             row["public_id"],
             row["due_at"],
             queue.MOST_ATTEMPTS,
-            priority=queue.CODE if is_code else queue.SINGLE,
+            priority=queue.CODE if is_code else in_line,
             group_id=row["organisation_id"] if has_own_line else 0,
             organisation_id=row["organisation_id"],
             expires_at=expires_at,

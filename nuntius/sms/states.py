@@ -12,6 +12,7 @@ from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
 from nuntius.database import Direct, after_commit
 from nuntius.database.direct import as_day, as_time
+from nuntius.outbox import legs
 from nuntius.sms import batches, usage
 from nuntius.sms.messages import CLIENT_PAID, Kind, State, counted_as
 from nuntius.webhooks import events
@@ -57,6 +58,7 @@ class _Text:
     server_id: int | None
     product_id: int | None
     batch_id: int | None
+    leg_of: int | None
     kind: Kind
     reference: str | None
     segments: int
@@ -138,6 +140,7 @@ class _Effects:
         self._batches: dict[int, str] = {}
         self._usage: defaultdict[usage.Key, usage.Amount] = defaultdict(usage.Amount)
         self._events: list[tuple[int | None, events.Event]] = []
+        self._legs: list[tuple[int, str, str]] = []
 
     def move(self, text: _Text, state: State, change: Change) -> None:
         was = text.state
@@ -151,6 +154,8 @@ class _Effects:
             self._failed.append(
                 Paid(cost, text.organisation_id, text.product_id, text.month, text.paid_from)
             )
+        if text.leg_of:
+            self._legs.append((text.leg_of, text.public_id, state))
         self._outcomes[text.provider or "none", state] += 1
         if text.batch_id is None:
             self._tell_sender(text)
@@ -163,6 +168,7 @@ class _Effects:
         charging.give_back(self._failed)
         usage.add(self._usage)
         events.tell_senders(self._events)
+        legs.tell_of(self._legs)
         for (provider, state), texts in self._outcomes.items():
             after_commit(partial(tallies.count, "texts", texts, provider=provider, state=state))
 

@@ -1,4 +1,4 @@
-"""Whose text goes next: codes, then single texts, then bulk sends, each by turns."""
+"""Whose text goes next: codes, then single texts, then bulk sends and crowds, each by turns."""
 
 import math
 from collections import Counter
@@ -21,19 +21,25 @@ def _waiting(priority: int) -> str:
     return f"outbox WHERE lane = '{queue.LANE}' AND priority = {priority} AND claim_token IS NULL"
 
 
-# Steps through the index from one group of single texts to the next, so no long queue is read.
-_LINES = Direct(f"""
-    WITH RECURSIVE singles (line) AS (
-        SELECT min(group_id) FROM {_waiting(queue.SINGLE)}
+def _groups(name: str, priority: int) -> str:
+    """Steps through the index from one group to the next, so no long queue is read."""
+    return f"""{name} (line) AS (
+        SELECT min(group_id) FROM {_waiting(priority)}
         UNION ALL
-        SELECT (SELECT min(group_id) FROM {_waiting(queue.SINGLE)} AND group_id > line)
-        FROM singles WHERE line IS NOT NULL
-    )
+        SELECT (SELECT min(group_id) FROM {_waiting(priority)} AND group_id > line)
+        FROM {name} WHERE line IS NOT NULL
+    )"""
+
+
+_LINES = Direct(f"""
+    WITH RECURSIVE {_groups("singles", queue.SINGLE)}, {_groups("crowds", queue.CROWD)}
     SELECT {queue.CODE}, 0, 0, TRUE
     WHERE (SELECT min(run_at) FROM {_waiting(queue.CODE)} AND group_id = 0) <= :now
     UNION ALL
     SELECT {queue.SINGLE}, line, line, TRUE FROM singles
     WHERE (SELECT min(run_at) FROM {_waiting(queue.SINGLE)} AND group_id = line) <= :now
+    UNION ALL
+    SELECT {queue.CROWD}, line, line, TRUE FROM crowds WHERE line IS NOT NULL
     UNION ALL
     SELECT {queue.BULK}, id, organisation_id, product_id IS NOT NULL FROM batches
     WHERE finished_at IS NULL AND cancelled_at IS NULL AND due_at <= :now
@@ -42,7 +48,7 @@ _HAS_ONE_WORDING = Direct("SELECT min(text) = max(text) FROM messages WHERE batc
 
 
 class _Line(NamedTuple):
-    """Texts that go in order: all codes, one organisation's single texts, or one bulk send."""
+    """Texts that go in order: all codes, an organisation's single texts or crowd, a bulk send."""
 
     priority: int
     group_id: int
@@ -78,7 +84,7 @@ class Turns:
         if only_named and provider:
             waiting = _without_unnamed_sends(provider, waiting)
         requests: list[Request] = []
-        for _, of_one_priority in groupby(waiting, key=lambda line: line.priority):
+        for _, of_one_priority in groupby(waiting, key=lambda line: min(line.priority, queue.BULK)):
             lines = list(of_one_priority)
             while lines and (room := most - len(requests)):
                 line = self._next_of(lines)

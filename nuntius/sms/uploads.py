@@ -8,9 +8,8 @@ from sqlalchemy import JSON, ForeignKey, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import clock
-from nuntius.accounts import settings
-from nuntius.accounts.callers import Client
-from nuntius.accounts.organisations import Organisation, Subscription
+from nuntius.accounts.callers import client_of
+from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.products import Product
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.errors import NotFound
@@ -51,11 +50,7 @@ class Upload(Base):
 
 def by_staff(organisation_id: int, product_id: int | None, actor: str) -> ByStaff:
     """The product is the one whose allowance pays first."""
-    owner = db.session.get_one(Organisation, organisation_id)
-    terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
-    allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
-    named = (owner.id, owner.public_id, owner.name, owner.country)
-    return ByStaff(Client(*named, product_id, *allowed, settings.current(owner.id)), actor)
+    return ByStaff(client_of(organisation_id, product_id), actor)
 
 
 def keep(author: ByStaff, wording: WordingRequest, source: str, rows: Sequence[Row]) -> Upload:

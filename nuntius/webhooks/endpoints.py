@@ -31,6 +31,7 @@ EventType = Literal[
     "notify.credit_low",
     "notify.credit_out",
     "notify.email_finished",
+    "notify.notification_finished",
     "notify.sender_changed",
 ]
 

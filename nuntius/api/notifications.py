@@ -1,0 +1,129 @@
+"""Notifications: one call that tells people on every channel."""
+
+import re
+from datetime import datetime
+from typing import Self
+
+from flask import Response, request
+from pydantic import Field
+
+from nuntius.accounts.callers import Acting
+from nuntius.api.once import send_once
+from nuntius.api.routing import KIB, route
+from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.fields import Code, Reference
+from nuntius.notifications import accepting, queueing, reading, records, states
+from nuntius.notifications.records import Progress, State, uid_of
+from nuntius.notifications.requests import NotificationRequest
+from nuntius.outbox.legs import Outcome
+
+_WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,9})\b', re.IGNORECASE)
+
+
+class DeliveryAttempt(View):
+    at: datetime
+    outcome: Outcome
+    detail: str | None
+
+
+class Delivery(View):
+    recipient: str | None = Field(description="The `id`, or a stranger's address, number or name.")
+    position: int = Field(description="The recipient's place in `to`, counted from 0.")
+    uid: str = Field(description="The same for all of one person's deliveries.")
+    channel: str
+    state: State
+    reason: str | None = Field(description="A stable code.")
+    detail: str | None = Field(description="The reason, as a sentence.")
+    attempts: int
+    attempt_log: list[DeliveryAttempt]
+    message: str | None = Field(description="The ID of the text that it became.")
+    email: str | None = Field(description="The ID of the e-mail that it became.")
+
+    @classmethod
+    def of(cls, delivery: records.Delivery, notification: str) -> Self:
+        same = ("position", "channel", "state", "reason", "detail")
+        return cls(
+            **{name: getattr(delivery, name) for name in same},
+            recipient=delivery.recipient.label,
+            uid=uid_of(notification, delivery.position),
+            attempts=len(delivery.attempts),
+            attempt_log=[DeliveryAttempt.model_validate(each) for each in delivery.attempts],
+            message=delivery.leg if delivery.channel == "sms" else None,
+            email=delivery.leg if delivery.channel == "email" else None,
+        )
+
+
+class NotificationSummary(Kept):
+    state: Progress = Field(description="`finished` once no delivery is queued.")
+    event: str
+    reference: str | None
+    correlation_id: str
+    created_at: datetime
+    finished_at: datetime | None
+    counts: dict[str, int] = Field(description="Deliveries in each state, and their `total`.")
+
+
+class Notification(NotificationSummary):
+    deliveries: list[Delivery]
+    next_cursor: str | None = Field(description="For more deliveries.")
+
+    @classmethod
+    def of(
+        cls, found: records.Notification, cursor: str | None = None, state: State | None = None
+    ) -> Self:
+        page = reading.deliveries(found, cursor, state)
+        return cls(
+            **dict(_summary(found, states.counts_of([found.id])[found.id])),
+            deliveries=[Delivery.of(each, found.public_id) for each in page.data],
+            next_cursor=page.next_cursor,
+        )
+
+
+class NotificationFilter(Paging):
+    event: Code | None = None
+    reference: Reference | None = None
+    correlation_id: Reference | None = None
+
+
+class DeliveryFilter(Paging):
+    state: State | None = Field(None, description="Only the deliveries in this state.")
+
+
+def _summary(found: records.Notification, counts: dict[str, int]) -> NotificationSummary:
+    stored = NotificationSummary.model_fields.keys() - {"counts"}
+    return NotificationSummary(**{name: getattr(found, name) for name in stored}, counts=counts)
+
+
+@route("POST", "/notify/notification", {201: Notification}, idempotent=True, most_bytes=8192 * KIB)
+def send_notification(acting: Acting, body: NotificationRequest) -> Response:
+    """Tell as many as 10,000 people of an event. `Prefer: wait=N` waits for the outcomes."""
+
+    def after_waiting(kept: Kept) -> Kept:
+        if not (wait := _WAIT.search(request.headers.get("Prefer", ""))):
+            return kept
+        reading.wait_for(kept.public_id, int(wait[1]))
+        return Notification.of(reading.find(acting, kept.public_id))
+
+    return send_once(
+        acting,
+        body,
+        draft=lambda: accepting.draft(acting, body),
+        keep=lambda order: Notification.of(queueing.queue(acting, order)),
+        find=lambda public_id: Notification.of(reading.find(acting, public_id)),
+        then=after_waiting,
+    )
+
+
+@route("GET", "/notify/notification", {200: PageOf[NotificationSummary]})
+def list_notifications(acting: Acting, query: NotificationFilter) -> PageOf[NotificationSummary]:
+    """List or search this server's notifications, newest first."""
+    page = reading.page(acting, **query.model_dump())
+    counts = states.counts_of([each.id for each in page.data])
+    data = [_summary(each, counts[each.id]) for each in page.data]
+    return PageOf[NotificationSummary](data=data, next_cursor=page.next_cursor)
+
+
+@route("GET", "/notify/notification/<id:public_id>", {200: Notification})
+def read_notification(acting: Acting, public_id: str, query: DeliveryFilter) -> Notification:
+    """Read a notification and a page of its deliveries, as they stand now."""
+    return Notification.of(reading.find(acting, public_id), query.cursor, query.state)

@@ -1,0 +1,1 @@
+"""Telling people of an event on every channel that reaches them, each in their own language."""

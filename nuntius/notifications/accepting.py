@@ -1,0 +1,173 @@
+"""Checking a server's call. Anything wrong refuses the whole of it, and names the place."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nuntius.accounts.callers import Acting, Client
+from nuntius.errors import MOST_PROBLEMS_LISTED, Invalid, Problems, refuse_any
+from nuntius.fields import checked
+from nuntius.notifications import channels, people, queueing, switches, words
+from nuntius.notifications.last_checks import known_values
+from nuntius.notifications.owners import Owner
+from nuntius.notifications.queueing import Order, Told
+from nuntius.notifications.requests import (
+    Audience,
+    NotificationRecipient,
+    NotificationRequest,
+    WordsRequest,
+)
+from nuntius.notifications.values import Reader
+from nuntius.notifications.wordings import Wordings
+from nuntius.providers.channels.contract import Words
+from nuntius.sms.links import Shortener
+from nuntius.text import segments
+from nuntius.text.wording import Wording
+
+_ALWAYS_FITS = 330  # characters, in ten segments, even if each takes two UTF-16 units
+
+
+def draft(acting: Acting, request: NotificationRequest) -> Order:
+    """The slow part, done before any lock is taken."""
+    if request.content:
+        acting.caller.require_finished_text()
+    problems, content, told = Problems(), {}, []
+    with problems:
+        _check_channels(request)
+    for name, given in request.content.items():
+        with problems:
+            content[name] = _content(name, given)
+    with problems:
+        by_place = {f"to.{position}": each for position, each in enumerate(request.to)}
+        told = queueing.checked_recipients(acting.client, by_place)
+    problems.refuse_any()
+    order = Order(
+        request.event,
+        _each_once(request, told),
+        request.values,
+        request.via or [],
+        request.kind or "transactional",
+        content,
+        reference=request.reference,
+        correlation_id=request.correlation_id,
+    )
+    _Rehearsal(acting.client, order).check()
+    return order
+
+
+def _via(request: NotificationRequest, addressee: NotificationRecipient) -> Sequence[str]:
+    return (request.via or []) if addressee.via is None else addressee.via
+
+
+def _check_channels(request: NotificationRequest) -> None:
+    if request.via is None and any(each.via is None for each in request.to):
+        raise Invalid(("via", "Name the channels, here or for every recipient."))
+    if request.kind is None and any("email" in _via(request, each) for each in request.to):
+        raise Invalid(("kind", "With e-mail, say whether it is transactional or an announcement."))
+
+
+def _content(name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    if name not in channels.every():
+        raise Invalid((f"content.{name[:64]}", channels.no_such()))
+    if name == "inbox":
+        return given
+    try:
+        typed = checked(WordsRequest, **given)
+        return words.stored(words.parse(channels.find(name), typed, is_finished=True))
+    except Invalid as error:
+        raise Invalid(*((f"content.{name}.{at}", said) for at, said in error.problems)) from None
+
+
+def _each_once(request: NotificationRequest, told: Sequence[Told]) -> list[Told]:
+    """Someone named twice with the same values is told once, on the channels of both."""
+    kept: dict[object, Told] = {}
+    for addressee, each in zip(request.to, told, strict=True):
+        reached_at = (addressee.email, each.details["phone"], addressee.slack)
+        who = each.own_id or (reached_at if any(reached_at) else each.position)
+        key = (who, each.audience, json.dumps(each.values, sort_keys=True))
+        if first := kept.get(key):
+            via = [
+                *_via(request, request.to[first.position]),
+                *(first.via or []),
+                *_via(request, addressee),
+            ]
+            given = {name: detail for name, detail in first.details.items() if detail}
+            kept[key] = replace(first, via=via, details={**each.details, **given})
+        else:
+            kept[key] = each
+    return list(kept.values())
+
+
+class _Rehearsal:
+    """Fills in each person's wording as it stands now, and keeps nothing."""
+
+    def __init__(self, client: Client, order: Order) -> None:
+        self._client, self._order, owner = client, order, Owner.of(client)
+        self._off = switches.stops_for(owner, order.event)
+        self._wordings = Wordings(owner, order.event)
+        self._known = people.names_and_locales(owner, [it.own_id for it in order.to if it.own_id])
+        self._content = {name: Words(**it) for name, it in order.content.items() if name != "inbox"}
+        self._chosen: dict[tuple[str, Audience, str | None], Words | None] = {}
+        # In finished words, a name that some recipients have a value for is needed by all.
+        self._personal = {name for told in order.to for name in told.values}
+        self._problems: dict[str, str] = {}
+
+    def check(self) -> None:
+        for told in self._order.to:
+            name, locale = self._known.get(told.own_id or "", (None, None))
+            name, locale = told.details["name"] or name, told.details["locale"] or locale
+            given = {**self._order.values, **told.values}
+            values = known_values(self._client.name, name) | given
+            for channel in self._channels(told):
+                self._check_one(told, channel, values, locale)
+            if len(self._problems) >= MOST_PROBLEMS_LISTED:
+                break
+        refuse_any(self._problems.items())
+
+    def _channels(self, told: Told) -> Collection[str]:
+        via = (self._order.via or []) if told.via is None else told.via
+        return [name for name in via if name not in self._off]
+
+    def _check_one(
+        self, told: Told, channel: str, values: dict[str, Any], locale: str | None
+    ) -> None:
+        said = self._words(channel, told.audience, locale)
+        if said is None:
+            return
+        if is_finished := channel in self._content:
+            values = dict.fromkeys(self._personal) | values
+        try:
+            texts = words.written(said, values, Reader(locale, "UTC"), is_finished=is_finished)
+        except words.Unfit as error:
+            is_own = error.token in self._personal or error.token == "name"
+            whose = f"to.{told.position}." if is_own else ""
+            self._problems[f"{whose}values.{error.token}"] = str(error)
+            return
+        if channel == "sms" and (sentence := self._too_long(said.body, texts)):
+            shared = "content.sms" if is_finished else "values"
+            self._problems[f"to.{told.position}.values" if told.values else shared] = sentence
+
+    def _words(self, channel: str, audience: Audience, locale: str | None) -> Words | None:
+        if channel in self._order.content:
+            return self._content.get(channel)
+        if (key := (channel, audience, locale)) not in self._chosen:
+            found = self._wordings.find(*key)
+            self._chosen[key] = found.words if found else None
+            if found is None and channel != "inbox":
+                self._problems[f"content.{channel}"] = (
+                    f"{self._order.event} has no {channel} wording for the class {audience}."
+                    " Set some, or give it here."
+                )
+        return self._chosen[key]
+
+    def _too_long(self, body: str, texts: Mapping[str, str]) -> str | None:
+        finished = Wording(body).fill(texts)
+        if len(finished.skeleton) <= _ALWAYS_FITS:
+            return None
+        if self._client.settings.short_links:
+            finished = finished.with_links_replaced(Shortener(self._client.id).shorten)
+        count = segments.measure(finished.skeleton).segments
+        if count <= segments.MAX_SEGMENTS:
+            return None
+        return f"The text takes {count} segments, and {segments.MAX_SEGMENTS} is the most."

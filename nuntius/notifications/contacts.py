@@ -1,0 +1,58 @@
+"""Contact details as they are stored: a number in E.164, and a Slack address encrypted."""
+
+from typing import Any
+
+from nuntius.accounts.callers import Client
+from nuntius.config import config
+from nuntius.database import db
+from nuntius.errors import Invalid, Problems
+from nuntius.notifications.requests import Details
+from nuntius.providers import public
+from nuntius.text import numbers
+from nuntius.vault import vault
+
+MOST_SLACK_HOSTS = 10  # in one call, as each is looked up
+
+
+def require_public(url: str, place: str) -> None:
+    """Call it outside any transaction. Records read before it must be read again."""
+    db.session.close()  # no connection is kept while a name is resolved
+    try:
+        public.check_url(url, allow_private=config().allow_private_urls)
+    except public.NotPublic as error:
+        raise Invalid((place, str(error))) from None
+
+
+class Contacts:
+    """Reads the details in one call. Use it outside any transaction, as it resolves hosts."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._origins: set[str] = set()
+
+    def columns(self, details: Details, place: str = "") -> dict[str, Any]:
+        """`place` starts the key of any problem, such as `to.3.`."""
+        columns = {name: getattr(details, name) for name in ("name", "email", "locale", "timezone")}
+        problems = Problems()
+        with problems:
+            columns["phone"] = details.phone and self._number(details.phone, f"{place}phone")
+        with problems:
+            columns["sealed_slack"] = details.slack and self._sealed(details.slack, f"{place}slack")
+        problems.refuse_any()
+        return columns
+
+    def _number(self, typed: str, place: str) -> str:
+        strict = self._client.settings.strict_numbers
+        try:
+            return numbers.normalise(typed, self._client.country, strict=strict).e164
+        except numbers.BadNumber as error:
+            raise Invalid((place, str(error))) from None
+
+    def _sealed(self, url: str, place: str) -> str:
+        origin = "/".join(url.split("/")[:3])
+        if origin not in self._origins:
+            if len(self._origins) == MOST_SLACK_HOSTS:
+                raise Invalid((place, f"One call may name {MOST_SLACK_HOSTS} Slack hosts at most."))
+            require_public(url, place)
+            self._origins.add(origin)
+        return vault().seal(url)

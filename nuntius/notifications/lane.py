@@ -1,0 +1,81 @@
+"""Begins each delivery: as a text, an e-mail, an inbox item, or a row in its channel's own lane.
+
+It makes no calls, so a turn is one short transaction and a crash repeats nothing. A notification's
+row goes to the back after each turn, so large ones take turns and hold no lock for long.
+"""
+
+from collections.abc import Sequence
+
+from structlog.contextvars import bound_contextvars
+
+from nuntius import clock
+from nuntius.accounts import settings
+from nuntius.database import Direct
+from nuntius.notifications import channel_lane, inbox, last_checks, legs, states, values, words
+from nuntius.notifications.last_checks import Due, ended
+from nuntius.notifications.states import Change
+from nuntius.outbox import tasks
+from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.legs import Stop, Tried
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.channels.contract import Note
+
+FEW_AT_ONCE = 10  # notifications
+DELIVERIES_AT_ONCE = 30  # of each
+BREATH = 0.005  # between turns, for whoever is waiting to write
+
+_NOT_BEGUN = Direct(
+    "SELECT id FROM deliveries WHERE state = 'queued' AND begun = false"
+    " AND notification_id = (SELECT id FROM notifications WHERE public_id = :notification)"
+    " ORDER BY id LIMIT :most"
+)
+
+
+class NotificationLane:
+    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
+        if claimer is None:
+            return Turn()
+        held = settings.suspended_clients()
+        claims = claimer.take(FEW_AT_ONCE, priority=states.FEW, held=held)
+        if len(claims) < FEW_AT_ONCE:
+            claims += claimer.take(1, priority=states.CROWD, held=held)
+        delivery_ids = {id_ for claim in claims for id_ in _next_of(claim)}
+        states.apply([_begin(due) for due in last_checks.load(delivery_ids)])
+        return Turn(again_in=BREATH) if claims else Turn()
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        for claim in abandoned:
+            tasks.release(claim, 0, None, tried=False)
+
+
+def _next_of(claim: Claim) -> list[int]:
+    wanted = {"notification": claim.subject.partition(" ")[0], "most": DELIVERIES_AT_ONCE + 1}
+    found = [id_ for (id_,) in _NOT_BEGUN.run(wanted)]
+    if len(found) > DELIVERIES_AT_ONCE:
+        tasks.release(claim, 0, None, tried=False)
+    else:
+        tasks.finish([claim])
+    return found[:DELIVERIES_AT_ONCE]
+
+
+def _begin(due: Due) -> Change:
+    note = due.note()
+    if isinstance(note, Stop):
+        return ended(due.row.id, *note)
+    begin = {"sms": legs.begin_text, "email": legs.begin_email, "inbox": _put_in_inbox}
+    with bound_contextvars(correlation_id=due.occasion.notification.correlation_id):
+        return begin.get(due.row.channel, channel_lane.begin)(due, note)
+
+
+def _put_in_inbox(due: Due, note: Note) -> Change:
+    notification = due.occasion.notification
+    data = notification.content.get("inbox")
+    if data is None:
+        said = {"subject": words.subject_of(note), "body": note.filled(note.words.body)}
+        data = values.with_moments_written(due.given_values, due.reader)
+        data |= {part: text for part, text in said.items() if text}
+    inbox.add(notification.owner, note.to, note.uid, note.event, data)
+    states.note_attempts(
+        [Tried(due.row.id, clock.now(), "sent", None, notification.correlation_id)]
+    )
+    return Change(due.row.id, "sent")

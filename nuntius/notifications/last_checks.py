@@ -1,0 +1,220 @@
+"""What is read as a delivery is about to go, because it may have changed while it waited.
+
+The same questions are asked again of a text or an e-mail that waits in its own lane.
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+
+from nuntius.accounts import callers
+from nuntius.accounts.callers import Acting
+from nuntius.database import Direct, db
+from nuntius.notifications import channels, own_accounts, people, states, switches, topics, words
+from nuntius.notifications.channels import Channel
+from nuntius.notifications.records import Notification, State, uid_of
+from nuntius.notifications.requests import Audience
+from nuntius.notifications.states import Change
+from nuntius.notifications.values import Reader
+from nuntius.notifications.wordings import Wordings
+from nuntius.outbox.legs import Stop, Tried
+from nuntius.providers.channels.contract import Note, Words
+from nuntius.vault import Unreadable, vault
+
+OUTDATED = "outdated"
+MUTED = Stop("muted", "The person has muted this event or channel.")
+ADDRESS_CHANGED = Stop("address_changed", "The person's address changed before it left.")
+NO_CHANNEL = Stop("no_channel", "The package that added this channel is no longer installed.")
+NO_WORDING = Stop("no_wording", "There is no wording for this event, channel and class.")
+SECRET_LOST = Stop("secret_lost", "The address is under a secret key that is no longer listed.")
+
+_NO_CONTACT = "no_contact"
+_CONTACTS = {
+    "id": "ID",
+    "email": "e-mail address",
+    "phone": "phone number",
+    "slack": "Slack address",
+}
+_BY_CHOICE = (switches.CHANNEL_OFF.reason, switches.RULE_OFF.reason, MUTED.reason, "unsubscribed")
+_ENDS: dict[str | None, State] = {
+    **dict.fromkeys((*_BY_CHOICE, _NO_CONTACT), "skipped"),
+    **dict.fromkeys((OUTDATED, "cancelled"), "cancelled"),
+}
+
+
+def ended(
+    delivery_id: int, reason: str | None, detail: str | None, leg: str | None = None
+) -> Change:
+    """For a delivery that certainly has not gone. Only a fault makes it `failed`."""
+    return Change(delivery_id, _ENDS.get(reason, "failed"), reason, detail, leg)
+
+
+def known_values(organisation_name: str, name: str | None) -> dict[str, Any]:
+    """Those that wording may use without the call giving them."""
+    return {"organisation_name": organisation_name} | ({"name": name} if name else {})
+
+
+class Occasion:
+    """What holds for all of a notification's deliveries, for one transaction."""
+
+    def __init__(self, notification: Notification) -> None:
+        self.notification = notification
+        self.owner = notification.owner
+        self.off = switches.stops_for(self.owner, notification.event)
+        self.outdated = self._why_outdated()
+
+    def _why_outdated(self) -> Stop | None:
+        about = self.notification.about
+        if about is None or about.fingerprint is None:
+            return None
+        why = topics.every()[about.topic].why_outdated(self.owner, about.own_id, about.fingerprint)
+        return Stop(OUTDATED, why) if why else None
+
+    @cached_property
+    def acting(self) -> Acting:
+        return callers.acting_later(self.notification.server_id, self.owner.organisation_id)
+
+    @cached_property
+    def timezone(self) -> str:
+        return self.owner.organisation.timezone
+
+    @cached_property
+    def wordings(self) -> Wordings:
+        return Wordings(self.owner, self.notification.event)
+
+    @cached_property
+    def content(self) -> dict[str, Words]:
+        given = self.notification.content
+        return {name: Words(**parts) for name, parts in given.items() if name != "inbox"}
+
+    @cached_property
+    def default_slack(self) -> str | None:
+        return own_accounts.saved(self.owner, channels.find("slack")).get("url")
+
+
+class _Row(NamedTuple):
+    id: int
+    notification_id: int
+    position: int
+    channel: str
+    state: State
+    own_id: str | None
+    audience: Audience
+    values_json: str | None
+    name: str | None
+    email: str | None
+    phone: str | None
+    sealed_slack: str | None
+    locale: str | None
+    timezone: str | None
+    muted_json: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Due:
+    """A delivery, with its person as they stand now."""
+
+    row: _Row
+    occasion: Occasion
+
+    @property
+    def uid(self) -> str:
+        return uid_of(self.occasion.notification.public_id, self.row.position)
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.row.locale, self.row.timezone or self.occasion.timezone)
+
+    @property
+    def given_values(self) -> dict[str, Any]:
+        own = json.loads(self.row.values_json or "{}")
+        return {**self.occasion.notification.shared_values, **own}
+
+    def address(self) -> str | Stop:
+        """Where it goes, or why it must not."""
+        row, occasion = self.row, self.occasion
+        if stop := occasion.outdated or occasion.off.get(row.channel):
+            return stop
+        muted = json.loads(row.muted_json or "[]")
+        if people.is_muted(muted, occasion.notification.event, row.channel):
+            return MUTED
+        if (channel := channels.every().get(row.channel)) is None:
+            return NO_CHANNEL
+        try:
+            address = self._contact(channel)
+        except Unreadable:
+            return SECRET_LOST
+        return address or Stop(_NO_CONTACT, f"The person has no {_CONTACTS[channel.contact]}.")
+
+    def note(self) -> Note | Stop:
+        """What goes and where, or why nothing does."""
+        to = self.address()
+        if isinstance(to, Stop):
+            return to
+        row, occasion = self.row, self.occasion
+        is_finished = row.channel in occasion.notification.content
+        if is_finished:
+            said = occasion.content.get(row.channel)
+        else:
+            found = occasion.wordings.find(row.channel, row.audience, row.locale)
+            said = found.words if found else None
+        if said is None and row.channel != "inbox":
+            return NO_WORDING
+        said = said or Words()
+        values = known_values(occasion.acting.client.name, row.name) | self.given_values
+        try:
+            texts = words.written(said, values, self.reader, is_finished=is_finished)
+        except words.Unfit as error:
+            return Stop("missing_value", str(error))
+        return Note(self.uid, occasion.notification.event, to, said, texts)
+
+    def _contact(self, channel: Channel) -> str | None:
+        row = self.row
+        if channel.contact != "slack":
+            return {"id": row.own_id, "email": row.email, "phone": row.phone}[channel.contact]
+        return vault().open(row.sealed_slack) if row.sealed_slack else self.occasion.default_slack
+
+
+_DETAILS = ("name", "email", "phone", "sealed_slack", "locale", "timezone")
+_LOAD = Direct(f"""
+    SELECT d.id, d.notification_id, d.position, d.channel, d.state, r.own_id, r.audience,
+        r.values_json, {", ".join(f"coalesce(r.{name}, p.{name})" for name in _DETAILS)},
+        CAST(p.muted AS TEXT)
+    FROM deliveries d
+    JOIN notifications n ON n.id = d.notification_id
+    JOIN notification_recipients r
+        ON r.notification_id = d.notification_id AND r.position = d.position
+    LEFT JOIN notification_people p
+        ON p.organisation_id = n.organisation_id AND p.product_id = n.product_id
+        AND p.own_id = r.own_id
+    WHERE d.id IN :deliveries ORDER BY n.organisation_id, d.id
+""")
+
+
+def load(delivery_ids: Collection[int]) -> list[Due]:
+    """By organisation, which is the order that their balances are locked in."""
+    if not delivery_ids:
+        return []
+    rows = [_Row(*row) for row in _LOAD.run({"deliveries": list(delivery_ids)})]
+    theirs = select(Notification).where(Notification.id.in_({row.notification_id for row in rows}))
+    occasions = {each.id: Occasion(each) for each in db.session.scalars(theirs).all()}
+    return [Due(row, occasions[row.notification_id]) for row in rows]
+
+
+class LegOverseer:
+    """What the lanes of texts and e-mails ask."""
+
+    def stops(self, addresses: Mapping[int, str]) -> Mapping[int, Stop]:
+        now = {due.row.id: due.address() for due in load(addresses)}
+        return {
+            id_: address if isinstance(address, Stop) else ADDRESS_CHANGED
+            for id_, address in now.items()
+            if address != addresses[id_]
+        }
+
+    def note(self, tried: Sequence[Tried]) -> None:
+        states.note_attempts(tried)

@@ -1,0 +1,96 @@
+"""A delivery by text or e-mail becomes an ordinary one of those, and then follows it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nuntius.database import Direct
+from nuntius.errors import Invalid
+from nuntius.fields import checked
+from nuntius.mail import sending as mail
+from nuntius.mail.last_checks import NO_SENDER
+from nuntius.mail.requests import Addressee, EmailRequest
+from nuntius.notifications import states, words
+from nuntius.notifications.last_checks import ADDRESS_CHANGED, Due, ended
+from nuntius.notifications.states import Change
+from nuntius.outbox import legs, tasks
+from nuntius.outbox.lanes import Call, PlainLane
+from nuntius.outbox.legs import Leg
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.channels.contract import Note
+from nuntius.sms import sending as sms
+from nuntius.sms.requests import TextRequest
+
+
+def begin_text(due: Due, note: Note) -> Change:
+    acting, notification = due.occasion.acting, due.occasion.notification
+    # Permission for these words was asked when they were set or given.
+    allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
+    try:
+        about = {"title": note.event, "reference": notification.reference}
+        request = checked(TextRequest, to=note.to, text=note.filled(note.words.body), **about)
+        draft = sms.draft(allowed, request)
+    except Invalid as error:
+        place, sentence = error.problems[0]
+        return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
+    text = sms.accept(acting, replace(draft, leg=Leg(due.row.id, notification.is_crowd)))
+    return Change(due.row.id, text["state"], text["reason"], text["detail"], text["public_id"])
+
+
+def begin_email(due: Due, note: Note) -> Change:
+    notification = due.occasion.notification
+    # Each part was checked as it was stored.
+    request = EmailRequest.model_construct(
+        to=[Addressee.model_construct(email=note.to, name=" ".join((due.row.name or "").split()))],
+        subject=words.subject_of(note),
+        kind=notification.kind,
+        body="",
+        reference=notification.reference,
+    )
+    body, leg = words.email_body(note, due.row.locale), Leg(due.row.id, notification.is_crowd)
+    try:
+        draft = mail.draft_leg(due.occasion.acting, request, body, leg, note.uid)
+    except Invalid as error:
+        return ended(due.row.id, NO_SENDER[0], error.problems[0][1])
+    return Change(due.row.id, "queued", leg=mail.accept(draft).public_id)
+
+
+_LEGS = Direct("""
+    SELECT d.id, m.state, m.reason, m.detail FROM deliveries d
+    JOIN messages m ON m.public_id = d.leg WHERE d.id IN :deliveries
+    UNION ALL
+    SELECT d.id, r.state, r.reason, r.detail FROM deliveries d
+    JOIN emails e ON e.public_id = d.leg JOIN email_recipients r ON r.email_id = e.id
+    WHERE d.id IN :deliveries
+""")
+
+
+class LegNewsLane(PlainLane[None]):
+    """It makes no calls. Each row says only that a leg has changed, so the leg is read afresh."""
+
+    in_flight = 200
+
+    def prepare(self, claims: Sequence[Claim]) -> list[Call[None]]:
+        tasks.finish(claims)
+        delivery_ids = list({legs.delivery_in(claim) for claim in claims})
+        states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
+        found = _LEGS.run({"deliveries": delivery_ids})
+        states.apply([_following(*leg) for leg in found if leg[1] != "queued"])
+        return []
+
+    def record(self, answers: Sequence[tuple[Claim, None]]) -> None:
+        """There are none."""
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        self.prepare(abandoned)
+
+
+def _following(delivery_id: int, state: str, reason: str | None, detail: str | None) -> Change:
+    if reason == ADDRESS_CHANGED.reason:
+        return states.afresh(delivery_id)
+    if state in ("failed", "blocked"):
+        return ended(delivery_id, reason, detail)
+    if state == "unknown":
+        return Change(delivery_id, "unknown", reason, detail)
+    if state in ("undelivered", "bounced", "complained"):
+        return Change(delivery_id, "sent", state, detail)
+    return Change(delivery_id, "sent")

@@ -1,0 +1,144 @@
+"""An organisation's own account for a channel. It is encrypted, and its secrets never shown."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import Field
+from pydantic.fields import FieldInfo
+
+from nuntius.accounts import audit
+from nuntius.config import config
+from nuntius.database import db, transaction
+from nuntius.errors import Invalid, refuse_any
+from nuntius.fields import Input, Words, checked
+from nuntius.mail import drivers
+from nuntius.mail import own_accounts as smtp
+from nuntius.mail.drivers import Values
+from nuntius.notifications import contacts, switches
+from nuntius.notifications.channels import Channel
+from nuntius.notifications.owners import Owner
+from nuntius.providers.channels.contract import ChannelDriver
+from nuntius.providers.mail.contract import Tested
+from nuntius.providers.mail.smtp_connection import SmtpSettings
+from nuntius.sms.requests import NumbersAsText
+
+_FROM = FieldInfo(annotation=str, description="What this account's mail is sent from.")
+_WHERE_SECRETS_GO = ("host", "port", "security", "base_url")
+
+Account = Annotated[dict[str, Annotated[Words, NumbersAsText]], Field(max_length=20)]
+
+
+class ChannelChange(Input):
+    """What is left out stays as it was."""
+
+    active: bool | None = None
+    account: Account | None = Field(
+        None,
+        repr=False,
+        description="The organisation's own. An empty value removes one, and null the account.",
+    )
+
+
+def fields_of(channel: Channel) -> Mapping[str, FieldInfo]:
+    """A secret is a field with `repr=False`."""
+    if channel.name == "email":
+        return {**SmtpSettings.model_fields, "from_address": _FROM}
+    return channel.driver.settings.model_fields if channel.driver else {}
+
+
+def saved(owner: Owner, channel: Channel) -> Values:
+    if channel.name != "email":
+        switch = switches.of(owner, channel.name)
+        return drivers.readable(switch.sealed_account if switch else None)
+    if account := smtp.of(owner.organisation, owner.product_id):
+        return {**drivers.readable(account.sealed_settings), "from_address": account.from_address}
+    return {}
+
+
+def driver_with(channel: Channel, values: Values) -> ChannelDriver:
+    """Raises Invalid if the values do not make an account."""
+    assert channel.driver, "Nuntius carries this channel itself."
+    account = checked(channel.driver.settings, **values)
+    return channel.driver(account, allow_private=config().allow_private_urls)
+
+
+def change(owner: Owner, channel: Channel, wanted: ChannelChange, actor: str) -> None:
+    """Call it outside any transaction, as it resolves hosts."""
+    if wanted.account:
+        with _under_account():
+            _save(owner, channel, wanted.account, actor)
+    elif wanted.account is None and "account" in wanted.model_fields_set:
+        _remove(owner, channel, actor)
+    if wanted.active is not None:
+        switches.turn(owner, channel.name, wanted.active, actor)
+
+
+def try_out(owner: Owner, channel: Channel, given: Values) -> Tested:
+    """Try values as typed, over those saved. Nothing is saved."""
+    if not fields_of(channel):
+        raise Invalid(("channel", f"{channel.label} has no account to try."))
+    with _under_account():
+        values = _merged(owner, channel, given)
+        if channel.name == "email":
+            return smtp.try_out(owner.organisation, _smtp_change(given).settings, owner.product_id)
+        driver = driver_with(channel, values)
+    db.session.close()  # no connection is kept while a server is waited for
+    return driver.test()
+
+
+def _save(owner: Owner, channel: Channel, given: Values, actor: str) -> None:
+    values = _merged(owner, channel, given)
+    if channel.name == "email":
+        smtp.change(owner.organisation, _smtp_change(given), actor, owner.product_id)
+        return
+    driver_with(channel, values)
+    for name, value in given.items():
+        if name.endswith("url") and value.strip():
+            contacts.require_public(values[name], name)
+    with transaction():
+        switches.locked(owner, channel.name).sealed_account = drivers.seal(values)
+        after = owner.described(channel=channel.name, settings_set=sorted(given))
+        audit.record(actor, "channel_account.set", owner.organisation.public_id, after=after)
+
+
+@transaction()
+def _remove(owner: Owner, channel: Channel, actor: str) -> None:
+    if channel.name == "email":
+        if smtp.of(owner.organisation, owner.product_id):
+            smtp.remove(owner.organisation, actor, owner.product_id)
+    elif (switch := switches.locked(owner, channel.name)).sealed_account:
+        switch.sealed_account, before = None, owner.described(channel=channel.name)
+        audit.record(actor, "channel_account.removed", owner.organisation.public_id, before=before)
+
+
+def _merged(owner: Owner, channel: Channel, given: Values) -> Values:
+    fields, before = fields_of(channel), saved(owner, channel)
+    takes = f"{channel.label} takes {', '.join(fields) or 'no account'}."
+    refuse_any((name[:64], takes) for name in given if name not in fields)
+    typed = {name: each if name == "password" else each.strip() for name, each in given.items()}
+    values = {name: each for name, each in {**before, **typed}.items() if each}
+    # Or pointing the account at one's own server would be a way to read its secrets back.
+    if any(values.get(name) != before.get(name) for name in _WHERE_SECRETS_GO):
+        refuse_any(
+            (name, "Give it again, since the server that it is sent to has changed.")
+            for name in before
+            if not fields[name].repr and name not in given
+        )
+    return values
+
+
+def _smtp_change(given: Values) -> smtp.AccountChange:
+    settings = {name: each for name, each in given.items() if name != "from_address"}
+    return checked(smtp.AccountChange, settings=settings, from_address=given.get("from_address"))
+
+
+@contextmanager
+def _under_account() -> Iterator[None]:
+    try:
+        yield
+    except Invalid as error:
+        places = (
+            (f"account.{place}".removesuffix(".input"), said) for place, said in error.problems
+        )
+        raise Invalid(*places) from None

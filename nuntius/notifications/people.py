@@ -1,0 +1,102 @@
+"""A product's own users: where each is reached, in which language, and what they have muted."""
+
+from collections.abc import Collection
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+from sqlalchemy import JSON, PrimaryKeyConstraint, delete
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts.callers import Client
+from nuntius.database import Base, Direct, db, run, transaction
+from nuntius.errors import NotFound
+from nuntius.notifications import inbox
+from nuntius.notifications.contacts import Contacts
+from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.requests import Details
+
+Mute = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.*-]{1,64}$")]
+
+_NO_SUCH = "There is no such person."
+
+
+class HasDetails:
+    name: Mapped[str | None]
+    email: Mapped[str | None]
+    phone: Mapped[str | None]
+    sealed_slack: Mapped[str | None]
+    locale: Mapped[str | None]
+    timezone: Mapped[str | None]
+
+
+class Person(Owned, HasDetails, Base):
+    __tablename__ = "notification_people"
+    __table_args__ = (PrimaryKeyConstraint("organisation_id", "product_id", "own_id"),)
+
+    own_id: Mapped[str]
+    muted: Mapped[list[str]] = mapped_column(JSON)
+    changed_at: Mapped[datetime]
+
+    @property
+    def has_slack(self) -> bool:
+        return self.sealed_slack is not None
+
+
+class PersonChange(Details):
+    """What is left out stays as it was, and null removes it."""
+
+    muted: Annotated[list[Mute], Field(max_length=200)] | None = Field(
+        None, description="Events, patterns such as `appointment_*`, or channels."
+    )
+
+
+def is_muted(muted: Collection[str], event: str, channel: str) -> bool:
+    return any(each == channel or fnmatchcase(event, each) for each in muted)
+
+
+def find(owner: Owner, own_id: str) -> Person:
+    if person := db.session.get(Person, (*owner, own_id)):
+        return person
+    raise NotFound(_NO_SUCH)
+
+
+_MAKE_ROOM = Direct(
+    "INSERT INTO notification_people (organisation_id, product_id, own_id, muted, changed_at)"
+    " VALUES (:organisation_id, :product_id, :own_id, '[]', :now)"
+    " ON CONFLICT (organisation_id, product_id, own_id) DO UPDATE SET changed_at = :now"
+)
+
+
+def change(client: Client, own_id: str, wanted: PersonChange) -> Person:
+    """Call it outside any transaction, as it resolves a Slack address's host."""
+    owner = Owner.of(client)
+    columns = Contacts(client).columns(wanted) | {"muted": list(dict.fromkeys(wanted.muted or []))}
+    with transaction():
+        _MAKE_ROOM.run({**owner.columns, "own_id": own_id, "now": clock.now()})
+        person = find(owner, own_id)
+        for name, value in columns.items():
+            if name.removeprefix("sealed_") in wanted.model_fields_set:
+                setattr(person, name, value)
+    return person
+
+
+@transaction()
+def remove(owner: Owner, own_id: str) -> None:
+    """Their inbox goes with them."""
+    was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
+    if not inbox.remove_whole(owner, own_id) and not was_kept:
+        raise NotFound(_NO_SUCH)
+
+
+_KNOWN = Direct(
+    "SELECT own_id, name, locale FROM notification_people"
+    " WHERE organisation_id = :organisation_id AND product_id = :product_id AND own_id IN :ids"
+)
+
+
+def names_and_locales(owner: Owner, own_ids: list[str]) -> dict[str, tuple[str | None, str | None]]:
+    found = _KNOWN.run({**owner.columns, "ids": own_ids}) if own_ids else []
+    return {own_id: (name, locale) for own_id, name, locale in found}

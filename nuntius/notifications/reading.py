@@ -1,0 +1,87 @@
+"""Finding notifications and their deliveries, and waiting for their outcomes."""
+
+import threading
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Select, or_, select
+
+from nuntius.accounts.callers import Acting
+from nuntius.database import db, run
+from nuntius.errors import NotFound
+from nuntius.notifications.owners import Owner
+from nuntius.notifications.records import Delivery, Notification, State
+from nuntius.paging import Page, page_of
+
+LONGEST_WAIT = 30
+# A process must keep threads free for sign-in codes, so few of its requests may wait long.
+MOST_WAITING = 2
+SHORT_WAIT = 1
+
+_LOOK_EVERY = 0.04
+_waiting = threading.BoundedSemaphore(MOST_WAITING)
+
+
+def find(acting: Acting, public_id: str) -> Notification:
+    return _one(_sent_by(acting), public_id)
+
+
+def find_for_staff(owner: Owner, public_id: str) -> Notification:
+    return _one(select(Notification).filter_by(**owner.columns), public_id)
+
+
+def page(acting: Acting, cursor: str | None, **wanted: str | None) -> Page[Notification]:
+    given = {name: value for name, value in wanted.items() if value is not None}
+    return page_of(_sent_by(acting).filter_by(**given), Notification.id, cursor, newest_first=True)
+
+
+def page_for_staff(
+    owner: Owner, cursor: str | None, search: str = "", having: State | None = None
+) -> Page[Notification]:
+    query = select(Notification).filter_by(**owner.columns)
+    if search:
+        names = ("public_id", "event", "reference", "correlation_id", "about_id")
+        query = query.where(or_(*(getattr(Notification, name) == search for name in names)))
+    if having:
+        in_state = select(Delivery.id).filter_by(notification_id=Notification.id, state=having)
+        query = query.where(in_state.exists())
+    return page_of(query, Notification.id, cursor, newest_first=True)
+
+
+def about(owner: Owner, topic: str, own_id: str) -> Sequence[Notification]:
+    """Oldest first, whichever of the product's servers sent them."""
+    query = select(Notification).filter_by(**owner.columns, topic=topic, about_id=own_id)
+    return db.session.scalars(query.order_by(Notification.id)).all()
+
+
+def deliveries(
+    notification: Notification, cursor: str | None = None, state: State | None = None
+) -> Page[Delivery]:
+    query = select(Delivery).filter_by(notification_id=notification.id)
+    return page_of(query.filter_by(state=state) if state else query, Delivery.id, cursor)
+
+
+def wait_for(public_id: str, seconds: float) -> None:
+    """Return once nothing is queued or the time is up, and hold no connection meanwhile."""
+    may_wait_long = _waiting.acquire(blocking=False)
+    until = time.monotonic() + min(seconds, LONGEST_WAIT if may_wait_long else SHORT_WAIT)
+    finished_at = select(Notification.finished_at).filter_by(public_id=public_id)
+    try:
+        while time.monotonic() < until and run(finished_at).scalar() is None:
+            db.session.close()
+            time.sleep(_LOOK_EVERY)
+    finally:
+        db.session.close()
+        if may_wait_long:
+            _waiting.release()
+
+
+def _sent_by(acting: Acting) -> Select[Notification]:
+    owner = Owner.of(acting.client)
+    return select(Notification).filter_by(**owner.columns, server_id=acting.caller.server_id)
+
+
+def _one(among: Select[Notification], public_id: str) -> Notification:
+    if notification := db.session.scalar(among.filter_by(public_id=public_id)):
+        return notification
+    raise NotFound("There is no such notification.")

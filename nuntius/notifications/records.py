@@ -1,0 +1,154 @@
+"""A notification, its recipients, a delivery for each of them and each channel, and the attempts.
+
+`states.apply` alone changes a delivery's state.
+"""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import (
+    JSON,
+    CheckConstraint,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    PrimaryKeyConstraint,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, Id
+from nuntius.database.schema import only_where
+from nuntius.mail.emails import Kind
+from nuntius.notifications.owners import Owned
+from nuntius.notifications.people import HasDetails
+from nuntius.notifications.requests import Audience
+from nuntius.notifications.topics import About
+from nuntius.outbox.legs import Outcome
+
+State = Literal[
+    "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"
+]
+Progress = Literal["queued", "finished", "refused"]
+
+LARGEST_FEW = 10  # more people than this are a crowd, which gives way to what is sent singly
+
+
+def uid_of(notification: str, position: int) -> str:
+    """One for each person that a notification tells, whatever the channel and on every try."""
+    return f"{notification}-{position}"
+
+
+class Notification(Owned, Base):
+    __tablename__ = "notifications"
+    __table_args__ = (
+        Index(None, "organisation_id", "product_id", "id"),
+        Index(None, "reference", **only_where("reference IS NOT NULL")),
+        Index(None, "about_id", "organisation_id", **only_where("about_id IS NOT NULL")),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    server_id: Mapped[int] = mapped_column(ForeignKey(Server.id))
+    event: Mapped[str]
+    kind: Mapped[Kind]
+    reference: Mapped[str | None]
+    correlation_id: Mapped[str] = mapped_column(index=True)
+    topic: Mapped[str | None]
+    about_id: Mapped[str | None]
+    fingerprint: Mapped[str | None]
+
+    shared_values: Mapped[dict[str, Any]] = mapped_column(JSON)
+    content: Mapped[dict[str, dict[str, Any]]] = mapped_column(JSON)  # by channel
+    people: Mapped[int]
+
+    reason: Mapped[str | None]  # why it was turned down
+    detail: Mapped[str | None]
+    created_at: Mapped[datetime]
+    finished_at: Mapped[datetime | None]  # no delivery is queued
+
+    @property
+    def state(self) -> Progress:
+        if self.reason:
+            return "refused"
+        return "finished" if self.finished_at else "queued"
+
+    @property
+    def is_crowd(self) -> bool:
+        return self.people > LARGEST_FEW
+
+    @property
+    def about(self) -> About | None:
+        if self.topic is None or self.about_id is None:
+            return None
+        return About(self.topic, self.about_id, self.fingerprint)
+
+
+class Recipient(HasDetails, Base):
+    """With only the details that the call gave. The rest are read as each delivery goes."""
+
+    __tablename__ = "notification_recipients"
+    __table_args__ = (PrimaryKeyConstraint("notification_id", "position"),)
+
+    notification_id: Mapped[int] = mapped_column(ForeignKey(Notification.id))
+    position: Mapped[int]  # in the call's `to`
+    own_id: Mapped[str | None]
+    audience: Mapped[Audience]
+    values_json: Mapped[str | None]
+
+    @property
+    def label(self) -> str | None:
+        return self.own_id or self.email or self.phone or self.name
+
+
+class Delivery(Base):
+    __tablename__ = "deliveries"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["notification_id", "position"], [Recipient.notification_id, Recipient.position]
+        ),
+        UniqueConstraint("notification_id", "position", "channel"),
+        CheckConstraint(
+            "state = 'queued' OR state = 'sent' OR state = 'delivered' OR state = 'undelivered'"
+            " OR state = 'failed' OR state = 'unknown' OR state = 'skipped' OR state = 'cancelled'",
+            name="state",
+        ),
+        Index(None, "notification_id", "id"),
+        Index(
+            "ix_deliveries_queued",
+            *("notification_id", "begun", "id"),
+            **only_where("state = 'queued'"),
+        ),
+        Index(None, "provider_id", **only_where("provider_id IS NOT NULL")),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[Id]
+    notification_id: Mapped[int]
+    position: Mapped[int]
+    channel: Mapped[str]
+
+    state: Mapped[State]
+    begun: Mapped[bool]  # it has a leg, or a row in its channel's lane
+    reason: Mapped[str | None]
+    detail: Mapped[str | None]
+    leg: Mapped[str | None]  # the public ID of the text or e-mail that it became
+    provider_id: Mapped[str | None]
+    changed_at: Mapped[datetime | None]
+
+    recipient: Mapped[Recipient] = relationship(lazy="joined", innerjoin=True, viewonly=True)
+    attempts: Mapped[list["Attempt"]] = relationship(
+        lambda: Attempt, order_by=lambda: Attempt.id, lazy="selectin"
+    )
+
+
+class Attempt(Base):
+    __tablename__ = "delivery_attempts"
+
+    id: Mapped[Id]
+    delivery_id: Mapped[int] = mapped_column(ForeignKey(Delivery.id), index=True)
+    at: Mapped[datetime]
+    outcome: Mapped[Outcome]
+    detail: Mapped[str | None]

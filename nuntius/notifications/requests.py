@@ -1,0 +1,110 @@
+"""What a caller may ask for."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
+
+from nuntius.fields import Code, Input, Line, Reference, TimeZone
+from nuntius.mail.emails import Kind
+from nuntius.mail.requests import Body, Subject
+from nuntius.notifications import channels
+from nuntius.notifications.values import JsonObject, Values, within_limits
+from nuntius.sms.requests import MOST_RECIPIENTS, NumbersAsText, OwnReference, PhoneNumber
+from nuntius.text.addresses import Address
+from nuntius.text.locales import Tag
+
+Audience = Literal["customer", "internal"]
+
+
+def _known_channel(name: str) -> str:
+    if name not in channels.every():
+        raise ValueError(channels.no_such())
+    return name
+
+
+def _fit_for_a_path(own_id: str) -> str:
+    if "/" in own_id or own_id in (".", ".."):
+        raise ValueError("It goes in a path, so it cannot hold a slash or be only dots")
+    return own_id
+
+
+def _blank_as_none(typed: object) -> object:
+    return None if isinstance(typed, str) and not typed.strip() else typed
+
+
+def _string_as_body(given: object) -> object:
+    return {"body": given} if isinstance(given, str) else given
+
+
+OrBlank = BeforeValidator(_blank_as_none)
+ChannelName = Annotated[str, AfterValidator(_known_channel)]
+Via = Annotated[list[ChannelName], Field(max_length=20)]
+OwnId = Annotated[Reference, AfterValidator(_fit_for_a_path), NumbersAsText]
+WebAddress = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,2000}$")]
+TokenName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
+Blocks = Annotated[list[dict[str, Any]], Field(max_length=50), AfterValidator(within_limits)]
+Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}([_-][A-Z]{2,3})?$")]
+Parameters = Annotated[list[Annotated[Body, NumbersAsText]], Field(max_length=50)]
+Content = Annotated[JsonObject, BeforeValidator(_string_as_body)]
+CorrelationId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.:-]{1,100}$")]
+
+
+class Details(Input):
+    """A blank detail is the same as none."""
+
+    name: Annotated[Line | None, OrBlank] = None
+    email: Annotated[Address | None, OrBlank] = None
+    phone: Annotated[PhoneNumber | None, OrBlank] = None
+    slack: Annotated[WebAddress | None, OrBlank] = Field(
+        None, repr=False, description="An incoming webhook. It is never read back."
+    )
+    locale: Annotated[Tag | None, OrBlank] = None
+    timezone: Annotated[TimeZone | None, OrBlank] = None
+
+
+class NotificationRecipient(Details):
+    id: OwnId | None = Field(None, description="Your own user ID. Left out for a stranger.")
+    values: Values = Field(default_factory=dict, description="These win over the shared ones.")
+    audience: Audience = Field("customer", alias="class")
+    via: Via | None = Field(None, description="In place of the shared one. It may be empty.")
+
+
+class WordsRequest(Input):
+    """Each channel takes the parts that it uses."""
+
+    subject: Subject | None = Field(None, description="For e-mail and the inbox.")
+    body: Body | None = Field(None, validation_alias=AliasChoices("body", "text"))
+    format: Literal["text", "html"] | None = Field(
+        None, description="Of an e-mail's body. Left out, it is told by its tags."
+    )
+    blocks: Blocks | None = Field(None, description="For Slack, with `body` as their fallback.")
+    template: Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,512}$")] | None = Field(
+        None, description="The name of an approved WhatsApp template."
+    )
+    language: Language | None = Field(
+        None, description="That template's language, such as `en_GB`."
+    )
+    tokens: Annotated[list[TokenName], Field(max_length=50)] | None = Field(
+        None, description="The values that fill that template, in order."
+    )
+    parameters: Parameters | None = Field(
+        None, description="In place of `tokens`: the words that fill it."
+    )
+
+
+class NotificationRequest(Input):
+    event: Code
+    to: list[NotificationRecipient] = Field(min_length=1, max_length=MOST_RECIPIENTS)
+    via: Via | None = Field(None, description="For each recipient who has none of their own.")
+    values: Values = Field(default_factory=dict, description="One for each `{token}`.")
+    kind: Kind | None = Field(None, description="Required with e-mail.")
+    content: dict[str, Content] = Field(
+        default_factory=dict,
+        max_length=20,
+        description="Finished wording by channel, in the shape that wording is set in."
+        " For `inbox`, any object. It needs the finished-text permission.",
+    )
+    reference: OwnReference | None = None
+    correlation_id: CorrelationId | None = Field(
+        None, description="Left out, it is the `X-Correlation-Id` header's, or a new one."
+    )

@@ -1,0 +1,135 @@
+"""The one writer of a delivery's state. Callers say what happened, and the rest follows here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Final, get_args
+
+from nuntius import clock
+from nuntius.database import Direct, insert_many
+from nuntius.ids import new_id
+from nuntius.logs import log
+from nuntius.notifications.records import LARGEST_FEW, Attempt, State
+from nuntius.outbox import tasks
+from nuntius.outbox.legs import Tried
+from nuntius.outbox.tasks import NewTask
+from nuntius.webhooks import events
+
+LANE = "notifications"
+FEW, CROWD = range(2)  # priorities
+FINISHED: Final = "notify.notification_finished"
+
+STATES: tuple[State, ...] = get_args(State)
+MOVES: dict[State, Collection[State]] = {
+    "queued": STATES,  # and to itself: it has begun, or must begin again
+    "sent": {"sent", "delivered", "undelivered", "failed"},  # to itself with a remark
+    "unknown": {"sent", "delivered", "undelivered", "failed"},
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    """A move that is not allowed is ignored: it is late or repeated news."""
+
+    delivery_id: int
+    state: State
+    reason: str | None = None
+    detail: str | None = None
+    leg: str | None = None
+    provider_id: str | None = None
+    afresh: bool = False  # it certainly has not gone, and is to be begun again
+
+
+def afresh(delivery_id: int) -> Change:
+    return Change(delivery_id, "queued", afresh=True)
+
+
+# A notification's lock guards its deliveries, so exactly one change is the one that finishes it.
+_LOCK = Direct(
+    "SELECT id, public_id, organisation_id, people FROM notifications"
+    " WHERE id IN (SELECT notification_id FROM deliveries WHERE id IN :deliveries)"
+    " ORDER BY id FOR NO KEY UPDATE"
+)
+_STATES = Direct("SELECT id, notification_id, state FROM deliveries WHERE id IN :deliveries")
+_WRITE = Direct(
+    "UPDATE deliveries SET state = :state, reason = :reason, detail = :detail, changed_at = :now,"
+    " begun = NOT :afresh, leg = CASE WHEN :afresh THEN NULL ELSE coalesce(:leg, leg) END,"
+    " provider_id = coalesce(provider_id, :provider_id) WHERE id = :delivery_id"
+)
+_REOPEN = Direct("UPDATE notifications SET finished_at = NULL WHERE id = :id")
+_FINISH = Direct(
+    "UPDATE notifications SET finished_at = :now WHERE id IN :ids AND finished_at IS NULL"
+    " AND NOT EXISTS (SELECT 1 FROM deliveries"
+    " WHERE notification_id = notifications.id AND state = 'queued')"
+    " RETURNING id, server_id, organisation_id, public_id, event, reference, correlation_id"
+)
+_COUNT = Direct(
+    "SELECT notification_id, state, count(*) FROM deliveries WHERE notification_id IN :ids"
+    " GROUP BY notification_id, state"
+)
+
+
+def lock(delivery_ids: list[int]) -> dict[int, tuple[str, int, int]]:
+    """Lock their notifications, and return what `take_up` needs of each."""
+    return {row[0]: row[1:] for row in _LOCK.run({"deliveries": delivery_ids})}
+
+
+def apply(changes: Sequence[Change]) -> None:
+    """Call it once in a transaction, with all of its changes: that is what keeps the lock order."""
+    if not changes:
+        return
+    wanted = {"deliveries": list({change.delivery_id for change in changes})}
+    locked = lock(wanted["deliveries"])
+    found = {id_: (notification_id, state) for id_, notification_id, state in _STATES.run(wanted)}
+    made, reopened, now = [], set(), clock.now()
+    for change in changes:
+        notification_id, was = found[change.delivery_id]
+        if was in ("queued", "failed") if change.afresh else change.state in MOVES.get(was, ()):
+            found[change.delivery_id] = notification_id, change.state
+            made.append({**vars(change), "now": now})
+            if change.afresh:
+                reopened.add(notification_id)
+    _WRITE.run_each(made)
+    for notification_id in reopened:
+        _REOPEN.run({"id": notification_id})
+        take_up(*locked[notification_id])
+    finish_those_done(list(locked))
+
+
+def take_up(notification: str, organisation_id: int, people: int) -> None:
+    """Have the lane begin those of its deliveries that have not begun."""
+    # A row of its own each time: an earlier one may be in the act of finishing.
+    subject, priority = f"{notification} {new_id('run')}", CROWD if people > LARGEST_FEW else FEW
+    tasks.add(NewTask(LANE, subject, clock.now(), 1, priority, organisation_id=organisation_id))
+
+
+def finish_those_done(notification_ids: list[int]) -> None:
+    finished = _FINISH.run({"ids": notification_ids, "now": clock.now()})
+    counted, told = counts_of([row[0] for row in finished]), []
+    for id_, server_id, organisation_id, *named in finished:
+        data = dict(
+            zip(("notification", "event", "reference", "correlation_id"), named, strict=True)
+        )
+        told.append(
+            (server_id, events.Event(FINISHED, organisation_id, data | {"counts": counted[id_]}))
+        )
+    events.tell_senders(told)
+
+
+def counts_of(notification_ids: list[int]) -> dict[int, dict[str, int]]:
+    counted: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for id_, state, count in _COUNT.run({"ids": notification_ids}) if notification_ids else []:
+        counted[id_][state] = count
+    return {
+        id_: {"total": counted[id_].total()} | {state: counted[id_][state] for state in STATES}
+        for id_ in notification_ids
+    }
+
+
+def note_attempts(tried: Sequence[Tried]) -> None:
+    rows = [each._asdict() for each in tried]
+    for row in rows:
+        correlation_id = row.pop("correlation_id")
+        named = {"delivery": row["delivery_id"], "outcome": row["outcome"]}
+        log.info("delivery_attempted", **named, correlation_id=correlation_id)
+    insert_many(Attempt, rows)

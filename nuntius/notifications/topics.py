@@ -1,0 +1,54 @@
+"""How a package above this one, such as reminders, brings events of its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from flask import Flask, current_app
+
+from nuntius.notifications.owners import Owner
+from nuntius.notifications.requests import Audience
+from nuntius.providers.channels.contract import Words
+from nuntius.text import locales
+
+
+class Slot(NamedTuple):
+    """What one wording is for."""
+
+    event: str
+    channel: str
+    audience: Audience = "customer"
+    locale: str = locales.DEFAULT
+
+
+class About(NamedTuple):
+    topic: str
+    own_id: str  # such as an appointment's
+    fingerprint: str | None = None  # with one, the topic is asked before each delivery goes
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    events: Sequence[str]
+    wording: Mapping[Slot, Words]  # built in: used where nobody has written any
+    # Given the record's ID and the fingerprint, a sentence if the notification no longer holds.
+    # It runs in a dispatcher's transaction, so it only reads.
+    why_outdated: Callable[[Owner, str, str], str | None]
+
+
+def register(app: Flask, topic: Topic) -> None:
+    app.extensions.setdefault("topics", {})[topic.name] = topic
+
+
+def every() -> Mapping[str, Topic]:
+    found: Mapping[str, Topic] = current_app.extensions.get("topics", {})
+    return found
+
+
+def events() -> list[str]:
+    return [event for topic in every().values() for event in topic.events]
+
+
+def built_in(slot: Slot) -> Words | None:
+    return next((each.wording[slot] for each in every().values() if slot in each.wording), None)

@@ -1,0 +1,157 @@
+"""Wording by event, channel, class and locale: an organisation's, its product's, or built in."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
+from sqlalchemy import JSON, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.accounts import audit
+from nuntius.database import Base, Direct, Id, db, transaction
+from nuntius.errors import NotFound
+from nuntius.fields import Input
+from nuntius.notifications import channels, topics, words
+from nuntius.notifications.owners import Owner
+from nuntius.notifications.requests import Audience, OrBlank, WordsRequest
+from nuntius.notifications.topics import Slot
+from nuntius.providers.channels.contract import Words
+from nuntius.text import locales
+from nuntius.text.locales import Tag
+
+EVERY_ORGANISATION = 0
+
+Source = Literal["organisation", "product", "built_in"]
+
+
+class StoredWording(Base):
+    __tablename__ = "notification_wordings"
+    __table_args__ = (
+        UniqueConstraint(
+            *("organisation_id", "product_id", "event", "channel", "audience", "locale"),
+            name="uq_notification_wordings_slot",
+        ),
+    )
+
+    id: Mapped[Id]
+    organisation_id: Mapped[int]  # EVERY_ORGANISATION for the product's own
+    product_id: Mapped[int]
+    event: Mapped[str]
+    channel: Mapped[str]
+    audience: Mapped[Audience]
+    locale: Mapped[str]
+    parts: Mapped[dict[str, Any]] = mapped_column(JSON)
+    changed_at: Mapped[datetime]
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.event, self.channel, self.audience, self.locale)
+
+    @property
+    def words(self) -> Words:
+        return Words(**self.parts)
+
+
+class ForWhom(Input):
+    audience: Audience = Field("customer", alias="class")
+    locale: Annotated[Tag | None, OrBlank] = Field(None, description="Left out, the default.")
+
+    def slot(self, event: str, channel: str) -> Slot:
+        return Slot(
+            event, channels.find(channel).name, self.audience, self.locale or locales.DEFAULT
+        )
+
+
+class WordingRequest(WordsRequest, ForWhom):
+    pass
+
+
+class Found(NamedTuple):
+    source: Source
+    slot: Slot
+    words: Words
+
+
+def of_product(product_id: int) -> Owner:
+    """The owner of what staff write for all of a product's organisations."""
+    return Owner(EVERY_ORGANISATION, product_id)
+
+
+class Wordings:
+    """One event's wording as it stands now."""
+
+    def __init__(self, owner: Owner, event: str) -> None:
+        self._owner, self._event = owner, event
+        query = select(StoredWording).filter_by(product_id=owner.product_id, event=event)
+        among = StoredWording.organisation_id.in_([owner.organisation_id, EVERY_ORGANISATION])
+        found = db.session.scalars(query.where(among))
+        self._stored = {(each.organisation_id, each.slot): each.words for each in found}
+
+    def find(self, channel: str, audience: Audience, locale: str | None) -> Found | None:
+        """The nearest source that has any of the locale's fallbacks."""
+        slots = [Slot(self._event, channel, audience, each) for each in locales.fallbacks(locale)]
+        for organisation_id in (self._owner.organisation_id, EVERY_ORGANISATION):
+            for slot in slots:
+                if said := self._stored.get((organisation_id, slot)):
+                    return Found("organisation" if organisation_id else "product", slot, said)
+        for slot in slots:
+            if said := topics.built_in(slot):
+                return Found("built_in", slot, said)
+        return None
+
+
+_MAKE_ROOM = Direct(
+    "INSERT INTO notification_wordings"
+    " (organisation_id, product_id, event, channel, audience, locale, parts, changed_at)"
+    " VALUES (:organisation_id, :product_id, :event, :channel, :audience, :locale, '{}', :now)"
+    " ON CONFLICT (organisation_id, product_id, event, channel, audience, locale)"
+    " DO UPDATE SET changed_at = :now"
+)
+
+
+@transaction()
+def change(owner: Owner, slot: Slot, typed: WordsRequest, actor: str) -> Found:
+    said = words.parse(channels.find(slot.channel), typed)
+    _MAKE_ROOM.run({**owner.columns, **slot._asdict(), "now": clock.now()})
+    wording = _find(owner, slot)
+    before, wording.parts = wording.parts or None, words.stored(said)
+    _audit(owner, slot, actor, "wording.set", before, wording.parts)
+    return Found("organisation" if owner.organisation_id else "product", slot, said)
+
+
+@transaction()
+def remove(owner: Owner, slot: Slot, actor: str) -> None:
+    wording = _find(owner, slot)
+    _audit(owner, slot, actor, "wording.removed", wording.parts, None)
+    db.session.delete(wording)
+
+
+def every(owner: Owner) -> Sequence[StoredWording]:
+    order = [getattr(StoredWording, name) for name in Slot._fields]
+    query = select(StoredWording).filter_by(**owner.columns).order_by(*order)
+    return db.session.scalars(query).all()
+
+
+def _find(owner: Owner, slot: Slot) -> StoredWording:
+    if found := db.session.scalar(
+        select(StoredWording).filter_by(**owner.columns, **slot._asdict())
+    ):
+        return found
+    raise NotFound("No wording has been written for that class and locale.")
+
+
+def _audit(
+    owner: Owner,
+    slot: Slot,
+    actor: str,
+    action: str,
+    before: dict[str, Any] | None,
+    after: dict[str, Any] | None,
+) -> None:
+    which = owner.described(**slot._asdict())
+    subject = owner.organisation.public_id if owner.organisation_id else str(which["product"])
+    audit.record(
+        actor, action, subject, before=before and which | before, after=after and which | after
+    )

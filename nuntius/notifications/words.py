@@ -1,0 +1,94 @@
+"""From typed wording to a channel's words, and from those and a person's values to a note."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+from nuntius.errors import Invalid, refuse_any
+from nuntius.notifications import values as values_
+from nuntius.notifications.channels import Channel
+from nuntius.notifications.requests import WordsRequest
+from nuntius.notifications.values import Reader
+from nuntius.providers.channels.contract import Note, Words
+from nuntius.text import fragments
+from nuntius.text.markup import Paragraph
+
+MOST_PLACES = 200
+MOST_FILLED_IN = 100_000  # characters; stops a long value being repeated without end
+LONGEST_SUBJECT = 255
+
+
+class Unfit(Exception):
+    """A value cannot go where the wording puts it."""
+
+    def __init__(self, token: str, sentence: str) -> None:
+        super().__init__(sentence)
+        self.token = token
+
+
+def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -> Words:
+    """Finished words may hold a user's own text, so a tag inside them does not make them HTML."""
+    given = typed.model_dump(include=set(WordsRequest.model_fields), exclude_none=True)
+    refuse_any(_problems(channel, given))
+    if tokens := given.pop("tokens", None):
+        given["parameters"] = [f"{{{token}}}" for token in tokens]
+    if "language" in given:
+        given["language"] = given["language"].replace("-", "_")
+    is_html = fragments.opens_with_a_tag if is_finished else fragments.holds_a_tag
+    if "format" in channel.takes and is_html(given["body"]):
+        given.setdefault("format", "html")
+    words = Words(**given)
+    if len(words.places) > MOST_PLACES:
+        raise Invalid(("body", f"Wording may have {MOST_PLACES} places at most."))
+    return words
+
+
+def _problems(channel: Channel, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for part in given:
+        if {"tokens": "parameters"}.get(part, part) not in channel.takes:
+            yield part, f"{channel.label} wording has no {part}."
+    if "tokens" in given and "parameters" in given:
+        yield "tokens", "Give either tokens or parameters, and not both."
+    if "template" in given and "body" in given:
+        yield "body", "Give either a template or a body, and not both."
+    needed = ["language"] if "template" in given else ["body"]
+    if channel.name == "email":
+        needed.insert(0, "subject")
+    for part in needed:
+        if part not in given:
+            also = ", or a template" if part == "body" and "template" in channel.takes else ""
+            yield part, f"{channel.label} wording needs a {part}{also}."
+
+
+def stored(words: Words) -> dict[str, Any]:
+    return {part: said for part, said in asdict(words).items() if said}
+
+
+def written(
+    words: Words, values: Mapping[str, Any], reader: Reader, *, is_finished: bool = False
+) -> dict[str, str]:
+    """The text for each token. In finished words, braces that name no value stay as they are."""
+    texts = {}
+    for token in words.tokens:
+        text = values_.as_text(values.get(token), reader)
+        if text is None and not (is_finished and token not in values):
+            is_missing = values.get(token) is None
+            what = "a value" if is_missing else "text, a number or a moment"
+            raise Unfit(token, f"The wording needs {what} for {token}.")
+        texts[token] = f"{{{token}}}" if text is None else text
+    if sum(len(texts[place]) for place in words.places) > MOST_FILLED_IN:
+        longest = max(texts, key=lambda token: len(texts[token]))
+        raise Unfit(longest, f"The values fill in more than {MOST_FILLED_IN:,} characters.")
+    return texts
+
+
+def subject_of(note: Note) -> str:
+    return " ".join(note.filled(note.words.subject).split())[:LONGEST_SUBJECT]
+
+
+def email_body(note: Note, locale: str | None) -> Paragraph:
+    if note.words.format == "html":
+        # Sanitised after filling, so that a value cannot be a link that runs a script.
+        return fragments.from_html(note.filled(note.words.body, escape))
+    return fragments.from_text(note.filled(note.words.body), locale)

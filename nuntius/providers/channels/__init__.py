@@ -1,0 +1,1 @@
+"""Drivers for the channels that notifications reach by themselves: Slack, WhatsApp and others."""

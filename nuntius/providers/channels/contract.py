@@ -1,0 +1,88 @@
+"""What every channel driver takes and gives. Its answers are the three that a mailer gives."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Protocol
+
+import httpx
+
+from nuntius.providers.mail.contract import Answer, DriverSettings, NotTaken, Tested, Unknown
+from nuntius.providers.public import NotPublic
+from nuntius.text.wording import Wording
+
+Contact = Literal["id", "email", "phone", "slack"]
+
+
+@dataclass(frozen=True)
+class Words:
+    """What is said on one channel, with `{token}` places. A channel uses the parts it knows."""
+
+    body: str = ""
+    subject: str = ""
+    format: Literal["text", "html"] = "text"
+    blocks: list[Any] | None = None
+    template: str = ""
+    language: str = ""
+    parameters: list[str] | None = None
+
+    @cached_property
+    def places(self) -> list[str]:
+        parts = _strings_in([self.subject, self.body, self.blocks, self.parameters])
+        return [place for part in parts for place in Wording(part).places]
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return list(dict.fromkeys(self.places))
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings_in(each)
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    """One notification for one person on one channel."""
+
+    uid: str  # the same on every try
+    event: str
+    to: str
+    words: Words
+    values: Mapping[str, str]  # one for each of the tokens
+
+    def filled(self, part: str, escape: Callable[[str], str] = str) -> str:
+        escaped = {token: escape(value) for token, value in self.values.items()}
+        return Wording(part).fill(escaped).skeleton
+
+
+class ChannelDriver(Protocol):
+    """One instance is called from many threads at once."""
+
+    label: ClassVar[str]
+    contact: ClassVar[Contact]  # which of a person's details it writes to
+    # The organisation's account. A field whose name ends in `url` must be a public address.
+    settings: ClassVar[type[DriverSettings]]
+    takes: ClassVar[tuple[str, ...]]  # the parts of `Words` that it uses
+    per_second: ClassVar[float]
+    paced_by_address: ClassVar[bool]  # or else the pace is the whole account's
+
+    def __init__(self, settings: Any, *, allow_private: bool) -> None: ...
+
+    def send(self, note: Note) -> Answer:
+        """Make one attempt. Every failure is an answer, not an exception."""
+
+    def test(self) -> Tested:
+        """Try the account."""
+
+
+def no_answer(error: httpx.HTTPError | NotPublic) -> NotTaken | Unknown:
+    """Only the error's type is repeated, since its words may quote the address."""
+    if isinstance(error, NotPublic):
+        return NotTaken("refused", str(error))
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout):
+        return NotTaken("unreachable", f"No connection could be made ({type(error).__name__}).")
+    return Unknown(f"The request left, and no answer came ({type(error).__name__}).")

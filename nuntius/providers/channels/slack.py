@@ -1,0 +1,106 @@
+"""Slack's incoming webhooks. The address is the credential, so no answer of ours repeats it."""
+
+import html
+import json
+import re
+from typing import Any, ClassVar
+
+import httpx
+from pydantic import Field
+
+from nuntius.providers import http, public
+from nuntius.providers.channels.contract import Contact, Note, no_answer
+from nuntius.providers.mail.contract import (
+    Accepted,
+    Answer,
+    DriverSettings,
+    NotTaken,
+    Tested,
+    Unknown,
+)
+
+_ERROR_WORD = re.compile(r"[a-z_]{1,40}")
+_OPENED = "\x02"  # marks a value straight after the wording's own `<`; none may hold one
+_PARSED = ("mrkdwn", "markdown", "plain_text")
+
+
+class SlackSettings(DriverSettings):
+    url: str | None = Field(
+        None,
+        repr=False,
+        title="Default address",
+        description="An incoming webhook, for recipients who have none of their own.",
+    )
+
+
+class Slack:
+    label: ClassVar[str] = "Slack"
+    contact: ClassVar[Contact] = "slack"
+    settings: ClassVar[type[DriverSettings]] = SlackSettings
+    takes: ClassVar[tuple[str, ...]] = ("body", "blocks")
+    per_second: ClassVar[float] = 1
+    paced_by_address: ClassVar[bool] = True
+
+    def __init__(self, settings: SlackSettings, *, allow_private: bool) -> None:
+        self._default_url = settings.url
+        self._allow_private = allow_private
+
+    def send(self, note: Note) -> Answer:
+        message: dict[str, Any] = {"text": _text(note, note.words.body)}
+        if note.words.blocks:
+            message["blocks"] = _filled(note, note.words.blocks)
+        return self._post(note.to, message)
+
+    def test(self) -> Tested:
+        """A webhook can be tried only by posting to it."""
+        if self._default_url is None:
+            return Tested(False, "Give the address of an incoming webhook.")
+        answer = self._post(self._default_url, {"text": "Nuntius can post to this channel."})
+        if isinstance(answer, Accepted):
+            return Tested(True, "Slack took a test message.")
+        return Tested(False, answer.detail)
+
+    def _post(self, url: str, message: dict[str, Any]) -> Answer:
+        try:
+            response = public.ask(
+                "POST",
+                url,
+                content=json.dumps(
+                    message | {"unfurl_links": False, "unfurl_media": False}
+                ).encode(),
+                headers={"Content-Type": "application/json"},
+                allow_private=self._allow_private,
+            )
+        except (httpx.HTTPError, public.NotPublic) as error:
+            return no_answer(error)
+        status, word = response.status_code, response.text.strip()
+        if status == 200:
+            return Accepted()
+        # Anything but Slack's one plain word may be a proxy's page, which quotes the address.
+        is_plain = _ERROR_WORD.fullmatch(word) and word not in url
+        said = f"Slack answered {status}: {word}." if is_plain else f"Slack answered {status}."
+        if status == 429:
+            return NotTaken("throttled", said, http.retry_after(response))
+        return NotTaken("refused", said) if 300 <= status < 500 and status != 408 else Unknown(said)
+
+
+def _text(note: Note, wording: str) -> str:
+    """In `<{link}|words>` even an escaped value could be `!channel`, so its mark is broken off."""
+    marked = wording.replace("<{", f"<{_OPENED}{{")
+    filled = note.filled(marked, lambda value: html.escape(value, quote=False))
+    return re.sub(f"{_OPENED}(?=[!@#])", "\u200b", filled).replace(_OPENED, "")
+
+
+def _filled(note: Note, part: Any) -> Any:
+    if isinstance(part, str):
+        return note.filled(part)
+    if isinstance(part, list):
+        return [_filled(note, each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    filled = {name: _filled(note, each) for name, each in part.items()}
+    if filled.get("type") in _PARSED and isinstance(part.get("text"), str):
+        filled["text"] = _text(note, part["text"])
+    if filled.get("type") == "mrkdwn":
+        filled["verbatim"] = True  # or a bare @channel in a value would be parsed
+    return filled

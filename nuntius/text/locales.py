@@ -1,0 +1,49 @@
+"""Locale tags, their fallbacks, and dates as a locale writes them."""
+
+import re
+from datetime import datetime
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from babel import Locale, dates, localedata
+from pydantic import AfterValidator
+
+DEFAULT = ""  # wording for any locale
+Style = Literal["date", "time", "datetime"]
+
+_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
+_USUAL_DATES = "en_GB"  # day first and a 24-hour clock, which nobody misreads
+# Either of these alone would make a text cost twice as much.
+_PLAIN_SPACES = str.maketrans("\u202f\u00a0", "  ")
+
+
+def normalise(typed: str) -> str:
+    tag = _TAG.fullmatch(typed.strip().lower().replace("_", "-"))
+    if tag is None:
+        raise ValueError("It must be a language tag, such as fr or fr-CA")
+    language, script, region = tag.groups(default="")
+    return "-".join(filter(None, (language, script.title(), region.upper())))
+
+
+Tag = Annotated[str, AfterValidator(normalise)]
+
+
+def fallbacks(tag: str | None) -> list[str]:
+    """`fr-CA` gives `fr-CA`, `fr` and the default."""
+    parts = tag.split("-") if tag else []
+    return ["-".join(parts[:count]) for count in range(len(parts), -1, -1)]
+
+
+def written(moment: datetime, style: Style, tag: str | None) -> str:
+    """On the clock of the moment's own zone."""
+    locale = _for_dates(tag)
+    day = dates.format_date(moment.date(), "full", locale)
+    time = dates.format_time(moment, "short", locale=locale)
+    both = str(dates.get_datetime_format("full", locale)).replace("'", "").format(time, day)
+    return {"date": day, "time": time, "datetime": both}[style].translate(_PLAIN_SPACES)
+
+
+@lru_cache(maxsize=256)
+def _for_dates(tag: str | None) -> Locale:
+    names = (each.replace("-", "_") for each in fallbacks(tag) if each)
+    return Locale.parse(next(filter(localedata.exists, names), _USUAL_DATES))
