@@ -1,5 +1,6 @@
 """Keys, scopes, and the walls between servers and organisations."""
 
+import re
 from dataclasses import replace
 
 from nuntius.api.routing import ROUTES
@@ -12,7 +13,7 @@ def test_every_keyed_route_refuses_a_missing_wrong_or_revoked_key(service, schoo
     assert len(ROUTES) >= 20
 
     for route in ROUTES:
-        path = "/v1" + route.path.replace("<id:public_id>", "x")
+        path = "/v1" + re.sub("<.+?>", "x", route.path)
         for header in (
             "",
             "Bearer",
