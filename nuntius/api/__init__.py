@@ -18,6 +18,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     public,
     texts,
     webhooks,
+    whatsapp_reports,
 )
 from nuntius.api.routing import blueprint
 

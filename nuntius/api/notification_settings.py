@@ -8,7 +8,7 @@ from nuntius.accounts.callers import Acting
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
 from nuntius.errors import NotFound
-from nuntius.fields import Code, Input, checked
+from nuntius.fields import Input
 from nuntius.notifications import channels, own_accounts, rules, switches, wordings
 from nuntius.notifications.own_accounts import Account, ChannelChange
 from nuntius.notifications.owners import Owner
@@ -61,10 +61,6 @@ class Wording(View):
             name: said or None for name, said in (vars(found.words) | found.slot._asdict()).items()
         }
         return cls.model_validate(parts | {"source": found.source, "tokens": found.words.tokens})
-
-
-class _Named(Input):
-    event: Code
 
 
 @route("GET", "/notify/channel", {200: PageOf[Channel]})
@@ -121,7 +117,7 @@ def read_rule(acting: Acting, event: str, channel: str) -> Rule:
 @route("PUT", "/notify/rule/<id:event>/<id:channel>", {200: Rule})
 def set_rule(acting: Acting, event: str, channel: str, body: RuleChange) -> Rule:
     """Say whether an event goes on a channel, and for reminders how long beforehand."""
-    owner, event = Owner.of(acting.client), checked(_Named, event=event).event
+    owner = Owner.of(acting.client)
     return Rule.model_validate(rules.change(owner, event, channel, body, acting.caller.public_id))
 
 
@@ -146,7 +142,7 @@ def read_wording(acting: Acting, event: str, channel: str, query: ForWhom) -> Wo
 def set_wording(acting: Acting, event: str, channel: str, body: WordingRequest) -> Wording:
     """Set the organisation's own wording. It needs the finished-text permission."""
     acting.caller.require_finished_text()
-    slot = body.slot(checked(_Named, event=event).event, channel)
+    slot = body.slot(event, channel)
     return Wording.of(wordings.change(Owner.of(acting.client), slot, body, acting.caller.public_id))
 
 

@@ -8,6 +8,7 @@ from nuntius.cli import (
     demo,
     mail,
     members,
+    notifications,
     payments,
     providers,
     running,
@@ -30,6 +31,7 @@ for module in (
     texts,
     credit,
     mail,
+    notifications,
     webhooks,
 ):
     for command in module.COMMANDS:

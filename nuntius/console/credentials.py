@@ -10,7 +10,7 @@ from nuntius.pages.forms import Form, options
 
 FormT = TypeVar("FormT", bound=Form)
 
-_SPELT = {"Api": "API", " sid": " SID", " url": " URL", "Ca ": "CA "}
+_SPELT = {"Api": "API", " sid": " SID", " url": " URL", "Ca ": "CA ", " id": " ID", "Url": "URL"}
 
 
 class Wanted(Protocol):
@@ -30,7 +30,7 @@ class Credentials:
     @property
     def places(self) -> dict[str, str]:
         """For `Form.refusals`."""
-        within = ("", "credentials.", "settings.")
+        within = ("", "credentials.", "settings.", "account.")
         return {at + each.name: name for name, each in self.wanted.items() for at in within}
 
     def added_to(self, form: type[FormT]) -> type[FormT]:

@@ -10,6 +10,7 @@ _MENU = {
         Entry("messages", "Messages"),
         Entry("bulk_sends", "Bulk sends"),
         Entry("new_bulk_send", "New bulk send", admin_only=True),
+        Entry("notifications", "Notifications"),
         Entry("templates", "Templates"),
         Entry("blocks", "Blocks"),
     ],

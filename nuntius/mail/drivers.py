@@ -12,7 +12,7 @@ from nuntius.config import config
 from nuntius.database import db
 from nuntius.errors import NotFound, refuse_any
 from nuntius.fields import checked
-from nuntius.providers.mail.contract import MailDriver, Surroundings, Tested
+from nuntius.providers.mail.contract import DriverSettings, MailDriver, Surroundings, Tested
 from nuntius.providers.mail.registry import DRIVERS
 from nuntius.vault import Unreadable, vault
 
@@ -32,6 +32,10 @@ class Field:
 def fields_of(driver: str) -> list[Field]:
     if driver not in DRIVERS:
         raise NotFound(f"There is no mail driver {driver}. There are: {', '.join(DRIVERS)}.")
+    return fields_in(DRIVERS[driver].settings)
+
+
+def fields_in(settings: type[DriverSettings]) -> list[Field]:
     return [
         Field(
             name,
@@ -39,7 +43,7 @@ def fields_of(driver: str) -> list[Field]:
             secret=not field.repr,
             choices=tuple(each for each in get_args(field.annotation) if isinstance(each, str)),
         )
-        for name, field in DRIVERS[driver].settings.model_fields.items()
+        for name, field in settings.model_fields.items()
     ]
 
 

@@ -15,6 +15,7 @@ from nuntius.errors import Invalid
 from nuntius.mail.handing_over import LONGEST_DETAIL, tried
 from nuntius.notifications import channels, last_checks, own_accounts, states
 from nuntius.notifications.last_checks import Due, ended
+from nuntius.notifications.owners import Owner
 from nuntius.notifications.states import Change
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import LONGEST_GAP, Call, Claimer, Turn
@@ -39,16 +40,19 @@ class Handed:
     paced_by: str = ""
 
 
+def name_of(owner: Owner, channel: str) -> str:
+    return f"{LANE_KIND}:{channel}:{owner.organisation_id}:{owner.product_id}"
+
+
 def begin(due: Due, _: Note) -> Change:
     notification = due.occasion.notification
-    organisation_id, product_id = notification.owner
     task = NewTask(
-        f"{LANE_KIND}:{due.row.channel}:{organisation_id}:{product_id}",
+        name_of(notification.owner, due.row.channel),
         str(due.row.id),
         clock.now(),
         len(WAITS) + 1,
         priority=states.CROWD if notification.is_crowd else states.FEW,
-        organisation_id=organisation_id,
+        organisation_id=notification.organisation_id,
         correlation_id=notification.correlation_id,
     )
     tasks.add(task)

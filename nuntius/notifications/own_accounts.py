@@ -1,11 +1,10 @@
 """An organisation's own account for a channel. It is encrypted, and its secrets never shown."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import Field
-from pydantic.fields import FieldInfo
 
 from nuntius.accounts import audit
 from nuntius.config import config
@@ -20,10 +19,9 @@ from nuntius.notifications.channels import Channel
 from nuntius.notifications.owners import Owner
 from nuntius.providers.channels.contract import ChannelDriver
 from nuntius.providers.mail.contract import Tested
-from nuntius.providers.mail.smtp_connection import SmtpSettings
 from nuntius.sms.requests import NumbersAsText
 
-_FROM = FieldInfo(annotation=str, description="What this account's mail is sent from.")
+_FROM = drivers.Field("from_address", required=True, secret=False, choices=())
 _WHERE_SECRETS_GO = ("host", "port", "security", "base_url")
 
 Account = Annotated[dict[str, Annotated[Words, NumbersAsText]], Field(max_length=20)]
@@ -40,11 +38,10 @@ class ChannelChange(Input):
     )
 
 
-def fields_of(channel: Channel) -> Mapping[str, FieldInfo]:
-    """A secret is a field with `repr=False`."""
+def fields_of(channel: Channel) -> list[drivers.Field]:
     if channel.name == "email":
-        return {**SmtpSettings.model_fields, "from_address": _FROM}
-    return channel.driver.settings.model_fields if channel.driver else {}
+        return [_FROM, *drivers.fields_of(smtp.DRIVER)]
+    return drivers.fields_in(channel.driver.settings) if channel.driver else []
 
 
 def saved(owner: Owner, channel: Channel) -> Values:
@@ -113,7 +110,7 @@ def _remove(owner: Owner, channel: Channel, actor: str) -> None:
 
 
 def _merged(owner: Owner, channel: Channel, given: Values) -> Values:
-    fields, before = fields_of(channel), saved(owner, channel)
+    fields, before = {each.name: each for each in fields_of(channel)}, saved(owner, channel)
     takes = f"{channel.label} takes {', '.join(fields) or 'no account'}."
     refuse_any((name[:64], takes) for name in given if name not in fields)
     typed = {name: each if name == "password" else each.strip() for name, each in given.items()}
@@ -123,7 +120,7 @@ def _merged(owner: Owner, channel: Channel, given: Values) -> Values:
         refuse_any(
             (name, "Give it again, since the server that it is sent to has changed.")
             for name in before
-            if not fields[name].repr and name not in given
+            if fields[name].secret and name not in given
         )
     return values
 

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.callers import Client
-from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.organisations import Organisation, Subscription
 from nuntius.accounts.products import Product
+from nuntius.accounts.servers import Server
 from nuntius.database import db
 from nuntius.mail.usage import NO_PRODUCT
 
@@ -35,6 +36,19 @@ class Owner(NamedTuple):
     def described(self, **more: object) -> dict[str, object]:
         """For a line in the audit log."""
         return {"product": self.product and self.product.code, **more}
+
+
+def every() -> list[tuple[Organisation, Product | None]]:
+    """Each subscription, and each organisation that has servers of its own."""
+    subscribed = select(Organisation, Product).join_from(Organisation, Subscription).join(Product)
+    with_servers = select(Organisation).where(Organisation.id.in_(select(Server.organisation_id)))
+    found: list[tuple[Organisation, Product | None]] = [
+        *((organisation, product) for organisation, product in db.session.execute(subscribed)),
+        *((organisation, None) for organisation in db.session.scalars(with_servers)),
+    ]
+    return sorted(
+        found, key=lambda each: (each[0].name.casefold(), each[1].name if each[1] else "")
+    )
 
 
 class Owned:

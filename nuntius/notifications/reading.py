@@ -3,8 +3,9 @@
 import threading
 import time
 from collections.abc import Sequence
+from datetime import datetime
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import Select, func, or_, select
 
 from nuntius.accounts.callers import Acting
 from nuntius.database import db, run
@@ -23,11 +24,16 @@ _waiting = threading.BoundedSemaphore(MOST_WAITING)
 
 
 def find(acting: Acting, public_id: str) -> Notification:
-    return _one(_sent_by(acting), public_id)
+    return _one(_sent_by(acting).filter_by(public_id=public_id))
 
 
-def find_for_staff(owner: Owner, public_id: str) -> Notification:
-    return _one(select(Notification).filter_by(**owner.columns), public_id)
+def find_for_staff(public_id: str) -> Notification:
+    return _one(select(Notification).filter_by(public_id=public_id))
+
+
+def having(delivery_id: int) -> Notification:
+    its = select(Delivery.notification_id).filter_by(id=delivery_id)
+    return _one(select(Notification).where(Notification.id.in_(its)))
 
 
 def page(acting: Acting, cursor: str | None, **wanted: str | None) -> Page[Notification]:
@@ -46,6 +52,13 @@ def page_for_staff(
         in_state = select(Delivery.id).filter_by(notification_id=Notification.id, state=having)
         query = query.where(in_state.exists())
     return page_of(query, Notification.id, cursor, newest_first=True)
+
+
+def latest_of_each() -> dict[Owner, datetime]:
+    owner = (Notification.organisation_id, Notification.product_id)
+    latest = select(func.max(Notification.id)).group_by(*owner)
+    found = run(select(*owner, Notification.created_at).where(Notification.id.in_(latest)))
+    return {Owner(row.organisation_id, row.product_id): row.created_at for row in found}
 
 
 def about(owner: Owner, topic: str, own_id: str) -> Sequence[Notification]:
@@ -81,7 +94,7 @@ def _sent_by(acting: Acting) -> Select[Notification]:
     return select(Notification).filter_by(**owner.columns, server_id=acting.caller.server_id)
 
 
-def _one(among: Select[Notification], public_id: str) -> Notification:
-    if notification := db.session.scalar(among.filter_by(public_id=public_id)):
+def _one(query: Select[Notification]) -> Notification:
+    if notification := db.session.scalar(query):
         return notification
     raise NotFound("There is no such notification.")

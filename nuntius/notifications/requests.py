@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
 
-from nuntius.fields import Code, Input, Line, Reference, TimeZone
+from nuntius.fields import Code, Input, Line, Reference, TimeZone, checked
 from nuntius.mail.emails import Kind
 from nuntius.mail.requests import Body, Subject
 from nuntius.notifications import channels
@@ -47,6 +47,15 @@ Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}([_-][A-Z]{2,3}
 Parameters = Annotated[list[Annotated[Body, NumbersAsText]], Field(max_length=50)]
 Content = Annotated[JsonObject, BeforeValidator(_string_as_body)]
 CorrelationId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.:-]{1,100}$")]
+
+
+class _Named(Input):
+    event: Code
+
+
+def event_named(typed: str) -> str:
+    """For a name that comes in a path or a command. Raises Invalid."""
+    return checked(_Named, event=typed).event
 
 
 class Details(Input):

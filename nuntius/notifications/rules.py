@@ -14,6 +14,7 @@ from nuntius.database import Base, Direct, db, transaction
 from nuntius.fields import Input
 from nuntius.notifications import channels, topics
 from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.requests import event_named
 
 LONGEST_OFFSET = 366 * 24 * 60
 MOST_OFFSETS = 10
@@ -80,7 +81,7 @@ _MAKE_ROOM = Direct(
 
 @transaction()
 def change(owner: Owner, event: str, channel: str, wanted: RuleChange, actor: str) -> Rule:
-    key = {**owner.columns, "event": event, "channel": channels.find(channel).name}
+    key = {**owner.columns, "event": event_named(event), "channel": channels.find(channel).name}
     _MAKE_ROOM.run({**key, "now": clock.now()})
     rule = db.session.get_one(Rule, key, populate_existing=True)
     before = _described(rule)

@@ -15,7 +15,7 @@ from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.notifications import channels, topics, words
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.requests import Audience, OrBlank, WordsRequest
+from nuntius.notifications.requests import Audience, OrBlank, WordsRequest, event_named
 from nuntius.notifications.topics import Slot
 from nuntius.providers.channels.contract import Words
 from nuntius.text import locales
@@ -60,7 +60,10 @@ class ForWhom(Input):
 
     def slot(self, event: str, channel: str) -> Slot:
         return Slot(
-            event, channels.find(channel).name, self.audience, self.locale or locales.DEFAULT
+            event_named(event),
+            channels.find(channel).name,
+            self.audience,
+            self.locale or locales.DEFAULT,
         )
 
 
@@ -77,6 +80,10 @@ class Found(NamedTuple):
 def of_product(product_id: int) -> Owner:
     """The owner of what staff write for all of a product's organisations."""
     return Owner(EVERY_ORGANISATION, product_id)
+
+
+def source_of(owner: Owner) -> Source:
+    return "product" if owner.organisation_id == EVERY_ORGANISATION else "organisation"
 
 
 class Wordings:
@@ -118,7 +125,7 @@ def change(owner: Owner, slot: Slot, typed: WordsRequest, actor: str) -> Found:
     wording = _find(owner, slot)
     before, wording.parts = wording.parts or None, words.stored(said)
     _audit(owner, slot, actor, "wording.set", before, wording.parts)
-    return Found("organisation" if owner.organisation_id else "product", slot, said)
+    return Found(source_of(owner), slot, said)
 
 
 @transaction()
@@ -132,6 +139,18 @@ def every(owner: Owner) -> Sequence[StoredWording]:
     order = [getattr(StoredWording, name) for name in Slot._fields]
     query = select(StoredWording).filter_by(**owner.columns).order_by(*order)
     return db.session.scalars(query).all()
+
+
+def in_force(owner: Owner) -> list[Found]:
+    """For each slot that has wording, the nearest source's."""
+    found = {
+        slot: Found("built_in", slot, said)
+        for topic in topics.every().values()
+        for slot, said in topic.wording.items()
+    }
+    for whose in dict.fromkeys([of_product(owner.product_id), owner]):
+        found |= {it.slot: Found(source_of(whose), it.slot, it.words) for it in every(whose)}
+    return [found[slot] for slot in sorted(found) if slot.channel in channels.every()]
 
 
 def _find(owner: Owner, slot: Slot) -> StoredWording:

@@ -10,7 +10,7 @@ from nuntius.mail import reports as mail_reports
 from nuntius.mail import transports
 from nuntius.mail.credit_notices import CreditNoticeLane
 from nuntius.mail.lane import MailLane
-from nuntius.notifications import channel_lane
+from nuntius.notifications import channel_lane, whatsapp_statuses
 from nuntius.notifications import states as notifications
 from nuntius.notifications.lane import NotificationLane
 from nuntius.notifications.last_checks import LegOverseer
@@ -36,6 +36,7 @@ LANES: LaneKinds = {
     notifications.LANE: NotificationLane,
     legs.NEWS_LANE: LegNewsLane,
     channel_lane.LANE_KIND: channel_lane.ChannelLane,
+    whatsapp_statuses.LANE: whatsapp_statuses.EarlyStatusLane,
     events.LANE_KIND: WebhookLane,
 }
 TIMED = [

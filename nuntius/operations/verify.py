@@ -126,6 +126,23 @@ _PROOFS = {
         SELECT public_id FROM messages WHERE state = 'queued'
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE subject = public_id AND lane = 'sms')
     """,
+    "Delivery {id} of {public_id} is queued, but nothing is waiting to send it.": """
+        SELECT d.id, n.public_id FROM deliveries d JOIN notifications n ON n.id = d.notification_id
+        WHERE d.state = 'queued' AND CASE
+            WHEN NOT d.begun THEN NOT EXISTS (SELECT 1 FROM outbox
+                WHERE lane = 'notifications' AND subject LIKE n.public_id || ' %')
+            WHEN d.leg IS NULL THEN NOT EXISTS (SELECT 1 FROM outbox
+                WHERE subject = CAST(d.id AS TEXT) AND lane LIKE 'channel%')
+            WHEN EXISTS (SELECT 1 FROM messages WHERE public_id = d.leg AND state = 'queued')
+                OR EXISTS (SELECT 1 FROM emails WHERE public_id = d.leg AND finished_at IS NULL)
+                THEN false
+            ELSE NOT EXISTS (SELECT 1 FROM outbox WHERE lane = 'legs' AND subject LIKE d.id || ' %')
+        END
+    """,
+    "The inbox of {own_id} counts {unread} unread, and that is not so.": """
+        SELECT own_id, unread FROM inboxes WHERE unread <>
+            (SELECT count(*) FROM inbox_items WHERE inbox_id = inboxes.id AND read_at IS NULL)
+    """,
     "{subject} is no longer queued, but its outbox row, with any secret words, remains.": """
         SELECT subject FROM outbox WHERE lane = 'sms'
             AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = subject AND state = 'queued')

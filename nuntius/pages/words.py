@@ -21,6 +21,7 @@ _STATES = {
     "failed": State("Failed", "bad", "It never left, and any charge was given back."),
     "unknown": State("Unknown", "doubt", "It may have arrived. It will not go again by itself."),
     "cancelled": State("Cancelled", "faint", "It was stopped, and any charge was given back."),
+    "skipped": State("Skipped", "faint", "It was not meant to go."),
     "partly_sent": State("Partly sent", "warn"),
     "blocked": State("Blocked", "bad", "The recipient is on the block list."),
     "bounced": State("Bounced", "warn", "The recipient's mail server turned it away."),

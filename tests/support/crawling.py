@@ -6,6 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 from nuntius.providers.sms.log import NUMBERS
 from tests.support.members import add_member
+from tests.support.notifications import EVENT, finished, notify, put
 from tests.support.product import numbers
 from tests.support.staff import add_staff
 from tests.support.waiting import eventually
@@ -31,9 +32,18 @@ def fill(service, receiver):
     school.until(school.text(f"Hello {MARKUP}", reference=MARKUP), "delivered")
     school.until(school.text(to=NUMBERS["refused"]), "failed")
     school.until(school.bulk(numbers(3), title=f"Term {MARKUP}"), "finished")
+    _notify(service, school)
     eventually(lambda: len(receiver.received) >= 2)
     service.stop_sending()
     return school
+
+
+def _notify(service, school):
+    service.run("wording", "set", "school", EVENT, "email", MARKUP, "--subject", MARKUP)
+    put(school, f"wording/{EVENT}/sms", body=f"Shipped {MARKUP}")
+    put(school, f"rule/{EVENT}/sms", offsets=[90])
+    to = [{"id": "7", "name": MARKUP, "phone": NUMBERS["refused"]}]
+    finished(school, notify(school, to, ["sms", "inbox", "slack"], reference=MARKUP))
 
 
 def _buy_credit(service, school):

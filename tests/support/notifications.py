@@ -6,6 +6,7 @@ from tests.support.product import created
 from tests.support.waiting import eventually
 
 EVENT = "order_shipped"
+EVERY_CHANNEL = ["email", "sms", "whatsapp", "slack", "inbox"]
 AMA = {"name": "Ama Owusu", "email": "ama@example.com", "phone": "0244 123 456"}
 CONTENT = {
     "email": {"subject": "Shipped", "body": "Your order has shipped."},

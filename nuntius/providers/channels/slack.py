@@ -25,12 +25,7 @@ _PARSED = ("mrkdwn", "markdown", "plain_text")
 
 
 class SlackSettings(DriverSettings):
-    url: str | None = Field(
-        None,
-        repr=False,
-        title="Default address",
-        description="An incoming webhook, for recipients who have none of their own.",
-    )
+    url: str | None = Field(None, repr=False)  # for recipients who have none of their own
 
 
 class Slack:

@@ -30,16 +30,12 @@ Token = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]
 
 
 class WhatsAppSettings(DriverSettings):
-    phone_number_id: str = Field(pattern=r"^[0-9]{1,30}$", title="Phone number ID")
+    phone_number_id: str = Field(pattern=r"^[0-9]{1,30}$")
     access_token: Token = Field(repr=False)
-    app_secret: Token | None = Field(
-        None, repr=False, description="Statuses are believed only if signed with it."
-    )
-    verify_token: Token | None = Field(
-        None, repr=False, description="Any words. Give Meta the same with the status address."
-    )
-    version: str = Field("v23.0", pattern=r"^v[0-9]{1,3}\.[0-9]$", title="API version")
-    base_url: str = Field("https://graph.facebook.com", title="API address")
+    app_secret: Token | None = Field(None, repr=False)  # signs the statuses
+    verify_token: Token | None = Field(None, repr=False)
+    api_version: str = Field("v23.0", pattern=r"^v[0-9]{1,3}\.[0-9]$")
+    base_url: str = "https://graph.facebook.com"
 
 
 @dataclass(frozen=True)
@@ -117,7 +113,7 @@ class WhatsApp:
         account = self._settings
         return public.ask(
             method,
-            f"{account.base_url.rstrip('/')}/{account.version}/{account.phone_number_id}{path}",
+            f"{account.base_url.rstrip('/')}/{account.api_version}/{account.phone_number_id}{path}",
             content=content,
             headers={
                 "Authorization": f"Bearer {account.access_token}",

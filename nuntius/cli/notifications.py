@@ -1,0 +1,95 @@
+"""Notifications, and the wording that staff write for a product."""
+
+from typing import get_args
+
+import click
+
+from nuntius.accounts import products
+from nuntius.cli.common import Answer, actor, fields, in_app
+from nuntius.fields import checked
+from nuntius.notifications import reading, retrying, states, wordings, words
+from nuntius.notifications.requests import Audience
+from nuntius.notifications.wordings import ForWhom, WordingRequest
+
+class_option = click.option(
+    "--class", "audience", default="customer", type=click.Choice(get_args(Audience))
+)
+locale_option = click.option("--locale", metavar="TAG", help="Left out, the default wording.")
+
+
+@click.group()
+def wording() -> None:
+    """A product's wording for notifications. An organisation's own comes before it."""
+
+
+@wording.command("set")
+@click.argument("product")
+@click.argument("event")
+@click.argument("channel")
+@click.argument("body", required=False)
+@click.option("--subject")
+@click.option("--template", help="An approved WhatsApp template, in place of BODY.")
+@click.option("--language", help="That template's language.")
+@click.option("--token", "tokens", multiple=True, help="What fills that template, in order.")
+@class_option
+@locale_option
+@in_app
+def set_wording(
+    product: str, event: str, channel: str, audience: str, tokens: tuple[str, ...], **given: object
+) -> Answer:
+    """Set what an event says on a channel."""
+    typed = checked(WordingRequest, **given, tokens=list(tokens) or None, **{"class": audience})
+    owner = wordings.of_product(products.find(product).id)
+    found = wordings.change(owner, typed.slot(event, channel), typed, actor())
+    return {**found.slot._asdict(), **words.stored(found.words)}
+
+
+@wording.command("list")
+@click.argument("product")
+@in_app
+def list_wording(product: str) -> Answer:
+    """List a product's wording."""
+    return [
+        each.slot._asdict() | fields(each.words, "subject", "body", "template")
+        for each in wordings.every(wordings.of_product(products.find(product).id))
+    ]
+
+
+@wording.command("remove")
+@click.argument("product")
+@click.argument("event")
+@click.argument("channel")
+@class_option
+@locale_option
+@in_app
+def remove_wording(product: str, event: str, channel: str, audience: str, locale: str) -> Answer:
+    """Remove one wording."""
+    slot = checked(ForWhom, locale=locale, **{"class": audience}).slot(event, channel)
+    wordings.remove(wordings.of_product(products.find(product).id), slot, actor())
+    return "Removed the wording."
+
+
+@click.group()
+def notification() -> None:
+    """What has become of a notification."""
+
+
+@notification.command("show")
+@click.argument("public_id", metavar="ID")
+@in_app
+def show_notification(public_id: str) -> Answer:
+    """Show how many of its deliveries are in each state."""
+    found = reading.find_for_staff(public_id)
+    shown = fields(found, "public_id", "event", "state", "correlation_id")
+    return {**shown, **states.counts_of([found.id])[found.id]}
+
+
+@notification.command("retry")
+@click.argument("public_id", metavar="ID")
+@in_app
+def retry_notification(public_id: str) -> Answer:
+    """Try its failed deliveries again. Any that may have arrived are left alone."""
+    return {"retried": retrying.retry_failed(reading.find_for_staff(public_id), actor())}
+
+
+COMMANDS: list[click.Command] = [wording, notification]

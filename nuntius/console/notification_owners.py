@@ -1,0 +1,45 @@
+"""Whose notifications a page is about: a client's use of one product, as an address names it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import url_for
+
+from nuntius.accounts import organisations, products
+from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import Product
+from nuntius.mail.usage import NO_PRODUCT
+from nuntius.notifications import wordings
+from nuntius.notifications.owners import Owner
+
+OWNER_PATH = "/client/<id:public_id>/notifications/<id:code>"
+
+_OWN_SERVERS = "-"  # no product's code starts so
+
+
+@dataclass(frozen=True)
+class Place:
+    client: Organisation | None  # none for the wording that a product gives all its clients
+    product: Product | None  # none for a client's own servers
+
+    @property
+    def owner(self) -> Owner:
+        product_id = self.product.id if self.product else NO_PRODUCT
+        return Owner(self.client.id, product_id) if self.client else wordings.of_product(product_id)
+
+    @property
+    def product_name(self) -> str:
+        return self.product.name if self.product else "Its own servers"
+
+    @property
+    def in_path(self) -> dict[str, Any]:
+        code = self.product.code if self.product else _OWN_SERVERS
+        return {"code": code} | ({"public_id": self.client.public_id} if self.client else {})
+
+    def url(self, endpoint: str, **more: Any) -> str:
+        return url_for(endpoint, **self.in_path, **more)
+
+
+def find_place(public_id: str, code: str) -> Place:
+    product = None if code == _OWN_SERVERS else products.find(code)
+    return Place(organisations.find(public_id), product)

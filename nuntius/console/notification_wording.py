@@ -1,0 +1,158 @@
+"""Wording for notifications: a client's own, and what a product gives all its clients."""
+
+import json
+from typing import Any
+
+from flask import Response, request
+from wtforms import SelectField, StringField
+
+from nuntius.accounts import products
+from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
+from nuntius.console.routing import actor, route
+from nuntius.errors import Invalid
+from nuntius.fields import checked
+from nuntius.notifications import channels, topics, wordings, words
+from nuntius.notifications.channels import Channel
+from nuntius.notifications.requests import WordsRequest
+from nuntius.notifications.topics import Slot
+from nuntius.notifications.wordings import ForWhom, Wordings
+from nuntius.pages import is_partial, redirect_to, render
+from nuntius.pages.forms import REQUIRED, Form, WordsField, options
+from nuntius.providers.channels.contract import Note, Words
+from nuntius.sms.drafts import Draft
+
+_CLASSES = {"customer": "Customers", "internal": "Staff"}
+
+
+class SlotForm(Form):
+    event = StringField("Event", REQUIRED, description="As the product names it.")
+    channel = SelectField("Channel")
+    audience = SelectField("For", choices=options(_CLASSES))
+    locale = StringField("Language", description="Such as fr or fr-CA. Empty is the default.")
+
+    def slot(self) -> Slot:
+        whom = checked(ForWhom, locale=self.locale.data, **{"class": self.audience.data})
+        return whom.slot((self.event.data or "").strip(), self.channel.data)
+
+
+class WordsForm(Form):
+    template = StringField("Approved template", description="Its name at Meta.")
+    language = StringField("Template’s language", description="Such as en or en_GB.")
+    parameters = WordsField("What fills it", description="One a line, in order, such as {name}.")
+    subject = StringField("Subject")
+    body = WordsField("Body", description="Put each value’s name in braces, such as {name}.")
+    format = SelectField("Written as", choices=options({"text": "Plain text", "html": "HTML"}))
+    blocks = WordsField("Blocks", description="A JSON list, as Slack’s Block Kit Builder gives.")
+
+    @classmethod
+    def of(cls, channel: Channel, said: Words) -> "WordsForm":
+        blocks = said.blocks and json.dumps(said.blocks, indent=2, ensure_ascii=False)
+        lists = {"blocks": blocks, "parameters": "\n".join(said.parameters or [])}
+        form = cls(data=words.stored(said) | lists)
+        for name in [field.name for field in form if field.name not in channel.takes]:
+            del form[name]
+        return form
+
+    def typed(self) -> WordsRequest:
+        given: dict[str, Any] = {name: it for name, it in self.data.items() if it and it.strip()}
+        if "parameters" in given:
+            given["parameters"] = [line for line in given["parameters"].split("\n") if line.strip()]
+        if "blocks" in given:
+            given["blocks"] = _blocks_in(given["blocks"])
+        return checked(WordsRequest, **given)
+
+
+def _blocks_in(typed: str) -> object:
+    try:
+        found = json.loads(typed)
+    except (ValueError, RecursionError):
+        raise Invalid(("blocks", "It is not JSON.")) from None
+    return found.get("blocks", found) if isinstance(found, dict) else found
+
+
+@route(f"{OWNER_PATH}/wording", get="staff", post="admin")
+def client_wordings(public_id: str, code: str) -> Response:
+    return _list(find_place(public_id, code))
+
+
+@route("/product/<id:code>/wording", get="staff", post="admin")
+def product_wordings(code: str) -> Response:
+    return _list(Place(None, products.find(code)))
+
+
+@route(f"{OWNER_PATH}/wording/<id:event>/<id:channel>", get="staff", post="admin")
+def client_wording(public_id: str, code: str, event: str, channel: str) -> Response:
+    return _edit(find_place(public_id, code), event, channel)
+
+
+@route("/product/<id:code>/wording/<id:event>/<id:channel>", get="staff", post="admin")
+def product_wording(code: str, event: str, channel: str) -> Response:
+    return _edit(Place(None, products.find(code)), event, channel)
+
+
+def _endpoint(place: Place) -> str:
+    return ".client_wording" if place.client else ".product_wording"
+
+
+def _in_address(slot: Slot) -> dict[str, Any]:
+    return slot._asdict() | {"locale": slot.locale or None}
+
+
+def _list(place: Place) -> Response:
+    form = SlotForm()
+    form.channel.choices = options({name: each.label for name, each in channels.every().items()})
+    if form.validate_on_submit():
+        with form.refusals():
+            return redirect_to(_endpoint(place), **place.in_path, **_in_address(form.slot()))
+    in_force = wordings.in_force(place.owner)
+    return render(
+        "console/notifications/wordings.html",
+        place=place,
+        wordings=[
+            (each, place.url(_endpoint(place), **_in_address(each.slot))) for each in in_force
+        ],
+        events=sorted({*topics.events(), *(each.slot.event for each in in_force)}),
+        channels=channels.every(),
+        classes=_CLASSES,
+        form=form,
+    )
+
+
+def _edit(place: Place, event: str, name: str) -> Response:
+    asked = {
+        "class": request.args.get("audience", "customer"),
+        "locale": request.args.get("locale"),
+    }
+    slot, channel = checked(ForWhom, **asked).slot(event, name), channels.find(name)
+    found = Wordings(place.owner, event).find(name, slot.audience, slot.locale)
+    form = WordsForm.of(channel, found.words if found else Words())
+    listing, previewed = f"{_endpoint(place)}s", found.words if found else None
+    if "remove" in request.form:
+        wordings.remove(place.owner, slot, actor())
+        return redirect_to(listing, "The wording is removed.", **place.in_path)
+    if form.validate_on_submit():
+        previewed = None
+        with form.refusals():
+            previewed = words.parse(channel, form.typed())
+            if not is_partial() and "preview" not in request.form:
+                wordings.change(place.owner, slot, form.typed(), actor())
+                return redirect_to(listing, "The wording is saved.", **place.in_path)
+    return render(
+        f"console/notifications/{'_preview' if is_partial() else 'wording'}.html",
+        place=place,
+        listing=place.url(listing),
+        slot=slot,
+        channel=channel,
+        classes=_CLASSES,
+        found=found,
+        is_own=found and (found.slot, found.source) == (slot, wordings.source_of(place.owner)),
+        preview=previewed and _preview(channel, previewed),
+        form=None if is_partial() else form,
+    )
+
+
+def _preview(channel: Channel, said: Words) -> dict[str, object]:
+    """Each token stands for itself."""
+    note = Note("", "", "", said, {token: f"{{{token}}}" for token in said.tokens})
+    text = words.email_body(note, None).text if channel.name == "email" else said.body
+    return {"words": said, "text": text, "draft": Draft(text)}

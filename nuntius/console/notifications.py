@@ -1,0 +1,70 @@
+"""Each client's notifications: the way in, the delivery log, and one notification."""
+
+from flask import Response, request
+
+from nuntius.accounts import products
+from nuntius.accounts.servers import Server
+from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
+from nuntius.console.routing import actor, route
+from nuntius.database import db
+from nuntius.notifications import channels, owners, reading, retrying, states
+from nuntius.notifications.records import State
+from nuntius.pages import redirect_to, render
+from nuntius.pages.formats import counted
+from nuntius.pages.forms import Form
+
+
+@route("/notifications", get="staff")
+def notifications() -> Response:
+    places = [Place(*each) for each in owners.every()]
+    return render(
+        "console/notifications/list.html",
+        places=places,
+        latest=reading.latest_of_each(),
+        products=products.every(),
+    )
+
+
+@route(OWNER_PATH, get="staff")
+def notification_log(public_id: str, code: str) -> Response:
+    place, state = find_place(public_id, code), _state_asked_for()
+    search = request.args.get("search", "").replace("\x00", "").strip()
+    page = reading.page_for_staff(place.owner, request.args.get("cursor"), search, state)
+    return render(
+        "console/notifications/log.html",
+        place=place,
+        page=page,
+        counts=states.counts_of([each.id for each in page.data]),
+        search=search,
+        state=state,
+    )
+
+
+@route("/notification/<id:public_id>", get="staff", post="admin")
+def notification(public_id: str) -> Response:
+    found, form, state = reading.find_for_staff(public_id), Form(), _state_asked_for()
+    if form.validate_on_submit():
+        with form.refusals():
+            retried = counted(retrying.retry_failed(found, actor()), "delivery", "deliveries")
+            return redirect_to(".notification", f"Trying {retried} again.", public_id=public_id)
+    return render(
+        "console/notifications/notification.html",
+        notification=found,
+        place=Place(found.owner.organisation, found.owner.product),
+        server=db.session.get_one(Server, found.server_id),
+        counts=states.counts_of([found.id])[found.id],
+        page=reading.deliveries(found, request.args.get("cursor"), state),
+        state=state,
+        channels=channels.every(),
+        form=form,
+    )
+
+
+@route("/delivery/<int(max=1000000000000):delivery_id>", get="staff")
+def notification_of_delivery(delivery_id: int) -> Response:
+    """The way from a text or an e-mail to what it is part of."""
+    return redirect_to(".notification", public_id=reading.having(delivery_id).public_id)
+
+
+def _state_asked_for() -> State | None:
+    return next((each for each in states.STATES if each == request.args.get("state")), None)

@@ -1,0 +1,115 @@
+"""What changes between queueing and sending is honoured, wherever the delivery is waiting."""
+
+import pytest
+
+from tests.support.notifications import (
+    AMA,
+    EVENT,
+    EVERY_CHANNEL,
+    finished,
+    notify,
+    on_both_databases,
+    outcomes,
+    put,
+    read,
+)
+from tests.support.waiting import eventually
+
+OUTWARD = ["email", "sms", "whatsapp", "slack"]
+
+
+@pytest.fixture
+def held_up(service, school, twilio, smtp, slack, whatsapp, later):
+    """Sends to Ama so that each channel's first try is put off. Gives what lets them go on."""
+    service.give_credit(school, 3)
+    put(school, "person/7", **AMA, slack=slack.hook("old"))
+    service.run("provider", "pause", "twilio")
+    smtp.script("RCPT", "451 Try later")
+    for each in (slack, whatsapp):
+        each.stop()
+    sent = notify(school, ["7"], OUTWARD)
+    service.start_sending()
+    eventually(
+        lambda: all(it["attempts"] or it["message"] for it in read(school, sent)["deliveries"])
+    )
+    assert school.credit() == 2
+
+    def go_on():
+        for each in (slack, whatsapp):
+            each.start()
+        service.run("provider", "resume", "twilio")
+        later(minutes=2)
+        return list(outcomes(school, sent).values())
+
+    return go_on
+
+
+def test_a_switch_a_rule_or_a_mute_stops_what_waits_in_each_lane(
+    school, twilio, smtp, slack, whatsapp, held_up
+):
+    put(school, "channel/email", active=False)
+    put(school, f"rule/{EVENT}/whatsapp", enabled=False)
+    put(school, "person/7", muted=["order_*"])
+
+    assert held_up() == [
+        "skipped channel_off",
+        "skipped muted",
+        "skipped rule_off",
+        "skipped muted",
+    ]
+    assert (smtp.received, twilio.received, whatsapp.sent, slack.posted) == ([], [], [], [])
+    assert school.credit() == 3
+
+
+@on_both_databases
+def test_what_waits_goes_to_the_new_address_once_and_is_paid_for_once(
+    school, twilio, smtp, slack, whatsapp, held_up
+):
+    put(school, "person/7", email="new@example.com", phone="0201234567", slack=slack.hook("new"))
+
+    assert held_up() == ["sent"] * 4
+    assert (smtp.addresses, [text.to for text in twilio.received]) == (
+        ["new@example.com"],
+        ["+233201234567"],
+    )
+    assert [each["to"] for each in whatsapp.sent] == ["233201234567"]
+    assert (len(slack.texts_in("new")), slack.texts_in("old"), school.credit()) == (1, [], 2)
+
+
+def test_switches_are_read_when_queued_and_people_when_sent(service, school, twilio, smtp):
+    put(school, "channel/slack", active=False)
+    put(school, "person/7", **AMA, muted=["sms", "invoice_due"])
+    put(school, "person/9", **AMA)
+    given = {"id": "8", "email": "given@example.com", "via": ["email", "whatsapp"]}
+    sent = notify(school, ["7", given, {"id": "9", "via": ["email"]}], EVERY_CHANNEL)
+    assert read(school, sent, state="skipped")["deliveries"][0]["reason"] == "channel_off"
+
+    put(school, "channel/slack", active=True)
+    put(school, "channel/inbox", active=False)
+    put(school, "person/8", email="kept@example.com")
+    school.delete("person/9")
+
+    assert list(outcomes(school, sent).values()) == [
+        *(
+            "sent",
+            "skipped muted",
+            "failed no_account",
+            "skipped channel_off",
+            "skipped channel_off",
+        ),
+        *("sent", "skipped no_contact"),
+        "skipped no_contact",
+    ]
+    assert smtp.addresses == ["ama@example.com", "given@example.com"]
+
+
+def test_blocks_and_unsubscribes_hold_as_for_any_text_or_email(service, school, twilio, smtp):
+    service.run("block", "add", "+233244123456", "--note", "Asked")
+    first = notify(school, [AMA], ["email", "sms"], kind="announcement")
+    assert list(outcomes(school, first).values()) == ["sent", "failed blocked"]
+
+    service.http.post(smtp.received[0].unsubscribe_url, data={"List-Unsubscribe": "One-Click"})
+
+    again = finished(school, notify(school, [AMA], ["email"], kind="announcement"))
+    assert list(outcomes(school, again).values()) == ["skipped unsubscribed"]
+    assert list(outcomes(school, notify(school, [AMA], ["email"])).values()) == ["sent"]
