@@ -40,10 +40,14 @@ done = function(_, latency) print("p99 " .. latency:percentile(99)) end
 """
 
 
-def accepting(installs):
-    """Rounds alternate, so that a change in the machine's speed falls on both sides alike."""
+def require_wrk():
     if not shutil.which("wrk"):
         raise NotInstalled("wrk is not installed. On Debian: apt-get install wrk")
+
+
+def accepting(installs):
+    """Rounds alternate, so that a change in the machine's speed falls on both sides alike."""
+    require_wrk()
     with installs.service() as service, _floor(installs) as floor_url, Provider() as provider:
         school = paying_client(service)
         service.connect(provider)
@@ -56,16 +60,16 @@ def accepting(installs):
             (service.url, school.headers, True),
         ]
         for side in sides:
-            _load(script, *side, seconds=1)
-        rounds = [[_load(script, *side) for side in sides] for _ in range(ROUNDS)]
+            load(script, *side, seconds=1)
+        rounds = [[load(script, *side) for side in sides] for _ in range(ROUNDS)]
     least, plain, keyed = (median(rate for rate, _ in side) for side in zip(*rounds, strict=True))
     note = f"{plain:.0f} a second; the floor {least:.0f}"
-    yield Figure("Accepting, against the floor", plain / least, "x", at_least=0.6, note=note)
+    yield Figure("Accepting, against the floor", plain / least, "x", at_least=0.75, note=note)
     yield Figure("  with idempotency keys", keyed / least, "x", note=f"{keyed:.0f} a second")
-    yield Figure("  99th percentile", median(each[1][1] for each in rounds), "ms")
+    yield Figure("  99th percentile", median(each[1][1] for each in rounds), "ms", at_most=250)
 
 
-def _load(script, url, headers, keyed, seconds=SECONDS):
+def load(script, url, headers, keyed, seconds=SECONDS):
     """Requests a second, and the 99th percentile in milliseconds."""
     values = {"body": json.dumps(BODY), "keyed": json.dumps(keyed), "run": time.time_ns()}
     script.write_text(SCRIPT.format(**values))

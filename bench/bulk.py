@@ -2,12 +2,18 @@
 
 import time
 from bisect import bisect_left
+from contextlib import closing
+from functools import partial
+from http.client import HTTPConnection
 from statistics import median
 
 from bench import kannel
 from bench.harness import Figure, memory, paying_client, percentile
 from bench.provider import Provider
+from tests.standins import Arkesel
+from tests.standins.provider import Text
 from tests.support.product import created, numbers
+from tests.support.waiting import together
 
 WORDING = "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you."
 
@@ -20,20 +26,65 @@ def _send(school, count):
     return school.bulk(recipients, WORDING)
 
 
+def sending_rate(service, school, provider):
+    """Of a bulk send with personal wording, once something is sending."""
+    service.connect(provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000)
+    before = provider.count()
+    batch = _send(school, kannel.TEXTS)
+    rate = kannel.rate_of(provider.arrivals(at_least=before + kannel.TEXTS)[before:])
+    school.until(batch, "finished")
+    return rate
+
+
 def throughput(installs):
     with installs.service() as service, Provider(kannel.DELAY) as provider:
         school = paying_client(service)
-        service.connect(provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000)
         installs.start(service)
-        _send(school, kannel.TEXTS)
-        ours = kannel.rate_of(provider.arrivals(at_least=kannel.TEXTS))
-    if peer := kannel.rate():
-        against, note = "Kannel", f"{ours:.0f} a second; Kannel {peer:.0f}"
-    else:
-        peer = kannel.IN_FLIGHT / kannel.DELAY
-        against, note = "the limit", f"{ours:.0f} a second; Kannel is not available here"
+        alone = sending_rate(service, school, provider)
+        reports = _reports_rate(service, school)
+        grouped = _grouped_rate(service, school, provider)
+    peer = kannel.rate() or kannel.IN_FLIGHT / kannel.DELAY
+    against = "Kannel" if kannel.rate() else "the limit"
+    note = f"{alone:.0f} a second; {against} {peer:.0f}"
     name = f"At 200 ms and 64 in flight, against {against}"
-    yield Figure(name, ours / peer, "x", at_least=0.9, note=note)
+    yield Figure(name, alone / peer, "x", at_least=0.97, note=note)
+    note = f"{grouped:,.0f} a second; Kannel sends one a request"
+    yield Figure("  in groups of 50", grouped / peer, "x", at_least=5, note=note)
+    note = f"{reports:.0f} a second"
+    yield Figure("Taking reports, against sending", reports / alone, "x", at_least=1, note=note)
+
+
+def _grouped_rate(service, school, provider):
+    """From the first text to the last one's answer."""
+    service.run("provider", "pause", provider.driver)
+    service.run("provider", "connect", provider.driver, "--group-size", 50)
+    before, batches = provider.count(), [school.bulk(numbers(10_000)) for _ in range(2)]
+    service.run("provider", "resume", provider.driver)
+    times = [at for at, _ in provider.arrivals(at_least=before + 20_000)[before:]]
+    for batch in batches:
+        school.until(batch, "finished")
+    return len(times) / (times[-1] - times[0] + kannel.DELAY)
+
+
+def _reports_rate(service, school):
+    """A signed report for each text sent so far, over 16 connections."""
+    with Arkesel(signed=True) as arkesel:
+        address = f"{service.url}/v1/notify/report/arkesel"
+        sent = [Text(f"id-{n}", "", "", "", address) for n in range(kannel.TEXTS)]
+        reports = [arkesel.report(text, "delivered", base_url=service.url) for text in sent]
+    ready = [(each.url.raw_path.decode(), dict(each.headers)) for each in reports]
+
+    def post(share):
+        with closing(HTTPConnection("127.0.0.1", service.port)) as connection:
+            for path, headers in share:
+                connection.request("GET", path, headers=headers)
+                connection.getresponse().read()
+
+    started = time.monotonic()
+    together(*(partial(post, ready[first::16]) for first in range(16)))
+    took = time.monotonic() - started
+    assert len(school.every("message", state="delivered")) == kannel.TEXTS
+    return kannel.TEXTS / took
 
 
 def pace(installs):

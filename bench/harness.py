@@ -60,8 +60,8 @@ class Installs:
                 self._postgresql.drop(name)
 
     @contextmanager
-    def service(self):
-        """Nothing is running yet. The books are proved afterwards."""
+    def service(self, proved=True):
+        """Nothing is running yet. The books are proved afterwards, unless they are too large."""
         with self.empty_database() as (folder, url):
             redis = {} if self.embedded else {"redis_url": self._redis.url}
             service = Service(folder, database_url=url, **redis)
@@ -69,7 +69,8 @@ class Installs:
                 yield service
             finally:
                 service.close()
-            service.run("verify")
+            if proved:
+                service.run("verify")
 
     def start(self, service, workers=1):
         """`serve`, with workers beside it unless it is embedded. Gives the `serve` process."""

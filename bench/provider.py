@@ -23,7 +23,7 @@ class Provider:
     def __init__(self, delay=0.0):
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
-        self.credentials = {"api_key": "bench"}
+        self.credentials = {"api_key": "bench", "webhook_secret": "arkesel-test-secret"}
         command = [sys.executable, "-m", __name__, str(port), str(delay)]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
         self._process.stdout.readline()
@@ -65,9 +65,10 @@ class _Connection(asyncio.Protocol):
         if b"/send" not in path:
             known = {b"/count": len(self._arrivals), b"/arrivals": self._arrivals}
             return self._answer(known.get(path))
-        to = json.loads(body)["recipients"][0] if body else ""
-        self._arrivals.append((time.monotonic(), f"+{to}"))
-        taken = {"status": "success", "data": [{"recipient": to, "id": f"id-{next(self._ids)}"}]}
+        numbers, now = json.loads(body)["recipients"] if body else [""], time.monotonic()
+        self._arrivals += [(now, f"+{to}") for to in numbers]
+        data = [{"recipient": to, "id": f"id-{next(self._ids)}"} for to in numbers]
+        taken = {"status": "success", "data": data}
         return asyncio.get_running_loop().call_later(self._delay, self._answer, taken)
 
     def _answer(self, value):

@@ -19,11 +19,13 @@ _BUILT_IN: dict[str, type[TextDriver]] = {
 }
 
 
+# Both are cached, since reading entry points opens a file for every installed package.
+@cache
 def driver_names() -> list[str]:
     return sorted(_BUILT_IN.keys() | entry_points(group=ENTRY_POINT_GROUP).names)
 
 
-@cache  # reading entry points opens a file for every installed package
+@cache
 def driver_class(name: str) -> type[TextDriver]:
     """Raises KeyError if there is no such driver."""
     if name in _BUILT_IN:

@@ -5,6 +5,11 @@ from nuntius.providers.sms.log import Log
 from nuntius.providers.sms.twilio import Twilio
 
 
+def forget_drivers():
+    driver_names.cache_clear()
+    driver_class.cache_clear()
+
+
 def test_an_unknown_name_is_a_key_error():
     with pytest.raises(KeyError):
         driver_class("pigeon")
@@ -20,7 +25,7 @@ def test_a_package_can_add_a_driver_but_not_replace_one(tmp_path, monkeypatch):
         "twilio = nuntius.providers.sms.log:Log\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    driver_class.cache_clear()
+    forget_drivers()
     assert driver_names() == ["acme", "arkesel", "log", "sailup", "twilio"]
     assert (driver_class("acme"), driver_class("twilio")) == (Log, Twilio)
-    driver_class.cache_clear()
+    forget_drivers()
