@@ -34,7 +34,7 @@ def _end(response: Response) -> Response:
     route = request.endpoint or "none"
     tallies.count("requests", route=route, status=str(response.status_code))
     tallies.took("request_seconds", time.monotonic() - began, route=route)
-    if tallies.are_due() and not response.is_streamed:
+    if tallies.are_due() and response.status_code < 500 and not response.is_streamed:
         db.session.close()  # what a refused request left unsaved must not be saved with them
         tallies.save()
     clear_contextvars()

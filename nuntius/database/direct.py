@@ -104,4 +104,6 @@ class _Driver:
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if error and isinstance(error, base := self._connection.dialect.loaded_dbapi.Error):
+            if getattr(self.__enter__(), "closed", False):
+                self._connection.invalidate()  # or closing the session would raise as well
             raise DBAPIError.instance(None, None, error, base) from None
