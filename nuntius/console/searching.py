@@ -18,14 +18,14 @@ _SEALED_AS = "search:"  # so that nothing else that is sealed can be opened by s
 
 def sealed(typed: str | None) -> str | None:
     term = (typed or "").strip()
-    return vault().seal(_SEALED_AS + term).rstrip("=") if term else None
+    return vault().seal(_SEALED_AS + term) if term else None
 
 
 def term_asked() -> str:
     if not (given := request.args.get("q")):
         return ""
     try:
-        opened = vault().open(given + "==")
+        opened = vault().open(given)
     except (Unreadable, ValueError):
         opened = ""
     if not opened.startswith(_SEALED_AS):
