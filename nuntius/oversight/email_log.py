@@ -8,6 +8,7 @@ from datetime import date
 from sqlalchemy import ColumnElement, func, or_, select, union_all
 from sqlalchemy.orm import defer, raiseload
 
+from nuntius.config import config
 from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.mail.emails import Email, Recipient
@@ -25,8 +26,9 @@ def by_day(scope: Scope) -> dict[date, Counter[str]]:
     slot = slot_of(Email.created_at)
     query = select(slot, Recipient.state, func.count()).join_from(Email, Recipient)
     days: defaultdict[date, Counter[str]] = defaultdict(Counter)
+    zone = config().timezone
     for at, state, count in run(query.where(*_conditions(scope)).group_by(slot, Recipient.state)):
-        days[day_of_slot(at)][state] += count
+        days[day_of_slot(at, zone)][state] += count
     return days
 
 

@@ -1,7 +1,7 @@
 """Which messages a list or a count is about."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, cast, extract, func, literal_column
@@ -9,6 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock
 from nuntius.config import config
+from nuntius.database import db
 
 _SLOT = 15 * 60  # seconds; every time zone's midnight falls between two slots
 
@@ -43,12 +44,14 @@ def today() -> date:
 
 def slot_of(moment: InstrumentedAttribute[datetime]) -> ColumnElement[Any]:
     """What SQL can group times by without knowing time zones, which SQLite does not."""
-    seconds = cast(func.floor(extract("epoch", moment)), BigInteger)
+    seconds: ColumnElement[int] = extract("epoch", moment)
+    if db.engine.dialect.name == "postgresql":  # which alone gives a fraction
+        seconds = cast(func.floor(seconds), BigInteger)
     return seconds.op("/")(literal_column(str(_SLOT))).label("slot")
 
 
-def day_of_slot(slot: int) -> date:
-    return datetime.fromtimestamp(slot * _SLOT, config().timezone).date()
+def day_of_slot(slot: int, zone: tzinfo) -> date:
+    return datetime.fromtimestamp(slot * _SLOT, zone).date()
 
 
 def _start_of(day: date) -> datetime:

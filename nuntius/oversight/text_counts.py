@@ -25,7 +25,8 @@ from sqlalchemy import (
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Id, db, run, transaction
+from nuntius.config import config
+from nuntius.database import Base, Id, run, transaction
 from nuntius.oversight.indexes import is_in
 from nuntius.oversight.scope import Scope, day_of_slot, slot_of
 from nuntius.sms.messages import Message, is_counted_as
@@ -65,20 +66,47 @@ class Count(NamedTuple):
     last_id: int
 
 
+class Span(NamedTuple):
+    texts: int
+    first_id: int
+    last_id: int
+
+
+_OUTCOME = case((is_counted_as("cancelled"), "cancelled"), else_=Message.state).label("outcome")
+
+
 def within(scope: Scope) -> list[Count]:
     """By the scope's client and days alone. Several counts may share a day and an outcome."""
     mark, stored = _stored(scope)
+    return stored + [count for _, count in _counted(_not_in_the_totals(scope, mark))]
+
+
+def spans_within(scope: Scope) -> dict[str, Span]:
+    """The same by outcome alone, which is far less work."""
+    mark, stored = _stored(scope)
+    spans = spans_of(*_not_in_the_totals(scope, mark))
+    for count in stored:
+        texts, first, last = spans.get(count.outcome) or (0, count.first_id, count.last_id)
+        spans[count.outcome] = Span(
+            texts + count.texts, min(first, count.first_id), max(last, count.last_id)
+        )
+    return spans
+
+
+def spans_of(*parts: ColumnElement[bool]) -> dict[str, Span]:
+    """Reads every text that meets one of these conditions, which must not overlap."""
+    texts = union_all(*(select(Message.id, _OUTCOME).where(part) for part in parts)).subquery().c
+    query = select(texts.outcome, func.count(), func.min(texts.id), func.max(texts.id))
+    return {outcome: Span(*figures) for outcome, *figures in run(query.group_by(texts.outcome))}
+
+
+def _not_in_the_totals(scope: Scope, mark: datetime) -> list[ColumnElement[bool]]:
     narrowed = scope.on_its_days(Message.created_at)
     if scope.organisation_id:
         # The sum keeps the planner off the client's index, by which it would read all its texts.
         narrowed.append(Message.organisation_id + 0 == scope.organisation_id)
     parts = (Message.settled_at >= mark, is_in("queued"), is_in("sent"), is_in("unknown"))
-    return stored + of_texts(*(and_(part, *narrowed) for part in parts))
-
-
-def of_texts(*parts: ColumnElement[bool]) -> list[Count]:
-    """Reads every text that meets one of these conditions, which must not overlap."""
-    return [count for _, count in _counted(parts)]
+    return [and_(part, *narrowed) for part in parts]
 
 
 def by_outcome(counts: Iterable[Count]) -> Counter[str]:
@@ -136,13 +164,13 @@ def _counted(parts: Iterable[ColumnElement[bool]]) -> list[tuple[int, Count]]:
     columns = (
         *(Message.id, Message.segments, Message.organisation_id, slot_of(Message.created_at)),
         func.coalesce(Message.provider, "").label("provider"),
-        case((is_counted_as("cancelled"), "cancelled"), else_=Message.state).label("outcome"),
+        _OUTCOME,
     )
     texts = union_all(*(select(*columns).where(part) for part in parts)).subquery().c
     keys = (texts.organisation_id, texts.slot, texts.provider, texts.outcome)
     sums = (func.count(), func.sum(texts.segments), func.min(texts.id), func.max(texts.id))
-    found = db.session.execute(select(*keys, *sums).group_by(*keys))
+    found, zone = run(select(*keys, *sums).group_by(*keys)).all(), config().timezone
     return [
-        (organisation_id, Count(day_of_slot(slot), provider, outcome, *map(int, figures)))
+        (organisation_id, Count(day_of_slot(slot, zone), provider, outcome, *map(int, figures)))
         for organisation_id, slot, provider, outcome, *figures in found
     ]

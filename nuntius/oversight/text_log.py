@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, and_, false, or_, select, true, union_all
+from sqlalchemy import ColumnElement, and_, false, or_, select, union_all
 
 from nuntius.accounts.organisations import Organisation
 from nuntius.credit.ledger import LedgerLine
@@ -28,37 +28,43 @@ class TextLog:
     """The texts in a scope, newest first."""
 
     def __init__(self, scope: Scope) -> None:
-        self._is_few = bool(scope.term or scope.batch_id)
-        self._wanted = and_(true(), *_conditions(scope))
-        self._counts = (
-            text_counts.of_texts(self._wanted) if self._is_few else text_counts.within(scope)
+        self._scope, self._is_few = scope, bool(scope.term or scope.batch_id)
+        self._spans = (
+            text_counts.spans_of(and_(*_conditions(scope, by_client=False)))
+            if self._is_few
+            else text_counts.spans_within(scope)
         )
 
     @property
     def counts(self) -> Counter[str]:
-        return text_counts.by_outcome(self._counts)
+        return Counter({outcome: span.texts for outcome, span in self._spans.items()})
 
     def page(self, outcome: CountedAs | None, cursor: str | None) -> Page[Message]:
-        query = select(Message).where(self._wanted, self._near(outcome))
+        by_client = not self._is_few and outcome in (None, "delivered")
+        query = select(Message).where(*_conditions(self._scope, by_client=by_client))
         if outcome:
             query = query.where(is_counted_as(outcome))
+        if not self._is_few:
+            query = query.where(*self._near(outcome, is_first_page=cursor is None))
         return page_of(query, Message.id, cursor, newest_first=True)
 
-    def _near(self, outcome: CountedAs | None) -> ColumnElement[bool]:
+    def _near(self, outcome: CountedAs | None, *, is_first_page: bool) -> list[ColumnElement[bool]]:
         """Where to look, so that a rare outcome or an old day does not read the whole table."""
-        counts = [count for count in self._counts if outcome in (None, count.outcome)]
-        if not counts:
-            return false()
-        if self._is_few:
-            return true()
-        if outcome is None or outcome == "delivered":
-            first, last = min(c.first_id for c in counts), max(c.last_id for c in counts)
-            return Message.id.between(first, last)
-        in_state = is_in("failed" if outcome == "cancelled" else outcome)
-        return Message.id.in_(select(Message.id).where(in_state).correlate(None))
+        spans = [span for name, span in self._spans.items() if outcome in (None, name)]
+        if not spans:
+            return [false()]
+        if outcome == "queued" or outcome == "unknown":  # their indexes are not in order of ID
+            return [Message.id.in_(select(Message.id).where(is_in(outcome)).correlate(None))]
+        near = [Message.id >= min(span.first_id for span in spans)]
+        if is_first_page:  # given this and a cursor, SQLite would start every page from here
+            near.append(Message.id <= max(span.last_id for span in spans))
+        if outcome:
+            near.append(is_in("failed" if outcome == "cancelled" else outcome))
+        return near
 
 
-def _conditions(scope: Scope) -> list[ColumnElement[bool]]:
+def _conditions(scope: Scope, *, by_client: bool) -> list[ColumnElement[bool]]:
+    """Unless it is to go `by_client`, a sum keeps the planner off the client's index."""
     conditions = scope.on_its_days(Message.created_at)
     if scope.term:
         conditions.append(_matches(scope.term))
@@ -67,8 +73,7 @@ def _conditions(scope: Scope) -> list[ColumnElement[bool]]:
     if scope.batch_id and scope.reason:
         conditions.append(Message.reason == scope.reason)
     if scope.organisation_id:
-        # In a bulk send, the sum keeps the planner on its index and off the client's.
-        owner = Message.organisation_id + 0 if scope.batch_id else Message.organisation_id
+        owner = Message.organisation_id if by_client else Message.organisation_id + 0
         conditions.append(owner == scope.organisation_id)
     return conditions
 
