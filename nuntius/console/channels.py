@@ -43,12 +43,13 @@ class ProviderForm(Form):
 @route("/channels", get="staff")
 def channels() -> Response:
     found = health.every()
-    connected = {each.provider.driver for each in found}
+    connected, texts_due = {each.provider.driver for each in found}, health.texts_due()
     return render(
         "console/channels/_providers.html" if is_partial() else "console/channels/list.html",
         channels=found,
         days_judged=health.DAYS_JUDGED,
-        texts_due=health.texts_due(),
+        texts_due=texts_due,
+        watching=texts_due > 0 and health.can_move(found),
         unconnected=[driver for driver in driver_names() if driver not in connected],
         mailers=mailers.in_order(),
         mail_drivers=list(MAIL_DRIVERS),
@@ -64,7 +65,11 @@ def provider(driver: str) -> Response:
         del form["group_size"]
     if form.validate_on_submit():
         with form.refusals(credentials.places):
-            connection = form.read(Connection, credentials=credentials.typed_in(form))
+            address = (form.base_url.data or "").strip()
+            if saved and address not in ("", saved.base_url):
+                credentials.require_secrets(form)
+            typed = credentials.typed_in(form)
+            connection = form.read(Connection, credentials=typed, base_url=address)
             if "test" in request.form:
                 tested = _tested(driver, connection)
             else:

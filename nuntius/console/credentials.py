@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from wtforms import BooleanField, PasswordField, SelectField, StringField
 
+from nuntius.errors import refuse_any
 from nuntius.pages import words
 from nuntius.pages.forms import Form, options
 
@@ -49,6 +50,14 @@ class Credentials:
                 typed[each.name] = value if each.secret else value.strip()
         return typed
 
+    def changes(self, name: str, form: Form) -> bool:
+        return self.typed_in(form).get(name) != self._saved.get(name)
+
+    def require_secrets(self, form: Form) -> None:
+        """For a new address. Were a saved secret sent there, it could be read after all."""
+        kept = self._saved.keys() - self.typed_in(form).keys()
+        refuse_any((name, "Type it again, since the address has changed.") for name in sorted(kept))
+
     def _field(self, wanted: Wanted) -> object:
         label, saved = _label(wanted), self._saved.get(wanted.name)
         if wanted.secret:
@@ -56,7 +65,7 @@ class Credentials:
             return PasswordField(label, description=hint, render_kw={"autocomplete": "off"})
         choices: Sequence[str] = getattr(wanted, "choices", ())
         if choices:
-            listed = options({"": "The usual"} | {each: each for each in choices})
+            listed = options({"": "Default"} | {each: each for each in choices})
             return SelectField(label, choices=listed, default=saved or "")
         return StringField(label, default=saved, render_kw={"spellcheck": "false"})
 

@@ -61,6 +61,8 @@ def _connect(driver: str, saved: Mailer | None) -> Response:
         del form.name
     if form.validate_on_submit():
         with form.refusals(credentials.places):
+            if credentials.changes("host", form):
+                credentials.require_secrets(form)
             if "test" not in request.form:
                 return _save(driver, name, form, credentials)
             tested = connecting.try_out(driver, credentials.typed_in(form), name)

@@ -35,7 +35,7 @@ class Channel:
     is_standing_in: bool
 
     @property
-    def takes_callbacks(self) -> bool:
+    def is_real(self) -> bool:
         return self.provider.driver != "log"
 
     @property
@@ -71,6 +71,10 @@ def every(counts: Sequence[Count] | None = None) -> list[Channel]:
         spent = _daily(own) if provider.balance_unit == "texts" else spending.a_day(driver)
         channels.append(Channel(provider, outcomes, spent, driver in silent, standing_in))
     return sorted(channels, key=lambda each: ("sending", "standby", None).index(each.provider.role))
+
+
+def can_move(channels: Sequence[Channel]) -> bool:
+    return any(each.provider.role == "sending" and not each.provider.paused for each in channels)
 
 
 def texts_due() -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, WrapValidator
 
 from nuntius.accounts import audit
 from nuntius.config import WebAddress
@@ -20,13 +20,14 @@ from nuntius.vault import Unreadable, vault
 _FIRST_LIMITS = {"per_second": 20, "in_flight": 32, "group_size": 1}
 
 Credential = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~]{0,1000}$")]
+Address = Annotated[WebAddress, WrapValidator(lambda typed, check: typed and check(typed))]
 
 
 class Connection(Input):
-    """What is left out stays as it was. An empty credential is removed."""
+    """What is left out stays as it was. An empty credential or address is removed."""
 
     credentials: dict[str, Credential] = Field(default_factory=dict, repr=False)
-    base_url: WebAddress | None = None
+    base_url: Address | None = None
     per_second: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     in_flight: Annotated[int, Field(ge=1, le=512)] | None = None
     group_size: Annotated[int, Field(ge=1, le=100)] | None = None
@@ -62,7 +63,7 @@ def connect(driver: str, connection: Connection, actor: str) -> Provider:
         senders.open_requests_at(driver)
     provider.sealed_credentials = vault().seal(json.dumps(credentials))
     for name, value in connection.model_dump(exclude={"credentials"}, exclude_none=True).items():
-        setattr(provider, name, value)
+        setattr(provider, name, value or None)
     health.end_rest(provider)  # what was wrong may just have been mended
     db.session.add(provider)
     after = _described(provider) | {"credentials_set": sorted(connection.credentials)}

@@ -15,15 +15,14 @@ from nuntius.vault import Unreadable
 
 
 def try_typed(driver: str, connection: Connection) -> Balance | None:
-    """Values as typed, over those saved. Nothing is kept. Raises NoAnswer."""
+    """Credentials as typed, over those saved. Nothing is kept. Raises NoAnswer."""
     missing = connecting.missing_fields(driver, connection.credentials)
     refuse_any((each.name, f"{driver} needs it.") for each in missing)
-    saved = providers.connected().get(driver)
     typed = {**saved_credentials(driver), **connection.credentials}
     credentials = {name: value for name, value in typed.items() if value}
-    base_url = connection.base_url or (saved.base_url if saved else None)
     db.session.close()  # no connection waits on a provider
-    return driver_class(driver)(Account(credentials, config().data_dir, base_url)).balance()
+    account = Account(credentials, config().data_dir, connection.base_url or None)
+    return driver_class(driver)(account).balance()
 
 
 def try_saved(driver: str) -> Balance | None:
