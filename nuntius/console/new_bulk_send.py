@@ -35,7 +35,7 @@ class ListForm(Form):
         description="A product’s allowance pays first, and then the client’s credit.",
     )
     template = SelectField("Template", default="")
-    title = StringField("Title", description="A label for the log. Recipients do not see it.")
+    title = StringField("Title", description="A label for the log, needed with your own text.")
     text = WordsField("Text", description="Write {name} to fill in the column headed “name”.")
     file = FileField(
         "File",
@@ -56,9 +56,9 @@ class ListForm(Form):
         )
 
     def wording(self) -> WordingRequest:
-        title, text = (self.title.data or "").strip(), (self.text.data or "").strip()
-        if self.template.data and text:
-            raise Invalid(("text", "Choose a template or write a text, but not both."))
+        """The box for a text is hidden while a template is chosen."""
+        title = (self.title.data or "").strip()
+        text = "" if self.template.data else (self.text.data or "").strip()
         if not (self.template.data or text):
             raise Invalid(("text", "Choose a template, or write a text."))
         given = {"template": self.template.data, "title": title, "text": text}

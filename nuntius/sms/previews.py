@@ -11,8 +11,10 @@ from nuntius.credit.charging import Estimate
 from nuntius.errors import Invalid
 from nuntius.sms import bulk, senders, uploads
 from nuntius.sms.bulk import BulkDraft, BulkText, Drafter
+from nuntius.sms.drafts import Character, Draft
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
 from nuntius.sms.uploads import Upload
+from nuntius.text import segments
 from nuntius.text.recipient_lists import RecipientList
 from nuntius.text.sheets import Row
 
@@ -37,6 +39,12 @@ class Verdict:
     @property
     def segments(self) -> int:
         return sum(text.segments for text in self.draft.texts)
+
+    @property
+    def costly_characters(self) -> list[Character]:
+        """Those that leave room for only 70 in a segment, in texts that need more than one."""
+        long = "".join(text.text for text in self.draft.texts if text.segments > 1)
+        return Draft("".join(segments.measure(long).forced_by)).costly_characters()
 
 
 class Preview:

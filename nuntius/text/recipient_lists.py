@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from nuntius.text.segments import with_plain_lookalikes
 from nuntius.text.sheets import Row, letter_of, looks_like_a_number
 
 HEADER_WITHIN = 20  # rows
@@ -54,7 +55,11 @@ class RecipientList:
 
     def values_of(self, row: Row) -> dict[str, str]:
         """An empty cell gives no value, so that nobody is sent a text with a gap in it."""
-        values = {token: row.cell(column) for token, column in self.token_columns.items()}
+        values = {
+            # A spreadsheet curls an apostrophe unasked, and one of those can double a text's price.
+            token: with_plain_lookalikes(row.cell(column))
+            for token, column in self.token_columns.items()
+        }
         return {token: value for token, value in values.items() if value}
 
     def overflows(self, row: Row) -> bool:
