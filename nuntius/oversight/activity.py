@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 from sqlalchemy import select
 
 from nuntius.accounts.organisations import Organisation, Subscription
+from nuntius.accounts.products import Product
 from nuntius.database import run
 from nuntius.oversight import email_log, text_counts
 from nuntius.oversight.scope import Scope, today
@@ -24,7 +26,8 @@ Days = dict[date, Counter[str]]
 class FirstSteps:
     provider: bool
     sender_name: bool
-    client: bool
+    product: bool
+    client: str | None  # the first one's public ID
     subscription: bool
     text: bool
 
@@ -36,7 +39,8 @@ class Activity:
         self.counts = text_counts.within(scope)
         self.texts = _every_day({})
         for count in self.counts:
-            self.texts.setdefault(count.day, Counter())[count.outcome] += count.texts
+            if count.day in self.texts:  # midnight may just have passed
+                self.texts[count.day][count.outcome] += count.texts
         self.emails = _every_day(email_log.by_day(scope))
         self.text_totals = sum(self.texts.values(), Counter[str]())
         self.email_totals = sum(self.emails.values(), Counter[str]())
@@ -47,13 +51,15 @@ def _every_day(days: Days) -> Days:
 
 
 def first_steps() -> FirstSteps:
-    evidence: Sequence[object] = run(
+    first_client = select(Organisation.public_id).order_by(Organisation.id).limit(1)
+    evidence: Sequence[Any] = run(
         select(
             select(Provider).exists(),
             select(SenderName).filter_by(state="registered").exists(),
-            select(Organisation).exists(),
+            select(Product).exists(),
+            first_client.scalar_subquery(),
             select(Subscription).exists(),
             select(Usage).exists(),
         )
     ).one()
-    return FirstSteps(*map(bool, evidence))
+    return FirstSteps(*evidence)

@@ -43,7 +43,8 @@ def send_new() -> None:
     to = settings.current().alerts_to
     if to is None or own_mail.why_not():
         return
-    found, now = {each.key: each for each in troubles.current(channels.every())}, clock.now()
+    found = {each.key: each for each in troubles.seen_by_a_worker(channels.every())}
+    now = clock.now()
     told = set(run(select(Alert.trouble)).scalars())
     if not (found or told):
         return

@@ -38,8 +38,12 @@ class Trouble:
 
 def current(channels: Sequence[Channel]) -> list[Trouble]:
     """The gravest first."""
+    return [*_no_worker(), *seen_by_a_worker(channels)]
+
+
+def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
+    """One that has just started must not report its own absence."""
     found = [
-        *_no_worker(),
         *_no_provider(channels),
         *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
         *_of_mailers(),
