@@ -58,6 +58,7 @@ _REASONS = {
     "unreachable": "Provider could not be reached",
     "too_late": "Too late to be of use",
     "expired": "Phone not reached in time",
+    "not_delivered": "Network could not deliver it",
     "no_answer": "No answer from the provider",
     "interrupted": "Interrupted while handing over",
     "suspended": "Client suspended",
