@@ -4,10 +4,8 @@ import html
 import re
 
 import pytest
-from sqlalchemy import event
 
-from nuntius.database import db
-from tests.support.crawling import MARKUP, crawl, fill, pages_among
+from tests.support.crawling import MARKUP, crawl, fill, pages_among, queries_for
 from tests.support.product import numbers
 from tests.support.staff import PASSWORD, add_staff, hidden_fields
 
@@ -60,7 +58,7 @@ def _posted_to(main, address):
 def test_more_rows_take_no_more_queries(service, school, admin, receiver):
     school.bulk(numbers(2))  # the first send under way costs a few, however many follow
     addresses = list(pages_among(crawl(service, admin)))
-    before = {address: _queries(service, admin, address) for address in addresses}
+    before = {address: queries_for(service, admin, address) for address in addresses}
 
     for n in range(3):
         other = service.add_client(f"School {n}", product=f"product{n}")
@@ -74,19 +72,5 @@ def test_more_rows_take_no_more_queries(service, school, admin, receiver):
         other.bulk(numbers(2))
     add_staff(service, email="esi@example.com")
 
-    after = {address: _queries(service, admin, address) for address in addresses}
+    after = {address: queries_for(service, admin, address) for address in addresses}
     assert {address for address in addresses if after[address] > before[address]} == set()
-
-
-def _queries(service, visitor, address):
-    statements = []
-
-    def note(_connection, _cursor, statement, *_):
-        statements.append(statement)
-
-    with service.app.app_context():
-        engine = db.engine
-    event.listen(engine, "before_cursor_execute", note)
-    assert visitor.get(address).status_code == 200
-    event.remove(engine, "before_cursor_execute", note)
-    return sum(not statement.startswith("BEGIN") for statement in statements)

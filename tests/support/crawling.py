@@ -4,7 +4,11 @@ import html
 import re
 from urllib.parse import urljoin, urlsplit
 
+from sqlalchemy import event
+
+from nuntius.database import db
 from nuntius.providers.sms.log import NUMBERS
+from tests.support import mail
 from tests.support.members import add_member
 from tests.support.notifications import EVENT, finished, notify, put
 from tests.support.product import numbers
@@ -18,9 +22,12 @@ _LINK = re.compile(r'<a [^>]*href="([^"#]+)"')
 
 def fill(service, receiver):
     service.run("provider", "connect", "log")
+    service.run("mailer", "connect", "log", "files")
+    service.set("mail.from", "nuntius@example.com")
     service.run("sender", "log", "Acme")
     service.run("template", "set", "fees", f"Dear {{name}}, fees are “due” {MARKUP}")
     service.run("product", "add", "clinic", "--name", f"Clinic {MARKUP}")
+    service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
     school = service.add_client(f"Odumase Hill {MARKUP}", texts_a_month=2)
     service.give_credit(school, 150)
     add_staff(service, "support", "abena@example.com")
@@ -31,10 +38,13 @@ def fill(service, receiver):
     service.start_sending()
     school.until(school.text(f"Hello {MARKUP}", reference=MARKUP), "delivered")
     school.until(school.text(to=NUMBERS["refused"]), "failed")
-    school.until(school.bulk(numbers(3), title=f"Term {MARKUP}"), "finished")
+    school.until(school.bulk([*numbers(3), NUMBERS["refused"]], title=f"Term {MARKUP}"), "finished")
+    mail.settled(school, mail.send(school, subject=f"News {MARKUP}"))
     _notify(service, school)
     eventually(lambda: len(receiver.received) >= 2)
     service.stop_sending()
+    school.post("sender", {"name": "Odumase"})
+    service.run("block", "add", "kofi@example.com", "--note", MARKUP)
     return school
 
 
@@ -56,14 +66,14 @@ def _buy_credit(service, school):
     service.run("payment", "confirm", paid, "--note", MARKUP)
 
 
-def crawl(service, visitor, start="clients"):
+def crawl(service, visitor, start="clients", *, exports=True):
     """One answer for each endpoint that links lead to, by address."""
     routes = service.app.url_map.bind("")
     waiting, seen, found = [f"/{visitor.door}/{start}"], set(), {}
     while waiting:
         address = waiting.pop(0)
         endpoint, _ = routes.match(urlsplit(address).path)
-        if endpoint in seen:
+        if endpoint in seen or (".csv" in address and not exports):
             continue
         seen.add(endpoint)
         response = found[address] = visitor.get(address)
@@ -78,3 +88,17 @@ def pages_among(found):
         for address, response in found.items()
         if response.status_code == 200 and response.headers["content-type"].startswith("text/html")
     }
+
+
+def queries_for(service, visitor, address, headers=None):
+    statements = []
+
+    def note(_connection, _cursor, statement, *_):
+        statements.append(statement)
+
+    with service.app.app_context():
+        engine = db.engine
+    event.listen(engine, "before_cursor_execute", note)
+    assert visitor.get(address, headers).status_code == 200
+    event.remove(engine, "before_cursor_execute", note)
+    return sum(not statement.startswith("BEGIN") for statement in statements)

@@ -72,7 +72,11 @@ class Visitor:
 
     def do(self, path, data=(), **fields):
         """Submit a form that must be accepted, and return the page that it leads to."""
-        response = self.submit(path, data, **fields)
+        return self.press(path, hidden_fields(self.get(path)) | dict(data), **fields)
+
+    def press(self, path, data=(), **fields):
+        """A button that is a whole form, and the page that it leads to."""
+        response = self.post(path, data, **fields)
         assert response.status_code == 303, (response.status_code, words_of(response))
         return self.get(response.headers["location"])
 

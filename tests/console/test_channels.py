@@ -1,0 +1,145 @@
+"""Providers and mailers, what goes wrong with them, and who is told."""
+
+import pytest
+
+from nuntius.oversight import alerts, spending
+from tests.standins import Arkesel, Twilio
+from tests.standins.smtp import SmtpServer
+from tests.support.product import numbers
+from tests.support.staff import problems_of, words_of
+from tests.support.waiting import eventually, together
+
+OVERVIEW = "/console/"
+on_sqlite_alone = pytest.mark.parametrize("database", ["sqlite"])
+
+
+def typed(values):
+    return {f"value_{name}": value for name, value in values.items()}
+
+
+def in_app(service, work):
+    with service.app.app_context():
+        work()
+
+
+def roles(service):
+    return dict(service.sql("SELECT driver, role FROM providers"))
+
+
+@on_sqlite_alone
+def test_a_saved_secret_is_neither_shown_nor_sent_to_a_new_address(service, twilio, admin):
+    kept = {"value_account_sid": twilio.credentials["account_sid"], "per_second": 5, "in_flight": 2}
+    assert twilio.credentials["auth_token"] not in admin.get("provider/twilio").text
+    assert "Pace 5/s" in words_of(admin.do("provider/twilio", kept, base_url=twilio.url))
+    assert "Twilio: It answered. The balance is" in words_of(admin.press("provider/twilio/test"))
+
+    with Twilio() as elsewhere:
+        moved = admin.post("provider/twilio", kept, base_url=elsewhere.url, test="yes")
+
+    assert problems_of(moved) == ["Auth token: Type it again, since the address has changed."]
+    admin.do("provider/twilio", kept, base_url="")
+    assert service.sql("SELECT base_url FROM providers") == [(None,)]
+
+
+@on_sqlite_alone
+def test_roles_are_given_and_polling_stops_while_paused(service, school, twilio, admin):
+    with Arkesel() as second:
+        service.connect(second)
+    admin.press("provider/arkesel/role", role="standby")
+    assert roles(service) == {"twilio": "sending", "arkesel": "standby"}
+    admin.press("provider/arkesel/role", role="sending")
+    assert roles(service) == {"twilio": None, "arkesel": "sending"}
+
+    def polling():
+        return ["hx-trigger" in admin.get(page).text for page in (OVERVIEW, "channels")]
+
+    assert polling() == [False, False]
+    school.bulk(numbers(2))
+    assert polling() == [True, True]
+    admin.press("provider/arkesel/pause")
+    assert polling() == [False, False]
+    assert "The sending provider is paused" in admin.read("bulk")
+    admin.press("provider/arkesel/resume")
+    assert polling() == [True, True]
+
+
+@on_sqlite_alone
+def test_mailers_are_tested_added_ordered_and_removed(service, admin):
+    limits = {"in_flight": 4, "month_starts_on": 1, "monthly_quota": "3,000"}
+    with SmtpServer() as server:
+        values = typed(server.settings) | limits | {"name": "main"}
+        assert "It works" in words_of(admin.post("mailers/new/smtp", values, test="yes"))
+        assert "No mailer is connected" in admin.read("channels")
+        assert "1. main SMTP or SES 0 of 3,000" in words_of(admin.do("mailers/new/smtp", values))
+
+    admin.do("mailer/main", values, value_username="ama", value_password="hunter2")
+    assert "hunter2" not in admin.get("mailer/main").text
+    assert problems_of(
+        admin.post("mailer/main", values, value_username="ama", value_host="new")
+    ) == ["Password: Type it again, since the address has changed."]
+    assert "Another mailer" in problems_of(admin.post("mailers/new/log", limits, name="main"))[0]
+    admin.do("mailers/new/log", limits, name="files")
+    assert "1. files" in words_of(admin.press("mailer/files/earlier"))
+    assert "1. main" in words_of(admin.do("mailer/files/remove"))
+
+
+@on_sqlite_alone
+def test_the_overview_names_each_trouble(service, school, twilio, receiver, admin, later):
+    school.listen(receiver, "message.changed")
+    receiver.script(*[500] * 20)
+    service.start_sending()
+    school.until(school.bulk(numbers(5)), "finished")
+    assert "Nothing needs a person" in admin.read(OVERVIEW)
+    school.until(school.text(), "sent")
+    twilio.always("bad_key")
+    school.text()
+    eventually(lambda: "Twilio is not taking texts" in admin.read(OVERVIEW) and receiver.received)
+    service.stop_sending()
+    school.post("sender", {"name": "Odumase"})
+
+    later(minutes=20)
+
+    said = admin.read(OVERVIEW)
+    for trouble in ("No worker is alive", "reports have stopped", "webhook of A server is failing"):
+        assert trouble in said
+    assert "Register “Odumase” with Twilio" in said
+    assert "Nobody is e-mailed about these" in said
+
+
+@on_sqlite_alone
+def test_days_left_follow_the_falls_of_a_balance(service, twilio, admin, later):
+    for amount in ("100", "80", "120", "40"):
+        admin.sign_in(admin.email)
+        admin.press("provider/twilio/test")
+        service.sql("UPDATE providers SET balance = :amount", amount=amount)
+        in_app(service, spending.note_balances)
+        later(hours=16)
+
+    admin.sign_in(admin.email)
+    assert "Days left 0 At 50 USD a day" in admin.read("channels")
+    assert "Twilio’s balance is low 40 USD left" in admin.read(OVERVIEW)
+
+
+def test_each_new_trouble_is_mailed_once(service, school, twilio, later):
+    service.run("mailer", "connect", "log", "files")
+    service.set("mail.from", "nuntius@example.com")
+    service.set("alerts.to", "ops@example.com")
+
+    def subjects():
+        together(*[lambda: in_app(service, alerts.send_new)] * 3)
+        return [subject for (subject,) in service.sql("SELECT subject FROM emails ORDER BY id")]
+
+    assert subjects() == []
+    service.run("provider", "pause", "twilio")
+    assert subjects() == subjects() == ["Nuntius: Twilio is paused"]
+    school.post("sender", {"name": "Odumase"})
+    assert subjects()[1:] == ["Nuntius: Register “Odumase” with Twilio"]
+
+    service.run("provider", "resume", "twilio")
+    later(hours=2)
+    assert len(subjects()) == 2
+    service.run("provider", "pause", "twilio")
+    assert subjects()[2:] == ["Nuntius: Twilio is paused"]
+    assert {to for (to,) in service.sql("SELECT address FROM email_recipients")} == {
+        "ops@example.com"
+    }
