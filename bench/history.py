@@ -1,0 +1,112 @@
+"""Two months of a busy Service, written straight into its tables. The books still hold."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Column, Date, Integer, MetaData, Table, Text, insert, select, text
+
+from bench.harness import paying_client
+from nuntius.accounts.organisations import Organisation
+from nuntius.database import db, run, transaction
+from nuntius.database.schema import UtcDateTime
+from nuntius.oversight import text_counts
+
+DAYS, CLIENTS, TEXTS_A_RUN, EMAILS_A_RUN = 60, 20, 500, 50
+
+# A run is one bulk send or, one time in ten, as many single texts. Each has an e-mail too.
+_RUNS = Table(
+    "runs",
+    MetaData(),
+    *(Column("id", Integer), Column("organisation_id", Integer), Column("batch_id", Integer)),
+    *(Column("at", UtcDateTime), Column("day", Date), Column("month", Text)),
+    prefixes=["TEMPORARY"],
+)
+_PLACES = f"""WITH RECURSIVE places (n) AS (
+    SELECT 0 UNION ALL SELECT n + 1 FROM places WHERE n + 1 < {TEXTS_A_RUN}
+)"""
+_SHARES = {"undelivered": 20, "failed": 5, "sent": 4, "unknown": 1}  # of each run
+_DELIVERED = TEXTS_A_RUN - sum(_SHARES.values())
+_STATE = "CASE {} ELSE 'delivered' END".format(
+    " ".join(
+        f"WHEN n < {sum(list(_SHARES.values())[: place + 1])} THEN '{state}'"
+        for place, state in enumerate(_SHARES)
+    )
+)
+_STATEMENTS = [
+    f"""INSERT INTO batches (public_id, organisation_id, title, duplicates, total, queued,
+            cancelled, delivered, {", ".join(_SHARES)}, created_at, due_at, moved_at, finished_at)
+        SELECT 'bat_' || id, organisation_id, 'Fees', 0, {TEXTS_A_RUN}, 0,
+            0, {_DELIVERED}, {", ".join(map(str, _SHARES.values()))}, at, at, at, at
+        FROM runs WHERE id % 10 <> 0 ORDER BY id""",
+    "UPDATE runs SET batch_id = (SELECT id FROM batches WHERE public_id = 'bat_' || runs.id)",
+    f"""{_PLACES}
+        INSERT INTO messages (public_id, organisation_id, batch_id, kind, correlation_id,
+            recipient, title, text, held_secret, segments, month, paid_from, state, reason,
+            provider, provider_id, sender, created_at, due_at, handed_at, settled_at, used_on)
+        SELECT 'msg_' || serial, organisation_id, batch_id,
+            CASE WHEN batch_id IS NULL THEN 'single' ELSE 'bulk' END, 'req_' || id,
+            '+233244' || (100000 + serial % 50000), 'Fees',
+            'Dear parent, the fees of GHS 450.00 for this term are due on Monday. Thank you.',
+            false, 1, month, 'credit', state,
+            CASE state WHEN 'failed' THEN 'refused' WHEN 'undelivered' THEN 'expired' END,
+            'twilio', 'SM' || serial, 'Acme', at, at, at,
+            CASE WHEN state NOT IN ('sent', 'unknown') THEN at END,
+            CASE WHEN state NOT IN ('failed', 'unknown') THEN day END
+        FROM (
+            SELECT runs.*, 10000000 + id * {TEXTS_A_RUN} + n AS serial, {_STATE} AS state
+            FROM runs, places
+        ) AS texts ORDER BY serial""",
+    """INSERT INTO ledger (organisation_id, kind, amount, balance_after, message, at)
+        SELECT organisation_id, kind, amount,
+            credit + sum(amount) OVER (PARTITION BY organisation_id ORDER BY id, amount),
+            public_id, created_at
+        FROM (
+            SELECT id, organisation_id, public_id, created_at, 'spent' AS kind, -1 AS amount
+            FROM messages
+            UNION ALL
+            SELECT id, organisation_id, public_id, created_at, 'given_back', 1
+            FROM messages WHERE state = 'failed'
+        ) AS lines JOIN balances USING (organisation_id) ORDER BY organisation_id, id, amount""",
+    """UPDATE balances SET credit = (
+        SELECT sum(amount) FROM ledger WHERE organisation_id = balances.organisation_id)""",
+    f"""INSERT INTO monthly_counts (organisation_id, month, texts)
+        SELECT organisation_id, month, count(*) * {TEXTS_A_RUN - _SHARES["failed"]}
+        FROM runs GROUP BY organisation_id, month""",
+    """INSERT INTO text_usage (organisation_id, day, product_id, company_paid, texts, segments)
+        SELECT organisation_id, used_on, 0, false, count(*), count(*)
+        FROM messages WHERE used_on IS NOT NULL GROUP BY organisation_id, used_on""",
+    """INSERT INTO emails (public_id, organisation_id, kind, from_name, subject, html, text,
+            created_at, finished_at)
+        SELECT 'pem_' || id, organisation_id, 'announcement', 'A school', 'This week',
+            '<p>Sports day is on Friday.</p>', 'Sports day is on Friday.', at, at
+        FROM runs ORDER BY id""",
+    f"""{_PLACES}
+        INSERT INTO email_recipients (public_id, email_id, address, state, at, rounds, passed_over)
+        SELECT public_id || '_' || n, id, 'parent' || n || '@example.com',
+            CASE n WHEN 0 THEN 'bounced' ELSE 'sent' END, created_at, 0, ''
+        FROM emails, places WHERE n < {EMAILS_A_RUN} ORDER BY id, n""",
+]
+
+
+def write(service, texts):
+    """Gives the first client, who has sent half of them."""
+    first, *_ = [paying_client(service, f"School {n + 1}") for n in range(CLIENTS)]
+    with service.app.app_context():
+        with transaction():
+            _RUNS.create(db.session.connection())
+            run(insert(_RUNS), list(_runs(texts // TEXTS_A_RUN)))
+            for statement in _STATEMENTS:
+                run(text(statement))
+        if db.engine.dialect.name == "postgresql":
+            run(text("ANALYZE"))  # as autovacuum would have by now
+        text_counts.add_those_settled()
+    return first
+
+
+def _runs(count):
+    clients = run(select(Organisation.id).order_by(Organisation.id)).scalars().all()
+    start = datetime.now(UTC) - timedelta(days=DAYS, hours=1)
+    for n in range(count):
+        at = start + timedelta(days=DAYS) * (n + 1) / count
+        client = clients[0] if n % 2 else clients[n // 2 % CLIENTS]
+        day = {"at": at, "day": at.date(), "month": f"{at:%Y-%m}"}
+        yield {"id": n, "organisation_id": client, **day}

@@ -1,0 +1,121 @@
+"""The console with a million texts stored. Times are the server's own, with no socket."""
+
+import io
+import time
+from datetime import UTC, datetime, timedelta
+from statistics import median
+from urllib.parse import urlencode
+
+from openpyxl import Workbook
+
+from bench import history
+from bench.harness import Figure
+from tests.standins import Twilio
+from tests.support.crawling import crawl, pages_among, queries_for
+from tests.support.product import numbers
+from tests.support.staff import signed_in, words_of
+
+TEXTS, ROWS, ROUNDS = 1_000_000, 10_000, 5
+PARTIAL = {"HX-Request": "true"}
+
+
+def pages(installs):
+    with installs.service() as few, installs.service() as many, Twilio() as provider:
+        yield from measure(Console(few, provider, 5000), Console(many, provider, TEXTS))
+
+
+class Console:
+    """An install with its history, and the largest bulk send waiting at the end of it."""
+
+    def __init__(self, service, provider, texts):
+        service.connect(provider)
+        self.service, self.school = service, history.write(service, texts)
+        self.waiting = self.school.bulk(numbers(texts // 100))["public_id"]
+        self.admin = signed_in(service)
+
+    def requests(self):
+        """By name: every page that links lead to, then the searches and the partials."""
+        routes = self.service.app.url_map.bind("")
+        found = pages_among(crawl(self.service, self.admin, exports=False))
+        named = {routes.match(each.partition("?")[0])[0]: each for each in found}
+        named |= self._searches() | {"waiting bulk send": f"/console/bulk/{self.waiting}"}
+        polled = ["console.overview", "console.channels", "console.bulk_sends", "waiting bulk send"]
+        return {name: (address, None) for name, address in named.items()} | {
+            f"{name}, polled": (named[name], PARTIAL) for name in polled
+        }
+
+    def _searches(self):
+        long_ago = datetime.now(UTC).date() - timedelta(days=history.DAYS - 6)
+        client = {"client": self.school.organisation}
+        filters = [
+            *({"state": each} for each in ("queued", "sent", "delivered", "undelivered", "failed")),
+            *(client, client | {"state": "unknown"}, {"until": long_ago}),
+            *({"batch": self.waiting}, client | {"until": long_ago, "state": "undelivered"}),
+        ]
+        found = {
+            f"texts by {' and '.join(each)} {each.get('state', '')}".strip(): (
+                f"/console/messages?{urlencode(each)}"
+            )
+            for each in filters
+        }
+        for term in ("024 410 0042", "req_7", "parent7@example.com"):
+            found[f"search for {term}"] = self.admin.post("messages", term=term).headers["location"]
+        found["ledger without texts"] = f"/console/client/{client['client']}/ledger?only=changes"
+        return found
+
+    def milliseconds(self, address, headers):
+        return 1000 * _seconds(lambda: self.admin.get(address, headers).raise_for_status())
+
+    def preview(self, name, content):
+        """From the upload to the page that shows its cost. Gives that page's address."""
+        wording = {"title": "Fees", "text": "Dear parent, {pupil} owes GHS {amount}."}
+        payer, files = f"{self.school.organisation}:school", {"file": (name, content)}
+        address = self.admin.post("bulk/new", wording, payer=payer, files=files).headers["location"]
+        assert f"Send {ROWS:,} texts" in words_of(self.admin.get(address))
+        return address
+
+
+def measure(few, many):
+    before, requests = few.requests(), many.requests()
+    times = {name: many.milliseconds(*request) for name, request in requests.items()}
+    slowest = sorted(times, key=times.get, reverse=True)
+    yield Figure(f"Median of {len(times)} pages and partials", median(times.values()), "ms")
+    for name in slowest[:5]:
+        yield Figure(f"  {name.removeprefix('console.')}", times[name], "ms", at_most=200)
+    queries = {name: queries_for(many.service, many.admin, *requests[name]) for name in requests}
+    grown = [
+        name
+        for name, request in before.items()
+        if queries[name] > queries_for(few.service, few.admin, *request)
+    ]
+    yield Figure("Most queries for a page", max(queries.values()))
+    yield Figure(
+        "Pages with more queries for more rows", len(grown), at_most=0, note=" ".join(grown)
+    )
+    export = f"/console/messages.csv?client={many.school.organisation}&state=undelivered"
+    rows = many.admin.get(export).text.count("\n") - 1
+    took = _seconds(lambda: many.admin.get(export), rounds=1)
+    yield Figure("Exporting texts", rows / took, "/s", note=f"{rows:,} of them")
+    for name, content in _lists().items():
+        took = _seconds(lambda name=name, content=content: many.preview(name, content), rounds=3)
+        yield Figure(f"Upload and preview, {ROWS:,} rows of {name}", took, "s", at_most=3)
+    row = many.milliseconds(f"{many.preview(name, content)}?row=9000", PARTIAL)
+    yield Figure("  choosing a row", row, "ms", at_most=200)
+
+
+def _lists():
+    people = [(f"0{to[4:]}", f"Pupil {n}", "450.00") for n, to in enumerate(numbers(ROWS))]
+    rows, workbook, saved = [("Phone number", "Pupil", "Amount"), *people], Workbook(), io.BytesIO()
+    for row in rows:
+        workbook.active.append(row)
+    workbook.save(saved)
+    return {"fees.csv": "\n".join(map(",".join, rows)).encode(), "fees.xlsx": saved.getvalue()}
+
+
+def _seconds(action, rounds=ROUNDS):
+    def once():
+        start = time.perf_counter()
+        action()
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(rounds))
