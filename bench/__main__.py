@@ -5,7 +5,7 @@ import platform
 
 import click
 
-from bench import accepting, bulk, pages
+from bench import accepting, bulk, notifications, pages
 from bench.harness import Installs
 from tests.support.servers import NotInstalled
 
@@ -15,6 +15,7 @@ BENCHMARKS = {
     for each in (
         *(accepting.accepting, accepting.idle),
         *(bulk.throughput, bulk.pace, bulk.codes, bulk.largest),
+        *(notifications.notification, notifications.inbox),
         pages.pages,
     )
 }

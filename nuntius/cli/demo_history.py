@@ -17,7 +17,7 @@ from nuntius import clock
 from nuntius.accounts.callers import Acting
 from nuntius.blocks import blocking
 from nuntius.blocks.blocking import Entry
-from nuntius.cli import demo_cast
+from nuntius.cli import demo_cast, demo_notifications
 from nuntius.cli.demo_cast import ACTOR, Cast
 from nuntius.fields import checked
 from nuntius.ids import new_id
@@ -108,6 +108,7 @@ class _Month:
         school = self._cast.schools[1]
         bulk.accept(school, bulk.draft(school, self._request("pta_meeting", 180, tomorrow)))
         demo_cast.ask_for_a_name(self._cast)
+        demo_notifications.queue_some(self._cast)
 
     def _number(self) -> str:
         return (

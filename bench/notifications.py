@@ -1,0 +1,111 @@
+"""Notifications: accepting the largest, the codes sent meanwhile, and reading an inbox."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+
+from bench import kannel
+from bench.harness import Figure, paying_client, percentile
+from bench.provider import Provider
+from tests.support.notifications import EVENT, finished, notify, put, read
+from tests.support.product import created, numbers
+
+PEOPLE = 10_000
+CHANNELS = ["email", "sms", "inbox"]
+CODES = 60
+READS = 200
+
+
+def _largest_call():
+    """Every detail is in the call, so that all of them are checked."""
+    to = [
+        {
+            "id": n,
+            "name": f"Parent {n}",
+            "email": f"parent{n}@example{n % 20}.com",
+            "phone": f"0{number[4:]}",
+            "values": {"pupil": f"Pupil {n}"},
+        }
+        for n, number in enumerate(numbers(PEOPLE))
+    ]
+    return json.dumps({"event": EVENT, "kind": "announcement", "via": CHANNELS, "to": to})
+
+
+def _post_codes(clinic, start):
+    posted = {}
+    for to in numbers(CODES, start):
+        time.sleep(0.087)
+        posted[to] = time.monotonic()
+        created(clinic.try_code(to=to))
+    return posted
+
+
+def notification(installs):
+    """Codes are posted from the moment the call is, so some meet its transaction."""
+    with installs.service() as service, Provider(kannel.DELAY) as provider:
+        service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
+        school, clinic = paying_client(service), service.add_client("A clinic")
+        service.connect(provider, per_second=100)
+        service.run("mailer", "connect", "log", "files", "--per-second", 50)
+        put(school, f"wording/{EVENT}/sms", body="Dear {name}, {pupil}'s results are ready.")
+        put(school, f"wording/{EVENT}/email", subject="Results", body="{pupil}'s are ready.")
+        installs.start(service)
+        body, alone = _largest_call(), _post_codes(clinic, 20_000)
+
+        def accept():
+            started = time.monotonic()
+            sent = created(school.request("POST", "notification", content=body))
+            return sent, time.monotonic() - started
+
+        with ThreadPoolExecutor(1) as pool:
+            accepting = pool.submit(accept)
+            meanwhile = _post_codes(clinic, 21_000) | _post_codes(clinic, 22_000)
+        sent, seconds = accepting.result()
+        time.sleep(1)
+        assert read(school, sent)["counts"]["queued"], "It ended before the codes did."
+        arrived = {to: at for at, to in provider.arrivals()}
+    before, during = (
+        [(arrived[to] - at) * 1000 for to, at in it.items()] for it in (alone, meanwhile)
+    )
+    yield Figure("10,000 people on three channels: accepting", seconds, "s", at_most=3)
+    note = f"{percentile(before, 0.95):.0f} ms with nothing else going; {max(during):.0f} at worst"
+    name = "A code meanwhile (95th percentile)"
+    yield Figure(name, percentile(during, 0.95), "ms", at_most=250, note=note)
+
+
+_STORE = """
+    WITH RECURSIVE made (n) AS (SELECT :first UNION ALL SELECT n + 1 FROM made WHERE n < :last)
+    INSERT INTO inbox_items (uid, inbox_id, kind, data_json, created_at, read_at)
+    SELECT 'stored-' || n, (SELECT min(id) FROM inboxes) + n % 10, kind, data_json, created_at,
+           CASE WHEN n % 3 = 0 THEN created_at END
+    FROM made, (SELECT * FROM inbox_items ORDER BY id LIMIT 1) AS one
+"""
+_COUNT_AGAIN = """
+    UPDATE inboxes SET unread =
+        (SELECT count(*) FROM inbox_items WHERE inbox_id = inboxes.id AND read_at IS NULL)
+"""
+
+
+def inbox(installs):
+    """Ten people share the items, so the inbox that is read grows as the table does."""
+    with installs.service() as service:
+        school = paying_client(service)
+        finished(school, notify(school, range(10), ["inbox"], values={"order": 42}))
+        service.stop_sending()
+        service.serve()
+        times = []
+        for first, last in ((11, 1000), (1001, 1_000_000)):
+            service.sql(_STORE, first=first, last=last)
+            service.sql(_COUNT_AGAIN)
+            times.append(median(_seconds_to_read(school) for _ in range(READS)) * 1000)
+    few, many = times
+    name = "An inbox read: a million items over a thousand"
+    yield Figure(name, many / few, "x", at_most=1.2, note=f"{many:.1f} ms and {few:.1f} ms")
+
+
+def _seconds_to_read(school):
+    started = time.monotonic()
+    page = school.get("person/7/inbox")
+    assert len(page["data"]) == 100
+    return time.monotonic() - started

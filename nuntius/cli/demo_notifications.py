@@ -1,0 +1,70 @@
+"""The demo's notifications. They are only queued here, and go by the real lanes once it serves."""
+
+from typing import Any
+
+from nuntius.accounts.callers import Acting
+from nuntius.cli.demo_cast import ACTOR, FAMILY_NAMES, GIVEN_NAMES, Cast
+from nuntius.fields import checked
+from nuntius.notifications import accepting, people, queueing, rules, switches, wordings
+from nuntius.notifications.owners import Owner
+from nuntius.notifications.people import PersonChange
+from nuntius.notifications.requests import NotificationRequest
+from nuntius.notifications.rules import RuleChange
+from nuntius.notifications.wordings import WordingRequest
+from nuntius.providers.sms.log import NUMBERS
+
+_WORDING: list[tuple[str, str, dict[str, Any]]] = [
+    ("pupil_absent", "sms", {"body": "{pupil} is not at school today. Please call us."}),
+    ("pupil_absent", "sms", {"body": "{pupil} n'est pas en classe. Appelez-nous.", "locale": "fr"}),
+    ("pupil_absent", "email", {"subject": "{pupil} is absent", "body": "Please call the office."}),
+    ("report_ready", "sms", {"body": "{pupil}'s report is ready. From {organisation_name}."}),
+    (
+        "report_ready",
+        "email",
+        {
+            "subject": "{pupil}'s report is ready",
+            "body": "Dear {name},\nRead it at https://school.example/reports",
+        },
+    ),
+]
+
+
+def queue_some(cast: Cast) -> None:
+    school = cast.schools[0]
+    owner = Owner.of(school.client)
+    for event, channel, parts in _WORDING:
+        typed = checked(WordingRequest, **parts)
+        whose = owner if typed.locale else wordings.of_product(owner.product_id)
+        wordings.change(whose, typed.slot(event, channel), typed, ACTOR)
+    switches.turn(owner, "whatsapp", False, ACTOR)
+    rules.change(owner, "pupil_absent", "email", RuleChange(enabled=False), ACTOR)
+    parents = [_parent(school, n) for n in range(len(FAMILY_NAMES))]
+    _tell(school, "report_ready", parents, "term-1")
+    _tell(school, "pupil_absent", parents[:1], "register-2041")
+    _tell(school, "pupil_absent", parents[1:2], "register-2042")
+
+
+def _parent(school: Acting, n: int) -> dict[str, Any]:
+    given, family = GIVEN_NAMES[-n - 1], FAMILY_NAMES[n]
+    usual = {"email": f"{given}.{family}@example.com", "phone": f"02000001{n:02}"}
+    unusual: dict[int, dict[str, Any]] = {
+        1: {"locale": "fr"},
+        2: {"phone": NUMBERS["refused"]},
+        3: {"email": None},
+        4: {"muted": ["sms"]},
+    }
+    details = checked(PersonChange, name=f"{given} {family}", **usual | unusual.get(n, {}))
+    people.change(school.client, f"parent-{n + 1}", details)
+    return {"id": f"parent-{n + 1}", "values": {"pupil": GIVEN_NAMES[n]}}
+
+
+def _tell(school: Acting, event: str, to: list[dict[str, Any]], reference: str) -> None:
+    request = checked(
+        NotificationRequest,
+        event=event,
+        to=to,
+        via=["email", "sms", "inbox"],
+        kind="transactional",
+        reference=reference,
+    )
+    queueing.queue(school, accepting.draft(school, request))
