@@ -6,10 +6,9 @@ from typing import Any
 
 from nuntius import clock
 from nuntius.accounts.callers import Acting, Client
-from nuntius.accounts.products import Product
 from nuntius.config import config
 from nuntius.credit.charging import SUSPENDED
-from nuntius.database import db, insert_many, transaction
+from nuntius.database import Direct, db, insert_many, transaction
 from nuntius.errors import Invalid
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
@@ -127,11 +126,14 @@ def _add_recipients(email: Email, to: Sequence[Addressee]) -> list[str]:
     return [row["public_id"] for row in rows.values()]
 
 
+_DOMAIN = Direct("SELECT domain FROM products WHERE id = :product AND domain IS NOT NULL")
+
+
 def _product_address(client: Client) -> str | None:
-    product = db.session.get(Product, client.product_id) if client.product_id else None
-    if product is None or product.domain is None:
+    found = _DOMAIN.run({"product": client.product_id or 0})
+    if not found:
         return None
     try:
-        return normalise(config().mail_from_pattern.replace("{domain}", product.domain))
+        return normalise(config().mail_from_pattern.replace("{domain}", found[0][0]))
     except BadAddress:  # a domain with a port, or one such as localhost
         return None

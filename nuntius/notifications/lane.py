@@ -21,8 +21,8 @@ from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 
 FEW_AT_ONCE = 10  # notifications
-DELIVERIES_AT_ONCE = 30  # of each
-BREATH = 0.005  # between turns, for whoever is waiting to write
+DELIVERIES_AT_ONCE = 15  # of each
+BREATH = 0.01  # between turns, for whoever is waiting to write
 
 _NOT_BEGUN = Direct(
     "SELECT id FROM deliveries WHERE state = 'queued' AND begun = false"
