@@ -14,7 +14,7 @@ def create_app(config: Config | None = None) -> Flask:
     """Starts no thread and opens no connection, so a server can fork after it."""
     config = config or Config()
     config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    logs.configure()
+    logs.configure(config.log_level)
     app = Flask("nuntius")
     app.extensions["config"] = config
     app.extensions["vault"] = Vault(config.secret_keys())

@@ -38,6 +38,7 @@ class Config(BaseSettings):
     old_secret_keys: str = Field(default="", repr=False)
     base_url: WebAddress = "http://127.0.0.1:8000"
     env: Literal["production", "development"] = "production"
+    log_level: Literal["info", "warning", "error"] = "info"
     timezone: ZoneInfo = ZoneInfo("UTC")
     allow_private_urls: bool = False
     metrics_token: str | None = Field(default=None, repr=False)

@@ -24,7 +24,7 @@ def _exception_without_message(_: WrappedLogger, __: str, event: EventDict) -> E
     return event
 
 
-def configure() -> None:
+def configure(level: str = "info") -> None:
     shared: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,
@@ -44,7 +44,7 @@ def configure() -> None:
     )
     # Libraries stay at WARNING: httpx logs whole addresses at INFO.
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    logging.getLogger("nuntius").setLevel(logging.INFO)
+    logging.getLogger("nuntius").setLevel(level.upper())
 
 
 def correlation_id() -> str | None:

@@ -48,6 +48,7 @@ def demo(port: int) -> None:
         NUNTIUS_SECRET_KEY="",
         NUNTIUS_BASE_URL=url,
         NUNTIUS_ENV="development",
+        NUNTIUS_LOG_LEVEL="warning",
         NUNTIUS_ALLOW_PRIVATE_URLS="true",
     )
     with ready_to_serve("127.0.0.1", port).app_context():

@@ -23,7 +23,8 @@ class RuleForm(Form):
     channel = SelectField("Channel")
     enabled = BooleanField("Send this event on this channel")
     offsets = StringField(
-        "Reminder offsets", description="Minutes before the start, such as 4320 60."
+        "Reminder offsets",
+        description="Minutes before the start, such as 4320, 60 for three days and one hour.",
     )
 
 

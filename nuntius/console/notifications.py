@@ -7,7 +7,7 @@ from nuntius.accounts.servers import Server
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
 from nuntius.console.routing import actor, route
 from nuntius.database import db
-from nuntius.notifications import channels, owners, reading, retrying, states
+from nuntius.notifications import channels, owners, people, reading, retrying, states
 from nuntius.notifications.records import State
 from nuntius.pages import redirect_to, render
 from nuntius.pages.formats import counted
@@ -47,13 +47,16 @@ def notification(public_id: str) -> Response:
         with form.refusals():
             retried = counted(retrying.retry_failed(found, actor()), "delivery", "deliveries")
             return redirect_to(".notification", f"Trying {retried} again.", public_id=public_id)
+    page = reading.deliveries(found, request.args.get("cursor"), state)
+    own_ids = [each.recipient.own_id for each in page.data if each.recipient.own_id]
     return render(
         "console/notifications/notification.html",
         notification=found,
         place=Place(found.owner.organisation, found.owner.product),
         server=db.session.get_one(Server, found.server_id),
         counts=states.counts_of([found.id])[found.id],
-        page=reading.deliveries(found, request.args.get("cursor"), state),
+        page=page,
+        kept=people.names_and_locales(found.owner, own_ids),
         state=state,
         channels=channels.every(),
         form=form,

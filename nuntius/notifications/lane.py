@@ -12,7 +12,7 @@ from nuntius import clock
 from nuntius.accounts import settings
 from nuntius.database import Direct
 from nuntius.notifications import channel_lane, inbox, last_checks, legs, states, values, words
-from nuntius.notifications.last_checks import Due, ended
+from nuntius.notifications.last_checks import RESTORED, Due, ended
 from nuntius.notifications.states import Change
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Claimer, Turn
@@ -24,11 +24,12 @@ FEW_AT_ONCE = 10  # notifications
 DELIVERIES_AT_ONCE = 15  # of each
 BREATH = 0.01  # between turns, for whoever is waiting to write
 
-_NOT_BEGUN = Direct(
+_NOT_BEGUN = (
     "SELECT id FROM deliveries WHERE state = 'queued' AND begun = false"
     " AND notification_id = (SELECT id FROM notifications WHERE public_id = :notification)"
-    " ORDER BY id LIMIT :most"
 )
+_NEXT = Direct(f"{_NOT_BEGUN} ORDER BY id LIMIT :most")
+_OUTWARD = Direct(f"{_NOT_BEGUN} AND channel <> 'inbox'")
 
 
 class NotificationLane:
@@ -44,13 +45,24 @@ class NotificationLane:
         return Turn(again_in=BREATH) if claims else Turn()
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
+        """No claim here outlives its turn, so these come from a restored backup.
+
+        An inbox item that was made since has been lost with the rest, and is made again.
+        """
+        doubted = []
         for claim in abandoned:
             tasks.release(claim, 0, None, tried=False)
+            doubted += _OUTWARD.run({"notification": _notification_in(claim)})
+        states.apply([Change(id_, "unknown", *RESTORED) for (id_,) in doubted])
+
+
+def _notification_in(claim: Claim) -> str:
+    return claim.subject.partition(" ")[0]
 
 
 def _next_of(claim: Claim) -> list[int]:
-    wanted = {"notification": claim.subject.partition(" ")[0], "most": DELIVERIES_AT_ONCE + 1}
-    found = [id_ for (id_,) in _NOT_BEGUN.run(wanted)]
+    wanted = {"notification": _notification_in(claim), "most": DELIVERIES_AT_ONCE + 1}
+    found = [id_ for (id_,) in _NEXT.run(wanted)]
     if len(found) > DELIVERIES_AT_ONCE:
         tasks.release(claim, 0, None, tried=False)
     else:

@@ -10,10 +10,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
 
 from nuntius.accounts import callers
 from nuntius.accounts.callers import Acting
 from nuntius.database import Direct, db
+from nuntius.logs import log
 from nuntius.notifications import channels, own_accounts, people, states, switches, topics, words
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.records import Notification, State, uid_of
@@ -30,6 +32,8 @@ MUTED = Stop("muted", "The person has muted this event or channel.")
 ADDRESS_CHANGED = Stop("address_changed", "The person's address changed before it left.")
 NO_CHANNEL = Stop("no_channel", "The package that added this channel is no longer installed.")
 NO_WORDING = Stop("no_wording", "There is no wording for this event, channel and class.")
+NOT_CHECKED = Stop("not_checked", "Whether it still holds could not be checked.")
+RESTORED = Stop("interrupted", "It was waiting when the backup was taken. It may have arrived.")
 SECRET_LOST = Stop("secret_lost", "The address is under a secret key that is no longer listed.")
 
 _NO_CONTACT = "no_contact"
@@ -71,7 +75,15 @@ class Occasion:
         about = self.notification.about
         if about is None or about.fingerprint is None:
             return None
-        why = topics.every()[about.topic].why_outdated(self.owner, about.own_id, about.fingerprint)
+        try:
+            why = topics.every()[about.topic].why_outdated(
+                self.owner, about.own_id, about.fingerprint
+            )
+        except DBAPIError:
+            raise
+        except Exception:  # or one bad record would stop the lane, and every sign-in code in it
+            log.exception("topic_check_failed", notification=self.notification.public_id)
+            return NOT_CHECKED
         return Stop(OUTDATED, why) if why else None
 
     @cached_property

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nuntius import clock
 from nuntius.database import Direct
 from nuntius.errors import Invalid
 from nuntius.fields import checked
@@ -10,15 +11,17 @@ from nuntius.mail import sending as mail
 from nuntius.mail.last_checks import NO_SENDER
 from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.notifications import states, words
-from nuntius.notifications.last_checks import ADDRESS_CHANGED, Due, ended
+from nuntius.notifications.last_checks import ADDRESS_CHANGED, RESTORED, Due, ended
 from nuntius.notifications.states import Change
 from nuntius.outbox import legs, tasks
-from nuntius.outbox.lanes import Call, PlainLane
-from nuntius.outbox.legs import Leg
+from nuntius.outbox.lanes import LONGEST_GAP, Claimer, Turn
+from nuntius.outbox.legs import Leg, Tried
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 from nuntius.sms import sending as sms
 from nuntius.sms.requests import TextRequest
+
+NEWS_AT_ONCE = 200
 
 
 def begin_text(due: Due, note: Note) -> Change:
@@ -55,33 +58,45 @@ def begin_email(due: Due, note: Note) -> Change:
 
 
 _LEGS = Direct("""
-    SELECT d.id, m.state, m.reason, m.detail FROM deliveries d
-    JOIN messages m ON m.public_id = d.leg WHERE d.id IN :deliveries
+    SELECT d.id, d.state, m.state, m.reason, m.detail, m.correlation_id FROM deliveries d
+    JOIN messages m ON m.public_id = d.leg WHERE d.id IN :deliveries AND m.state <> 'queued'
     UNION ALL
-    SELECT d.id, r.state, r.reason, r.detail FROM deliveries d
+    SELECT d.id, d.state, r.state, r.reason, r.detail, e.correlation_id FROM deliveries d
     JOIN emails e ON e.public_id = d.leg JOIN email_recipients r ON r.email_id = e.id
-    WHERE d.id IN :deliveries
+    WHERE d.id IN :deliveries AND r.state <> 'queued'
 """)
 
 
-class LegNewsLane(PlainLane[None]):
+class LegNewsLane:
     """It makes no calls. Each row says only that a leg has changed, so the leg is read afresh."""
 
-    in_flight = 200
-
-    def prepare(self, claims: Sequence[Claim]) -> list[Call[None]]:
-        tasks.finish(claims)
-        delivery_ids = list({legs.delivery_in(claim) for claim in claims})
-        states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
-        found = _LEGS.run({"deliveries": delivery_ids})
-        states.apply([_following(*leg) for leg in found if leg[1] != "queued"])
-        return []
-
-    def record(self, answers: Sequence[tuple[Claim, None]]) -> None:
-        """There are none."""
+    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
+        claims = claimer.take(NEWS_AT_ONCE) if claimer else []
+        if claims:
+            states.apply(_read(claims))
+        return Turn(again_in=0 if len(claims) == NEWS_AT_ONCE else LONGEST_GAP)
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
-        self.prepare(abandoned)
+        """From a restored backup: what was to go to a new address may have gone since."""
+        states.apply(
+            [
+                Change(change.delivery_id, "unknown", *RESTORED) if change.afresh else change
+                for change in _read(abandoned)
+            ]
+        )
+
+
+def _read(news: Sequence[Claim]) -> list[Change]:
+    tasks.finish(news)
+    delivery_ids = list({legs.delivery_in(claim) for claim in news})
+    states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
+    changes, cut_short = [], []
+    for id_, was, state, reason, detail, correlation_id in _LEGS.run({"deliveries": delivery_ids}):
+        changes.append(_following(id_, state, reason, detail))
+        if (was, reason) == ("queued", "interrupted"):  # no lane had an answer to log
+            cut_short.append(Tried(id_, clock.now(), "unknown", detail, correlation_id))
+    states.note_attempts(cut_short)
+    return changes
 
 
 def _following(delivery_id: int, state: str, reason: str | None, detail: str | None) -> Change:

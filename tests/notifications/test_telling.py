@@ -239,3 +239,20 @@ def test_the_database_lets_no_delivery_go_twice(service, school):
     ):
         with pytest.raises(IntegrityError):
             service.sql(statement)
+
+
+def test_after_a_restore_nothing_that_may_have_gone_goes_again(service, school, twilio, smtp):
+    service.run("provider", "pause", "twilio")
+    begun = notify(school, [AMA], ["sms"])
+    service.start_sending()
+    eventually(lambda: read(school, begun)["deliveries"][0]["message"])
+    service.stop_sending()
+    waiting = notify(school, [AMA | {"id": "7"}], ["email", "sms", "inbox"])
+    service.run("provider", "resume", "twilio")
+
+    service.run("restored", "--yes")
+
+    assert list(outcomes(school, waiting).values()) == ["unknown interrupted"] * 2 + ["sent"]
+    assert list(outcomes(school, begun).values()) == ["unknown interrupted"]
+    assert read(school, begun)["deliveries"][0]["attempts"] == 1
+    assert (twilio.received, smtp.received) == ([], [])

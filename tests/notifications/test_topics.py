@@ -78,6 +78,13 @@ def test_a_topics_event_goes_as_the_rules_decide_in_its_own_wording(
     assert (len(listed), listed[0]) == (4, first["public_id"])
 
 
+def test_a_check_that_breaks_fails_its_own_deliveries_alone(school, visits, twilio):
+    visits.clear()
+
+    assert outcomes(school, remind(school, via=["sms"])) == {("7", "sms"): "failed not_checked"}
+    school.until(school.text(), "sent")
+
+
 @on_both_databases
 def test_what_is_outdated_while_its_legs_wait_never_goes_and_is_given_back(
     service, school, visits, twilio, smtp, later
