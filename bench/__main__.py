@@ -5,7 +5,7 @@ import platform
 
 import click
 
-from bench import accepting, bulk, notifications, pages
+from bench import accepting, billing, bulk, notifications, pages
 from bench.harness import Installs
 from tests.support.servers import NotInstalled
 
@@ -17,6 +17,7 @@ BENCHMARKS = {
         *(bulk.throughput, bulk.pace, bulk.codes, bulk.largest),
         *(notifications.notification, notifications.inbox),
         pages.pages,
+        billing.statement,
     )
 }
 

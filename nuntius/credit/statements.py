@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select, text
+from sqlalchemy import TextClause, select, text
 from sqlalchemy.orm import aliased
 
 from nuntius.accounts.organisations import Organisation
@@ -13,21 +13,21 @@ from nuntius.paging import Page, cursor_at, page_of, position_of
 
 ROWS_FOLDED = 25
 
-# Comparing both columns as one value leaves a planner no choice but the index on both.
-_NEWEST_UP_TO = """(
-    SELECT id FROM ledger WHERE (organisation_id, id) <= (:organisation, {})
-    ORDER BY organisation_id DESC, id DESC LIMIT 1
-)"""
-_ENDS_OF_RUNS = text(f"""
+_WALK = """
     WITH RECURSIVE walk (id, steps) AS (
-        SELECT {_NEWEST_UP_TO.format(":start")}, 1
+        SELECT ({first}), 1
         UNION ALL
-        SELECT {_NEWEST_UP_TO.format("coalesce(line.before_run, line.id - 1)")}, steps + 1
-        FROM walk JOIN ledger AS line ON line.id = walk.id
+        SELECT ({next}), steps + 1 FROM walk JOIN ledger AS line ON line.id = walk.id
         WHERE line.organisation_id = :organisation AND steps < :most
     )
     SELECT id FROM walk WHERE id IS NOT NULL
-""")
+"""
+# Each step must be one seek in the index on both columns. Given the first form, PostgreSQL may
+# go back through every organisation's lines by ID. Given the second, SQLite seeks on one column.
+_UP_TO = {
+    "sqlite": "organisation_id = :organisation AND id <= {}",
+    "postgresql": "(organisation_id, id) <= (:organisation, {})",
+}
 
 
 def lines(
@@ -45,7 +45,8 @@ def folded(organisation: Organisation, cursor: str | None) -> Page[tuple[LedgerL
     """Newest first, with a bulk send's run as its last line. Each comes with its whole amount."""
     start = 2**63 - 1 if cursor is None else position_of(cursor)
     walk = {"organisation": organisation.id, "start": start, "most": ROWS_FOLDED + 1}
-    walked = select(LedgerLine).where(LedgerLine.id.in_(run(_ENDS_OF_RUNS, walk).scalars().all()))
+    ids = run(_ends_of_runs(db.engine.name), walk).scalars().all()
+    walked = select(LedgerLine).where(LedgerLine.id.in_(ids))
     ends = [
         line
         for line in db.session.scalars(walked.order_by(LedgerLine.id.desc()))
@@ -54,6 +55,15 @@ def folded(organisation: Organisation, cursor: str | None) -> Page[tuple[LedgerL
     balances = [*(line.balance_after for line in ends), 0]
     rows = [(line, balances[n] - balances[n + 1]) for n, line in enumerate(ends[:ROWS_FOLDED])]
     return Page(rows, cursor_at(ends[-1].id) if len(ends) > ROWS_FOLDED else None)
+
+
+def _ends_of_runs(database: str) -> TextClause:
+    newest = (
+        f"SELECT id FROM ledger WHERE {_UP_TO[database]}"
+        " ORDER BY organisation_id DESC, id DESC LIMIT 1"
+    )
+    before_line = "coalesce(line.before_run, line.id - 1)"
+    return text(_WALK.format(first=newest.format(":start"), next=newest.format(before_line)))
 
 
 def credit_of_each(organisation_ids: Collection[int]) -> dict[int, int]:
