@@ -34,7 +34,7 @@ def test_from_the_low_credit_e_mail_to_the_receipt(service, school, paystack, bu
 
         paystack.set(reference, "success", amount=5098)
 
-        shows(tab, "Thank you. Your credit is added")
+        shows(tab, "Your credit is added")
         eventually(lambda: len(smtp.received) == 2)
         service.stop_sending()
     tab.goto(re.search(r"View the receipt: (\S+)", smtp.received[1].text)[1])
@@ -59,7 +59,7 @@ def test_with_no_script_a_declined_payment_is_tried_again(school, paystack, burs
     press(tab, "Continue to pay")
     press(tab, "Pay")
 
-    shows(tab, "Thank you. Your credit is added")
+    shows(tab, "Your credit is added")
     assert school.credit() == 1000
 
 

@@ -39,11 +39,11 @@ def test_the_statement_folds_each_bulk_send_and_the_export_holds_every_line(serv
     school.bulk(numbers(2), title="Sports")
 
     assert rows_of(bursar) == [
-        ("Sports Bulk send to 2", -2, 971),
+        ("Sports 2 texts", -2, 971),
         ("=Fees Given back", 150, 973),
-        *[("A test One text", -1, 823 + n) for n in range(21)],
-        ("Trip Bulk send to 3", -6, 844),
-        ("=Fees Bulk send to 150", -150, 850),
+        *[("A test 1 text", -1, 823 + n) for n in range(21)],
+        ("Trip 3 texts", -6, 844),
+        ("=Fees 150 texts", -150, 850),
         ("Correction Adjusted by us", 1000, 1000),
     ]
     opened = bursar.read(f"texts/bulk/{fees['public_id']}")
@@ -68,7 +68,7 @@ def test_give_backs_that_come_one_by_one_are_one_row(service, school, twilio, bu
     for sent in twilio.received:
         service.report(twilio, sent, "failed")
 
-    assert rows_of(bursar)[:2] == [("Fees Given back", 3, 10), ("Fees Bulk send to 3", -3, 7)]
+    assert rows_of(bursar)[:2] == [("Fees Given back", 3, 10), ("Fees 3 texts", -3, 7)]
 
 
 def test_the_page_says_how_the_credit_stands(service):
