@@ -2,11 +2,14 @@
 
 import re
 
+import pyotp
+import pytest
+
 from tests.standins.smtp import SmtpServer
 from tests.support.mail import connect
 from tests.support.members import Member, add_member, page_of
 from tests.support.product import numbers
-from tests.support.staff import PASSWORD, problems_of, words_of
+from tests.support.staff import PASSWORD, hidden_fields, problems_of, words_of
 from tests.support.waiting import eventually
 
 NEW = "a password of her own"
@@ -146,3 +149,32 @@ def test_a_member_asks_for_a_sender_name_and_follows_it(service, school, bursar)
     assert "The reason given: Taken" in bursar.read("sender-name")
     service.run("sender", "log", "Odumase", "--client", school.organisation)
     assert "as from Odumase." in bursar.read("sender-name")
+
+
+def test_two_step_sign_in_holds_at_this_door_too(service, bursar):
+    page = bursar.get("account/two-step")
+    code = pyotp.TOTP(re.search(r'id="secret">([^<]+)', page.text)[1].replace(" ", "")).now()
+    codes = bursar.post("account/two-step", hidden_fields(page), code=code, password=PASSWORD)
+    again = Member(service)
+
+    assert again.sign_in(bursar.email).headers["location"] == "/billing/sign-in/code"
+
+    assert again.get("texts").status_code == 303
+    recovery = re.search(r'id="codes">(\S+)', codes.text)[1]
+    assert words_of(again.do("sign-in/code", code=recovery)).startswith("Odumase Hill School")
+
+
+@pytest.mark.parametrize("database", ["postgresql"])  # the stricter about what it stores
+def test_no_input_gives_a_500(service, school, paystack):
+    owner = add_member(service, school)
+    order = owner.order()
+    names = ("name", "email", "role", "member")
+
+    for value in ("", "a\x00b", "9" * 30, "'\"><i>x</i>%_\\ {} 🙂"):
+        for name in ("pack", "gateway", "submission"):
+            assert owner.post("texts/buy", order | {name: value}).status_code < 500, (name, value)
+        for path in ("sender-name", "members", "members/remove"):
+            assert owner.post(path, dict.fromkeys(names, value)).status_code == 422, (path, value)
+        for path in ("texts", "payments", "texts/buy"):
+            for name in ("cursor", "organisation", "credits"):
+                assert owner.get(path, **{name: value}).status_code < 500, (path, name, value)

@@ -8,10 +8,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.support.servers import free_port
 from tests.support.service import NUNTIUS, kill
+from tests.support.staff import hidden_fields, words_of
 from tests.support.waiting import eventually
 
 ROOT = Path(__file__).parent.parent.parent
@@ -43,11 +45,22 @@ def test_the_demo_shows_a_text_delivered_and_its_curl_sends_another(tmp_path):
 
         texts = tmp_path / "instance" / "demo" / "texts.jsonl"
         eventually(lambda: answer["public_id"] in texts.read_text())
+        assert "View the receipt" in _buy_a_pack(shown.read_text())
         assert not (tmp_path / "real.sqlite3").exists()
         demo.terminate()
         assert demo.wait(timeout=20) == 0
     finally:
         kill(demo)
+
+
+def _buy_a_pack(shown):
+    url, email, password = re.search(r"(\S+/billing/)\n.* (\S+)\n.* (\S+)", shown).groups()
+    with httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=30) as member:
+        credentials = {"email": email, "password": password}
+        member.post("sign-in", data=hidden_fields(member.get("sign-in")) | credentials)
+        page = member.get("texts/buy")
+        order = {"pack": re.search(r"pak_\w+", page.text)[0], "gateway": "pretend"}
+        return words_of(member.post("texts/buy", data=hidden_fields(page) | order))
 
 
 def test_a_command_sets_up_an_empty_folder_and_keeps_its_key_private(tmp_path):

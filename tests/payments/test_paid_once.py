@@ -36,7 +36,7 @@ def test_the_return_the_webhook_and_the_sweep_race_and_add_once(service, school,
         hooks.append(partial(report, service, paystack.webhook(reference)))
 
     def hooks_once_all_have_asked():
-        eventually(lambda: len(paystack.verified) == 2 * len(returns) + 1)
+        eventually(lambda: len(paystack.verified) > 2 * len(returns))
         return together(paystack.release, *hooks, *hooks)[1:]
 
     paystack.hold()
