@@ -75,7 +75,9 @@ def notification(installs):
 
 
 _STORE = """
-    WITH RECURSIVE made (n) AS (SELECT :first UNION ALL SELECT n + 1 FROM made WHERE n < :last)
+    WITH RECURSIVE made (n) AS (
+        SELECT CAST(:first AS INTEGER) UNION ALL SELECT n + 1 FROM made WHERE n < :last
+    )
     INSERT INTO inbox_items (uid, inbox_id, kind, data_json, created_at, read_at)
     SELECT 'stored-' || n, (SELECT min(id) FROM inboxes) + n % 10, kind, data_json, created_at,
            CASE WHEN n % 3 = 0 THEN created_at END
