@@ -123,6 +123,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_POST()
 
+    def do_PUT(self):
+        self.do_POST()
+
+    def do_DELETE(self):
+        self.do_POST()
+
     def log_message(self, *_):
         """Keep the test output quiet."""
 

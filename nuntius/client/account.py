@@ -1,0 +1,88 @@
+"""Organisations, and each one's balance, usage and sender name."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from nuntius.client.connection import Routes
+from nuntius.client.records import OneOf, Pages, Record
+
+
+class Organisation(Record):
+    public_id: str
+    name: str
+    country: str | None
+    timezone: str
+    created_at: datetime
+
+
+class Allowance(Record):
+    included: int
+    used: int
+    left: int
+
+
+class Balance(Record):
+    charged: bool
+    allowance: Allowance
+    credit: int
+
+
+class DayOfTexts(Record):
+    day: date
+    company_paid: bool
+    texts: int
+    segments: int
+
+
+class TextUsage(Record):
+    month: str
+    days: list[DayOfTexts]
+
+
+class DayOfEmail(Record):
+    day: date
+    recipients: int
+
+
+class EmailUsage(Record):
+    month: str
+    days: list[DayOfEmail]
+
+
+class Sender(Record):
+    name: str | None
+    state: OneOf[Literal["none", "pending", "registered", "refused"]]
+    sends_as: str | None
+
+
+class Organisations(Routes):
+    def add(
+        self, name: str, *, country: str | None = None, timezone: str | None = None
+    ) -> Organisation:
+        """Subscribed to this server's product. Needs the `organisations` scope."""
+        body = {"name": name, "country": country, "timezone": timezone}
+        added = self._connection.call("POST", "organisation", body=body, repeatable=False)
+        return Organisation.model_validate(added)
+
+    def list(self, *, cursor: str | None = None) -> Pages[Organisation]:
+        return Pages(self._connection, Organisation, "organisation", cursor=cursor)
+
+
+class Account(Routes):
+    def balance(self) -> Balance:
+        return Balance.model_validate(self._connection.get("notify/balance"))
+
+    def text_usage(self, month: str | None = None) -> TextUsage:
+        """For a month such as `2027-01`, or this one."""
+        return TextUsage.model_validate(self._connection.get("notify/usage", month=month))
+
+    def email_usage(self, month: str | None = None) -> EmailUsage:
+        return EmailUsage.model_validate(self._connection.get("notify/usage/email", month=month))
+
+    def sender(self) -> Sender:
+        return Sender.model_validate(self._connection.get("notify/sender"))
+
+    def request_sender(self, name: str) -> Sender:
+        """Ask for the name that the organisation's texts come from."""
+        asked = self._connection.call("POST", "notify/sender", body={"name": name})
+        return Sender.model_validate(asked)

@@ -1,0 +1,112 @@
+"""Bulk sends."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal, NotRequired, TypedDict
+
+from nuntius.client.connection import Routes, at
+from nuntius.client.records import OneOf, Pages, Record
+from nuntius.client.texts import Text, TextState, Values
+
+
+class BatchRecipient(TypedDict):
+    to: str
+    values: NotRequired[Values]
+    reference: NotRequired[str]
+
+
+class Counts(Record):
+    total: int
+    queued: int
+    sent: int
+    delivered: int
+    undelivered: int
+    failed: int
+    unknown: int
+    cancelled: int
+
+
+class Batch(Record):
+    public_id: str
+    state: OneOf[Literal["scheduled", "sending", "finished", "cancelled", "refused"]]
+    reason: str | None
+    detail: str | None
+    duplicates: int
+    counts: Counts
+    retry_of: str | None
+    created_at: datetime
+    send_at: datetime
+
+
+class DryRun(Record):
+    count: int
+    duplicates: int
+    segments: int
+    cost: int
+    from_allowance: int
+    from_credit: int
+    allowance_left: int
+    credit_left: int
+    reason: str | None
+    detail: str | None
+
+
+class Batches(Routes):
+    def send(
+        self,
+        recipients: Iterable[str | BatchRecipient],
+        *,
+        template: str | None = None,
+        values: Values | None = None,
+        text: str | None = None,
+        title: str | None = None,
+        send_at: datetime | None = None,
+        idempotency_key: str | None = None,
+    ) -> Batch:
+        """To as many as 10,000 people: all of them, or none."""
+        wording = {"template": template, "values": values, "text": text, "title": title}
+        body = {"recipients": _listed(recipients), **wording, "send_at": send_at}
+        return Batch.model_validate(self._connection.send("notify/batch", body, idempotency_key))
+
+    def dry_run(
+        self,
+        recipients: Iterable[str | BatchRecipient],
+        *,
+        template: str | None = None,
+        values: Values | None = None,
+        text: str | None = None,
+        title: str | None = None,
+        send_at: datetime | None = None,
+    ) -> DryRun:
+        """What `send` would cost, given the same. Nothing is kept."""
+        wording = {"template": template, "values": values, "text": text, "title": title}
+        body = {"recipients": _listed(recipients), **wording, "send_at": send_at, "dry_run": True}
+        return DryRun.model_validate(self._connection.call("POST", "notify/batch", body=body))
+
+    def get(self, public_id: str) -> Batch:
+        return Batch.model_validate(self._connection.get(at("notify/batch/{}", public_id)))
+
+    def texts(
+        self,
+        public_id: str,
+        *,
+        state: Literal[TextState, "cancelled"] | None = None,
+        reference: str | None = None,
+        cursor: str | None = None,
+    ) -> Pages[Text]:
+        """In the order they were given."""
+        wanted = {"state": state, "reference": reference, "cursor": cursor}
+        return Pages(self._connection, Text, at("notify/batch/{}/message", public_id), **wanted)
+
+    def cancel(self, public_id: str) -> Batch:
+        path = at("notify/batch/{}", public_id)
+        return Batch.model_validate(self._connection.call("DELETE", path))
+
+    def retry(self, public_id: str, *, idempotency_key: str | None = None) -> Batch:
+        """A new send, charged as usual, to those that failed or were undelivered."""
+        path = at("notify/batch/{}/retry", public_id)
+        return Batch.model_validate(self._connection.send(path, None, idempotency_key))
+
+
+def _listed(recipients: Iterable[str | BatchRecipient]) -> list[BatchRecipient]:
+    return [{"to": each} if isinstance(each, str) else each for each in recipients]

@@ -1,0 +1,82 @@
+"""The client itself."""
+
+import copy
+import os
+from dataclasses import replace
+from typing import Self
+
+import httpx
+
+from nuntius.client.account import Account, Organisations
+from nuntius.client.batches import Batches
+from nuntius.client.connection import Connection
+from nuntius.client.emails import Emails
+from nuntius.client.texts import Texts
+from nuntius.client.webhooks import Webhooks
+
+
+class Client:
+    """Make one and keep it: it holds its connections open, and threads may share it."""
+
+    def __init__(
+        self,
+        url: str,
+        key: str,
+        organisation: str | None = None,
+        *,
+        timeout: float = 30,
+        retries: int = 3,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        if not url.strip().startswith(("http://", "https://")):
+            raise ValueError("Nuntius's address must start with https:// or http://.")
+        # Checked here, since the HTTP library's own error would quote the key.
+        if not ((key := key.strip()) and key.isascii() and key.isprintable()):
+            raise ValueError("The key is empty, or holds a character that no key has.")
+        http = httpx.Client(
+            base_url=url.strip().rstrip("/").removesuffix("/v1") + "/v1/",
+            headers={"Authorization": f"Bearer {key}", "Content-Type": "application/json"},
+            timeout=timeout,
+            transport=transport,
+        )
+        named = {"X-Organisation": organisation.strip()} if organisation else {}
+        self._use(Connection(http, named, retries))
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """From `NUNTIUS_URL`, `NUNTIUS_KEY` and, if it is set, `NUNTIUS_ORGANISATION`."""
+        if missing := [name for name in ("NUNTIUS_URL", "NUNTIUS_KEY") if not os.getenv(name)]:
+            raise ValueError(f"Set {' and '.join(missing)}.")
+        organisation = os.getenv("NUNTIUS_ORGANISATION")
+        return cls(os.environ["NUNTIUS_URL"], os.environ["NUNTIUS_KEY"], organisation)
+
+    def _use(self, connection: Connection) -> None:
+        self._connection = connection
+        self.account = Account(connection)
+        self.batches = Batches(connection)
+        self.emails = Emails(connection)
+        self.organisations = Organisations(connection)
+        self.texts = Texts(connection)
+        self.webhooks = Webhooks(connection)
+
+    def acting_for(self, organisation: str) -> Self:
+        """A client for that organisation, on the same connections."""
+        return self._with_header("X-Organisation", organisation.strip())
+
+    def correlated(self, correlation_id: str) -> Self:
+        """A client whose calls Nuntius logs under your own ID, on the same connections."""
+        return self._with_header("X-Correlation-Id", correlation_id)
+
+    def _with_header(self, name: str, value: str) -> Self:
+        other = copy.copy(self)
+        other._use(replace(self._connection, headers={**self._connection.headers, name: value}))
+        return other
+
+    def close(self) -> None:
+        self._connection.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

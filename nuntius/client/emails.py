@@ -1,0 +1,77 @@
+"""E-mail."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal, NotRequired, TypedDict
+
+from nuntius.client.connection import Routes, at
+from nuntius.client.records import OneOf, Pages, Record
+
+Kind = Literal["transactional", "announcement"]
+EmailStatus = Literal["queued", "sent", "partly_sent", "failed"]
+
+
+class Addressee(TypedDict):
+    email: str
+    name: NotRequired[str]
+
+
+class Action(TypedDict):
+    label: str
+    url: str
+
+
+class EmailRecipient(Record):
+    email: str
+    state: OneOf[Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]]
+    mailer: str | None
+    reason: str | None
+    detail: str | None
+    at: datetime
+
+
+class Email(Record):
+    public_id: str
+    status: OneOf[EmailStatus]
+    state: OneOf[EmailStatus]
+    reason: str | None
+    detail: str | None
+    kind: OneOf[Kind]
+    subject: str
+    reference: str | None
+    created_at: datetime
+    recipients: list[EmailRecipient]
+
+
+class Emails(Routes):
+    def send(
+        self,
+        to: str | Iterable[str | Addressee],
+        *,
+        subject: str,
+        body: str,
+        kind: Kind,
+        action: Action | None = None,
+        reply_to: str | None = None,
+        reference: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Email:
+        """To as many as 50 people, none of whom sees another."""
+        listed = [to] if isinstance(to, str) else to
+        fields = {
+            "to": [{"email": each} if isinstance(each, str) else each for each in listed],
+            "subject": subject,
+            "body": body,
+            "kind": kind,
+            "action": action,
+            "reply_to": reply_to,
+            "reference": reference,
+        }
+        return Email.model_validate(self._connection.send("notify/email", fields, idempotency_key))
+
+    def get(self, public_id: str) -> Email:
+        return Email.model_validate(self._connection.get(at("notify/email/{}", public_id)))
+
+    def list(self, *, reference: str | None = None, cursor: str | None = None) -> Pages[Email]:
+        """Newest first."""
+        return Pages(self._connection, Email, "notify/email", reference=reference, cursor=cursor)

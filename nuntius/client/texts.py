@@ -1,0 +1,104 @@
+"""Single texts, quotes and templates."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal
+
+from nuntius.client.connection import Routes, at
+from nuntius.client.records import OneOf, Pages, Record
+
+TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
+Values = Mapping[str, str | int | float]
+
+
+class Text(Record):
+    public_id: str
+    state: OneOf[TextState]
+    reason: str | None
+    detail: str | None
+    to: str
+    text: str
+    segments: int
+    paid_from: OneOf[Literal["allowance", "credit"] | None]
+    reference: str | None
+    created_at: datetime
+    send_at: datetime
+
+
+class Cheaper(Record):
+    text: str
+    segments: int
+
+
+class Quote(Record):
+    to: str | None
+    text: str
+    encoding: OneOf[Literal["gsm7", "ucs2"]]
+    segments: int
+    forced_by: list[str]
+    cheaper: Cheaper | None
+
+
+class Template(Record):
+    code: str
+    text: str
+    tokens: list[str]
+    secret_tokens: list[str]
+    company_paid: bool
+
+
+class Texts(Routes):
+    def send(
+        self,
+        to: str,
+        *,
+        template: str | None = None,
+        values: Values | None = None,
+        text: str | None = None,
+        title: str | None = None,
+        send_at: datetime | None = None,
+        reference: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Text:
+        """Give `template` with `values`, or `text` with `title`."""
+        wording = {"template": template, "values": values, "text": text, "title": title}
+        body = {"to": to, **wording, "send_at": send_at, "reference": reference}
+        return Text.model_validate(self._connection.send("notify/sms", body, idempotency_key))
+
+    def get(self, public_id: str) -> Text:
+        return Text.model_validate(self._connection.get(at("notify/message/{}", public_id)))
+
+    def cancel(self, public_id: str) -> Text:
+        """Raises Conflict once the text has been handed over."""
+        path = at("notify/message/{}", public_id)
+        return Text.model_validate(self._connection.call("DELETE", path))
+
+    def list(
+        self,
+        *,
+        state: Literal[TextState, "cancelled"] | None = None,
+        reference: str | None = None,
+        cursor: str | None = None,
+    ) -> Pages[Text]:
+        """Newest first."""
+        wanted = {"state": state, "reference": reference, "cursor": cursor}
+        return Pages(self._connection, Text, "notify/message", **wanted)
+
+    def quote(
+        self,
+        to: str | None = None,
+        *,
+        template: str | None = None,
+        values: Values | None = None,
+        text: str | None = None,
+        title: str | None = None,
+        send_at: datetime | None = None,
+        reference: str | None = None,
+    ) -> Quote:
+        """What `send` would take, given the same. Nothing is kept."""
+        wording = {"template": template, "values": values, "text": text, "title": title}
+        body = {"to": to, **wording, "send_at": send_at, "reference": reference}
+        return Quote.model_validate(self._connection.call("POST", "notify/quote", body=body))
+
+    def templates(self, *, cursor: str | None = None) -> Pages[Template]:
+        return Pages(self._connection, Template, "notify/template", cursor=cursor)

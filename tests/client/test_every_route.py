@@ -1,0 +1,164 @@
+"""One tour of a running server, held against its OpenAPI document."""
+
+import inspect
+import re
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+
+from nuntius.client import Client, Conflict, verify_webhook
+from nuntius.client.connection import Routes
+from nuntius.client.records import Pages, Record
+from tests.support.product import NUMBER, numbers
+from tests.support.waiting import eventually
+
+TOMORROW = datetime.now(UTC).replace(microsecond=0) + timedelta(days=1)
+HELLO = {"text": "Hello {name}", "title": "A test", "values": {"name": "Ama"}}
+
+
+def test_the_client_has_every_route_and_field(service, school, twilio, smtp, receiver, watched):
+    scopes = ("--scope", "notify", "--scope", "organisations")
+    key = service.run("key", "add", school.server, *scopes)["key"]
+    service.run("template", "set", "fees", "Fees are due on {day}.")
+    service.give_credit(school, 1000)
+    service.serve()
+
+    with Client(service.url, key, transport=watched) as product:
+        nuntius = product.acting_for(school.organisation)
+        tour_organisations(product, school)
+        tour_texts(nuntius, twilio, receiver)
+        tour_batches(nuntius, twilio)
+        tour_email(nuntius, smtp)
+        tour_account(nuntius)
+
+    document = service.http.get("/v1/openapi.json").json()
+    assert list(watched.missing_from(document)) == []
+    assert watched.untyped == set()
+
+
+def tour_organisations(product, school):
+    added = product.organisations.add("Tema Clinic", country="GH", timezone="Africa/Accra")
+    listed = [each.public_id for each in product.organisations.list()]
+    assert listed == [school.organisation, added.public_id]
+
+
+def tour_texts(nuntius, twilio, receiver):
+    webhook = nuntius.webhooks.add(receiver.url, ["message.changed"])
+    assert webhook.secret not in repr(webhook)
+    assert [each.url for each in nuntius.webhooks.list()] == [receiver.url]
+    assert {each.code: each.tokens for each in nuntius.texts.templates()}["fees"] == ["day"]
+    assert nuntius.texts.quote(text="It’s due").cheaper is None
+
+    text = nuntius.texts.send("024 412 3456", template="fees", values={"day": 5}, reference="p-17")
+    [request] = eventually(lambda: receiver.received)
+    event = verify_webhook(request.body, request.headers, webhook.secret)
+    assert (event.type, event.data["message"]) == ("message.changed", text.public_id)
+    assert [(each.to, each.body) for each in twilio.received] == [(NUMBER, "Fees are due on 5.")]
+    assert nuntius.texts.get(text.public_id).state == "sent"
+    with pytest.raises(Conflict, match="too late"):
+        nuntius.texts.cancel(text.public_id)
+    nuntius.webhooks.delete(webhook.public_id)
+
+    waiting = nuntius.texts.send(NUMBER, text="Hello", title="A test", send_at=TOMORROW)
+    assert waiting.send_at == TOMORROW
+    assert nuntius.texts.cancel(waiting.public_id).reason == "cancelled"
+    assert [each.public_id for each in nuntius.texts.list(reference="p-17")] == [text.public_id]
+
+
+def tour_batches(nuntius, twilio):
+    assert nuntius.batches.dry_run(numbers(205), **HELLO).cost == 205
+    large = nuntius.batches.send(numbers(205), **HELLO, send_at=TOMORROW)
+    texts = nuntius.batches.texts(large.public_id)
+    assert len(texts.data) == 100
+    assert [each.to for each in texts] == [each.to for each in texts] == numbers(205)
+    rest = nuntius.batches.texts(large.public_id, cursor=texts.next_cursor)
+    assert [each.to for each in rest] == numbers(105, start=100)
+    assert nuntius.batches.cancel(large.public_id).counts.cancelled == 205
+
+    twilio.script("refuse")
+    small = nuntius.batches.send([{"to": NUMBER, "values": {"name": "Kofi"}}], **HELLO)
+    eventually(lambda: nuntius.batches.get(small.public_id).counts.failed)
+    again = nuntius.batches.retry(small.public_id)
+    eventually(lambda: nuntius.batches.get(again.public_id).counts.sent)
+    assert (again.retry_of, twilio.received[-1].body) == (small.public_id, "Hello Kofi")
+
+
+def tour_email(nuntius, smtp):
+    email = nuntius.emails.send("ama@example.com", subject="Fees", body="Due", kind="transactional")
+    eventually(lambda: nuntius.emails.get(email.public_id).status == "sent")
+    assert [each.to for each in smtp.received] == [["ama@example.com"]]
+    assert [each.recipients[0].state for each in nuntius.emails.list()] == ["sent"]
+
+
+def tour_account(nuntius):
+    assert nuntius.account.balance().credit == 998
+    assert sum(day.texts for day in nuntius.account.text_usage().days) == 2
+    assert sum(day.recipients for day in nuntius.account.email_usage().days) == 1
+    assert nuntius.account.request_sender("Odumase").state == "pending"
+    assert nuntius.account.sender().name == "Odumase"
+
+
+@pytest.fixture
+def watched(monkeypatch):
+    transport = Watched()
+    for group in Routes.__subclasses__():
+        for name, method in inspect.getmembers(group, inspect.isfunction):
+            if not name.startswith("_"):
+                monkeypatch.setattr(group, name, transport.watching(method))
+    return transport
+
+
+class Watched(httpx.HTTPTransport):
+    """Notes which method makes which request, and any field of an answer that has no type."""
+
+    def __init__(self):
+        super().__init__()
+        self.untyped = set()
+        self._calls = []
+        self._parameters = ()
+
+    def watching(self, method):
+        def call(*arguments, **named):
+            self._parameters = inspect.signature(method).parameters
+            answer = method(*arguments, **named)
+            self._note_untyped(answer)
+            return answer
+
+        return call
+
+    def handle_request(self, request):
+        named = {*self._parameters, *re.findall(r'"(dry_run)"', request.content.decode())}
+        if "Idempotency-Key" in request.headers and "idempotency_key" in named:
+            named.add("Idempotency-Key")
+        self._calls.append((f"{request.method.lower()} {request.url.path}", named))
+        return super().handle_request(request)
+
+    def _note_untyped(self, answer):
+        if isinstance(answer, Pages):
+            self._note_untyped(answer.data)
+        elif isinstance(answer, list):
+            for each in answer:
+                self._note_untyped(each)
+        elif isinstance(answer, Record):
+            self.untyped |= {f"{type(answer).__name__}.{name}" for name in answer.model_extra}
+            self._note_untyped(list(dict(answer).values()))
+
+    def missing_from(self, document):
+        for path, operations in document["paths"].items():
+            for method, operation in operations.items():
+                route = re.sub(r"{\w+}", "[^/]+", f"{method} {path}")
+                calls = [named for call, named in self._calls if re.fullmatch(route, call)]
+                if not calls:
+                    yield f"{method} {path}"
+                elif lacking := _inputs_of(operation, document).difference(*calls):
+                    yield f"{method} {path}: {sorted(lacking)}"
+
+
+def _inputs_of(operation, document):
+    parameters = operation["parameters"]
+    names = {p["name"] for p in parameters if p["in"] == "query" or p["name"] == "Idempotency-Key"}
+    if body := operation.get("requestBody"):
+        model = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+        names |= document["components"]["schemas"][model]["properties"].keys()
+    return names
