@@ -13,20 +13,28 @@ from nuntius.client.errors import (
     Unauthenticated,
     Unavailable,
 )
+from nuntius.client.notices import Notice
+from nuntius.client.notifications import Content, Recipient, moment
+from nuntius.client.notifying import NotDelivered
 from nuntius.client.webhooks import BadSignature, verify_webhook
 
 __all__ = [
     "BadSignature",
     "Client",
     "Conflict",
+    "Content",
     "Forbidden",
     "Invalid",
+    "NotDelivered",
     "NotFound",
+    "Notice",
     "NuntiusError",
+    "Recipient",
     "Refused",
     "TooMany",
     "TurnedDown",
     "Unauthenticated",
     "Unavailable",
+    "moment",
     "verify_webhook",
 ]

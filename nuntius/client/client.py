@@ -7,10 +7,15 @@ from typing import Self
 
 import httpx
 
+from nuntius.client import notifying
 from nuntius.client.account import Account, Organisations
 from nuntius.client.batches import Batches
 from nuntius.client.connection import Connection
 from nuntius.client.emails import Emails
+from nuntius.client.notices import Notice, PersonT, Whom, address
+from nuntius.client.notifications import Notification, Notifications
+from nuntius.client.people import Inbox, People
+from nuntius.client.settings import Channels, Rules, Wordings
 from nuntius.client.texts import Texts
 from nuntius.client.webhooks import Webhooks
 
@@ -54,10 +59,34 @@ class Client:
         self._connection = connection
         self.account = Account(connection)
         self.batches = Batches(connection)
+        self.channels = Channels(connection)
         self.emails = Emails(connection)
+        self.inbox = Inbox(connection)
+        self.notifications = Notifications(connection)
         self.organisations = Organisations(connection)
+        self.people = People(connection)
+        self.rules = Rules(connection)
         self.texts = Texts(connection)
         self.webhooks = Webhooks(connection)
+        self.wording = Wordings(connection)
+
+    def notify_later(
+        self, people: Whom[PersonT], notice: Notice[PersonT], *, idempotency_key: str | None = None
+    ) -> list[Notification]:
+        """Return once it is queued. People who get the same content share one notification."""
+        return notifying.queue(self.notifications, address(people, notice), idempotency_key)
+
+    def notify(
+        self,
+        people: Whom[PersonT],
+        notice: Notice[PersonT],
+        *,
+        timeout: float = 30,
+        idempotency_key: str | None = None,
+    ) -> list[Notification]:
+        """Wait for every channel, then raise one NotDelivered naming each that failed."""
+        queued = self.notify_later(people, notice, idempotency_key=idempotency_key)
+        return notifying.see_through(self.notifications, queued, timeout)
 
     def acting_for(self, organisation: str) -> Self:
         """A client for that organisation, on the same connections."""

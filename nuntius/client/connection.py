@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +15,15 @@ from pydantic_core import to_json
 from nuntius.client import errors
 
 Fields = Mapping[str, object]
+
+
+class Keep(Enum):
+    """The default of a field that stays as it was if left out, and that None removes."""
+
+    KEEP = "keep"
+
+
+KEEP = Keep.KEEP
 
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 10  # asked for longer, the call raises: its caller may be serving a page
@@ -31,11 +41,11 @@ class Connection:
         return self.call("GET", path, query=query)
 
     def put(self, path: str, **body: object) -> Any:
-        return self.call("PUT", path, body=body)
+        return self.call("PUT", path, body=body, absent=KEEP)
 
-    def remove(self, path: str) -> None:
+    def remove(self, path: str, **query: object) -> None:
         try:
-            self.call("DELETE", path)
+            self.call("DELETE", path, query=query)
         except errors.NotFound as error:
             if not error.in_doubt:  # or else the try whose answer was lost has removed it
                 raise
@@ -55,13 +65,14 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         wait: int = 0,
         repeatable: bool = True,
+        absent: Keep | None = None,
     ) -> Any:
-        """Fields that are None are left out. `wait` is how long Nuntius may hold its answer."""
+        """Fields that are `absent` are left out. `wait` is how long Nuntius may hold its answer."""
         request = self.http.build_request(
             method,
             path,
-            params=_given(query or {}),
-            content=None if body is None else to_json(_given(body)),
+            params=_given(query or {}, None),
+            content=None if body is None else to_json(_given(body, absent)),
             headers={**self.headers, **(headers or {})},
         )
         if wait:
@@ -113,5 +124,5 @@ def at(template: str, *ids: str | int) -> str:
     return template.format(*(quote(str(each), safe="") for each in ids))
 
 
-def _given(fields: Fields) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+def _given(fields: Fields, absent: Keep | None) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not absent}

@@ -21,6 +21,8 @@ RecordT = TypeVar("RecordT", bound=Record)
 class Pages(Generic[RecordT]):
     """`data` is the first page. Iterating goes through them all, fetching each when it is due."""
 
+    _listed_under = "data"
+
     def __init__(
         self, connection: Connection, kind: type[RecordT], path: str, **query: object
     ) -> None:
@@ -40,4 +42,4 @@ class Pages(Generic[RecordT]):
             yield from self._records(page)
 
     def _records(self, page: Any) -> list[RecordT]:
-        return [self._kind.model_validate(each) for each in page["data"]]
+        return [self._kind.model_validate(each) for each in page[self._listed_under]]

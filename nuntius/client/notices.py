@@ -1,0 +1,100 @@
+"""A notification described as a class, and what it comes to for each person."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
+
+from nuntius.client.emails import Kind
+from nuntius.client.notifications import Content, Recipient, only_json
+
+
+class Notifiable(Protocol):
+    """A `Recipient`, or a product's own user with this method."""
+
+    def as_recipient(self) -> Recipient: ...
+
+
+PersonT = TypeVar("PersonT", bound=Notifiable)
+Whom = PersonT | Iterable[PersonT]
+
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class Notice(ABC, Generic[PersonT]):
+    """Its fields are the values. `to_email(person)` and the like give a channel's content.
+
+    A channel with no such method, or whose method returns None, uses the wording kept in Nuntius.
+    """
+
+    event: ClassVar[str]  # left out, `OrderShipped` is `order_shipped`
+    kind: ClassVar[Kind]  # required with e-mail
+
+    @abstractmethod
+    def via(self, person: PersonT) -> Iterable[str]:
+        """The channels for this person. There may be none."""
+
+
+@dataclass(frozen=True)
+class Addressed:
+    """One notice for one person."""
+
+    person: Any
+    notice: Notice[Any]
+    event: str
+    kind: Kind | None
+    recipient: Recipient
+    via: list[str]
+    values: Mapping[str, Any]
+    content: Mapping[str, Content]
+
+
+def address(people: Whom[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
+    """Runs all of the notice's own code, so that a fault in it is raised before anyone is told."""
+    described, name = type(notice), type(notice).__name__
+    event = getattr(described, "event", None) or _WORD_BREAK.sub("_", name).lower()
+    kind, values = getattr(described, "kind", None), only_json(_fields_of(notice), name)
+    addressed = []
+    for person in _listed(people):
+        via = _channels(notice, person)
+        if "email" in via and kind is None:
+            raise TypeError(f'{name} goes by e-mail: set kind = "transactional" or "announcement".')
+        recipient = replace(person.as_recipient(), via=via)
+        only_json(recipient.values or {}, "values")
+        content = _content(notice, person, via)
+        addressed.append(Addressed(person, notice, event, kind, recipient, via, values, content))
+    return addressed
+
+
+def _listed(people: Whom[PersonT]) -> list[PersonT]:
+    is_one = hasattr(people, "as_recipient") or not isinstance(people, Iterable)
+    listed = [people] if is_one else list(cast(Iterable[object], people))
+    for each in listed:
+        if not hasattr(each, "as_recipient"):
+            raise TypeError(f"Give a Recipient, or give {type(each).__name__} an as_recipient().")
+    return cast(list[PersonT], listed)
+
+
+def _fields_of(notice: object) -> dict[str, Any]:
+    names = [each.name for each in fields(notice)] if is_dataclass(notice) else list(vars(notice))
+    return {name: getattr(notice, name) for name in names if not name.startswith("_")}
+
+
+def _channels(notice: Notice[PersonT], person: PersonT) -> list[str]:
+    via = notice.via(person)
+    if isinstance(via, str) or not isinstance(via, Iterable):
+        raise TypeError(f'{type(notice).__name__}.via must return a list, such as ["sms"].')
+    # A set's order differs between runs, and a repeat with the same key needs the same body.
+    return sorted(via) if isinstance(via, set | frozenset) else list(dict.fromkeys(via))
+
+
+def _content(notice: Notice[PersonT], person: PersonT, via: list[str]) -> dict[str, Content]:
+    content = {}
+    for channel in via:
+        method = f"to_{channel}"
+        if hasattr(notice, method) and (said := getattr(notice, method)(person)) is not None:
+            if not isinstance(said, str | dict):
+                raise TypeError(f"{type(notice).__name__}.{method} must return a str or a dict.")
+            content[channel] = only_json({method: said}, type(notice).__name__)[method]
+    return content
