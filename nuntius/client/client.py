@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self
 
@@ -12,7 +13,7 @@ from nuntius.client.account import Account, Organisations
 from nuntius.client.batches import Batches
 from nuntius.client.connection import Connection
 from nuntius.client.emails import Emails
-from nuntius.client.notices import Notice, PersonT, Whom, address
+from nuntius.client.notices import Notice, PersonT, address
 from nuntius.client.notifications import Notification, Notifications
 from nuntius.client.people import Inbox, People
 from nuntius.client.settings import Channels, Rules, Wordings
@@ -71,14 +72,18 @@ class Client:
         self.wording = Wordings(connection)
 
     def notify_later(
-        self, people: Whom[PersonT], notice: Notice[PersonT], *, idempotency_key: str | None = None
+        self,
+        people: PersonT | Iterable[PersonT],
+        notice: Notice[PersonT],
+        *,
+        idempotency_key: str | None = None,
     ) -> list[Notification]:
         """Return once it is queued. People who get the same content share one notification."""
         return notifying.queue(self.notifications, address(people, notice), idempotency_key)
 
     def notify(
         self,
-        people: Whom[PersonT],
+        people: PersonT | Iterable[PersonT],
         notice: Notice[PersonT],
         *,
         timeout: float = 30,

@@ -17,7 +17,6 @@ class Notifiable(Protocol):
 
 
 PersonT = TypeVar("PersonT", bound=Notifiable)
-Whom = PersonT | Iterable[PersonT]
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
@@ -50,7 +49,7 @@ class Addressed:
     content: Mapping[str, Content]
 
 
-def address(people: Whom[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
+def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
     """Runs all of the notice's own code, so that a fault in it is raised before anyone is told."""
     described, name = type(notice), type(notice).__name__
     event = getattr(described, "event", None) or _WORD_BREAK.sub("_", name).lower()
@@ -67,7 +66,7 @@ def address(people: Whom[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
     return addressed
 
 
-def _listed(people: Whom[PersonT]) -> list[PersonT]:
+def _listed(people: PersonT | Iterable[PersonT]) -> list[PersonT]:
     is_one = hasattr(people, "as_recipient") or not isinstance(people, Iterable)
     listed = [people] if is_one else list(cast(Iterable[object], people))
     for each in listed:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import pytest
 
-from nuntius.client import Client, Conflict, verify_webhook
+from nuntius.client import Client, Conflict, NotFound, Recipient, verify_webhook
 from nuntius.client.connection import Routes
 from nuntius.client.records import Pages, Record
 from tests.support.product import NUMBER, numbers
@@ -31,6 +31,8 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
         tour_batches(nuntius, twilio)
         tour_email(nuntius, smtp)
         tour_account(nuntius)
+        tour_settings(nuntius, smtp)
+        tour_notifications(nuntius, twilio)
 
     document = service.http.get("/v1/openapi.json").json()
     assert list(watched.missing_from(document)) == []
@@ -99,6 +101,54 @@ def tour_account(nuntius):
     assert nuntius.account.sender().name == "Odumase"
 
 
+def tour_settings(nuntius, smtp):
+    account = smtp.settings | {"from_address": "office@school.example"}
+    assert nuntius.channels.test("email", account).works
+    assert nuntius.channels.put("email", account=account).has_account
+    assert nuntius.channels.put("email", active=False).has_account
+    assert not nuntius.channels.put("email", account=None).has_account
+    assert [each.channel for each in nuntius.channels.list() if not each.active] == ["email"]
+    assert nuntius.channels.get("sms").active
+
+    rule = nuntius.rules.put("fees_due", "slack", enabled=False)
+    assert list(nuntius.rules.list()) == [nuntius.rules.get("fees_due", "slack")] == [rule]
+
+    for_staff = {"audience": "internal", "locale": "fr"}
+    wording = nuntius.wording.put("fees_due", "sms", body="{pupil} doit payer.", **for_staff)
+    assert list(nuntius.wording.list()) == [nuntius.wording.get("fees_due", "sms", **for_staff)]
+    assert (wording.audience, wording.tokens) == ("internal", ["pupil"])
+    nuntius.wording.delete("fees_due", "sms", **for_staff)
+    nuntius.wording.put("fees_due", "sms", body="{pupil}'s fees are due.")
+
+
+def tour_notifications(nuntius, twilio):
+    who = "auth0|Ama Ɔ? 100%"
+    nuntius.people.put(who, name="Ama", email="ama@example.com", phone=NUMBER)
+    assert nuntius.people.put(who, email=None) == nuntius.people.get(who)
+    assert (
+        dict(nuntius.people.get(who)).items() >= {"id": who, "email": None, "name": "Ama"}.items()
+    )
+
+    to = [Recipient(who, via=["sms", "inbox"]), *(Recipient(n) for n in range(100))]
+    about = {"via": ["inbox"], "values": {"pupil": "Kofi"}, "reference": "t-1"}
+    sent = nuntius.notifications.send("fees_due", to, **about, wait=30)
+    assert (sent.counts["sent"], twilio.received[-1].body) == (102, "Kofi's fees are due.")
+    assert len(nuntius.notifications.get(sent.public_id).deliveries) == 100
+    assert len(list(nuntius.notifications.deliveries(sent.public_id))) == 102
+    assert [each.public_id for each in nuntius.notifications.list(reference="t-1")] == [
+        sent.public_id
+    ]
+
+    [item] = inbox = nuntius.inbox.list(who, unread=True)
+    assert (inbox.unread_count, item.data) == (1, {"pupil": "Kofi"})
+    assert nuntius.inbox.mark_read(who, item.id).read_at
+    assert [nuntius.inbox.mark_all_read(person) for person in (who, 0)] == [0, 1]
+    nuntius.inbox.delete(who, item.id)
+    nuntius.people.delete(who)
+    with pytest.raises(NotFound):
+        nuntius.people.get(who)
+
+
 @pytest.fixture
 def watched(monkeypatch):
     transport = Watched()
@@ -129,6 +179,8 @@ class Watched(httpx.HTTPTransport):
 
     def handle_request(self, request):
         named = {*self._parameters, *re.findall(r'"(dry_run)"', request.content.decode())}
+        if "audience" in named:
+            named.add("class")
         if "Idempotency-Key" in request.headers and "idempotency_key" in named:
             named.add("Idempotency-Key")
         self._calls.append((f"{request.method.lower()} {request.url.path}", named))
