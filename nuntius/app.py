@@ -7,6 +7,7 @@ from nuntius.accounts import rate_limits
 from nuntius.config import Config
 from nuntius.database import engine, migrating
 from nuntius.outbox.bell import Bell
+from nuntius.reminders import topic as appointments
 from nuntius.vault import Vault
 
 
@@ -21,6 +22,7 @@ def create_app(config: Config | None = None) -> Flask:
     engine.connect(app, config.database())
     migrating.register(app)
     rate_limits.register(app)
+    appointments.register(app)
     bell = Bell(app)
     if config.redis_url:
         from nuntius.outbox import redis_wakeups  # large, and idle in an embedded install

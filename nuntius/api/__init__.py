@@ -4,6 +4,7 @@ from flask import Flask
 
 from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported)
     account,
+    appointments,
     batches,
     emails,
     mail_reports,

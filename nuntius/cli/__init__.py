@@ -11,6 +11,7 @@ from nuntius.cli import (
     notifications,
     payments,
     providers,
+    reminders,
     running,
     settings,
     staff,
@@ -32,6 +33,7 @@ for module in (
     credit,
     mail,
     notifications,
+    reminders,
     webhooks,
 ):
     for command in module.COMMANDS:

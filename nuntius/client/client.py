@@ -10,6 +10,7 @@ import httpx
 
 from nuntius.client import notifying
 from nuntius.client.account import Account, Organisations
+from nuntius.client.appointments import Appointments
 from nuntius.client.batches import Batches
 from nuntius.client.connection import Connection
 from nuntius.client.emails import Emails
@@ -59,6 +60,7 @@ class Client:
     def _use(self, connection: Connection) -> None:
         self._connection = connection
         self.account = Account(connection)
+        self.appointments = Appointments(connection)
         self.batches = Batches(connection)
         self.channels = Channels(connection)
         self.emails = Emails(connection)

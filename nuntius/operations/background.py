@@ -20,6 +20,7 @@ from nuntius.outbox import legs
 from nuntius.outbox.runner import LaneKinds, Runner
 from nuntius.outbox.timed import HEARTBEAT, Timed
 from nuntius.oversight import timed as oversight
+from nuntius.reminders import scheduler
 from nuntius.sms import look_ups, overdue, queue, reports
 from nuntius.sms.lane import TextLane
 from nuntius.sms.report_lane import ReportLane
@@ -43,6 +44,7 @@ TIMED = [
     Timed(HEARTBEAT, timedelta(seconds=5), overdue.end_overdue),
     Timed("check", timedelta(minutes=10), check.check),
     *oversight.TIMED,
+    *scheduler.TIMED,
 ]
 
 

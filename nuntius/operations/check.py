@@ -5,15 +5,17 @@ import threading
 from nuntius.notifications.last_checks import LegOverseer
 from nuntius.outbox import dispatcher, tasks
 from nuntius.payments import following
+from nuntius.reminders import scheduler
 from nuntius.sms import batches, give_backs, health, look_ups, overdue, queue
 from nuntius.sms.lane import TextLane
 
 
 def check() -> dict[str, int]:
-    """Returns how many texts, or payments, each part touched."""
+    """Returns how many texts, payments or reminders each part touched."""
     if tasks.claimed_in(queue.LANE):
         dispatcher.recover(queue.LANE, TextLane(LegOverseer()))
     done = {
+        "reminders": scheduler.queue_due(),
         "ended": overdue.end_overdue(),
         "given_back": give_backs.make_those_owed(),
         "looked_up": look_ups.queue_due(),

@@ -33,6 +33,7 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
         tour_account(nuntius)
         tour_settings(nuntius, smtp)
         tour_notifications(nuntius, twilio)
+        tour_appointments(nuntius, twilio)
 
     document = service.http.get("/v1/openapi.json").json()
     assert list(watched.missing_from(document)) == []
@@ -147,6 +148,19 @@ def tour_notifications(nuntius, twilio):
     nuntius.people.delete(who)
     with pytest.raises(NotFound):
         nuntius.people.get(who)
+
+
+def tour_appointments(nuntius, twilio):
+    nuntius.rules.put("appointment_reminder", "sms", offsets=[60])
+    people = {"customer": Recipient(phone=NUMBER), "staff": [Recipient(12, audience="internal")]}
+    ends_at = TOMORROW + timedelta(minutes=30)
+    booked = nuntius.appointments.put(5, starts_at=TOMORROW, ends_at=ends_at, **people)
+    assert [each.due_at for each in booked.reminders] == [TOMORROW - timedelta(hours=1)]
+    cancelled = nuntius.appointments.put(5, status="cancelled")
+    assert (cancelled.ends_at, cancelled.staff[0].id, cancelled.reminders) == (ends_at, "12", [])
+    nuntius.appointments.notify(5, "sms", audience="customer")
+    eventually(lambda: twilio.received[-1].body.endswith("is cancelled."))
+    assert len(nuntius.appointments.get(5).notifications) == 3
 
 
 @pytest.fixture

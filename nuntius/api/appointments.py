@@ -1,0 +1,109 @@
+"""Appointments: a product says how each one stands, and the telling follows."""
+
+from datetime import datetime
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+from flask import Response
+from pydantic import Field
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting
+from nuntius.api.notifications import Notification
+from nuntius.api.once import send_once
+from nuntius.api.routing import route
+from nuntius.api.views import View
+from nuntius.notifications import reading as notifications
+from nuntius.notifications.owners import Owner
+from nuntius.reminders import appointments, keeping, reading, telling
+from nuntius.reminders.bookings import Status
+from nuntius.reminders.requests import AppointmentRequest, ResendRequest
+
+LATEST = 50  # of its notifications
+
+
+class Attendee(View):
+    """A Slack address is never read back."""
+
+    id: str | None = Field(validation_alias="own_id")
+    name: str | None
+    email: str | None
+    phone: str | None
+    locale: str | None
+    timezone: str | None
+    values: dict[str, Any] = Field(validation_alias="own_values")
+    via: list[str] | None
+
+
+class UpcomingReminder(View):
+    channel: str
+    offset: int = Field(description="Minutes before the start.")
+    due_at: datetime
+
+
+class Appointment(View):
+    """Its times are written in its own zone, or else the organisation's."""
+
+    id: str
+    status: Status
+    starts_at: datetime
+    ends_at: datetime | None
+    timezone: str | None
+    booked_at: datetime
+    customer: Attendee
+    staff: list[Attendee]
+    values: dict[str, Any]
+    version: int | None
+    reminder_sent: bool = Field(description="For display only.")
+    notifications: list[Notification] = Field(description=f"The last {LATEST}, oldest first.")
+    reminders: list[UpcomingReminder] = Field(description="Those still to go, soonest first.")
+
+    @classmethod
+    def of(cls, found: appointments.Appointment) -> Self:
+        zone = ZoneInfo(found.zone)
+        told = notifications.about(found.owner, appointments.TOPIC, found.own_id)[-LATEST:]
+        coming = [each.reminder for each in reading.foresee(found, clock.now()) if each.will_go]
+        return cls(
+            id=found.own_id,
+            status=found.status,
+            starts_at=found.starts_at.astimezone(zone),
+            ends_at=found.ends_at and found.ends_at.astimezone(zone),
+            timezone=found.timezone,
+            booked_at=found.booked_at.astimezone(zone),
+            customer=Attendee.model_validate(found.customer),
+            staff=[Attendee.model_validate(each) for each in found.staff],
+            values=found.shared_values,
+            version=found.version,
+            reminder_sent=reading.shows_as_reminded(found),
+            notifications=[Notification.of(each) for each in told],
+            reminders=[
+                UpcomingReminder(
+                    channel=each.channel, offset=each.offset, due_at=each.due_at.astimezone(zone)
+                )
+                for each in coming
+            ],
+        )
+
+
+@route("PUT", "/notify/appointment/<own:id>", {200: Appointment})
+def put_appointment(acting: Acting, id: str, body: AppointmentRequest) -> Appointment:
+    """Say how an appointment stands now. The same again tells nobody anything."""
+    return Appointment.of(keeping.put(acting, id, body))
+
+
+@route("GET", "/notify/appointment/<own:id>", {200: Appointment})
+def read_appointment(acting: Acting, id: str) -> Appointment:
+    """Read an appointment, with its notifications and its upcoming reminders."""
+    return Appointment.of(appointments.find(Owner.of(acting.client), id))
+
+
+@route("POST", "/notify/appointment/<own:id>/notify", {201: Notification}, idempotent=True)
+def resend_appointment(acting: Acting, id: str, body: ResendRequest) -> Response:
+    """Send the event of its current status again, on one channel."""
+    return send_once(
+        acting,
+        body,
+        draft=lambda: body,
+        keep=lambda wanted: Notification.of(telling.resend(acting, id, wanted)),
+        find=lambda public_id: Notification.of(notifications.find(acting, public_id)),
+    )

@@ -1,0 +1,60 @@
+"""Seeing what an appointment's reminders would do."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import click
+
+from nuntius import clock
+from nuntius.accounts import organisations, products
+from nuntius.cli.common import Answer, in_app
+from nuntius.errors import Invalid
+from nuntius.mail.usage import NO_PRODUCT
+from nuntius.reminders import reading
+from nuntius.reminders.reading import Foreseen
+from nuntius.reminders.requests import YEARS
+
+reminders = click.Group("reminders", help="Appointments' reminders.")
+
+_SAID = {"upcoming": "It goes when it falls due.", "due": "It goes now."}
+
+
+@reminders.command("preview")
+@click.argument("org")
+@click.argument("own_id", metavar="ID")
+@click.option("--at", metavar="TIME", help="As of then. With no offset, in the appointment's zone.")
+@click.option("--product", metavar="CODE", help="If several use that ID. Empty for no product.")
+@in_app
+def preview(org: str, own_id: str, at: str | None, product: str | None) -> Answer:
+    """List each offset, when it is due and what would happen to it. Nothing is sent."""
+    product_id = products.find(product).id if product else None if product is None else NO_PRODUCT
+    appointment = reading.among_products(organisations.find(org).id, own_id, product_id)
+    zone = ZoneInfo(appointment.zone)
+    foreseen = reading.foresee(appointment, clock.now() if at is None else _time(at, zone))
+    return [_row(each, zone) for each in foreseen]
+
+
+def _time(typed: str, zone: ZoneInfo) -> datetime:
+    try:
+        at = datetime.fromisoformat(typed.strip())
+    except ValueError:
+        at = None
+    if at is None or at.year not in YEARS:
+        raise Invalid(("--at", "It must be a time such as 2027-03-29T08:00."))
+    return at if at.tzinfo else at.replace(tzinfo=zone)
+
+
+def _row(foreseen: Foreseen, zone: ZoneInfo) -> dict[str, object]:
+    reminder, stop = foreseen.reminder, foreseen.stop
+    said = _SAID.get(reminder.fate, f"It has been queued, as {reminder.notification}.")
+    return {
+        "channel": reminder.channel,
+        "offset": reminder.offset,
+        "due_at": reminder.due_at.astimezone(zone),
+        "outcome": "skipped" if stop else reminder.fate,
+        "reason": stop and stop.reason,
+        "detail": stop.detail if stop else said,
+    }
+
+
+COMMANDS = [reminders]

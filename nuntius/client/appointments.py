@@ -1,0 +1,98 @@
+"""Appointments: say how each one stands, and Nuntius confirms and reminds."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, Literal
+
+from nuntius.client.connection import KEEP, Keep, Routes, at
+from nuntius.client.notices import Notifiable
+from nuntius.client.notifications import Audience, Notification, only_json
+from nuntius.client.records import OneOf, Record
+
+Status = Literal["pending", "confirmed", "completed", "cancelled", "no_show"]
+
+
+class Attendee(Record):
+    id: str | None
+    name: str | None
+    email: str | None
+    phone: str | None
+    locale: str | None
+    timezone: str | None
+    values: dict[str, Any]
+    via: list[str] | None
+
+
+class UpcomingReminder(Record):
+    channel: str
+    offset: int
+    due_at: datetime
+
+
+class Appointment(Record):
+    id: str
+    status: OneOf[Status]
+    starts_at: datetime
+    ends_at: datetime | None
+    timezone: str | None
+    booked_at: datetime
+    customer: Attendee
+    staff: list[Attendee]
+    values: dict[str, Any]
+    version: int | None
+    reminder_sent: bool
+    notifications: list[Notification]
+    reminders: list[UpcomingReminder]
+
+
+class Appointments(Routes):
+    def put(
+        self,
+        id: str | int,
+        *,
+        status: Status | None = None,
+        starts_at: datetime | None = None,
+        ends_at: datetime | Keep | None = KEEP,
+        timezone: str | Keep | None = KEEP,
+        booked_at: datetime | None = None,
+        customer: Notifiable | None = None,
+        staff: Iterable[Notifiable] | None = None,
+        values: Mapping[str, Any] | None = None,
+        version: int | None = None,
+        reminder_sent: bool | None = None,
+    ) -> Appointment:
+        """What is left out stays as it was. A new one needs `starts_at` and `customer`."""
+        kept = self._connection.put(
+            at("notify/appointment/{}", id),
+            status=status,
+            starts_at=starts_at,
+            ends_at=ends_at,
+            timezone=timezone,
+            booked_at=booked_at,
+            customer=None if customer is None else _attendee(customer),
+            staff=None if staff is None else [_attendee(each) for each in staff],
+            values=values and only_json(values, "values"),
+            version=version,
+            reminder_sent=reminder_sent,
+        )
+        return Appointment.model_validate(kept)
+
+    def get(self, id: str | int) -> Appointment:
+        return Appointment.model_validate(self._connection.get(at("notify/appointment/{}", id)))
+
+    def notify(
+        self,
+        id: str | int,
+        channel: str,
+        *,
+        audience: Audience | None = None,
+        idempotency_key: str | None = None,
+    ) -> Notification:
+        """Send the event of its current status again, to the customer, the staff or both."""
+        path, body = at("notify/appointment/{}/notify", id), {"channel": channel, "class": audience}
+        return Notification.model_validate(self._connection.send(path, body, idempotency_key))
+
+
+def _attendee(person: Notifiable) -> dict[str, Any]:
+    """Being the customer or on the staff decides the class."""
+    return {name: it for name, it in person.as_recipient().as_json().items() if name != "class"}

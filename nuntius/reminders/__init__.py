@@ -1,0 +1,1 @@
+"""Appointments, the events that their changes raise, and the reminders before them."""

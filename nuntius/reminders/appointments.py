@@ -1,0 +1,143 @@
+"""An appointment, who is at it, its history, and the reminders that have been queued for it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, Select, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from nuntius.accounts.servers import Server
+from nuntius.database import Base, Id, db
+from nuntius.database.schema import only_where
+from nuntius.errors import NotFound
+from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.people import HasDetails
+from nuntius.notifications.requests import Audience
+from nuntius.reminders.bookings import Booking, Status
+
+TOPIC = "appointment"
+CUSTOMER = 0  # an attendee's position
+
+
+class HasBooking:
+    status: Mapped[Status]
+    starts_at: Mapped[datetime]
+    ends_at: Mapped[datetime | None]
+
+    @property
+    def booking(self) -> Booking:
+        return Booking(self.status, self.starts_at, self.ends_at)
+
+
+class Appointment(Owned, HasBooking, Base):
+    """Its row's lock guards its attendees, its history and its reminders too."""
+
+    __tablename__ = "appointments"
+    __table_args__ = (
+        UniqueConstraint("organisation_id", "product_id", "own_id"),
+        CheckConstraint("ends_at >= starts_at", name="ends_at"),
+        Index(None, "organisation_id", "product_id", "starts_at"),
+        Index(None, "look_at", **only_where("look_at IS NOT NULL")),
+    )
+
+    id: Mapped[Id]
+    own_id: Mapped[str]
+    server_id: Mapped[int] = mapped_column(ForeignKey(Server.id))  # the last to put it
+    version: Mapped[int | None]
+    timezone: Mapped[str | None]
+    shared_values: Mapped[dict[str, Any]] = mapped_column(JSON)
+    booked_at: Mapped[datetime]
+    moved_at: Mapped[datetime | None]  # or when it was reinstated
+    moves: Mapped[int]
+    confirmed_for: Mapped[str | None]  # a fingerprint
+    marked_reminded: Mapped[bool | None]  # by the product, for display only
+    look_at: Mapped[datetime | None]  # no reminder falls due before this
+
+    attendees: Mapped[list["Attendee"]] = relationship(
+        order_by="Attendee.position", cascade="all, delete-orphan"
+    )
+
+    @property
+    def customer(self) -> "Attendee":
+        return self.attendees[CUSTOMER]
+
+    @property
+    def staff(self) -> list["Attendee"]:
+        return self.attendees[CUSTOMER + 1 :]
+
+    @property
+    def zone(self) -> str:
+        return self.timezone or self.owner.organisation.timezone
+
+
+class Attendee(HasDetails, Base):
+    """With only the details that the product gave. The rest are read as each delivery goes."""
+
+    __tablename__ = "appointment_attendees"
+
+    appointment_id: Mapped[int] = mapped_column(ForeignKey(Appointment.id), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    own_id: Mapped[str | None]
+    own_values: Mapped[dict[str, Any]] = mapped_column(JSON)
+    via: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+
+    @property
+    def audience(self) -> Audience:
+        return "customer" if self.position == CUSTOMER else "internal"
+
+    @property
+    def label(self) -> str | None:
+        return self.name or self.email or self.phone or self.own_id
+
+
+class Change(HasBooking, Base):
+    """How it stood after each change of its status or its time."""
+
+    __tablename__ = "appointment_changes"
+
+    id: Mapped[Id]
+    appointment_id: Mapped[int] = mapped_column(ForeignKey(Appointment.id), index=True)
+    at: Mapped[datetime]
+    notification: Mapped[str | None]  # a public ID
+
+
+class QueuedReminder(Base):
+    """Its key is what makes a reminder go once for a time, a channel and an offset."""
+
+    __tablename__ = "appointment_reminders"
+
+    appointment_id: Mapped[int] = mapped_column(ForeignKey(Appointment.id), primary_key=True)
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    minutes: Mapped[int] = mapped_column(primary_key=True)
+    queued_at: Mapped[datetime]
+    notification: Mapped[str]  # a public ID
+
+
+def of(owner: Owner) -> Select[Appointment]:
+    return select(Appointment).filter_by(**owner.columns)
+
+
+def find(owner: Owner, own_id: str) -> Appointment:
+    if appointment := db.session.scalar(of(owner).filter_by(own_id=own_id)):
+        return appointment
+    raise NotFound("There is no such appointment.")
+
+
+def locked(owner: Owner, own_id: str) -> Appointment | None:
+    return db.session.scalar(of(owner).filter_by(own_id=own_id).with_for_update(key_share=True))
+
+
+def changes_to(appointment: Appointment) -> Sequence[Change]:
+    query = select(Change).filter_by(appointment_id=appointment.id).order_by(Change.id)
+    return db.session.scalars(query).all()
+
+
+def reminders_of(*appointments: Appointment) -> dict[int, list[QueuedReminder]]:
+    """By appointment, for every time that it has had."""
+    found: dict[int, list[QueuedReminder]] = {each.id: [] for each in appointments}
+    query = select(QueuedReminder).where(QueuedReminder.appointment_id.in_(found))
+    for reminder in db.session.scalars(query):
+        found[reminder.appointment_id].append(reminder)
+    return found

@@ -1,0 +1,138 @@
+"""Taking a product's word for how an appointment stands, and telling people what has changed."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy.exc import IntegrityError
+
+from nuntius import clock
+from nuntius.accounts.callers import Acting, Client
+from nuntius.database import db, transaction
+from nuntius.errors import Conflict, Invalid, Problems, refuse_any
+from nuntius.notifications.contacts import Contacts
+from nuntius.notifications.owners import Owner
+from nuntius.reminders import appointments, bookings, telling
+from nuntius.reminders.appointments import CUSTOMER, Appointment, Attendee, Change
+from nuntius.reminders.bookings import Booking
+from nuntius.reminders.requests import AppointmentRequest, AttendeeRequest
+
+_Columns = dict[str, object]
+
+
+def put(acting: Acting, own_id: str, wanted: AppointmentRequest) -> Appointment:
+    """Call it outside any transaction, as it resolves a Slack address's host."""
+    attendees = _checked_attendees(acting.client, wanted)
+    try:
+        return _keep(acting, own_id, wanted, attendees)
+    except IntegrityError:  # a racing first PUT made it, and now there is a row to lock
+        return _keep(acting, own_id, wanted, attendees)
+
+
+def _checked_attendees(client: Client, wanted: AppointmentRequest) -> dict[int, _Columns]:
+    """By position. Staff named twice are told once."""
+    named: dict[str, AttendeeRequest] = {}
+    for place, each in enumerate(wanted.staff or []):
+        if not any(each == it or (each.id and each.id == it.id) for it in named.values()):
+            named[f"staff.{place}."] = each
+    in_order = {"customer.": wanted.customer, **named}
+    contacts, problems, checked = Contacts(client), Problems(), {}
+    for position, (prefix, given) in enumerate(in_order.items(), CUSTOMER):
+        if given:
+            with problems:
+                own = {"own_id": given.id, "own_values": given.values, "via": given.via}
+                checked[position] = contacts.columns(given, prefix) | own
+    problems.refuse_any()
+    return checked
+
+
+@transaction()
+def _keep(
+    acting: Acting, own_id: str, wanted: AppointmentRequest, attendees: dict[int, _Columns]
+) -> Appointment:
+    appointment = appointments.locked(Owner.of(acting.client), own_id)
+    now = clock.now()  # after any wait for the lock, so that history stays in order
+    before = appointment.booking if appointment else None
+    if appointment is None:
+        appointment = _new(acting.client, own_id, wanted, now)
+    elif wanted.version is not None and wanted.version < (appointment.version or 0):
+        raise Conflict(f"Version {appointment.version} is kept, and this one is older.")
+    after = _booking(appointment.booking, wanted)
+    appointment.attendees = _with_those_named(appointment.attendees, attendees, wanted)
+    appointment.server_id, appointment.look_at = acting.caller.server_id, now
+    if after != before:
+        _rebook(appointment, before, after, now)
+    _take_details(appointment, wanted)
+    db.session.add(appointment)
+    db.session.flush()
+    if after != before:
+        _tell(acting, appointment, before, now)
+    return appointment
+
+
+def _new(client: Client, own_id: str, wanted: AppointmentRequest, now: datetime) -> Appointment:
+    needed = (name for name in ("starts_at", "customer") if getattr(wanted, name) is None)
+    refuse_any((name, "A new appointment needs it.") for name in needed)
+    return Appointment(
+        **Owner.of(client).columns,
+        own_id=own_id,
+        status=client.settings.default_appointment_status,
+        starts_at=wanted.starts_at,
+        shared_values={},
+        booked_at=now,
+        moves=0,
+    )
+
+
+def _booking(kept: Booking, wanted: AppointmentRequest) -> Booking:
+    starts_at, ends_at = wanted.starts_at or kept.starts_at, wanted.ends_at
+    if "ends_at" not in wanted.model_fields_set and kept.ends_at:
+        ends_at = starts_at + (kept.ends_at - kept.starts_at)
+    if ends_at and ends_at < starts_at:
+        raise Invalid(("ends_at", "It is before the start."))
+    return Booking(wanted.status or kept.status, starts_at, ends_at)
+
+
+def _with_those_named(
+    kept: Sequence[Attendee], named: dict[int, _Columns], wanted: AppointmentRequest
+) -> list[Attendee]:
+    by_position = {each.position: each for each in kept}
+    for position, columns in named.items():
+        attendee = by_position.setdefault(position, Attendee(position=position))
+        for name, value in columns.items():
+            setattr(attendee, name, value)
+    staying = by_position if wanted.staff is None else {CUSTOMER, *named}
+    return [by_position[position] for position in sorted(staying)]
+
+
+def _rebook(
+    appointment: Appointment, before: Booking | None, after: Booking, now: datetime
+) -> None:
+    appointment.status = after.status
+    appointment.starts_at, appointment.ends_at = after.starts_at, after.ends_at
+    if before is None:
+        return
+    if before.fingerprint != after.fingerprint or (after.is_expected and not before.is_expected):
+        appointment.moved_at, appointment.marked_reminded = now, None
+        appointment.moves += 1
+
+
+def _take_details(appointment: Appointment, wanted: AppointmentRequest) -> None:
+    if "timezone" in wanted.model_fields_set:
+        appointment.timezone = wanted.timezone
+    given = {
+        "booked_at": wanted.booked_at,
+        "shared_values": wanted.values,
+        "version": wanted.version,
+        "marked_reminded": wanted.reminder_sent,
+    }
+    for name, value in given.items():
+        if value is not None:
+            setattr(appointment, name, value)
+
+
+def _tell(acting: Acting, appointment: Appointment, before: Booking | None, now: datetime) -> None:
+    after, held = appointment.booking, appointment.confirmed_for
+    event = bookings.event_for(before, after, held)
+    appointment.confirmed_for = bookings.held_as_confirmed(after, event, held)
+    told = telling.tell(acting, appointment, event).public_id if event else None
+    db.session.add(Change(appointment_id=appointment.id, at=now, notification=told, **vars(after)))

@@ -1,0 +1,95 @@
+"""What becomes of each of an appointment's reminders. Sending, previews and pages all ask here."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from nuntius.notifications import rules
+from nuntius.notifications.owners import Owner
+from nuntius.reminders import appointments
+from nuntius.reminders.appointments import Appointment, QueuedReminder
+from nuntius.reminders.bookings import REMINDER
+
+Offsets = Mapping[str, Sequence[int]]  # minutes, by channel
+Fate = Literal["upcoming", "due", "queued", "skipped"]
+
+WHY_NOT = {
+    "before_booking": "It fell due before the booking was made.",
+    "before_move": "It fell due before the appointment was moved to this time, or reinstated.",
+    "moved": "The appointment has since been moved or reinstated.",
+    "cancelled": "The appointment is cancelled.",
+    "completed": "The appointment is completed.",
+    "no_show": "The appointment was missed.",
+    "begun": "The appointment had begun before it could go.",
+    "overtaken": "A later reminder fell due before it could go.",
+}
+
+
+@dataclass(frozen=True)
+class Reminder:
+    channel: str
+    offset: int
+    due_at: datetime
+    fate: Fate
+    reason: str | None = None  # a key of WHY_NOT
+    notification: str | None = None
+
+    @property
+    def is_to_come(self) -> bool:
+        return self.fate in ("upcoming", "due")
+
+
+def offsets_of(owner: Owner) -> Offsets:
+    """Those of a rule that is off too: its reminders are kept as skipped, and say why."""
+    return {name: rule.offsets for name, rule in rules.of_event(owner, REMINDER).items()}
+
+
+def as_it_stands(appointment: Appointment, at: datetime) -> list[Reminder]:
+    queued = appointments.reminders_of(appointment)[appointment.id]
+    by_then = [each for each in queued if each.queued_at <= at]
+    return plan(appointment, offsets_of(appointment.owner), by_then, at)
+
+
+def plan(
+    appointment: Appointment, offsets: Offsets, queued: Collection[QueuedReminder], now: datetime
+) -> list[Reminder]:
+    """For the time that it has now, in the order that they fall due."""
+    fingerprint = appointment.booking.fingerprint
+    gone = {(it.channel, it.minutes): it for it in queued if it.fingerprint == fingerprint}
+    every = gone.keys() | {(name, minutes) for name in offsets for minutes in offsets[name]}
+    planned = []
+    for channel, offset in sorted(every, key=lambda each: (-each[1], each[0])):
+        due_at = _due_at(appointment, offset)
+        others = [minutes for name, minutes in every if name == channel]
+        if found := gone.get((channel, offset)):
+            planned.append(Reminder(channel, offset, due_at, "queued", None, found.notification))
+        elif reason := _why_too_early(appointment, due_at) or why_too_late(
+            appointment, offset, others, now
+        ):
+            planned.append(Reminder(channel, offset, due_at, "skipped", reason))
+        else:
+            planned.append(Reminder(channel, offset, due_at, "upcoming" if due_at > now else "due"))
+    return planned
+
+
+def _due_at(appointment: Appointment, offset: int) -> datetime:
+    return appointment.starts_at - timedelta(minutes=offset)
+
+
+def _why_too_early(appointment: Appointment, due_at: datetime) -> str | None:
+    """The customer has only just heard."""
+    if due_at < appointment.booked_at:
+        return "before_booking"
+    return "before_move" if appointment.moved_at and due_at < appointment.moved_at else None
+
+
+def why_too_late(
+    appointment: Appointment, offset: int, on_its_channel: Collection[int], now: datetime
+) -> str | None:
+    if not appointment.booking.is_expected:
+        return appointment.status
+    if now >= appointment.starts_at:
+        return "begun"
+    later = (_due_at(appointment, other) for other in on_its_channel if other < offset)
+    return "overtaken" if any(due_at <= now for due_at in later) else None

@@ -1,0 +1,77 @@
+"""An appointment as a product, a command or a page reads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from nuntius.accounts import settings
+from nuntius.credit.charging import SUSPENDED
+from nuntius.database import db
+from nuntius.errors import Invalid, NotFound
+from nuntius.notifications import switches
+from nuntius.notifications.records import Delivery, Notification
+from nuntius.outbox.legs import Stop
+from nuntius.reminders import appointments, plans, telling
+from nuntius.reminders.appointments import Appointment
+from nuntius.reminders.bookings import REMINDER
+from nuntius.reminders.plans import WHY_NOT, Reminder
+
+NOBODY = Stop("nobody", "Nobody at the appointment takes this channel.")
+
+
+@dataclass(frozen=True)
+class Foreseen:
+    """A reminder, and why it does not go if it does not, with the switches as they stand now."""
+
+    reminder: Reminder
+    stop: Stop | None
+
+    @property
+    def will_go(self) -> bool:
+        return self.reminder.is_to_come and self.stop is None
+
+
+def foresee(appointment: Appointment, at: datetime) -> list[Foreseen]:
+    off = switches.stops_for(appointment.owner, REMINDER)
+    is_suspended = settings.current(appointment.organisation_id).suspended
+
+    def stop(reminder: Reminder) -> Stop | None:
+        if not reminder.is_to_come:
+            return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
+        if not any(telling.takes(each, reminder.channel) for each in appointment.attendees):
+            return NOBODY
+        held = Stop(SUSPENDED.reason, SUSPENDED.detail) if is_suspended else None
+        return off.get(reminder.channel, held)
+
+    return [Foreseen(each, stop(each)) for each in plans.as_it_stands(appointment, at)]
+
+
+def shows_as_reminded(appointment: Appointment) -> bool:
+    """The product's word, or else whether a reminder of this time has gone to the customer."""
+    if appointment.marked_reminded is not None:
+        return appointment.marked_reminded
+    fingerprint = appointment.booking.fingerprint
+    queued = appointments.reminders_of(appointment)[appointment.id]
+    ids = [each.notification for each in queued if each.fingerprint == fingerprint]
+    gone = (
+        select(Delivery.id)
+        .join(Notification, Notification.id == Delivery.notification_id)
+        .where(Notification.public_id.in_(ids), Delivery.position == appointments.CUSTOMER)
+        .where(Delivery.state.in_(["sent", "delivered"]))
+    )
+    return bool(ids and db.session.scalar(gone.limit(1)))
+
+
+def among_products(organisation_id: int, own_id: str, product_id: int | None) -> Appointment:
+    """The product need be named only if two of them use that ID."""
+    query = select(Appointment).filter_by(organisation_id=organisation_id, own_id=own_id)
+    if product_id is not None:
+        query = query.filter_by(product_id=product_id)
+    found: Sequence[Appointment] = db.session.scalars(query).all()
+    if len(found) > 1:
+        raise Invalid(("--product", "Several products have an appointment with that ID. Name one."))
+    if not found:
+        raise NotFound(f"That organisation has no appointment {own_id}.")
+    return found[0]

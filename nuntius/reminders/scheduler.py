@@ -1,0 +1,127 @@
+"""Queues the reminders that have fallen due. Any number of these may run at once.
+
+Each appointment says when it next needs a look, so finding work is one probe of an index. A PUT
+asks for a look at once and plans nothing itself, so it cannot race a change of the offsets.
+"""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import PrimaryKeyConstraint, select
+from sqlalchemy.orm import Mapped, selectinload
+
+from nuntius import clock
+from nuntius.accounts import callers
+from nuntius.accounts.callers import Acting
+from nuntius.database import Base, Direct, db, insert_many, transaction
+from nuntius.notifications.owners import Owned, Owner
+from nuntius.outbox.timed import Timed
+from nuntius.reminders import appointments, last_check, plans, telling
+from nuntius.reminders.appointments import Appointment, QueuedReminder
+from nuntius.reminders.bookings import REMINDER
+from nuntius.reminders.plans import Reminder
+
+AT_ONCE = 25  # appointments in a transaction, which is what a sign-in code may wait behind
+BREATH = 0.005  # between transactions, for whoever is waiting to write
+
+
+class PlannedRule(Owned, Base):
+    """The version of a reminder rule that the appointments' `look_at` takes account of."""
+
+    __tablename__ = "appointment_rules_planned"
+    __table_args__ = (PrimaryKeyConstraint("organisation_id", "product_id", "channel"),)
+
+    channel: Mapped[str]
+    changed_at: Mapped[datetime]
+
+
+_ANY_DUE = Direct("SELECT 1 FROM appointments WHERE look_at <= :now ORDER BY look_at LIMIT 1")
+
+
+def queue_due() -> int:
+    """Returns how many reminders it queued."""
+    for owner in _WITH_NEW_RULES.run({}):
+        _replan(Owner(*owner))
+    queued = 0
+    while _ANY_DUE.run({"now": clock.now()}) and (count := _look_at_some()) is not None:
+        queued += count
+        time.sleep(BREATH)
+    return queued
+
+
+TIMED = [Timed("reminders", timedelta(seconds=1.5), queue_due)]
+
+_WITH_NEW_RULES = Direct(f"""
+    SELECT DISTINCT organisation_id, product_id FROM notification_rules r
+    WHERE event = '{REMINDER}' AND NOT EXISTS (
+        SELECT 1 FROM appointment_rules_planned p
+        WHERE p.organisation_id = r.organisation_id AND p.product_id = r.product_id
+            AND p.channel = r.channel AND p.changed_at = r.changed_at
+    )
+""")
+_OWNED = "organisation_id = :organisation_id AND product_id = :product_id"
+_NOTE_RULES = Direct(f"""
+    INSERT INTO appointment_rules_planned (organisation_id, product_id, channel, changed_at)
+    SELECT organisation_id, product_id, channel, changed_at FROM notification_rules
+    WHERE {_OWNED} AND event = '{REMINDER}' ORDER BY channel
+    ON CONFLICT (organisation_id, product_id, channel)
+    DO UPDATE SET changed_at = excluded.changed_at
+""")
+_LOOK_AGAIN = f"UPDATE appointments SET look_at = {{}} WHERE {_OWNED} AND starts_at > :now"
+_LOOK_FROM_LONGEST = Direct(
+    _LOOK_AGAIN.format("datetime(starts_at, -:longest || ' minutes')"),
+    on_postgresql=_LOOK_AGAIN.format("starts_at - :longest * interval '1 minute'"),
+)
+
+
+@transaction()
+def _replan(owner: Owner) -> None:
+    """The update waits for any look that is using the old offsets, and then overrules it."""
+    _NOTE_RULES.run(owner.columns)
+    longest = max((max(each, default=0) for each in plans.offsets_of(owner).values()), default=0)
+    _LOOK_FROM_LONGEST.run({**owner.columns, "longest": longest, "now": clock.now()})
+
+
+@transaction()
+def _look_at_some() -> int | None:
+    """None if another scheduler holds all that are due."""
+    due = select(Appointment).where(Appointment.look_at <= clock.now())
+    first = due.order_by(Appointment.look_at).limit(AT_ONCE)
+    locked = first.with_for_update(key_share=True, skip_locked=True)
+    found = db.session.scalars(locked.options(selectinload(Appointment.attendees))).all()
+    return _queue_for(found) if found else None
+
+
+def _queue_for(found: Sequence[Appointment]) -> int:
+    now, queued = clock.now(), appointments.reminders_of(*found)
+    offsets = {owner: plans.offsets_of(owner) for owner in {each.owner for each in found}}
+    planned = {it: plans.plan(it, offsets[it.owner], queued[it.id], now) for it in found}
+    due = [(it, each) for it in found for each in planned[it] if each.fate == "due"]
+    senders = {(it.server_id, it.organisation_id) for it, _ in due}
+    acting = {sender: callers.acting_later(*sender) for sender in senders}
+    rows = [_queue(acting[it.server_id, it.organisation_id], it, each, now) for it, each in due]
+    insert_many(QueuedReminder, rows)
+    for appointment, _ in due:
+        appointment.marked_reminded = None
+    for appointment, reminders in planned.items():
+        upcoming = (each.due_at for each in reminders if each.fate == "upcoming")
+        appointment.look_at = min(upcoming, default=None)
+    return len(rows)
+
+
+def _queue(
+    acting: Acting, appointment: Appointment, reminder: Reminder, now: datetime
+) -> dict[str, object]:
+    fingerprint = last_check.fingerprint_of(appointment, reminder)
+    notification = telling.tell(
+        acting, appointment, REMINDER, channel=reminder.channel, fingerprint=fingerprint
+    )
+    return {
+        "appointment_id": appointment.id,
+        "fingerprint": appointment.booking.fingerprint,
+        "channel": reminder.channel,
+        "minutes": reminder.offset,
+        "queued_at": now,
+        "notification": notification.public_id,
+    }

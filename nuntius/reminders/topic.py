@@ -1,0 +1,15 @@
+"""Where appointments plug into notifications."""
+
+from typing import get_args
+
+from flask import Flask
+
+from nuntius.notifications import topics
+from nuntius.reminders import last_check, wording
+from nuntius.reminders.appointments import TOPIC
+from nuntius.reminders.bookings import Event
+
+
+def register(app: Flask) -> None:
+    topic = topics.Topic(TOPIC, get_args(Event), wording.built_in(), last_check.why_outdated)
+    topics.register(app, topic)

@@ -1,0 +1,136 @@
+"""Random edits, downtime and two schedulers at once, against a model written from the rules."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+
+from nuntius.database import transaction
+from nuntius.notifications.lane import NotificationLane
+from nuntius.notifications.states import LANE
+from nuntius.outbox import leases
+from nuntius.outbox.lanes import Claimer
+from tests.support.appointments import DAY, HOUR, MINUTE, START, Diary
+from tests.support.waiting import together
+
+OFFSET_CHOICES = [[4320, 60], [1440, 180, 60], [2880, 120]]
+APPOINTMENTS, STEPS = 8, 70
+
+
+@dataclass
+class Slot:
+    """An appointment's stay at one time, as the model sees it."""
+
+    starts_at: datetime
+    since: datetime
+    is_on: bool = True
+
+
+class Model:
+    def __init__(self):
+        self.offsets, self.slots = [], {}
+        self.queued = set()  # (ID, start, offset)
+        self.waiting, self.sent, self.dropped = [], Counter(), 0
+
+    def schedule(self, now):
+        count = 0
+        for own_id, slot in self.slots.items():
+            gone = [key[2] for key in self.queued if key[:2] == (own_id, slot.starts_at)]
+            latest = min([*self._fallen_due(slot, now), *gone], default=None)
+            if latest is None or latest in gone or not slot.is_on or now >= slot.starts_at:
+                continue
+            if slot.starts_at - latest * MINUTE >= slot.since:
+                self.queued.add((own_id, slot.starts_at, latest))
+                self.waiting.append((own_id, slot, latest))
+                count += 1
+        return count
+
+    def send(self, now):
+        for own_id, slot, offset in self.waiting:
+            holds = self.slots[own_id] is slot and slot.is_on and now < slot.starts_at
+            if holds and all(other >= offset for other in self._fallen_due(slot, now)):
+                self.sent[own_id, f"{slot.starts_at.day} {slot.starts_at:%B %Y %H:%M}"] += 1
+            else:
+                self.dropped += 1
+        self.waiting = []
+
+    def _fallen_due(self, slot, now):
+        return [each for each in self.offsets if slot.starts_at - each * MINUTE <= now]
+
+
+class History:
+    def __init__(self, diary, seed):
+        self.diary, self.dice, self.model = diary, random.Random(seed), Model()
+        self.now = datetime.now(UTC)
+        self.earlier = {}
+
+    def step(self):
+        dice = self.dice
+        self.now += dice.choice([MINUTE, 20 * MINUTE, HOUR, HOUR, 3 * HOUR, 5 * HOUR, DAY])
+        self.diary.go_to(self.now)
+        if dice.random() < 0.06:
+            self.set_offsets()
+        for _ in range(dice.randrange(3)):
+            self.edit(f"a{dice.randrange(APPOINTMENTS)}")
+        if dice.random() < 0.7:  # or else Nuntius is down
+            queued = together(self.diary.schedule, self.diary.schedule)
+            assert sum(queued) == self.model.schedule(self.now)
+        if dice.random() < 0.5:
+            self.send()
+
+    def set_offsets(self):
+        self.model.offsets = self.dice.choice(OFFSET_CHOICES)
+        self.diary.remind("inbox", self.model.offsets)
+
+    def edit(self, own_id):
+        slot, dice = self.model.slots.get(own_id), self.dice
+        kind = dice.choice(["move", "back", "cancel", "confirm", "pending", "other", "other"])
+        if slot is None or slot.starts_at < self.now or kind == "move":
+            ahead = dice.choice([2, 5, 26, 50, 75, 100]) * HOUR
+            self.move(own_id, self.now.replace(minute=0) + ahead)
+        elif kind == "back":
+            self.move(own_id, self.earlier.get(own_id, slot.starts_at))
+        elif kind == "cancel":
+            self.diary.put(own_id, status="cancelled")
+            slot.is_on = False
+        elif kind == "other":
+            self.diary.put(own_id, values={"n": dice.random()}, reminder_sent=dice.random() < 0.5)
+        else:
+            self.move(own_id, slot.starts_at, "pending" if kind == "pending" else "confirmed")
+
+    def move(self, own_id, starts_at, status="confirmed"):
+        self.diary.book(own_id, starts_at, status=status, customer={"id": own_id})
+        slot = self.model.slots.get(own_id)
+        if slot is None or not slot.is_on or slot.starts_at != starts_at:
+            self.earlier[own_id] = slot.starts_at if slot else starts_at
+            self.model.slots[own_id] = Slot(starts_at, self.now)
+
+    def send(self):
+        """The real lane's turns, taken here so that the clock stands still for them."""
+        with self.diary.service.app.app_context(), transaction():
+            claimer = Claimer(leases.acquire(LANE), [])
+            while NotificationLane().turn([], claimer).again_in < 0.1:
+                pass
+        self.model.send(self.now)
+
+
+@pytest.mark.parametrize(("database", "seed"), [("sqlite", 1), ("postgresql", 2)])
+def test_no_reminder_goes_twice_stale_or_late_and_none_is_missed(clinic, seed):
+    with time_machine.travel(START, tick=False) as traveller:
+        history = History(Diary(clinic, traveller), seed)
+        history.set_offsets()
+        for _ in range(STEPS):
+            history.step()
+
+    arrived = Counter()
+    for own_id in history.model.slots:
+        for item in clinic.every(f"person/{own_id}/inbox"):
+            day, time = item["data"]["appointment_date"], item["data"]["appointment_time"]
+            starts_at = datetime.strptime(f"{day} {time}Z", "%A, %d %B %Y %H:%M%z")
+            assert datetime.fromisoformat(item["created_at"]) < starts_at
+            arrived[own_id, f"{day.partition(', ')[2]} {time}"] += 1
+    assert arrived == history.model.sent
+    assert (arrived.total() > 10, history.model.dropped > 0) == (True, True), "A dull history."
