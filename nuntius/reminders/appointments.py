@@ -86,10 +86,6 @@ class Attendee(HasDetails, Base):
     def audience(self) -> Audience:
         return "customer" if self.position == CUSTOMER else "internal"
 
-    @property
-    def label(self) -> str | None:
-        return self.name or self.email or self.phone or self.own_id
-
 
 class Change(HasBooking, Base):
     """How it stood after each change of its status or its time."""

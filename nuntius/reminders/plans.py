@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from nuntius.notifications import rules
@@ -60,28 +60,28 @@ def plan(
     every = gone.keys() | {(name, minutes) for name in offsets for minutes in offsets[name]}
     planned = []
     for channel, offset in sorted(every, key=lambda each: (-each[1], each[0])):
-        due_at = _due_at(appointment, offset)
+        due = due_at(appointment.starts_at, offset)
         others = [minutes for name, minutes in every if name == channel]
+        reason = _why_too_early(appointment, due) or why_too_late(appointment, offset, others, now)
         if found := gone.get((channel, offset)):
-            planned.append(Reminder(channel, offset, due_at, "queued", None, found.notification))
-        elif reason := _why_too_early(appointment, due_at) or why_too_late(
-            appointment, offset, others, now
-        ):
-            planned.append(Reminder(channel, offset, due_at, "skipped", reason))
+            planned.append(Reminder(channel, offset, due, "queued", None, found.notification))
+        elif reason:
+            planned.append(Reminder(channel, offset, due, "skipped", reason))
         else:
-            planned.append(Reminder(channel, offset, due_at, "upcoming" if due_at > now else "due"))
+            planned.append(Reminder(channel, offset, due, "upcoming" if due > now else "due"))
     return planned
 
 
-def _due_at(appointment: Appointment, offset: int) -> datetime:
-    return appointment.starts_at - timedelta(minutes=offset)
+def due_at(starts_at: datetime, offset: int) -> datetime:
+    """In UTC, so an offset is time that really passes, across a change of the clocks too."""
+    return starts_at.astimezone(UTC) - timedelta(minutes=offset)
 
 
-def _why_too_early(appointment: Appointment, due_at: datetime) -> str | None:
+def _why_too_early(appointment: Appointment, due: datetime) -> str | None:
     """The customer has only just heard."""
-    if due_at < appointment.booked_at:
+    if due < appointment.booked_at:
         return "before_booking"
-    return "before_move" if appointment.moved_at and due_at < appointment.moved_at else None
+    return "before_move" if appointment.moved_at and due < appointment.moved_at else None
 
 
 def why_too_late(
@@ -91,5 +91,5 @@ def why_too_late(
         return appointment.status
     if now >= appointment.starts_at:
         return "begun"
-    later = (_due_at(appointment, other) for other in on_its_channel if other < offset)
-    return "overtaken" if any(due_at <= now for due_at in later) else None
+    later = (due_at(appointment.starts_at, other) for other in on_its_channel if other < offset)
+    return "overtaken" if any(due <= now for due in later) else None

@@ -89,7 +89,8 @@ def _look_at_some() -> int | None:
     due = select(Appointment).where(Appointment.look_at <= clock.now())
     first = due.order_by(Appointment.look_at).limit(AT_ONCE)
     locked = first.with_for_update(key_share=True, skip_locked=True)
-    found = db.session.scalars(locked.options(selectinload(Appointment.attendees))).all()
+    whole = locked.options(selectinload(Appointment.attendees))
+    found = db.session.scalars(whole.execution_options(populate_existing=True)).all()
     return _queue_for(found) if found else None
 
 

@@ -1,0 +1,102 @@
+"""A client's appointments, each one's timeline, and its reminder offsets as real times."""
+
+from datetime import UTC, datetime, time, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from flask import Response, request
+from markupsafe import Markup
+from wtforms import DateTimeLocalField
+from wtforms.validators import Optional
+
+from nuntius import clock
+from nuntius.console.notification_owners import OWNER_PATH, find_place
+from nuntius.console.notification_rules import in_words
+from nuntius.console.routing import blueprint, route
+from nuntius.notifications import channels, switches
+from nuntius.notifications.owners import Owner
+from nuntius.pages import is_partial, render
+from nuntius.pages.forms import Form
+from nuntius.reminders import appointments, diary, plans, reading
+from nuntius.reminders.bookings import REMINDER
+from nuntius.reminders.requests import YEARS
+
+
+class ExampleForm(Form):
+    example = DateTimeLocalField("For an appointment at", [Optional()], format="%Y-%m-%dT%H:%M")
+
+
+class _Example(NamedTuple):
+    channel: str
+    offset: int
+    due_at: datetime
+    is_on: bool
+
+
+@route(f"{OWNER_PATH}/appointments", get="staff")
+def client_appointments(public_id: str, code: str) -> Response:
+    place, past = find_place(public_id, code), request.args.get("when") == "past"
+    search, cursor = (_asked_for(name) for name in ("search", "cursor"))
+    zone = place.owner.organisation.timezone
+    form = ExampleForm(request.args)
+    starts_at = _example_start(form, ZoneInfo(zone))
+    return render(
+        f"console/appointments/{'_offsets' if is_partial() else 'list'}.html",
+        place=place,
+        page=None if is_partial() else diary.page(place.owner, cursor, past=past, search=search),
+        past=past,
+        search=search,
+        zone=zone,
+        example=form.example,
+        starts_at=starts_at,
+        offsets=_examples(place.owner, starts_at),
+        channels=channels.every(),
+        in_words=in_words,
+    )
+
+
+def _asked_for(name: str) -> str:
+    return request.args.get(name, "").replace("\x00", "").strip()
+
+
+def _example_start(form: ExampleForm, zone: ZoneInfo) -> datetime:
+    """What was typed if it is a time, or else 09:00 a week from now."""
+    typed = form.example.data
+    if typed is None or typed.year not in YEARS:
+        typed = datetime.combine(clock.now().astimezone(zone) + timedelta(days=7), time(9))
+        form.example.data, form.example.raw_data = typed, None
+    return typed.replace(tzinfo=zone).astimezone(UTC)
+
+
+def _examples(owner: Owner, starts_at: datetime) -> list[_Example]:
+    off = switches.stops_for(owner, REMINDER)
+    found = [
+        _Example(channel, offset, plans.due_at(starts_at, offset), channel not in off)
+        for channel, offsets in plans.offsets_of(owner).items()
+        for offset in offsets
+    ]
+    return sorted(found, key=lambda each: (each.due_at, each.channel))
+
+
+@route(f"{OWNER_PATH}/appointment/<own:own_id>", get="staff")
+def appointment(public_id: str, code: str, own_id: str) -> Response:
+    place = find_place(public_id, code)
+    found = appointments.find(place.owner, own_id)
+    return render(
+        "console/appointments/appointment.html",
+        place=place,
+        appointment=found,
+        timeline=diary.timeline(found),
+        is_reminded=reading.shows_as_reminded(found),
+        channels=channels.every(),
+        in_words=in_words,
+    )
+
+
+@blueprint.app_template_filter()
+def on_its_clock(moment: datetime, zone: str) -> Markup:
+    """Such as "Mon 29 Mar, 09:00 BST": an appointment is kept by its own zone, not the reader's."""
+    local = moment.astimezone(ZoneInfo(zone))
+    year = "" if local.year == clock.now().year else f" {local.year}"
+    said = f"{local:%a} {local.day} {local:%b}{year}, {local:%H:%M %Z}"
+    return Markup('<time datetime="{}">{}</time>').format(local.isoformat("T", "seconds"), said)

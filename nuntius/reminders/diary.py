@@ -1,0 +1,87 @@
+"""Appointments as staff read them: a client's diary, and one appointment's timeline."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, or_, select, tuple_
+from sqlalchemy.orm import selectinload
+
+from nuntius import clock
+from nuntius.database import db
+from nuntius.notifications import reading as notifications
+from nuntius.notifications.owners import Owner
+from nuntius.notifications.records import Delivery, Notification
+from nuntius.paging import PAGE_SIZE, Page
+from nuntius.reminders import appointments, reading
+from nuntius.reminders.appointments import TOPIC, Appointment, Change
+from nuntius.reminders.bookings import Booking
+from nuntius.reminders.reading import Foreseen
+
+
+def page(owner: Owner, after: str | None, *, past: bool, search: str) -> Page[Appointment]:
+    """Nearest to now first. A cursor is the ID of the last appointment on the page before."""
+    key = (Appointment.starts_at, Appointment.id)
+    has_begun = Appointment.starts_at <= clock.now()
+    wanted: ColumnElement[bool] = has_begun if past else ~has_begun
+    query = appointments.of(owner).where(Appointment.own_id == search if search else wanted)
+    if after:
+        last = appointments.find(owner, after)
+        mark = (last.starts_at, last.id)
+        query = query.where(tuple_(*key) < mark if past else tuple_(*key) > mark)
+    query = query.order_by(*(each.desc() if past else each for each in key)).limit(PAGE_SIZE + 1)
+    found = db.session.scalars(query.options(selectinload(Appointment.attendees))).all()
+    return Page(found[:PAGE_SIZE], found[PAGE_SIZE - 1].own_id if len(found) > PAGE_SIZE else None)
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Literal["change", "reminder", "resend", "foreseen", "start"]
+    at: datetime
+    notification: Notification | None = None
+    deliveries: Sequence[Delivery] = ()
+    before: Booking | None = None
+    after: Booking | None = None
+    offset: int | None = None
+    foreseen: Foreseen | None = None
+
+
+def timeline(appointment: Appointment) -> list[Entry]:
+    """All that has happened and all that is to come, in order."""
+    told = notifications.about(appointment.owner, TOPIC, appointment.own_id)
+    unclaimed, deliveries = {each.public_id: each for each in told}, _deliveries_of(told)
+
+    def telling(public_id: str | None) -> tuple[Notification | None, Sequence[Delivery]]:
+        found = unclaimed.pop(public_id or "", None)
+        return found, deliveries[found.id] if found else ()
+
+    changes = appointments.changes_to(appointment)
+    earlier: list[Change | None] = [None, *changes]
+    entries = [
+        Entry("change", it.at, *telling(it.notification), before and before.booking, it.booking)
+        for before, it in zip(earlier, changes, strict=False)
+    ]
+    entries += [
+        Entry("reminder", each.queued_at, *telling(each.notification), offset=each.minutes)
+        for each in appointments.reminders_of(appointment)[appointment.id]
+    ]
+    entries += [Entry("resend", it.created_at, *telling(it.public_id)) for it in [*unclaimed.values()]]
+    entries += [
+        # One that fell due before the appointment had this time is shown just after it got it.
+        Entry("foreseen", max(each.reminder.due_at, changes[-1].at), foreseen=each)
+        for each in reading.foresee(appointment, clock.now())
+        if each.reminder.fate != "queued"
+    ]
+    if appointment.status != "cancelled":
+        entries.append(Entry("start", appointment.starts_at))
+    return sorted(entries, key=lambda entry: entry.at)
+
+
+def _deliveries_of(told: Sequence[Notification]) -> dict[int, list[Delivery]]:
+    found = defaultdict(list)
+    query = select(Delivery).where(Delivery.notification_id.in_([each.id for each in told]))
+    for delivery in db.session.scalars(query.order_by(Delivery.id)):
+        found[delivery.notification_id].append(delivery)
+    return found
