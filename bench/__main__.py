@@ -5,7 +5,7 @@ import platform
 
 import click
 
-from bench import accepting, billing, bulk, notifications, pages
+from bench import accepting, billing, bulk, notifications, pages, reminders
 from bench.harness import Installs
 from tests.support.servers import NotInstalled
 
@@ -18,6 +18,7 @@ BENCHMARKS = {
         *(notifications.notification, notifications.inbox),
         pages.pages,
         billing.statement,
+        *(reminders.due, reminders.reminders),
     )
 }
 

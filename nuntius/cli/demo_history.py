@@ -17,7 +17,7 @@ from nuntius import clock
 from nuntius.accounts.callers import Acting
 from nuntius.blocks import blocking
 from nuntius.blocks.blocking import Entry
-from nuntius.cli import demo_cast, demo_notifications
+from nuntius.cli import demo_cast, demo_diary, demo_notifications
 from nuntius.cli.demo_cast import ACTOR, Cast
 from nuntius.fields import checked
 from nuntius.ids import new_id
@@ -25,7 +25,11 @@ from nuntius.mail import mailers
 from nuntius.mail import sending as mail_sending
 from nuntius.mail import states as mail_states
 from nuntius.mail.requests import EmailRequest
-from nuntius.outbox import tasks
+from nuntius.notifications import states as notifications
+from nuntius.notifications.lane import NotificationLane
+from nuntius.notifications.legs import LegNewsLane
+from nuntius.outbox import leases, legs, tasks
+from nuntius.outbox.lanes import Claimer, Lane
 from nuntius.outbox.tasks import Task
 from nuntius.sms import bulk, queue, sending, states
 from nuntius.sms.messages import State
@@ -72,11 +76,18 @@ def play() -> None:
             for day in range(1, DAYS + 1)
             for happening in month.plan(start + timedelta(days=day), days_ago=DAYS - day)
         ]
+        planned += month.appointments(now)
         for hands.at, happening in sorted(planned, key=lambda each: each[0]):
             if hands.at < now - timedelta(minutes=5):
                 happening()
         hands.at = now - timedelta(minutes=4)
         month.end()
+
+
+def _take_a_turn(name: str, lane: Lane[None]) -> None:
+    if lease := leases.acquire(name):
+        lane.turn([], Claimer(lease, []))
+        lease.end_in(-timedelta(days=1))  # the next happening may be a moment earlier
 
 
 class _Month:
@@ -101,6 +112,20 @@ class _Month:
             yield partial(
                 blocking.unsubscribe, "k.boateng@example.org", cast.schools[0].client.id, None
             )
+
+    def appointments(self, now: datetime) -> list[demo_diary.Happening]:
+        demo_diary.set_up(self._cast.clinic)
+        planned = demo_diary.plan(self._cast.clinic, now)
+        return [(at, partial(self._tell, happening)) for at, happening in planned]
+
+    def _tell(self, happening: Callable[[], object]) -> None:
+        """Carry what it queues through the lanes that make no calls, and answer for the rest."""
+        happening()
+        _take_a_turn(notifications.LANE, NotificationLane())
+        self._settle(tasks.withdraw(queue.LANE), self._cast.clinic)
+        mailer = mailers.in_order()[0]
+        self._post(mailer, tasks.withdraw(f"mail:{mailer.id}"))
+        _take_a_turn(legs.NEWS_LANE, LegNewsLane())
 
     def end(self) -> None:
         """Something still to come, and something for staff to do."""
@@ -170,8 +195,7 @@ class _Month:
         mailer, recipients = mailers.in_order()[0], list(email.recipients)
         ids = [each.public_id for each in recipients]
         tasks.withdraw(f"mail:{mailer.id}", Task.subject.in_(ids))
-        mailers.count({(mailer.id, clock.day_of(clock.now())): len(ids)})
-        mail_states.apply([mail_states.Change(id_, "sent", mailer=mailer.name) for id_ in ids])
+        self._post(mailer, ids)
         for each in recipients:
             if self.dice.random() < 0.015:
                 mail_states.apply(
@@ -179,6 +203,10 @@ class _Month:
                 )
                 entry = Entry("email", each.address, "bounced", None, _NO_MAILBOX, email.public_id)
                 blocking.add(entry, mailer.name)
+
+    def _post(self, mailer: mailers.Mailer, ids: Sequence[str]) -> None:
+        mailers.count({(mailer.id, clock.day_of(clock.now())): len(ids)})
+        mail_states.apply([mail_states.Change(id_, "sent", mailer=mailer.name) for id_ in ids])
 
     def _address(self) -> str:
         given, family = map(self.dice.choice, (demo_cast.GIVEN_NAMES, demo_cast.FAMILY_NAMES))

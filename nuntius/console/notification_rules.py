@@ -55,12 +55,12 @@ def notification_rules(public_id: str, code: str) -> Response:
         chosen=chosen,
         channels=channels.every(),
         events=sorted({*topics.events(), *(each.event for each in recorded)}),
-        in_words=_in_words,
+        in_words=in_words,
         form=form,
     )
 
 
-def _in_words(minutes: int) -> str:
+def in_words(minutes: int) -> str:
     parts = []
     for unit, size in _UNITS:
         count, minutes = divmod(minutes, size)

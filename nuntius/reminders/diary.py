@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, or_, select, tuple_
+from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.orm import selectinload
 
 from nuntius import clock
@@ -16,7 +16,7 @@ from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.paging import PAGE_SIZE, Page
 from nuntius.reminders import appointments, reading
-from nuntius.reminders.appointments import TOPIC, Appointment, Change
+from nuntius.reminders.appointments import TOPIC, Appointment
 from nuntius.reminders.bookings import Booking
 from nuntius.reminders.reading import Foreseen
 
@@ -58,16 +58,18 @@ def timeline(appointment: Appointment) -> list[Entry]:
         return found, deliveries[found.id] if found else ()
 
     changes = appointments.changes_to(appointment)
-    earlier: list[Change | None] = [None, *changes]
+    earlier = [None, *(each.booking for each in changes)]
     entries = [
-        Entry("change", it.at, *telling(it.notification), before and before.booking, it.booking)
+        Entry("change", it.at, *telling(it.notification), before, it.booking)
         for before, it in zip(earlier, changes, strict=False)
     ]
     entries += [
         Entry("reminder", each.queued_at, *telling(each.notification), offset=each.minutes)
         for each in appointments.reminders_of(appointment)[appointment.id]
     ]
-    entries += [Entry("resend", it.created_at, *telling(it.public_id)) for it in [*unclaimed.values()]]
+    entries += [
+        Entry("resend", it.created_at, *telling(it.public_id)) for it in [*unclaimed.values()]
+    ]
     entries += [
         # One that fell due before the appointment had this time is shown just after it got it.
         Entry("foreseen", max(each.reminder.due_at, changes[-1].at), foreseen=each)

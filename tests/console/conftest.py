@@ -6,6 +6,7 @@ from flask import Flask
 from jinja2 import FileSystemBytecodeCache
 
 from tests.support import scripts, tabs
+from tests.support.appointments import clinic, diary  # noqa: F401  (fixtures)
 from tests.support.servers import NotInstalled
 from tests.support.staff import Visitor, add_staff, signed_in
 

@@ -1,6 +1,10 @@
 """A clinic's diary, on a clock that the test moves."""
 
 from datetime import UTC, datetime, timedelta
+from urllib.parse import quote
+
+import pytest
+import time_machine
 
 from nuntius.reminders import scheduler
 from tests.support.notifications import AMA, put
@@ -21,7 +25,7 @@ class Diary:
 
     def try_put(self, own_id="a1", **fields):
         body = {k: v.isoformat() if isinstance(v, datetime) else v for k, v in fields.items()}
-        return self.product.request("PUT", f"appointment/{own_id}", json=body)
+        return self.product.request("PUT", f"appointment/{quote(own_id)}", json=body)
 
     def put(self, own_id="a1", **fields):
         response = self.try_put(own_id, **fields)
@@ -66,3 +70,17 @@ class Diary:
     def preview(self, *options, own_id="a1"):
         rows = self.service.run("reminders", "preview", self.product.organisation, own_id, *options)
         return [(row["offset"], row["reason"] or row["outcome"]) for row in rows]
+
+
+@pytest.fixture
+def clinic(service):
+    service.run("product", "add", "clinic", "--name", "Clinic", "--domain", "clinic.example")
+    return service.add_client("Adenta Family Clinic", "clinic")
+
+
+@pytest.fixture
+def diary(clinic):
+    """It starts five days before START, and its clock goes on ticking."""
+    with time_machine.travel(START - 5 * DAY, tick=True) as traveller:
+        yield Diary(clinic, traveller)
+        clinic.service.stop_sending()

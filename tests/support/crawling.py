@@ -52,6 +52,9 @@ def _notify(service, school):
     service.run("wording", "set", "school", EVENT, "email", MARKUP, "--subject", MARKUP)
     put(school, f"wording/{EVENT}/sms", body=f"Shipped {MARKUP}")
     put(school, f"rule/{EVENT}/sms", offsets=[90])
+    put(school, "rule/appointment_reminder/sms", offsets=[60])
+    people = {"customer": {"name": MARKUP}, "staff": [{"id": "12", "name": MARKUP}]}
+    put(school, "appointment/<i>x", starts_at="2137-03-29T09:00:00Z", **people)
     to = [{"id": "7", "name": MARKUP, "phone": NUMBERS["refused"]}]
     finished(school, notify(school, to, ["sms", "inbox", "slack"], reference=MARKUP))
 

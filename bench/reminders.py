@@ -1,0 +1,125 @@
+"""Reminders: finding what is due, how late one is queued, and 10,000 that fall due together."""
+
+import time
+from datetime import UTC, datetime, timedelta
+from statistics import median
+
+from bench import kannel
+from bench.harness import Figure, paying_client, percentile
+from bench.provider import Provider
+from nuntius.database import Direct, transaction
+from nuntius.reminders import scheduler
+from tests.support.notifications import put
+from tests.support.product import NUMBER, created, numbers
+from tests.support.waiting import eventually
+
+HOUR = timedelta(hours=1)
+TOGETHER, PACE = 10_000, 100
+PASSES, CODES = 100, 150
+
+_COPY = Direct("""
+    WITH RECURSIVE made (n) AS (
+        SELECT CAST(:first AS INTEGER) UNION ALL SELECT n + 1 FROM made WHERE n < :last
+    )
+    INSERT INTO appointments (
+        organisation_id, product_id, own_id, server_id, status, starts_at, shared_values,
+        booked_at, moves, look_at
+    )
+    SELECT organisation_id, product_id, 'copy-' || n, server_id, status, :starts_at, shared_values,
+        booked_at, moves, :look_at
+    FROM made, (SELECT * FROM appointments ORDER BY id LIMIT 1) AS one
+""")
+_ATTEND = """
+    INSERT INTO appointment_attendees (appointment_id, position, name, phone, own_values)
+    SELECT id, 0, 'Patient ' || id, '+2332451' || (10000 + id), '{}'
+    FROM appointments WHERE own_id LIKE 'copy-%'
+"""
+_QUEUED = "SELECT count(*) FROM appointment_reminders"
+
+
+def _clinic(service):
+    clinic = paying_client(service, "Adenta Family Clinic")
+    put(clinic, "rule/appointment_reminder/sms", offsets=[60])
+    return clinic
+
+
+def _book(clinic, own_id, due_at):
+    times = {"starts_at": due_at + HOUR, "booked_at": due_at - 48 * HOUR}
+    times = {name: each.isoformat() for name, each in times.items()}
+    return put(clinic, f"appointment/{own_id}", customer={"phone": NUMBER}, **times)
+
+
+def _copy(service, first, last, due_at):
+    """As the scheduler leaves them. A PUT for each would take longer than the measuring."""
+    with service.app.app_context(), transaction():
+        _COPY.run({"first": first, "last": last, "starts_at": due_at + HOUR, "look_at": due_at})
+
+
+def _pass(service, expected):
+    with service.app.app_context():
+        started = time.perf_counter()
+        assert scheduler.queue_due() == expected
+        return (time.perf_counter() - started) * 1000
+
+
+def due(installs):
+    with installs.service() as service:
+        clinic, now, idle, busy = _clinic(service), datetime.now(UTC), [], []
+        _book(clinic, "first", now + 24 * HOUR)
+        _pass(service, 0)
+        for first, last in ((2, 1000), (1001, 1_000_000)):
+            _copy(service, first, last, now + 24 * HOUR)
+            service.sql("ANALYZE")
+            finding = []
+            for n in range(PASSES):
+                _book(clinic, f"due-{first}-{n}", now)
+                finding.append(_pass(service, 1))
+            busy.append(median(finding))
+            idle.append(median(_pass(service, 0) for _ in range(10 * PASSES)))
+    for what, (few, many) in {"nothing": idle, "one reminder": busy}.items():
+        name, note = f"Finding {what}: a million over a thousand", f"{many:.2f} and {few:.2f} ms"
+        yield Figure(name, many / few, "x", at_most=1.2, note=note)
+
+
+def reminders(installs):
+    with installs.service() as service, Provider(kannel.DELAY) as provider:
+        clinic, school = _clinic(service), service.add_client("A school")
+        service.connect(provider, per_second=PACE)
+        installs.start(service)
+        yield Figure("A reminder: queued after, at worst", _latest(clinic), "s", at_most=10)
+
+        alone, due_at = service.sql(_QUEUED)[0][0], datetime.now(UTC) + timedelta(seconds=3)
+        _copy(service, 1, TOGETHER, due_at)
+        service.sql(_ATTEND)
+        provider.arrivals(at_least=alone + 1)
+        posted = {}
+        for to in numbers(CODES):
+            time.sleep(0.087)
+            posted[to] = time.monotonic()
+            created(school.try_code(to=to))
+        eventually(lambda: time.sleep(1) or service.sql(_QUEUED)[0][0] == alone + TOGETHER, 180)
+        last = clinic.get(f"appointment/copy-{TOGETHER}")
+        arrivals = provider.arrivals()[alone:]
+    arrived = {to: at for at, to in arrivals}
+    waits = [(arrived[to] - at) * 1000 for to, at in posted.items()]
+    pace = (len(arrivals) - 1) / (arrivals[-1][0] - arrivals[0][0])
+    note = (
+        f"over the first {len(arrivals):,}; the last was queued after {_late(last, due_at):.0f} s"
+    )
+    yield Figure(f"10,000 together, at a pace of {PACE}", pace, "/s", at_least=95, note=note)
+    yield Figure("A code meanwhile (95th percentile)", percentile(waits, 0.95), "ms", at_most=250)
+
+
+def _latest(clinic):
+    """Of five that fall due a second apart."""
+    now = datetime.now(UTC).replace(microsecond=0)
+    due_at = {f"alone-{n}": now + timedelta(seconds=2 + n) for n in range(5)}
+    for own_id, moment in due_at.items():
+        _book(clinic, own_id, moment)
+    eventually(lambda: all(clinic.get(f"appointment/{it}")["reminder_sent"] for it in due_at))
+    return max(_late(clinic.get(f"appointment/{it}"), moment) for it, moment in due_at.items())
+
+
+def _late(appointment, due_at):
+    queued_at = datetime.fromisoformat(appointment["notifications"][-1]["created_at"])
+    return (queued_at - due_at).total_seconds()
