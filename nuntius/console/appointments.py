@@ -1,5 +1,6 @@
 """A client's appointments, each one's timeline, and its reminder offsets as real times."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -13,11 +14,12 @@ from nuntius import clock
 from nuntius.console.notification_owners import OWNER_PATH, find_place
 from nuntius.console.notification_rules import in_words
 from nuntius.console.routing import blueprint, route
-from nuntius.notifications import channels, switches
+from nuntius.notifications import channels, people, switches
 from nuntius.notifications.owners import Owner
 from nuntius.pages import is_partial, render
 from nuntius.pages.forms import Form
 from nuntius.reminders import appointments, diary, plans, reading
+from nuntius.reminders.appointments import Attendee
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.requests import YEARS
 
@@ -40,10 +42,12 @@ def client_appointments(public_id: str, code: str) -> Response:
     zone = place.owner.organisation.timezone
     form = ExampleForm(request.args)
     starts_at = _example_start(form, ZoneInfo(zone))
+    page = diary.page(place.owner, cursor, past=past, search=search)
     return render(
         f"console/appointments/{'_offsets' if is_partial() else 'list'}.html",
         place=place,
-        page=None if is_partial() else diary.page(place.owner, cursor, past=past, search=search),
+        page=page,
+        names=_names_kept(place.owner, [each.customer for each in page.data]),
         past=past,
         search=search,
         zone=zone,
@@ -57,6 +61,11 @@ def client_appointments(public_id: str, code: str) -> Response:
 
 def _asked_for(name: str) -> str:
     return request.args.get(name, "").replace("\x00", "").strip()
+
+
+def _names_kept(owner: Owner, attendees: Sequence[Attendee]) -> dict[str, str | None]:
+    known = people.names_and_locales(owner, [each.own_id for each in attendees if each.own_id])
+    return {own_id: name for own_id, (name, _) in known.items()}
 
 
 def _example_start(form: ExampleForm, zone: ZoneInfo) -> datetime:
@@ -86,6 +95,7 @@ def appointment(public_id: str, code: str, own_id: str) -> Response:
         "console/appointments/appointment.html",
         place=place,
         appointment=found,
+        names=_names_kept(place.owner, found.attendees),
         timeline=diary.timeline(found),
         is_reminded=reading.shows_as_reminded(found),
         channels=channels.every(),

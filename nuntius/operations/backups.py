@@ -11,6 +11,7 @@ from nuntius.operations.background import LANES
 from nuntius.outbox import dispatcher, tasks
 from nuntius.outbox.leases import LeaseRow
 from nuntius.outbox.tasks import Task
+from nuntius.reminders import scheduler
 from nuntius.sms import providers, queue
 
 
@@ -27,6 +28,7 @@ def back_up(path: Path) -> None:
 @transaction()
 def doubt_what_was_waiting() -> int:
     """It may have gone since the backup, so it is settled as if its sender had been killed."""
+    scheduler.queue_due()  # a reminder that has fallen due since may have gone too
     now, doubted = clock.now(), 0
     sending = providers.in_role("sending", providers.connected())
     run(delete(LeaseRow))

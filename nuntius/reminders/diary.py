@@ -58,6 +58,7 @@ def timeline(appointment: Appointment) -> list[Entry]:
         return found, deliveries[found.id] if found else ()
 
     changes = appointments.changes_to(appointment)
+    timed_at = appointment.moved_at or changes[0].at
     earlier = [None, *(each.booking for each in changes)]
     entries = [
         Entry("change", it.at, *telling(it.notification), before, it.booking)
@@ -72,7 +73,7 @@ def timeline(appointment: Appointment) -> list[Entry]:
     ]
     entries += [
         # One that fell due before the appointment had this time is shown just after it got it.
-        Entry("foreseen", max(each.reminder.due_at, changes[-1].at), foreseen=each)
+        Entry("foreseen", max(each.reminder.due_at, timed_at), foreseen=each)
         for each in reading.foresee(appointment, clock.now())
         if each.reminder.fate != "queued"
     ]

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from nuntius.accounts.organisations import Subscription
+from nuntius.database import db
+from nuntius.mail.usage import NO_PRODUCT
 from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments
@@ -43,6 +46,11 @@ class Reminder:
 def offsets_of(owner: Owner) -> Offsets:
     """Those of a rule that is off too: its reminders are kept as skipped, and say why."""
     return {name: rule.offsets for name, rule in rules.of_event(owner, REMINDER).items()}
+
+
+def is_subscribed(owner: Owner) -> bool:
+    """If not, the product can no longer say that an appointment is off, so nobody is reminded."""
+    return owner.product_id == NO_PRODUCT or db.session.get(Subscription, owner) is not None
 
 
 def as_it_stands(appointment: Appointment, at: datetime) -> list[Reminder]:

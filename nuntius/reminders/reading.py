@@ -19,6 +19,7 @@ from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
 NOBODY = Stop("nobody", "Nobody at the appointment takes this channel.")
+NOT_SUBSCRIBED = Stop("not_subscribed", "The organisation no longer subscribes to the product.")
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,15 @@ class Foreseen:
 
 def foresee(appointment: Appointment, at: datetime) -> list[Foreseen]:
     off = switches.stops_for(appointment.owner, REMINDER)
-    is_suspended = settings.current(appointment.organisation_id).suspended
+    held = None if plans.is_subscribed(appointment.owner) else NOT_SUBSCRIBED
+    if settings.current(appointment.organisation_id).suspended:
+        held = Stop(SUSPENDED.reason, SUSPENDED.detail)
 
     def stop(reminder: Reminder) -> Stop | None:
         if not reminder.is_to_come:
             return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
         if not any(telling.takes(each, reminder.channel) for each in appointment.attendees):
             return NOBODY
-        held = Stop(SUSPENDED.reason, SUSPENDED.detail) if is_suspended else None
         return off.get(reminder.channel, held)
 
     return [Foreseen(each, stop(each)) for each in plans.as_it_stands(appointment, at)]

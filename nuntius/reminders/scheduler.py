@@ -98,7 +98,13 @@ def _queue_for(found: Sequence[Appointment]) -> int:
     now, queued = clock.now(), appointments.reminders_of(*found)
     offsets = {owner: plans.offsets_of(owner) for owner in {each.owner for each in found}}
     planned = {it: plans.plan(it, offsets[it.owner], queued[it.id], now) for it in found}
-    due = [(it, each) for it in found for each in planned[it] if each.fate == "due"]
+    subscribed = set(filter(plans.is_subscribed, offsets))
+    due = [
+        (appointment, each)
+        for appointment, reminders in planned.items()
+        for each in reminders
+        if each.fate == "due" and appointment.owner in subscribed
+    ]
     senders = {(it.server_id, it.organisation_id) for it, _ in due}
     acting = {sender: callers.acting_later(*sender) for sender in senders}
     rows = [_queue(acting[it.server_id, it.organisation_id], it, each, now) for it, each in due]

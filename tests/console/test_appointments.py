@@ -27,6 +27,8 @@ def test_a_timeline_says_what_went_what_did_not_and_what_will(service, diary, tw
     diary.send()
     diary.go_to(START - DAY)
     diary.put("visit 7?", starts_at=START + HOUR)
+    diary.go_to(START - 3 * HOUR)
+    diary.put("visit 7?", status="confirmed")
     support = signed_in(service, "support")
 
     [link] = re.findall(
@@ -35,10 +37,11 @@ def test_a_timeline_says_what_went_what_did_not_and_what_will(service, diary, tw
     said = words_of(support.get(html.unescape(link)))
 
     in_order = [
-        "Booked, as pending Wed 10 Jun, 10:00 BST For Mon 15 Jun, 10:00 BST",
+        "Booked, as pending Wed 10 Jun, 10:00 BST On Mon 15 Jun, 10:00 BST",
         "Reminder, 3 days before Fri 12 Jun, 10:00 BST Sent Text to Ama Owusu",
         "Moved Sun 14 Jun, 10:00 BST Now Mon 15 Jun, 11:00 BST",
         "Skipped Text It fell due before the appointment was moved",
+        "Confirmed Mon 15 Jun, 07:00 BST Waiting E-mail to Ama Owusu",
         "Reminder, 1 hour before Due Mon 15 Jun, 10:00 BST Scheduled Text",
         "The appointment Mon 15 Jun, 11:00 BST",
     ]

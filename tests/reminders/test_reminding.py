@@ -172,6 +172,32 @@ def test_each_channel_has_its_own_offsets_and_they_can_be_changed(diary):
     ]
 
 
+def test_a_reminder_that_may_have_gone_since_a_backup_does_not_go_again(service, diary, twilio):
+    diary.book()
+    diary.go_to(START - DAY)
+
+    service.run("restored", "--yes")
+    diary.queued_at(START - HOUR)
+    diary.send()
+
+    assert [each if each == "sent" else each[0] for each in diary.reminders()] == [
+        "unknown",
+        "sent",
+    ]
+    assert len(twilio.received) == 1
+
+
+def test_nobody_is_reminded_while_the_product_cannot_call_it_off(service, clinic, diary):
+    diary.book()
+    service.sql("DELETE FROM subscriptions")
+    assert diary.queued_at(START - DAY) == 0
+    assert diary.preview() == [(4320, "not_subscribed"), (60, "not_subscribed")]
+
+    service.subscribe(clinic.organisation, "clinic")
+
+    assert diary.queued_at(START - HOUR) == 1
+
+
 def test_a_preview_sends_nothing_and_names_what_it_cannot_find(service, clinic, diary):
     diary.book(timezone="Europe/London")
     assert diary.preview("--at", "2037-06-15 08:59") == [(4320, "due"), (60, "upcoming")]
