@@ -1,12 +1,13 @@
-"""Looking after the data: checking it, backing it up, moving it and changing its key."""
+"""Looking after the data: checks, purging, erasure, backups, moving and changing the key."""
 
 from pathlib import Path
 
 import click
 
-from nuntius.cli.common import Answer, in_app
+from nuntius.cli.common import Answer, actor, in_app
 from nuntius.config import config
 from nuntius.errors import Conflict
+from nuntius.forgetting import erasing, purging
 from nuntius.operations import backups, check, moving, resealing, verify
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -17,6 +18,21 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 def run_check() -> Answer:
     """Look up missing outcomes, end what has waited too long, note balances, follow payments."""
     return check.check()
+
+
+@click.command()
+@in_app
+def purge() -> Answer:
+    """Delete records that are past their days. Money and totals stay."""
+    return purging.purge()
+
+
+@click.command()
+@click.argument("address_or_number")
+@in_app
+def erase(address_or_number: str) -> Answer:
+    """Empty a person's details and the words sent to them. It cannot be undone."""
+    return erasing.erase(erasing.address_of(address_or_number), actor())
 
 
 @click.command("verify")
@@ -60,4 +76,4 @@ def reseal() -> Answer:
     return resealing.reseal()
 
 
-COMMANDS = [run_check, run_verify, backup, restored, move, reseal]
+COMMANDS = [run_check, purge, erase, run_verify, backup, restored, move, reseal]

@@ -23,6 +23,7 @@ _MENU = {
     "Service": [
         Entry("settings", "Settings"),
         Entry("staff", "Staff"),
+        Entry("erase", "Erase a person", admin_only=True),
         Entry("audit_log", "Audit log"),
     ],
 }

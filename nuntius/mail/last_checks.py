@@ -17,6 +17,7 @@ from nuntius.vault import Unreadable, vault
 
 KEY_REMEMBERED_FOR = timedelta(hours=23)  # Resend's day, less a margin
 
+ERASED = Stop("cancelled", "The person was erased before it left.")
 NO_SENDER = ("no_sender", "There is no address that this e-mail may be sent from.")
 SECRET_LOST = ("secret_lost", "Its link is under a secret key that is no longer listed.")
 NOT_ASKED_AGAIN = ("no_answer", "The mailer may have taken it, and could not be asked again.")
@@ -38,6 +39,7 @@ def verdict(
 ) -> Ready | Transport | Change:
     """A letter to hand over here, the transport that it belongs to instead, or its end."""
     recipient = waiting.claim.subject
+    stop = stop if waiting.address else ERASED
     cause = blocked.cause(waiting.address, announcer_id=waiting.announcer_id)
     if waiting.in_doubt_since:
         if here and not cause and not stop and _would_know_it(here, waiting):

@@ -83,12 +83,16 @@ def change(client: Client, own_id: str, wanted: PersonChange) -> Person:
     return person
 
 
-@transaction()
 def remove(owner: Owner, own_id: str) -> None:
-    """Their inbox goes with them."""
-    was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
-    if not inbox.remove_whole(owner, own_id) and not was_kept:
+    if not forget(owner, own_id):
         raise NotFound(_NO_SUCH)
+
+
+@transaction()
+def forget(owner: Owner, own_id: str) -> bool:
+    """Their inbox goes with them. False if there was neither."""
+    was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
+    return inbox.remove_whole(owner, own_id) or bool(was_kept)
 
 
 _KNOWN = Direct(

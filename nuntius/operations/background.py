@@ -6,6 +6,7 @@ from functools import partial
 from flask import Flask
 
 from nuntius.credit import notices
+from nuntius.forgetting import purging
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import transports
 from nuntius.mail.credit_notices import CreditNoticeLane
@@ -43,6 +44,7 @@ LANES: LaneKinds = {
 TIMED = [
     Timed(HEARTBEAT, timedelta(seconds=5), overdue.end_overdue),
     Timed("check", timedelta(minutes=10), check.check),
+    Timed("purge", timedelta(days=1), purging.purge),
     *oversight.TIMED,
     *scheduler.TIMED,
 ]

@@ -12,6 +12,11 @@ from nuntius.database import run
 
 MOST_NAMED = 20  # for each proof
 
+_SHARED = "organisation_id, product_id, kind, month, paid_from, state, used_on, segments"
+_TEXTS_EVER = f"""(
+    SELECT {_SHARED}, 1 AS texts FROM messages UNION ALL SELECT {_SHARED}, texts FROM purged_texts
+) AS texts_ever"""
+
 
 def _totals_differ(keys: str, kept: str, counted: str) -> str:
     """`kept` and `counted` each select the keys, then an amount."""
@@ -26,13 +31,13 @@ def _totals_differ(keys: str, kept: str, counted: str) -> str:
     """
 
 
-def _usage_differs(column: str, amount: str) -> str:
+def _usage_differs(column: str) -> str:
     return _totals_differ(
         "organisation_id, day, product_id, company_paid",
         f"SELECT *, {column} AS amount FROM text_usage",
         f"""SELECT organisation_id, used_on AS day, coalesce(product_id, 0) AS product_id,
-                   kind NOT IN ('single', 'bulk') AS company_paid, {amount} AS amount
-            FROM messages WHERE state IN ('sent', 'delivered', 'undelivered')""",
+                   kind NOT IN ('single', 'bulk') AS company_paid, {column} AS amount
+            FROM {_TEXTS_EVER} WHERE state IN ('sent', 'delivered', 'undelivered')""",
     )
 
 
@@ -66,10 +71,15 @@ _PROOFS = {
     "The give-back for {public_id} should be {due}, and is {found}.": _line_is_wrong(
         "given_back", "paid_from = 'credit' AND state = 'failed'", "segments"
     ),
-    "Ledger line {id} is for {message}, and there is no such text.": """
-        SELECT id, message FROM ledger WHERE message IS NOT NULL
-            AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = ledger.message)
-    """,
+    "The lines of {organisation} for texts not kept add up to {kept}, and not {counted}.": (
+        _totals_differ(
+            "organisation_id",
+            """SELECT organisation_id, amount FROM ledger WHERE message IS NOT NULL
+               AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = ledger.message)""",
+            """SELECT organisation_id, -segments AS amount FROM purged_texts
+               WHERE paid_from = 'credit' AND state <> 'failed'""",
+        )
+    ),
     "The payment {reference} should have added {due}, and has added {found}.": """
         SELECT * FROM (
             SELECT reference, coalesce(amount, 0) AS found,
@@ -94,7 +104,7 @@ _PROOFS = {
         _totals_differ(
             "organisation_id, month",
             "SELECT *, texts AS amount FROM monthly_counts",
-            """SELECT organisation_id, month, 1 AS amount FROM messages
+            f"""SELECT organisation_id, month, texts AS amount FROM {_TEXTS_EVER}
                WHERE kind IN ('single', 'bulk') AND state <> 'failed'""",
         )
     ),
@@ -102,15 +112,15 @@ _PROOFS = {
         _totals_differ(
             "organisation_id, product_id, month",
             "SELECT *, credits AS amount FROM allowance_use",
-            """SELECT organisation_id, product_id, month, segments AS amount FROM messages
+            f"""SELECT organisation_id, product_id, month, segments AS amount FROM {_TEXTS_EVER}
                WHERE paid_from = 'allowance' AND state <> 'failed'""",
         )
     ),
     "The usage of {organisation} on {day} is {kept} texts, but {counted} left.": _usage_differs(
-        "texts", "1"
+        "texts"
     ),
     "The usage of {organisation} on {day} is {kept} segments, but {counted} left.": _usage_differs(
-        "segments", "segments"
+        "segments"
     ),
     "The counts of the bulk send {public_id} differ from its texts.": """
         SELECT batches.public_id FROM batches LEFT JOIN messages ON batch_id = batches.id
@@ -146,6 +156,14 @@ _PROOFS = {
     "{subject} is no longer queued, but its outbox row, with any secret words, remains.": """
         SELECT subject FROM outbox WHERE lane = 'sms'
             AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = subject AND state = 'queued')
+    """,
+    "The e-mail recipient {public_id} is queued, but nothing is waiting to send to it.": """
+        SELECT public_id FROM email_recipients WHERE state = 'queued'
+            AND NOT EXISTS (SELECT 1 FROM outbox WHERE subject = public_id)
+    """,
+    "The secret link for {subject} has outlived its e-mail.": """
+        SELECT subject FROM outbox JOIN email_recipients ON public_id = subject
+        WHERE state <> 'queued' AND secret IS NOT NULL
     """,
 }
 

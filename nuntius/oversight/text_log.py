@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, and_, false, or_, select, union_all
 
-from nuntius.accounts.organisations import Organisation
 from nuntius.credit.ledger import LedgerLine
-from nuntius.database import db, run
+from nuntius.database import db
 from nuntius.errors import NotFound
 from nuntius.outbox.tasks import Task
 from nuntius.oversight import text_counts
@@ -17,11 +15,10 @@ from nuntius.oversight.indexes import IS_PAST_THE_QUEUE, is_in
 from nuntius.oversight.origins import Origin, origin_of
 from nuntius.oversight.scope import Scope
 from nuntius.paging import Page, page_of
-from nuntius.sms import queue
+from nuntius.sms import composing, queue
 from nuntius.sms.batches import Batch
 from nuntius.sms.messages import CountedAs, Message, is_counted_as
 from nuntius.sms.reports import KeptReport
-from nuntius.text import numbers
 
 
 class TextLog:
@@ -79,7 +76,7 @@ def _conditions(scope: Scope, *, by_client: bool) -> list[ColumnElement[bool]]:
 
 
 def _matches(term: str) -> ColumnElement[bool]:
-    marks = [Message.recipient == number for number in _readings(term)]
+    marks = [Message.recipient == number for number in composing.readings_of(term)]
     marks.append(Message.correlation_id == term)
     ways = (
         *(column == term for column in (Message.public_id, Message.reference, Message.provider_id)),
@@ -88,15 +85,6 @@ def _matches(term: str) -> ColumnElement[bool]:
     )
     found = union_all(*(select(Message.id).where(way).correlate(None) for way in ways))
     return Message.id.in_(found)
-
-
-def _readings(term: str) -> set[str]:
-    """A national form is read in every country that a client is in."""
-    readings = set()
-    for country in {None, *run(select(Organisation.country).distinct()).scalars()}:
-        with suppress(numbers.BadNumber):
-            readings.add(numbers.normalise(term, country).e164)
-    return readings
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,16 @@
 """From a request to finished words and a number. Quotes, single texts and bulk all come here."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from sqlalchemy import select
+
 from nuntius import clock
 from nuntius.accounts.callers import Acting, Client
+from nuntius.accounts.organisations import Organisation
+from nuntius.database import run
 from nuntius.errors import Forbidden, Invalid, refuse_any
 from nuntius.sms import codes, templates
 from nuntius.sms.links import Shortener
@@ -102,6 +107,15 @@ class Composer:
 
     def _place_of_whole(self, place: str) -> str:
         return f"{place}values" if place or self._place == "template" else "text"
+
+
+def readings_of(typed: str) -> set[str]:
+    """For staff, who act for no client: a national form is read in every client's country."""
+    readings = set()
+    for country in {None, *run(select(Organisation.country).distinct()).scalars()}:
+        with suppress(numbers.BadNumber):
+            readings.add(numbers.normalise(typed, country).e164)
+    return readings
 
 
 def number_for(client: Client, typed: str, place: str = "") -> str:

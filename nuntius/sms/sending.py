@@ -192,6 +192,8 @@ def _check_resendable(original: Message, may_arrive_twice: bool) -> None:
         raise Conflict(f"The text is {original.state}, so there is no need to send it again.")
     if original.leg_of and original.state == "failed":
         raise Conflict("The text is part of a notification. Retry it from there.")
+    if not original.recipient:
+        raise Conflict("The person that it went to has been erased.")
     if original.held_secret:
         raise Conflict("The text held a secret, which is no longer kept.")
     if copy := db.session.scalar(select(Message.public_id).filter_by(resend_of=original.public_id)):

@@ -101,8 +101,8 @@ def apply(changes: Sequence[Change]) -> None:
     texts = {text.public_id: text for text in locked}
     effects, changed = _Effects(), {}
     for change in changes:
-        text = texts[change.message]
-        if text.state in MOVES and change.only_if_handed_at in {None, text.handed_at}:
+        text = texts.get(change.message)  # late news may be of one that has been purged
+        if text and text.state in MOVES and change.only_if_handed_at in {None, text.handed_at}:
             _note_hand_over(text, change, effects.now)
             if change.state in MOVES[text.state]:
                 effects.move(text, change.state, change)

@@ -20,7 +20,7 @@ DAMAGE = [
     ("UPDATE batches SET queued = queued - 1, unknown = 1", "the bulk send bat_"),
     (LINE.format("spent", -1, "public_id", "allowance"), "The spend for msg_"),
     (LINE.format("given_back", 1, "public_id", "credit"), "should be 0, and is 1"),
-    (LINE.format("spent", -1, "'msg_none'", "credit"), "no such text"),
+    (LINE.format("spent", -1, "'msg_none'", "credit"), "for texts not kept"),
     ("UPDATE messages SET state = 'failed' WHERE kind = 'code'", "with any secret words"),
     ("DELETE FROM outbox", "nothing is waiting to send it"),
     ("UPDATE messages SET state = 'failed' WHERE state = 'queued'", "should be 1, and is 0"),

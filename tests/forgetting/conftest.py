@@ -1,0 +1,1 @@
+from tests.support.mail import school, smtp  # noqa: F401  (fixtures)

@@ -1,0 +1,106 @@
+import pytest
+from sqlalchemy.exc import IntegrityError
+
+from tests.support import mail
+from tests.support.notifications import finished, notify, put
+from tests.support.product import NUMBER, created
+from tests.support.staff import PASSWORD, signed_in, words_of
+from tests.support.waiting import eventually
+
+OTHER = "+233200000001"
+AMA = {"name": "Ama Owusu", "email": mail.AMA, "phone": NUMBER}
+TRACES = ("Owusu", "ama@", "244123456", "biopsy")
+
+
+@pytest.fixture
+def written_to(service, school, twilio, smtp):
+    """Ama, by every road, beside someone else."""
+    service.give_credit(school, 1000)
+    service.start_sending()
+    school.until(school.text("Your biopsy result is ready", reference="Owusu"), "sent")
+    service.report(twilio, twilio.received[0], "delivered")
+    school.until(school.bulk([NUMBER, OTHER], "We are closed on Monday"), "finished")
+    mail.settled(school, mail.send(school, {"email": mail.AMA, "name": "Owusu"}, body="biopsy"))
+    mail.settled(school, mail.send(school, mail.AMA, mail.KOFI))
+    put(school, "person/7", **AMA)
+    content = {"sms": "biopsy", "email": {"subject": "biopsy", "body": "biopsy"}}
+    values = {"values": {"test": "biopsy"}, "content": content}
+    finished(school, notify(school, ["7"], ["sms", "email", "inbox"], **values))
+    appointment = {"starts_at": "2099-01-01T09:00:00Z", "values": {"service_name": "biopsy"}}
+    staff = [{"id": "12", "email": "nurse@example.com", "via": ["email", "inbox"]}]
+    put(school, "appointment/1", customer=AMA, staff=staff, **appointment)
+    eventually(lambda: not service.sql("SELECT 1 FROM outbox"))
+    service.stop_sending()
+    assert "nurse@example.com" in smtp.addresses
+
+
+def test_no_trace_is_left_and_counts_and_money_are_kept(service, school, twilio, written_to):
+    usage, credit, sent = school.get("usage"), school.credit(), len(twilio.received)
+    waiting, email = school.text("biopsy"), mail.send(school, body="biopsy")
+
+    erased = [service.run("erase", each) for each in ("024 412 3456", "Ama@Example.com")]
+
+    assert [each["texts"] for each in erased] == [4, 0]
+    stored = service.everything_stored()
+    assert [trace for trace in TRACES if trace in stored] == []
+    for file in service.data_dir.glob("nuntius.sqlite3*"):
+        assert b"biopsy" not in file.read_bytes()
+    assert (school.get("usage"), school.credit()) == (usage, credit)
+    assert school.read(waiting)["reason"] == "cancelled"
+    assert mail.settled(school, email)["status"] == "failed"
+    assert len(twilio.received) == sent
+    assert [(text["to"], text["text"]) for text in school.every("message") if text["to"]] == [
+        (OTHER, "We are closed on Monday")
+    ]
+    assert [each["subject"] for each in school.every("email") if each["subject"]] == [
+        "Term starts on Monday"
+    ]
+    assert "has been erased" in service.refusal("resend", waiting["public_id"])
+    assert school.get("appointment/1")["status"] == "confirmed"
+    with pytest.raises(IntegrityError, match="cannot change"):
+        service.sql("UPDATE messages SET recipient = '', text = ''")
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_text_in_flight_that_comes_back_is_not_sent_again(service, school, twilio):
+    twilio.script("throttle")
+    twilio.hold()
+    service.start_sending()
+    code = created(school.try_code())
+    eventually(lambda: twilio.requests)
+
+    service.run("erase", NUMBER)
+    twilio.release()
+
+    assert school.until(code, "failed")["reason"] == "cancelled"
+    assert twilio.requests == 1
+
+
+def test_a_block_still_holds_and_a_lifted_one_is_forgotten(service, school, twilio):
+    for blocked in (NUMBER, OTHER):
+        service.run("block", "add", blocked, "--note", "Mrs Owusu rang")
+    service.run("block", "lift", OTHER, "--reason", "correction")
+
+    for blocked in (NUMBER, OTHER):
+        service.run("erase", blocked)
+
+    assert "Owusu" not in (stored := service.everything_stored())
+    assert OTHER not in stored
+    service.start_sending()
+    assert school.until(school.text(), "failed")["reason"] == "blocked"
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_in_the_console_it_needs_the_password_and_a_clear_number(service, school):
+    text, admin = school.text(), signed_in(service)
+    wording = {"payer": f"{school.organisation}:school", "title": "Fees", "text": "Hello"}
+    assert admin.post("bulk/new", wording, pasted="Phone\n024 412 3456").status_code == 303
+
+    assert admin.post("erase", address="0244123456", password="a guess").status_code == 422
+    assert "mobile number" in words_of(admin.post("erase", address="Ama", password=PASSWORD))
+    assert school.read(text)["to"] == NUMBER
+    admin.post("erase", address="0244123456", password=PASSWORD)
+
+    assert "Erased: 1 text, 0 e-mails" in words_of(admin.get("erase"))
+    assert "412" not in str(service.sql("SELECT * FROM uploads"))
+    assert admin.get(f"message/{text['public_id']}").status_code == 200
