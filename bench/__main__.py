@@ -5,7 +5,7 @@ import platform
 
 import click
 
-from bench import accepting, billing, bulk, notifications, pages, reminders
+from bench import accepting, billing, bulk, mail, notifications, pages, reminders, stored
 from bench.harness import Installs
 from tests.support.servers import NotInstalled
 
@@ -15,10 +15,12 @@ BENCHMARKS = {
     for each in (
         *(accepting.accepting, accepting.idle),
         *(bulk.throughput, bulk.pace, bulk.codes, bulk.largest),
+        mail.email,
         *(notifications.notification, notifications.inbox),
         pages.pages,
         billing.statement,
         *(reminders.due, reminders.reminders),
+        stored.stored,
     )
 }
 

@@ -31,6 +31,7 @@ _STATE = "CASE {} ELSE 'delivered' END".format(
         for place, state in enumerate(_SHARES)
     )
 )
+# Each client has one server, and they are numbered alike.
 _STATEMENTS = [
     f"""INSERT INTO batches (public_id, organisation_id, title, duplicates, total, queued,
             cancelled, delivered, {", ".join(_SHARES)}, created_at, due_at, moved_at, finished_at)
@@ -39,10 +40,10 @@ _STATEMENTS = [
         FROM runs WHERE id % 10 <> 0 ORDER BY id""",
     "UPDATE runs SET batch_id = (SELECT id FROM batches WHERE public_id = 'bat_' || runs.id)",
     f"""{_PLACES}
-        INSERT INTO messages (public_id, organisation_id, batch_id, kind, correlation_id,
+        INSERT INTO messages (public_id, organisation_id, server_id, batch_id, kind, correlation_id,
             recipient, title, text, held_secret, segments, month, paid_from, state, reason,
             provider, provider_id, sender, created_at, due_at, handed_at, settled_at, used_on)
-        SELECT 'msg_' || serial, organisation_id, batch_id,
+        SELECT 'msg_' || serial, organisation_id, organisation_id, batch_id,
             CASE WHEN batch_id IS NULL THEN 'single' ELSE 'bulk' END, 'req_' || id,
             '+233244' || (100000 + serial % 50000), 'Fees',
             'Dear parent, the fees of GHS 450.00 for this term are due on Monday. Thank you.',

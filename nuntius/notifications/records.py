@@ -44,7 +44,13 @@ class Notification(Owned, Base):
     __tablename__ = "notifications"
     __table_args__ = (
         Index(None, "organisation_id", "product_id", "id"),
-        Index(None, "reference", **only_where("reference IS NOT NULL")),
+        Index(
+            None,
+            "reference",
+            "organisation_id",
+            "product_id",
+            **only_where("reference IS NOT NULL"),
+        ),
         Index(None, "about_id", "organisation_id", **only_where("about_id IS NOT NULL")),
         {"sqlite_autoincrement": True},
     )

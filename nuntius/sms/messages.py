@@ -113,9 +113,8 @@ def page(
     reference: str | None = None,
 ) -> Page[Message]:
     """A bulk send's texts come in the order given, and any others newest first."""
-    query = _sent_by(acting)
-    if batch is not None:
-        query = query.filter_by(batch_id=batch.id)
+    # A send's owner was checked as it was found. Named again, SQLite reads all the owner's texts.
+    query = select(Message).filter_by(batch_id=batch.id) if batch else _sent_by(acting)
     if state is not None:
         query = query.where(is_counted_as(state))
     if reference is not None:

@@ -173,7 +173,9 @@ def create_notifications() -> None:
     )
     index("notifications", "organisation_id", "product_id", "id")
     index("notifications", "correlation_id")
-    index("notifications", "reference", where="reference IS NOT NULL")
+    index(
+        "notifications", "reference", "organisation_id", "product_id", where="reference IS NOT NULL"
+    )
     index("notifications", "about_id", "organisation_id", where="about_id IS NOT NULL")
     op.create_table(
         "notification_recipients",
