@@ -19,9 +19,10 @@ def check() -> dict[str, int]:
         "ended": overdue.end_overdue(),
         "given_back": give_backs.make_those_owed(),
         "looked_up": look_ups.queue_due(),
+        "payments": following.sweep(),
     }
-    # Here and now, so that the command does its job with no server running.
+    health.note_balances()
+    # Here and now, so that the command does its job with no server running. It may take long.
     dispatcher.drain(look_ups.LANE, look_ups.LookUpLane(), threading.Event(), linger=0)
     batches.settle_those_finished(longer_ago_than=look_ups.GIVE_UP_AFTER)
-    health.note_balances()
-    return done | {"payments": following.sweep()}
+    return done
