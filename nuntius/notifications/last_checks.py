@@ -6,7 +6,7 @@ The same questions are asked again of a text or an e-mail that waits in its own 
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -18,6 +18,7 @@ from nuntius.database import Direct, db
 from nuntius.logs import log
 from nuntius.notifications import channels, own_accounts, people, states, switches, topics, words
 from nuntius.notifications.channels import Channel
+from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Notification, State, uid_of
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.states import Change
@@ -62,13 +63,36 @@ def known_values(organisation_name: str, name: str | None) -> dict[str, Any]:
     return {"organisation_name": organisation_name} | ({"name": name} if name else {})
 
 
+class Sender:
+    """What holds for all of one server's notifications of an event, for one transaction."""
+
+    def __init__(self, owner: Owner, server_id: int, event: str) -> None:
+        self.owner, self._server_id, self._event = owner, server_id, event
+        self.off = switches.stops_for(owner, event)
+
+    @cached_property
+    def acting(self) -> Acting:
+        return callers.acting_later(self._server_id, self.owner.organisation_id)
+
+    @cached_property
+    def timezone(self) -> str:
+        return self.owner.organisation.timezone
+
+    @cached_property
+    def wordings(self) -> Wordings:
+        return Wordings(self.owner, self._event)
+
+    @cached_property
+    def default_slack(self) -> str | None:
+        return own_accounts.saved(self.owner, channels.find("slack")).get("url")
+
+
 class Occasion:
     """What holds for all of a notification's deliveries, for one transaction."""
 
-    def __init__(self, notification: Notification) -> None:
-        self.notification = notification
+    def __init__(self, notification: Notification, sender: Sender) -> None:
+        self.notification, self.sender = notification, sender
         self.owner = notification.owner
-        self.off = switches.stops_for(self.owner, notification.event)
         self.outdated = self._why_outdated()
 
     def _why_outdated(self) -> Stop | None:
@@ -87,25 +111,9 @@ class Occasion:
         return Stop(OUTDATED, why) if why else None
 
     @cached_property
-    def acting(self) -> Acting:
-        return callers.acting_later(self.notification.server_id, self.owner.organisation_id)
-
-    @cached_property
-    def timezone(self) -> str:
-        return self.owner.organisation.timezone
-
-    @cached_property
-    def wordings(self) -> Wordings:
-        return Wordings(self.owner, self.notification.event)
-
-    @cached_property
     def content(self) -> dict[str, Words]:
         given = self.notification.content
         return {name: Words(**parts) for name, parts in given.items() if name != "inbox"}
-
-    @cached_property
-    def default_slack(self) -> str | None:
-        return own_accounts.saved(self.owner, channels.find("slack")).get("url")
 
 
 class _Row(NamedTuple):
@@ -139,7 +147,7 @@ class Due:
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.row.locale, self.row.timezone or self.occasion.timezone)
+        return Reader(self.row.locale, self.row.timezone or self.occasion.sender.timezone)
 
     @property
     def given_values(self) -> dict[str, Any]:
@@ -149,7 +157,7 @@ class Due:
     def address(self) -> str | Stop:
         """Where it goes, or why it must not."""
         row, occasion = self.row, self.occasion
-        if stop := occasion.outdated or occasion.off.get(row.channel):
+        if stop := occasion.outdated or occasion.sender.off.get(row.channel):
             return stop
         muted = json.loads(row.muted_json or "[]")
         if people.is_muted(muted, occasion.notification.event, row.channel):
@@ -172,12 +180,12 @@ class Due:
         if is_finished:
             said = occasion.content.get(row.channel)
         else:
-            found = occasion.wordings.find(row.channel, row.audience, row.locale)
+            found = occasion.sender.wordings.find(row.channel, row.audience, row.locale)
             said = found.words if found else None
         if said is None and row.channel != "inbox":
             return NO_WORDING
         said = said or Words()
-        values = known_values(occasion.acting.client.name, row.name) | self.given_values
+        values = known_values(occasion.sender.acting.client.name, row.name) | self.given_values
         try:
             texts = words.written(said, values, self.reader, is_finished=is_finished)
         except words.Unfit as error:
@@ -188,7 +196,11 @@ class Due:
         row = self.row
         if channel.contact != "slack":
             return {"id": row.own_id, "email": row.email, "phone": row.phone}[channel.contact]
-        return vault().open(row.sealed_slack) if row.sealed_slack else self.occasion.default_slack
+        return (
+            vault().open(row.sealed_slack)
+            if row.sealed_slack
+            else self.occasion.sender.default_slack
+        )
 
 
 _DETAILS = ("name", "email", "phone", "sealed_slack", "locale", "timezone")
@@ -213,7 +225,11 @@ def load(delivery_ids: Collection[int]) -> list[Due]:
         return []
     rows = [_Row(*row) for row in _LOAD.run({"deliveries": list(delivery_ids)})]
     theirs = select(Notification).where(Notification.id.in_({row.notification_id for row in rows}))
-    occasions = {each.id: Occasion(each) for each in db.session.scalars(theirs).all()}
+    sender = cache(Sender)  # reminders come by the thousand, each a notification of its own
+    occasions = {
+        each.id: Occasion(each, sender(each.owner, each.server_id, each.event))
+        for each in db.session.scalars(theirs).all()
+    }
     return [Due(row, occasions[row.notification_id]) for row in rows]
 
 

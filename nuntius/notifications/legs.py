@@ -25,7 +25,7 @@ NEWS_AT_ONCE = 200
 
 
 def begin_text(due: Due, note: Note) -> Change:
-    acting, notification = due.occasion.acting, due.occasion.notification
+    acting, notification = due.occasion.sender.acting, due.occasion.notification
     # Permission for these words was asked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     try:
@@ -51,7 +51,7 @@ def begin_email(due: Due, note: Note) -> Change:
     )
     body, leg = words.email_body(note, due.row.locale), Leg(due.row.id, notification.is_crowd)
     try:
-        draft = mail.draft_leg(due.occasion.acting, request, body, leg, note.uid)
+        draft = mail.draft_leg(due.occasion.sender.acting, request, body, leg, note.uid)
     except Invalid as error:
         return ended(due.row.id, NO_SENDER[0], error.problems[0][1])
     return Change(due.row.id, "queued", leg=mail.accept(draft).public_id)

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, Select, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
@@ -54,6 +55,7 @@ class Appointment(Owned, HasBooking, Base):
     marked_reminded: Mapped[bool | None]  # by the product, for display only
     look_at: Mapped[datetime | None]  # no reminder falls due before this
 
+    organisation: Mapped[Organisation] = relationship(viewonly=True)
     attendees: Mapped[list["Attendee"]] = relationship(
         order_by="Attendee.position", cascade="all, delete-orphan"
     )
@@ -68,7 +70,7 @@ class Appointment(Owned, HasBooking, Base):
 
     @property
     def zone(self) -> str:
-        return self.timezone or self.owner.organisation.timezone
+        return self.timezone or self.organisation.timezone
 
 
 class Attendee(HasDetails, Base):

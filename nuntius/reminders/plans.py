@@ -12,7 +12,7 @@ from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments
 from nuntius.reminders.appointments import Appointment, QueuedReminder
-from nuntius.reminders.bookings import REMINDER
+from nuntius.reminders.bookings import REMINDER, Booking
 
 Offsets = Mapping[str, Sequence[int]]  # minutes, by channel
 Fate = Literal["upcoming", "due", "queued", "skipped"]
@@ -63,14 +63,15 @@ def plan(
     appointment: Appointment, offsets: Offsets, queued: Collection[QueuedReminder], now: datetime
 ) -> list[Reminder]:
     """For the time that it has now, in the order that they fall due."""
-    fingerprint = appointment.booking.fingerprint
+    booking = appointment.booking
+    fingerprint = booking.fingerprint
     gone = {(it.channel, it.minutes): it for it in queued if it.fingerprint == fingerprint}
     every = gone.keys() | {(name, minutes) for name in offsets for minutes in offsets[name]}
     planned = []
     for channel, offset in sorted(every, key=lambda each: (-each[1], each[0])):
         due = due_at(appointment.starts_at, offset)
         others = [minutes for name, minutes in every if name == channel]
-        reason = _why_too_early(appointment, due) or why_too_late(appointment, offset, others, now)
+        reason = _why_too_early(appointment, due) or why_too_late(booking, offset, others, now)
         if found := gone.get((channel, offset)):
             planned.append(Reminder(channel, offset, due, "queued", None, found.notification))
         elif reason:
@@ -93,11 +94,11 @@ def _why_too_early(appointment: Appointment, due: datetime) -> str | None:
 
 
 def why_too_late(
-    appointment: Appointment, offset: int, on_its_channel: Collection[int], now: datetime
+    booking: Booking, offset: int, on_its_channel: Collection[int], now: datetime
 ) -> str | None:
-    if not appointment.booking.is_expected:
-        return appointment.status
-    if now >= appointment.starts_at:
+    if not booking.is_expected:
+        return booking.status
+    if now >= booking.starts_at:
         return "begun"
-    later = (due_at(appointment.starts_at, other) for other in on_its_channel if other < offset)
+    later = (due_at(booking.starts_at, other) for other in on_its_channel if other < offset)
     return "overtaken" if any(due <= now for due in later) else None
