@@ -6,6 +6,7 @@ This is also the door for a package above, which calls `queue` inside its own tr
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from nuntius import clock, logs
@@ -21,6 +22,7 @@ from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Audience, NotificationRecipient
 from nuntius.notifications.topics import About
+from nuntius.outbox.legs import Stop
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,14 +69,38 @@ def checked_recipients(client: Client, by_place: Mapping[str, NotificationRecipi
     return told
 
 
-@transaction()
 def queue(acting: Acting, order: Order) -> Notification:
+    return queue_many([(acting, order)])[0]
+
+
+@transaction()
+def queue_many(orders: Sequence[tuple[Acting, Order]]) -> list[Notification]:
     """Refuses nothing: a delivery that cannot go is kept with its reason."""
-    owner = Owner.of(acting.client)
+    kept = {_notification(acting, order): order for acting, order in orders}
+    db.session.add_all(kept)
+    db.session.flush()
+    insert_many(Recipient, [_recipient(it.id, told) for it in kept for told in kept[it].to])
+    stops = cache(switches.stops_for)
+    deliveries = [
+        each for it in kept for each in _deliveries(it, kept[it], stops(it.owner, it.event))
+    ]
+    insert_many(Delivery, deliveries)
+    waiting = {each["notification_id"] for each in deliveries if each["state"] == "queued"}
+    states.take_up(
+        *((it.public_id, it.organisation_id, it.people) for it in kept if it.id in waiting)
+    )
+    if done := [it for it in kept if it.id not in waiting]:
+        states.finish_those_done([it.id for it in done])
+        for notification in done:
+            db.session.refresh(notification)
+    return list(kept)
+
+
+def _notification(acting: Acting, order: Order) -> Notification:
     topic, about_id, fingerprint = order.about or (None, None, None)
     notification = Notification(
         public_id=new_id("ntf"),
-        **owner.columns,
+        **Owner.of(acting.client).columns,
         server_id=acting.caller.server_id,
         event=order.event,
         kind=order.kind,
@@ -90,16 +116,6 @@ def queue(acting: Acting, order: Order) -> Notification:
     )
     if acting.client.settings.suspended:
         notification.reason, notification.detail = SUSPENDED.reason, SUSPENDED.detail
-    db.session.add(notification)
-    db.session.flush()
-    insert_many(Recipient, [_recipient(notification.id, told) for told in order.to])
-    deliveries = _deliveries(notification, order)
-    insert_many(Delivery, deliveries)
-    if any(each["state"] == "queued" for each in deliveries):
-        states.take_up(notification.public_id, owner.organisation_id, notification.people)
-    else:
-        states.finish_those_done([notification.id])
-        db.session.refresh(notification)
     return notification
 
 
@@ -114,7 +130,9 @@ def _recipient(notification_id: int, told: Told) -> dict[str, Any]:
     }
 
 
-def _deliveries(notification: Notification, order: Order) -> list[dict[str, Any]]:
+def _deliveries(
+    notification: Notification, order: Order, off: Mapping[str, Stop]
+) -> list[dict[str, Any]]:
     via = rules.channels_for(notification.owner, order.event) if order.via is None else order.via
     shared = {"notification_id": notification.id, "begun": False}
     usual = shared | {
@@ -123,8 +141,7 @@ def _deliveries(notification: Notification, order: Order) -> list[dict[str, Any]
         "detail": notification.detail,
     }
     stopped = {
-        channel: shared | {"state": "skipped", **stop._asdict()}
-        for channel, stop in switches.stops_for(notification.owner, order.event).items()
+        channel: shared | {"state": "skipped", **stop._asdict()} for channel, stop in off.items()
     }
     return [
         {**stopped.get(channel, usual), "position": told.position, "channel": channel}

@@ -92,15 +92,19 @@ def apply(changes: Sequence[Change]) -> None:
     _WRITE.run_each(made)
     for notification_id in reopened:
         _REOPEN.run({"id": notification_id})
-        take_up(*locked[notification_id])
+        take_up(locked[notification_id])
     finish_those_done(list(locked))
 
 
-def take_up(notification: str, organisation_id: int, people: int) -> None:
-    """Have the lane begin those of its deliveries that have not begun."""
+def take_up(*notifications: tuple[str, int, int]) -> None:
+    """Have the lane begin those of their deliveries that have not begun."""
+    tasks.add(*(_task(*each) for each in notifications))
+
+
+def _task(notification: str, organisation_id: int, people: int) -> NewTask:
     # A row of its own each time: an earlier one may be in the act of finishing.
     subject, priority = f"{notification} {new_id('run')}", CROWD if people > LARGEST_FEW else FEW
-    tasks.add(NewTask(LANE, subject, clock.now(), 1, priority, organisation_id=organisation_id))
+    return NewTask(LANE, subject, clock.now(), 1, priority, organisation_id=organisation_id)
 
 
 def finish_those_done(notification_ids: list[int]) -> None:

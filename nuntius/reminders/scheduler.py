@@ -7,22 +7,24 @@ asks for a look at once and plans nothing itself, so it cannot race a change of 
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cache
 
 from sqlalchemy import PrimaryKeyConstraint, select
 from sqlalchemy.orm import Mapped, selectinload
 
 from nuntius import clock
 from nuntius.accounts import callers
-from nuntius.accounts.callers import Acting
 from nuntius.database import Base, Direct, db, insert_many, transaction
+from nuntius.notifications import queueing
 from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.queueing import Order
 from nuntius.outbox.timed import Timed
 from nuntius.reminders import appointments, last_check, plans, telling
 from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import Reminder
 
-AT_ONCE = 25  # appointments in a transaction, which is what a sign-in code may wait behind
+AT_ONCE = 50  # appointments in a transaction, which is what a sign-in code may wait behind
 BREATH = 0.005  # between transactions, for whoever is waiting to write
 
 
@@ -91,44 +93,46 @@ def _look_at_some() -> int | None:
     locked = first.with_for_update(key_share=True, skip_locked=True)
     whole = locked.options(selectinload(Appointment.attendees))
     found = db.session.scalars(whole.execution_options(populate_existing=True)).all()
-    return _queue_for(found) if found else None
+    return _look_at(found) if found else None
 
 
-def _queue_for(found: Sequence[Appointment]) -> int:
+def _look_at(found: Sequence[Appointment]) -> int:
     now, queued = clock.now(), appointments.reminders_of(*found)
-    offsets = {owner: plans.offsets_of(owner) for owner in {each.owner for each in found}}
-    planned = {it: plans.plan(it, offsets[it.owner], queued[it.id], now) for it in found}
-    subscribed = set(filter(plans.is_subscribed, offsets))
-    due = [
-        (appointment, each)
-        for appointment, reminders in planned.items()
-        for each in reminders
-        if each.fate == "due" and appointment.owner in subscribed
-    ]
-    senders = {(it.server_id, it.organisation_id) for it, _ in due}
-    acting = {sender: callers.acting_later(*sender) for sender in senders}
-    rows = [_queue(acting[it.server_id, it.organisation_id], it, each, now) for it, each in due]
-    insert_many(QueuedReminder, rows)
-    for appointment, _ in due:
-        appointment.marked_reminded = None
-    for appointment, reminders in planned.items():
-        upcoming = (each.due_at for each in reminders if each.fate == "upcoming")
+    offsets_of, is_subscribed = cache(plans.offsets_of), cache(plans.is_subscribed)
+    due: list[tuple[Appointment, Reminder]] = []
+    for appointment in found:
+        planned = plans.plan(
+            appointment, offsets_of(appointment.owner), queued[appointment.id], now
+        )
+        upcoming = (each.due_at for each in planned if each.fate == "upcoming")
         appointment.look_at = min(upcoming, default=None)
-    return len(rows)
+        for reminder in planned:
+            if reminder.fate == "due" and is_subscribed(appointment.owner):
+                appointment.marked_reminded = None
+                due.append((appointment, reminder))
+    _queue(due, now)
+    return len(due)
 
 
-def _queue(
-    acting: Acting, appointment: Appointment, reminder: Reminder, now: datetime
-) -> dict[str, object]:
+def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
+    acting = cache(callers.acting_later)
+    orders = [(acting(it.server_id, it.organisation_id), _order(it, each)) for it, each in due]
+    rows = [
+        {
+            "appointment_id": appointment.id,
+            "fingerprint": appointment.booking.fingerprint,
+            "channel": reminder.channel,
+            "minutes": reminder.offset,
+            "queued_at": now,
+            "notification": told.public_id,
+        }
+        for (appointment, reminder), told in zip(due, queueing.queue_many(orders), strict=True)
+    ]
+    insert_many(QueuedReminder, rows)
+
+
+def _order(appointment: Appointment, reminder: Reminder) -> Order:
     fingerprint = last_check.fingerprint_of(appointment, reminder)
-    notification = telling.tell(
-        acting, appointment, REMINDER, channel=reminder.channel, fingerprint=fingerprint
+    return telling.order_for(
+        appointment, REMINDER, channel=reminder.channel, fingerprint=fingerprint
     )
-    return {
-        "appointment_id": appointment.id,
-        "fingerprint": appointment.booking.fingerprint,
-        "channel": reminder.channel,
-        "minutes": reminder.offset,
-        "queued_at": now,
-        "notification": notification.public_id,
-    }

@@ -20,15 +20,14 @@ from nuntius.reminders.requests import ResendRequest
 _DETAILS = ("name", "email", "phone", "sealed_slack", "locale", "timezone")
 
 
-def tell(
-    acting: Acting,
+def order_for(
     appointment: Appointment,
     event: Event,
     *,
     channel: str | None = None,
     audience: Audience | None = None,
     fingerprint: str | None = None,
-) -> Notification:
+) -> Order:
     """With no channel, it goes where the organisation's rules and each person's `via` say."""
     to = [
         _told(each, each.via if channel is None else None)
@@ -37,8 +36,7 @@ def tell(
     ]
     about = About(TOPIC, appointment.own_id, fingerprint)
     via = None if channel is None else [channel]
-    order = Order(event, to, _values(appointment), via, about=about, reference=appointment.own_id)
-    return queueing.queue(acting, order)
+    return Order(event, to, _values(appointment), via, about=about, reference=appointment.own_id)
 
 
 @transaction()
@@ -46,7 +44,8 @@ def resend(acting: Acting, own_id: str, wanted: ResendRequest) -> Notification:
     """The event of its status, with its time and details as they stand now."""
     appointment = appointments.find(Owner.of(acting.client), own_id)
     event = EVENT_OF[appointment.status]
-    return tell(acting, appointment, event, channel=wanted.channel, audience=wanted.audience)
+    order = order_for(appointment, event, channel=wanted.channel, audience=wanted.audience)
+    return queueing.queue(acting, order)
 
 
 def takes(attendee: Attendee, channel: str) -> bool:
