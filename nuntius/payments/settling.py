@@ -17,6 +17,7 @@ from nuntius.providers.payments.contract import Finding, NotStarted, Started
 ABANDONED_AFTER = timedelta(hours=1)  # until then, the payer may still be on the gateway's page
 GIVE_UP_AFTER = timedelta(days=30)
 LONGEST_WAIT = timedelta(days=1)
+UNHEARD_OF = "The gateway no longer knows this payment, so it cannot say whether it was paid."
 
 
 class Remark(Input):
@@ -56,7 +57,7 @@ def apply(gateway: str, finding: Finding) -> bool:
         # Once staff have dealt with a held payment, they may have added its credit by hand.
         if payment.is_unpaid or (payment.state == "held" and payment.is_in_trouble):
             _take(payment, finding)
-    elif payment.is_unpaid:
+    elif payment.is_unpaid or (payment.is_in_trouble and payment.detail == UNHEARD_OF):
         _wait(payment, finding)
     return True
 
@@ -88,6 +89,7 @@ def resolve(reference: str, remark: Remark, actor: str) -> None:
     if not payment.is_in_trouble:
         raise Conflict(f"{reference} is not waiting to be dealt with.")
     _sign(payment, remark, actor)
+    payment.ask_at = None
     audit.record(actor, "payment.resolved", payment.public_id, after={"note": remark.note})
 
 
@@ -131,7 +133,14 @@ def _reverse(payment: Payment, finding: Finding) -> None:
 def _wait(payment: Payment, finding: Finding) -> None:
     now = clock.now()
     age = now - payment.created_at
-    if finding.status == "pending":
+    if payment.state == "held" and finding.status != "unheard_of":  # the right key is back
+        payment.detail = None
+        _move(payment, "open", payment.gateway)
+    if finding.status == "unheard_of" and payment.checkout_url:
+        # It had a page to pay on, so the key is now another account's, and the money may be there.
+        payment.detail = UNHEARD_OF
+        _move(payment, "held", payment.gateway)
+    elif finding.status == "pending":
         _move(payment, "open", payment.gateway)
     elif finding.status == "failed":
         _move(payment, "failed", payment.gateway)

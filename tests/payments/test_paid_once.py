@@ -147,6 +147,28 @@ def test_the_sweep_alone_finds_a_payment_however_late(service, school, paystack,
     assert (sweep(service), school.credit()) == (0, 2000)
 
 
+def test_a_payment_left_behind_in_another_account_goes_to_staff(
+    service, school, paystack, bursar, admin, later
+):
+    paid, unpaid, dealt_with = references = bursar.buy(), bursar.buy(), bursar.buy()
+    paystack.set(paid, "success"), paystack.set(dealt_with, "success")
+    first_account, paystack.transactions = paystack.transactions, {}
+
+    def states():
+        return [payment(service, each)["state"] for each in references]
+
+    assert (sweep(service), states()) == (3, ["held"] * 3)
+    assert admin.read("/console/").count("no longer knows this payment") == 3
+    assert "no need to pay again" in bursar.read_payment(paid)
+
+    service.run("payment", "resolve", dealt_with, "--note", "Credited by hand")
+    paystack.transactions = first_account
+    later(hours=2)
+    assert (sweep(service), states()) == (2, ["paid", "abandoned", "held"])
+    assert "no longer knows" not in bursar.read_payment(unpaid)
+    assert (school.credit(), service.run("payment", "list", "--waiting")) == (1000, [])
+
+
 def test_a_payment_that_cannot_start_or_be_checked_says_so(service, paystack, bursar, admin):
     paystack.script(error(400, "Currency not supported"), error(503), LOST)
     for _ in range(3):

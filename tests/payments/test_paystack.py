@@ -24,7 +24,7 @@ def driver(standin):
 
 
 def test_a_charge_is_started_and_each_status_is_read(driver, standin):
-    assert driver.look_up(CHARGE) == Finding("PAY-1", "unpaid")
+    assert driver.look_up(CHARGE) == Finding("PAY-1", "unheard_of")
     assert driver.start(CHARGE).checkout_url == f"{standin.url}/checkout/PAY-1"
     assert standin.started["PAY-1"] == {
         "email": "ama@example.com",

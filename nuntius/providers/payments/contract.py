@@ -7,7 +7,8 @@ from typing import ClassVar, Literal, Protocol
 from nuntius.providers.sms.contract import Field
 
 # `pending` is being approved, perhaps on a phone. `unpaid` and `failed` may yet become `paid`.
-Status = Literal["paid", "pending", "unpaid", "failed", "reversed"]
+# `unheard_of` says nothing of a charge that was started under another account's key.
+Status = Literal["paid", "pending", "unpaid", "failed", "reversed", "unheard_of"]
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ class Paystack:
             raise NoAnswer(_silence(error)) from None
         body = untrusted.json_object(response.content)
         if response.status_code in _NEVER_SEEN and body.get("status") is False:
-            return Finding(charge.reference, "unpaid")
+            return Finding(charge.reference, "unheard_of")
         if not response.is_success:
             raise NoAnswer(self._failure(response))
         finding = self._read(untrusted.as_object(body.get("data")))
