@@ -11,7 +11,7 @@ from nuntius import clock
 from nuntius.accounts import audit, passwords, people, second_factor, sessions
 from nuntius.accounts.organisations import Organisation
 from nuntius.database import Base, Id, db, transaction
-from nuntius.errors import Conflict, NotFound
+from nuntius.errors import Conflict, Forbidden, NotFound
 from nuntius.fields import Input
 from nuntius.text.addresses import Address
 
@@ -50,6 +50,7 @@ class NewMember(Person):
 @transaction()
 def add(organisation: Organisation, new: NewMember, actor: str) -> Member:
     """Someone who is a member already is given the new role."""
+    _take_turn(organisation)
     member = _stored(organisation, new)
     before = _described(member) if member else None
     if member is None:
@@ -63,20 +64,26 @@ def add(organisation: Organisation, new: NewMember, actor: str) -> Member:
 
 @transaction()
 def invite(organisation: Organisation, new: NewMember, actor: str) -> str | None:
-    """Add them. Returns, this once, the token of a link, unless they have a password already."""
-    add(organisation, new, actor)
+    """Add them. Returns, this once, the token of a link, unless they have a way in already."""
+    _take_turn(organisation)
     account = people.found_or_added(new.email)
-    return None if account.password_hash else passwords.issue_link(account, "invitation")
+    people.lock(account)
+    if not _has_a_place(account):  # an address such as bursar@ passes to whoever has the job next
+        _forget_credentials(account, actor)
+    add(organisation, new, actor)
+    if account.password_hash or account.staff_role:  # a link for staff would open the console too
+        return None
+    return passwords.issue_link(account, "invitation")
 
 
 @transaction()
 def invite_again(organisation: Organisation, person: Person, actor: str) -> str:
     """For someone who is locked out: their password and second factor go, and a link comes."""
     account = people.found_or_added(find(organisation, person).email)
+    people.lock(account)
     if account.staff_role:
         raise Conflict(f"{person.email} is on the staff, so invite them again as staff.")
-    passwords.replace(account, None)
-    second_factor.turn_off(account, actor)
+    _forget_credentials(account, actor)
     audit.record(actor, "member.invited_again", organisation.public_id, after=person.model_dump())
     return passwords.issue_link(account, "invitation")
 
@@ -84,13 +91,23 @@ def invite_again(organisation: Organisation, person: Person, actor: str) -> str:
 @transaction()
 def remove(organisation: Organisation, person: Person, actor: str) -> None:
     """Someone with no place left is signed out. One organisation cannot sign out another's."""
+    _take_turn(organisation)
     member = find(organisation, person)
     audit.record(actor, "member.removed", organisation.public_id, before=_described(member))
     db.session.delete(member)
-    account = people.with_email(person.email)
-    if account and not account.staff_role and not memberships_of(account):
+    account = people.found_or_added(person.email)
+    people.lock(account)
+    if not _has_a_place(account):
         sessions.end_all(account)
         passwords.withdraw_links(account)
+
+
+def require_owner(organisation: Organisation, account: people.Person) -> None:
+    """Call it in the change's transaction, so that two owners cannot remove each other at once."""
+    _take_turn(organisation)
+    member = _stored(organisation, Person(email=account.email))
+    if member is None or member.role != "owner":
+        raise Forbidden("You are no longer an owner, so nothing was changed.")
 
 
 def find(organisation: Organisation, person: Person) -> Member:
@@ -115,6 +132,20 @@ def yet_to_join(organisation: Organisation) -> set[str]:
 def of(organisation: Organisation) -> Sequence[Member]:
     query = select(Member).filter_by(organisation_id=organisation.id)
     return db.session.scalars(query.order_by(Member.email)).all()
+
+
+def _take_turn(organisation: Organisation) -> None:
+    """Changes to one organisation's members each see the one before. Take it before a person."""
+    db.session.get_one(Organisation, organisation.id, with_for_update={"key_share": True})
+
+
+def _has_a_place(account: people.Person) -> bool:
+    return bool(account.staff_role or memberships_of(account))
+
+
+def _forget_credentials(account: people.Person, actor: str) -> None:
+    passwords.replace(account, None)
+    second_factor.turn_off(account, actor)
 
 
 def _stored(organisation: Organisation, person: Person) -> Member | None:

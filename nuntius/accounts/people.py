@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.accounts import audit
-from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database import Base, Direct, Id, db, run, transaction
 from nuntius.fields import Input, TimeZone
 from nuntius.ids import new_id
 from nuntius.text.addresses import BadAddress, normalise
@@ -46,14 +46,16 @@ def with_email(typed: str) -> Person | None:
     return None
 
 
+_ADD = Direct(
+    "INSERT INTO people (public_id, email, created_at) VALUES (:public_id, :email, :now)"
+    " ON CONFLICT (email) DO NOTHING"
+)
+
+
 def found_or_added(email: str) -> Person:
     """Call it inside a transaction, with an address that `Address` has checked."""
-    person = with_email(email)
-    if person is None:
-        person = Person(public_id=new_id("per"), email=email, created_at=clock.now())
-        db.session.add(person)
-        db.session.flush()
-    return person
+    _ADD.run({"public_id": new_id("per"), "email": email, "now": clock.now()})
+    return db.session.scalars(select(Person).filter_by(email=email)).one()
 
 
 def lock(person: Person) -> None:

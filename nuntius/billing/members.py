@@ -6,6 +6,7 @@ from nuntius.accounts import members as stored
 from nuntius.accounts import rate_limits
 from nuntius.accounts.members import NewMember
 from nuntius.billing.routing import organisation, route
+from nuntius.database import transaction
 from nuntius.errors import Invalid, TooMany
 from nuntius.fields import checked
 from nuntius.pages import membership, redirect_to, render
@@ -23,11 +24,13 @@ def members() -> Response:
             new = form.read(NewMember)
             _check_is_someone_else(new)
             _count_invitation()
-            # Never shown here: the address may have, or come to have, a place in another
-            # organisation, and whoever holds the link becomes that person.
-            done, unsent = membership.save(organisation(), new, reader().actor)
+            with transaction():
+                stored.require_owner(organisation(), reader())
+                done, unsent = membership.save(organisation(), new, reader().actor)
             if unsent:
-                flash(f"{done} No e-mail could be sent, so ask us for their link.", "warn")
+                # The link is never the owner's to see: the address may have, or come to have, a
+                # place in another organisation, and whoever holds the link becomes that person.
+                flash(f"{done} No e-mail could be sent, so they must ask us for a link.", "warn")
             return redirect_to(".members", None if unsent else done)
     everyone, invited = stored.of(organisation()), stored.yet_to_join(organisation())
     return render("billing/members.html", members=everyone, invited=invited, form=form)
@@ -37,7 +40,9 @@ def members() -> Response:
 def remove_member() -> Response:
     person = checked(stored.Person, email=request.form.get("member", ""))
     _check_is_someone_else(person)
-    stored.remove(organisation(), person, reader().actor)
+    with transaction():
+        stored.require_owner(organisation(), reader())
+        stored.remove(organisation(), person, reader().actor)
     return redirect_to(".members", f"{person.email} is removed.")
 
 

@@ -10,6 +10,7 @@ from nuntius.accounts import members
 from nuntius.accounts.members import Member
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.people import Person
+from nuntius.database import db
 from nuntius.errors import Forbidden, NotFound
 from nuntius.pages import own_account, signing_in
 from nuntius.pages.doors import Door, Entry
@@ -37,6 +38,8 @@ class _Billing(Door[Who]):
         g.memberships = members.memberships_of(person)
         if not memberships():
             raise Forbidden(self.not_for_you)
+        for each in memberships():  # or the page could not be drawn for someone removed meanwhile
+            db.session.expunge(each)
         switch_to(request.args.get("organisation") or _last_chosen())
         if who == "buyer" and not member().may_buy:
             raise Forbidden("Only an owner or a billing member can do this.")

@@ -2,7 +2,7 @@
 
 from flask import Response, flash, request
 
-from nuntius.accounts import members, organisations, passwords
+from nuntius.accounts import members, organisations, passwords, people
 from nuntius.accounts.members import NewMember
 from nuntius.console.clients import render_client
 from nuntius.console.routing import actor, route
@@ -56,7 +56,15 @@ def invite_member_again(public_id: str, number: str) -> Response:
                 link=letters.member_link(client, token),
                 not_mailed=not_mailed,
             )
-    return render("console/clients/invite_again.html", form=form, client=client, person=member)
+    account = people.with_email(member.email)
+    places = members.memberships_of(account) if account else []
+    return render(
+        "console/clients/invite_again.html",
+        form=form,
+        client=client,
+        person=member,
+        elsewhere=[each.organisation.name for each in places if each.id != member.id],
+    )
 
 
 @route("/client/<id:public_id>/members/remove", post="admin")

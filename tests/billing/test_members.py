@@ -1,6 +1,7 @@
 """Who gets in, what each role may do, and that organisations stay apart."""
 
 import re
+from functools import partial
 
 import pyotp
 import pytest
@@ -10,7 +11,7 @@ from tests.support.mail import connect
 from tests.support.members import Member, add_member, page_of
 from tests.support.product import numbers
 from tests.support.staff import PASSWORD, hidden_fields, problems_of, words_of
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, together
 
 NEW = "a password of her own"
 
@@ -108,6 +109,7 @@ def test_an_owner_invites_by_e_mail_and_never_sees_the_link(service, school):
         page = owner.do("members", email=" Ama@Example.com", role="billing")
         assert "/password/" not in page.text + unsent.text
         assert "yet to join" in words_of(page)
+        assert (words_of(page).count("· you"), page.text.count("members/remove")) == (1, 1)
         assert "Buy credit" in ama.do(link(1), password=PASSWORD).text
         assert ama.get(link(1)).status_code == 404
 
@@ -135,6 +137,55 @@ def test_staff_let_a_locked_out_member_back_in(service, school, bursar, admin):
     )
     service.run("member", "add", school.organisation, admin.email, "--role", "viewer")
     assert "on the staff" in service.refusal("member", "reset", school.organisation, admin.email)
+
+
+def test_an_address_that_comes_back_does_not_bring_its_old_password(service, school, bursar):
+    service.run("member", "remove", school.organisation, bursar.email)
+
+    added = service.run("member", "add", school.organisation, bursar.email, "--role", "owner")
+
+    assert Member(service).sign_in(bursar.email).status_code == 422
+    assert words_of(Member(service).do(added["link"], password=NEW)).startswith("Odumase Hill")
+
+
+def test_a_members_link_never_opens_the_console(service, school, admin):
+    invited = "new@acme.example"
+    admin.submit("staff/invite", email=invited, role="admin", password=PASSWORD)
+    assert service.sql("SELECT 1 FROM people WHERE staff_role = 'admin' AND password_hash IS NULL")
+
+    added = service.run("member", "add", school.organisation, invited, "--role", "viewer")
+
+    assert "/password/" not in added["link"]
+
+
+def test_staff_are_told_what_else_a_members_link_opens(service, school, bursar, admin):
+    clinic = service.add_client("Adenta Clinic")
+    service.run("member", "add", clinic.organisation, bursar.email, "--role", "viewer")
+    members = admin.get(f"client/{clinic.organisation}/members").text
+
+    page = admin.read(re.search(r'href="([^"]+/invite)"', members)[1])
+
+    assert "also opens Odumase Hill School" in page
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_owners_who_act_at_once_take_turns(service, school):
+    clinic = service.add_client("Adenta Clinic")
+    ama, kofi = (add_member(service, school, email=f"{it}@example.com") for it in ("ama", "kofi"))
+    esi = add_member(service, clinic, email="esi@example.com")
+
+    for email in ("one@example.com", "two@example.com", "three@example.com"):
+        invitations = [
+            partial(owner.post, "members", email=email, role="viewer") for owner in (ama, kofi, esi)
+        ]
+        assert [each.status_code for each in together(*invitations)] == [303] * 3
+    together(
+        partial(ama.post, "members/remove", member=kofi.email),
+        partial(kofi.post, "members", email=ama.email, role="viewer"),
+    )
+
+    roles = [each["role"] for each in service.run("member", "list", school.organisation)]
+    assert roles.count("owner") == 1
 
 
 def test_a_member_asks_for_a_sender_name_and_follows_it(service, school, bursar):
