@@ -12,21 +12,19 @@ from typing import Any
 import click
 import httpx
 
-from nuntius.accounts import members, organisations, passwords, people, servers, staff
-from nuntius.accounts.members import NewMember
+from nuntius.accounts import organisations, passwords, people, servers, staff
 from nuntius.accounts.passwords import NewPassword
 from nuntius.accounts.people import StaffRole
 from nuntius.accounts.staff import NewStaff
 from nuntius.cli import demo_history
 from nuntius.cli.common import read_config
-from nuntius.cli.demo_cast import ACTOR, GIVEN_NAMES
+from nuntius.cli.demo_cast import ACTOR, GIVEN_NAMES, MEMBER
 from nuntius.cli.running import port_option, ready_to_serve
 from nuntius.database import db, transaction
 from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
 
 STAFF: dict[StaffRole, str] = {"admin": "admin@example.com", "support": "support@example.com"}
-MEMBER = "bursar@example.com"
 FIRST_TEXT = {
     "to": "024 412 3456",
     "template": "fees_due",
@@ -52,9 +50,10 @@ def demo(port: int) -> None:
         NUNTIUS_ALLOW_PRIVATE_URLS="true",
     )
     with ready_to_serve("127.0.0.1", port).app_context():
+        if not organisations.every():
+            click.echo("Writing a month of history. This happens once.")
+            demo_history.play()
         with transaction():
-            if not organisations.every():
-                demo_history.play()
             school, password = organisations.every()[0], _let_people_in()
             key = servers.issue_key(servers.every()[0], (), ACTOR).secret
             headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
@@ -73,7 +72,6 @@ def _let_people_in() -> str:
         if person is None or person.staff_role is None:
             person, _ = staff.invite(NewStaff(email=email, role=role), ACTOR)
         passwords.replace(person, hashed)
-    members.add(organisations.every()[0], NewMember(email=MEMBER, role="owner"), ACTOR)
     passwords.replace(people.found_or_added(MEMBER), hashed)
     return password
 

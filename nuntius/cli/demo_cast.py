@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
-from nuntius.accounts import callers, organisations, products, servers, settings
+from nuntius.accounts import callers, members, organisations, people, products, servers, settings
 from nuntius.accounts.callers import Acting
+from nuntius.accounts.members import NewMember
 from nuntius.accounts.organisations import NewOrganisation, Terms
 from nuntius.accounts.products import NewProduct, Product
 from nuntius.accounts.servers import NewServer
 from nuntius.credit import ledger
 from nuntius.credit.ledger import Adjustment
-from nuntius.database import db
+from nuntius.database import db, transaction
+from nuntius.ids import new_id
 from nuntius.mail import connecting as mail_connecting
-from nuntius.payments import gateways, packs
+from nuntius.payments import buying, gateways, packs, settling
 from nuntius.payments.packs import NewPack
 from nuntius.sms import connecting, senders, templates
 from nuntius.sms.connecting import Connection
@@ -19,6 +21,8 @@ from nuntius.sms.templates import TemplateChange
 
 ACTOR = "demo"
 COMPANY = "Nuntius"
+MAILER = "files"
+MEMBER = "bursar@example.com"  # of the first school
 GIVEN_NAMES = ["Kofi", "Esi", "Yaw", "Abena", "Kwame", "Akosua", "Kojo", "Efua", "Kwesi", "Adwoa"]
 FAMILY_NAMES = ["Owusu", "Mensah", "Asante", "Addo", "Tetteh", "Appiah", "Quaye", "Darko"]
 SCHOOL_MAIL = [
@@ -34,7 +38,7 @@ CLINIC_MAIL = [("Your receipt", "Thank you for your visit. Your receipt is in yo
 _PRICES = {1000: 60_00, 5000: 275_00, 20_000: 1000_00}
 _WORDING = {
     "fees_due": "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you.",
-    "pta_meeting": "Dear parent of {pupil}, the PTA meets on Saturday at 10:00 in the main hall.",
+    "parents_meeting": "Dear parent of {pupil}, the PTA meets on Saturday at 10:00 in the hall.",
     "results_ready": "{pupil}'s results are ready. Collect them from the office by Friday.",
     "appointment": "A reminder of your appointment tomorrow at {time}. Call us to change it.",
 }
@@ -47,10 +51,11 @@ class Cast:
     sends_as: dict[int, str]  # by the client's ID
 
 
+@transaction()
 def set_up() -> Cast:
     connecting.connect("log", Connection(), ACTOR)
     senders.enter("log", COMPANY, None, "registered", ACTOR)
-    mailer = mail_connecting.Connection(name="files", monthly_quota=3000)
+    mailer = mail_connecting.Connection(name=MAILER, monthly_quota=3000)
     mail_connecting.connect("log", mailer, ACTOR)
     settings.change("notify.charge_texts", True, None, ACTOR)
     settings.change("mail.from", "nuntius@example.com", None, ACTOR)
@@ -60,11 +65,11 @@ def set_up() -> Cast:
         templates.save(TemplateChange(code=code, text=text), ACTOR)
     school, clinic = _Desk("school", "School Desk"), _Desk("clinic", "Clinic Desk")
     schools = [
-        school.add("Odumase Hill School", "Odumase", allowance=500, credit=20_000),
-        school.add("St Monica's Academy", "St Monicas", allowance=500, credit=8000),
-        school.add("Tema Ridge Preparatory", None, allowance=200, credit=6000),
+        school.add("Odumase Hill School", "Odumase", MEMBER, allowance=500),
+        school.add("St Monica's Academy", "St Monicas", "st.monicas@example.com", allowance=500),
+        school.add("Tema Ridge Preparatory", None, "tema.ridge@example.com", allowance=200),
     ]
-    patients = clinic.add("Adenta Family Clinic", "AdentaCare", allowance=300, credit=3000)
+    patients = clinic.add("Adenta Family Clinic", "AdentaCare", "adenta@example.com", allowance=300)
     return Cast(schools, patients, school.sends_as | clinic.sends_as)
 
 
@@ -76,6 +81,16 @@ def _open_shop() -> None:
     gateways.connect(gateways.PRETEND, gateways.Connection(), ACTOR)
     for credits, price in _PRICES.items():
         packs.add(NewPack(credits=credits, price=price, currency="GHS"), ACTOR)
+
+
+def buy_credit(acting: Acting, credits: int, *, paid: bool) -> None:
+    """By bank transfer. Call it outside any transaction."""
+    client = organisations.find(acting.client.public_id)
+    buyer = people.found_or_added(members.of(client)[0].email)
+    pack = next(each for each in packs.on_sale() if each.credits == credits)
+    payment = buying.start(client, buyer, pack.public_id, gateways.MANUAL, press=new_id("press"))
+    if paid:
+        settling.confirm(payment.reference, settling.Remark(note="On the bank statement"), ACTOR)
 
 
 def ask_for_a_name(cast: Cast) -> None:
@@ -93,13 +108,16 @@ class _Desk:
         servers.allow_finished_text(self._key.key.server, True, ACTOR)
         self.sends_as: dict[int, str] = {}
 
-    def add(self, name: str, sender: str | None, *, allowance: int, credit: int) -> Acting:
+    def add(self, name: str, sender: str | None, owner: str, *, allowance: int) -> Acting:
         new = NewOrganisation(name=name, country="GH", timezone="Africa/Accra")
         client = organisations.add(new, ACTOR)
         host = f"{name.split()[0].lower()}.{self._product.domain}"
         terms = Terms(texts_a_month=allowance, hosts=[host])
         organisations.subscribe(client, self._product, terms, ACTOR)
-        ledger.adjust(client, Adjustment(by=credit, reason="purchase", note="Bank transfer"), ACTOR)
+        members.add(client, NewMember(email=owner, role="owner"), ACTOR)
+        ledger.adjust(
+            client, Adjustment(by=1000, reason="correction", note="Opening credit"), ACTOR
+        )
         if sender:
             senders.enter("log", sender, client, "registered", ACTOR)
         self.sends_as[client.id] = sender or COMPANY

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -19,6 +20,7 @@ from nuntius.blocks import blocking
 from nuntius.blocks.blocking import Entry
 from nuntius.cli import demo_cast, demo_diary, demo_notifications
 from nuntius.cli.demo_cast import ACTOR, Cast
+from nuntius.database import transaction
 from nuntius.fields import checked
 from nuntius.ids import new_id
 from nuntius.mail import mailers
@@ -37,6 +39,7 @@ from nuntius.sms.requests import BatchRequest, TextRequest
 from nuntius.sms.states import Change, HandOver
 
 DAYS = 30
+FAMILIES = 320  # at each client, so that a search for one finds its month
 
 _Fate = tuple[State, str | None, str | None]
 _FATES: dict[_Fate, float] = {
@@ -46,7 +49,14 @@ _FATES: dict[_Fate, float] = {
     ("failed", "refused", "The number is not in service."): 1.2,
     ("unknown", "no_answer", "The provider did not answer in time."): 0.3,
 }
+_PREFIXES = ("244", "208", "551", "277")
 _NO_MAILBOX = "550 5.1.1 The mailbox does not exist."
+
+
+class _Family(NamedTuple):
+    pupil: str
+    number: str
+    address: str
 
 
 @dataclass
@@ -66,7 +76,7 @@ def _clock_turned_back(to: datetime) -> Iterator[_Hands]:
 
 
 def play() -> None:
-    """Call it inside a transaction, on an empty database."""
+    """Call it on an empty database. Cut short, it leaves a shorter history."""
     now = clock.now()
     start = (now - timedelta(days=DAYS)).replace(hour=0, minute=0, second=0)
     with _clock_turned_back(start) as hands:
@@ -94,6 +104,10 @@ class _Month:
     def __init__(self, cast: Cast, hands: _Hands) -> None:
         self.dice = random.Random(7)
         self._cast, self._hands = cast, hands
+        self._families = {
+            each.client.id: [self._family() for _ in range(FAMILIES)]
+            for each in (*cast.schools, cast.clinic)
+        }
 
     def plan(self, day: datetime, days_ago: int) -> Iterator[Callable[[], object]]:
         dice, cast, is_weekday = self.dice, self._cast, day.weekday() < 5
@@ -101,71 +115,92 @@ class _Month:
             yield partial(self._code, dice.choice([*cast.schools, cast.clinic]))
         yield partial(self._bulk, cast.clinic, "appointment", dice.randint(25, 60))
         if is_weekday:
-            template = dice.choice(["fees_due", "fees_due", "pta_meeting", "results_ready"])
-            yield partial(self._bulk, dice.choice(cast.schools), template, dice.randint(110, 300))
+            template = dice.choice(["fees_due", "fees_due", "parents_meeting", "results_ready"])
+            yield partial(self._bulk, dice.choice(cast.schools), template, dice.randint(110, 290))
             yield partial(self._email, dice.choice(cast.schools), dice.randint(15, 50))
         yield partial(self._email, cast.clinic, dice.randint(3, 9))
+        if buyer := {28: cast.schools[0], 27: cast.schools[1], 26: cast.schools[2]}.get(days_ago):
+            yield partial(self._buy, buyer, 5000)
+        if days_ago in (22, 6):
+            yield partial(self._buy, cast.clinic, 1000)
         if days_ago == 9:
-            yield partial(self._bulk, cast.schools[1], "pta_meeting", 140, cancelled_after=45)
+            yield partial(self._bulk, cast.schools[1], "parents_meeting", 140, cancelled_after=45)
         if days_ago == 4:
             yield partial(blocking.add_by_hand, "+233270000111", "Not a parent; asked us", ACTOR)
             yield partial(
                 blocking.unsubscribe, "k.boateng@example.org", cast.schools[0].client.id, None
             )
 
+    @transaction()
     def appointments(self, now: datetime) -> list[demo_diary.Happening]:
         demo_diary.set_up(self._cast.clinic)
         planned = demo_diary.plan(self._cast.clinic, now)
         return [(at, partial(self._tell, happening)) for at, happening in planned]
 
+    @transaction()
     def _tell(self, happening: Callable[[], object]) -> None:
         """Carry what it queues through the lanes that make no calls, and answer for the rest."""
         happening()
         _take_a_turn(notifications.LANE, NotificationLane())
         self._settle(tasks.withdraw(queue.LANE), self._cast.clinic)
-        mailer = mailers.in_order()[0]
-        self._post(mailer, tasks.withdraw(f"mail:{mailer.id}"))
+        self._hand_over_mail()
         _take_a_turn(legs.NEWS_LANE, LegNewsLane())
 
     def end(self) -> None:
         """Something still to come, and something for staff to do."""
         tomorrow = (clock.now() + timedelta(days=1)).replace(hour=7, minute=30, second=0)
         school = self._cast.schools[1]
-        bulk.accept(school, bulk.draft(school, self._request("pta_meeting", 180, tomorrow)))
+        meeting = self._request(school, "parents_meeting", 180, tomorrow)
+        bulk.accept(school, bulk.draft(school, meeting))
         demo_cast.ask_for_a_name(self._cast)
+        demo_cast.buy_credit(school, 1000, paid=False)
         demo_notifications.queue_some(self._cast)
 
-    def _number(self) -> str:
-        return (
-            f"+233{self.dice.choice(['244', '208', '551', '277'])}{self.dice.randrange(10**6):06}"
-        )
+    def _family(self) -> _Family:
+        pupil, given = self.dice.sample(demo_cast.GIVEN_NAMES, 2)
+        family = self.dice.choice(demo_cast.FAMILY_NAMES)
+        number = f"+233{self.dice.choice(_PREFIXES)}{self.dice.randrange(10**6):06}"
+        address = f"{given}.{family}{self.dice.randrange(100)}@example.com".lower()
+        return _Family(pupil, number, address)
 
-    def _request(self, template: str, count: int, send_at: datetime | None = None) -> BatchRequest:
+    def _some(self, acting: Acting, count: int) -> list[_Family]:
+        return self.dice.sample(self._families[acting.client.id], count)
+
+    def _request(
+        self, acting: Acting, template: str, count: int, send_at: datetime | None = None
+    ) -> BatchRequest:
         recipients = [
             {
-                "to": self._number(),
+                "to": family.number,
                 "values": {
-                    "pupil": self.dice.choice(demo_cast.GIVEN_NAMES),
+                    "pupil": family.pupil,
                     "amount": f"{self.dice.randrange(200, 900, 10)}.00",
                     "time": f"{self.dice.randint(8, 16)}:{self.dice.choice(['00', '30'])}",
                 },
             }
-            for _ in range(count)
+            for family in self._some(acting, count)
         ]
         return checked(BatchRequest, template=template, recipients=recipients, send_at=send_at)
 
+    def _buy(self, acting: Acting, credits: int) -> None:
+        demo_cast.buy_credit(acting, credits, paid=True)
+        self._hand_over_mail()  # the receipt
+
+    @transaction()
     def _bulk(
         self, acting: Acting, template: str, count: int, cancelled_after: int | None = None
     ) -> None:
-        batch = bulk.accept(acting, bulk.draft(acting, self._request(template, count)))
+        batch = bulk.accept(acting, bulk.draft(acting, self._request(acting, template, count)))
         first = select(Task.id).filter_by(group_id=batch.id).limit(cancelled_after).correlate(None)
         self._settle(tasks.withdraw(queue.LANE, Task.id.in_(first)), acting)
         if cancelled_after:
             bulk.cancel(batch)
 
+    @transaction()
     def _code(self, acting: Acting) -> None:
         values = {"code": "482913", "minutes": "10", "host": acting.client.hosts[0]}
-        request = checked(TextRequest, to=self._number(), template="sign_in_code", values=values)
+        [family] = self._some(acting, 1)
+        request = checked(TextRequest, to=family.number, template="sign_in_code", values=values)
         text = sending.accept(acting, sending.draft(acting, request))
         self._settle(tasks.withdraw(queue.LANE, Task.subject == text["public_id"]), acting)
 
@@ -179,6 +214,7 @@ class _Month:
         self._hands.at += timedelta(seconds=self.dice.randint(3, 20))
         states.apply([Change(text, *fate, hand_over=over) for text, fate in fates.items()])
 
+    @transaction()
     def _email(self, acting: Acting, count: int) -> None:
         is_clinic = acting is self._cast.clinic
         subject, body = self.dice.choice(
@@ -186,28 +222,26 @@ class _Month:
         )
         request = checked(
             EmailRequest,
-            to=[{"email": self._address()} for _ in range(count)],
+            to=[{"email": each.address} for each in self._some(acting, count)],
             subject=subject,
             body=body,
             kind="transactional" if is_clinic else "announcement",
         )
         email = mail_sending.accept(mail_sending.draft(acting, request))
-        mailer, recipients = mailers.in_order()[0], list(email.recipients)
-        ids = [each.public_id for each in recipients]
-        tasks.withdraw(f"mail:{mailer.id}", Task.subject.in_(ids))
-        self._post(mailer, ids)
+        recipients, sent = list(email.recipients), self._hand_over_mail()
         for each in recipients:
-            if self.dice.random() < 0.015:
-                mail_states.apply(
-                    [mail_states.Change(each.public_id, "bounced", None, _NO_MAILBOX)]
-                )
+            if each.public_id in sent and self.dice.random() < 0.015:
+                bounce = mail_states.Change(each.public_id, "bounced", None, _NO_MAILBOX)
+                mail_states.apply([bounce])
                 entry = Entry("email", each.address, "bounced", None, _NO_MAILBOX, email.public_id)
-                blocking.add(entry, mailer.name)
+                blocking.add(entry, demo_cast.MAILER)
+                families = self._families[acting.client.id]
+                families[:] = [it for it in families if it.address != each.address]
 
-    def _post(self, mailer: mailers.Mailer, ids: Sequence[str]) -> None:
+    @transaction()
+    def _hand_over_mail(self) -> Sequence[str]:
+        mailer = mailers.find(demo_cast.MAILER)
+        ids = tasks.withdraw(f"mail:{mailer.id}")
         mailers.count({(mailer.id, clock.day_of(clock.now())): len(ids)})
         mail_states.apply([mail_states.Change(id_, "sent", mailer=mailer.name) for id_ in ids])
-
-    def _address(self) -> str:
-        given, family = map(self.dice.choice, (demo_cast.GIVEN_NAMES, demo_cast.FAMILY_NAMES))
-        return f"{given}.{family}{self.dice.randrange(100)}@example.com".lower()
+        return ids
