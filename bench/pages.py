@@ -15,13 +15,13 @@ from tests.support.crawling import crawl, pages_among, queries_for
 from tests.support.product import numbers
 from tests.support.staff import signed_in, words_of
 
-TEXTS, ROWS, ROUNDS = 1_000_000, 10_000, 5
+TEXTS, FEW, ROWS, ROUNDS = 1_000_000, 5000, 10_000, 5
 PARTIAL = {"HX-Request": "true"}
 
 
 def pages(installs):
     with installs.service() as few, installs.service() as many, Twilio() as provider:
-        yield from measure(Console(few, provider, 5000), Console(many, provider, TEXTS))
+        yield from measure(Console(few, provider, FEW), Console(many, provider, TEXTS))
 
 
 class Console:
@@ -90,7 +90,10 @@ def measure(few, many):
     ]
     yield Figure("Most queries for a page", max(queries.values()))
     yield Figure(
-        "Pages with more queries for more rows", len(grown), at_most=0, note=" ".join(grown)
+        f"Pages with more queries than at {FEW:,} texts",
+        len(grown),
+        at_most=0,
+        note=" ".join(grown),
     )
     export = f"/console/messages.csv?client={many.school.organisation}&state=undelivered"
     rows = many.admin.get(export).text.count("\n") - 1

@@ -104,7 +104,7 @@ class _Desk:
     def __init__(self, code: str, name: str) -> None:
         new = NewProduct(code=code, name=name, domain=f"{code}.example")
         self._product: Product = products.add(new, ACTOR)
-        self._key = servers.add(NewServer(name=name), self._product, (), ACTOR)
+        self._key = servers.add(NewServer(name=f"{name} production"), self._product, (), ACTOR)
         servers.allow_finished_text(self._key.key.server, True, ACTOR)
         self.sends_as: dict[int, str] = {}
 

@@ -10,6 +10,7 @@ from nuntius.console.routing import actor, route
 from nuntius.credit import ledger, statements
 from nuntius.credit.ledger import Adjustment, LedgerLine
 from nuntius.database import transaction
+from nuntius.oversight import text_log
 from nuntius.pages import exports, redirect_to, render, words
 from nuntius.pages.formats import counted
 from nuntius.pages.forms import REQUIRED, NumberField, OnceForm, options, password_again
@@ -68,7 +69,8 @@ def _adjust_once(client: Organisation, adjustment: Adjustment, form: CreditForm)
 def client_ledger(public_id: str) -> Response:
     client = organisations.find(public_id)
     page = _lines(client, request.args.get("cursor"))
-    return render_client("ledger.html", client, page=page)
+    recipients = text_log.recipients_of([line.message for line in page.data if line.message])
+    return render_client("ledger.html", client, page=page, recipients=recipients)
 
 
 @route("/client/<id:public_id>/ledger.csv", get="staff")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, and_, false, or_, select, union_all
 
 from nuntius.credit.ledger import LedgerLine
-from nuntius.database import db
+from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.outbox.tasks import Task
 from nuntius.oversight import text_counts
@@ -102,6 +102,11 @@ def find(public_id: str) -> Message:
     if text := db.session.scalar(select(Message).filter_by(public_id=public_id)):
         return text
     raise NotFound("There is no such text.")
+
+
+def recipients_of(public_ids: Sequence[str]) -> dict[str, str]:
+    query = select(Message.public_id, Message.recipient).where(Message.public_id.in_(public_ids))
+    return dict(run(query).all())
 
 
 def story_of(text: Message) -> Story:
