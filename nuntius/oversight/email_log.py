@@ -23,12 +23,15 @@ def counts(scope: Scope) -> Counter[str]:
 
 
 def by_day(scope: Scope) -> dict[date, Counter[str]]:
-    slot = slot_of(Email.created_at)
-    query = select(slot, Recipient.state, func.count()).join_from(Email, Recipient)
+    keys = (Email.created_at, Recipient.state)  # first, so that each time is read only once
+    joined = select(*keys, func.count().label("recipients")).join_from(Email, Recipient)
+    emails = joined.where(*_conditions(scope)).group_by(*keys).subquery().c
+    slot = slot_of(emails.created_at)
+    query = select(slot, emails.state, func.sum(emails.recipients)).group_by(slot, emails.state)
     days: defaultdict[date, Counter[str]] = defaultdict(Counter)
     zone = config().timezone
-    for at, state, count in run(query.where(*_conditions(scope)).group_by(slot, Recipient.state)):
-        days[day_of_slot(at, zone)][state] += count
+    for at, state, count in run(query).all():
+        days[day_of_slot(at, zone)][state] += int(count)
     return days
 
 

@@ -28,9 +28,11 @@ def _written_out(state: State) -> ColumnElement[Any]:
 
 
 IS_PAST_THE_QUEUE = Message.state != _written_out("queued")
+_WAITING = select(Task.subject).filter_by(lane=queue.LANE)
+IS_QUEUED_SINGLY = Message.public_id.in_(_WAITING.where(Task.priority != queue.BULK))
 
 
 def is_in(state: State) -> ColumnElement[bool]:
     if state == "queued":
-        return Message.public_id.in_(select(Task.subject).filter_by(lane=queue.LANE))
+        return Message.public_id.in_(_WAITING)
     return Message.state == _written_out(state)

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, cast, extract, func, literal_column
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    SQLColumnExpression,
+    cast,
+    extract,
+    func,
+    literal_column,
+)
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock
@@ -42,7 +50,7 @@ def today() -> date:
     return clock.day_of(clock.now())
 
 
-def slot_of(moment: InstrumentedAttribute[datetime]) -> ColumnElement[Any]:
+def slot_of(moment: SQLColumnExpression[datetime]) -> ColumnElement[Any]:
     """What SQL can group times by without knowing time zones, which SQLite does not."""
     seconds: ColumnElement[int] = extract("epoch", moment)
     if db.engine.dialect.name == "postgresql":  # which alone gives a fraction

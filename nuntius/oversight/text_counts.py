@@ -27,8 +27,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.config import config
 from nuntius.database import Base, Id, run, transaction
-from nuntius.oversight.indexes import is_in
+from nuntius.oversight.indexes import IS_QUEUED_SINGLY, is_in
 from nuntius.oversight.scope import Scope, day_of_slot, slot_of
+from nuntius.sms.batches import Batch
 from nuntius.sms.messages import Message, is_counted_as
 
 COMMITTED_WITHIN = timedelta(minutes=1)  # of the time that a transaction writes in `settled_at`
@@ -78,14 +79,15 @@ _OUTCOME = case((is_counted_as("cancelled"), "cancelled"), else_=Message.state).
 def within(scope: Scope) -> list[Count]:
     """By the scope's client and days alone. Several counts may share a day and an outcome."""
     mark, stored = _stored(scope)
-    return stored + [count for _, count in _counted(_not_in_the_totals(scope, mark))]
+    read = [count for _, count in _counted(_not_in_the_totals(scope, mark))]
+    return stored + _queued_in_bulk(scope) + read
 
 
 def spans_within(scope: Scope) -> dict[str, Span]:
     """The same by outcome alone, which is far less work."""
     mark, stored = _stored(scope)
     spans = spans_of(*_not_in_the_totals(scope, mark))
-    for count in stored:
+    for count in stored + _queued_in_bulk(scope):
         texts, first, last = spans.get(count.outcome) or (0, count.first_id, count.last_id)
         spans[count.outcome] = Span(
             texts + count.texts, min(first, count.first_id), max(last, count.last_id)
@@ -105,8 +107,25 @@ def _not_in_the_totals(scope: Scope, mark: datetime) -> list[ColumnElement[bool]
     if scope.organisation_id:
         # The sum keeps the planner off the client's index, by which it would read all its texts.
         narrowed.append(Message.organisation_id + 0 == scope.organisation_id)
-    parts = (Message.settled_at >= mark, is_in("queued"), is_in("sent"), is_in("unknown"))
+    parts = (Message.settled_at >= mark, IS_QUEUED_SINGLY, is_in("sent"), is_in("unknown"))
     return [and_(part, *narrowed) for part in parts]
+
+
+def _queued_in_bulk(scope: Scope) -> list[Count]:
+    """From each send's own count. Nothing needs their segments."""
+    ids = (
+        select(end(Message.id)).filter_by(batch_id=Batch.id).scalar_subquery()
+        for end in (func.min, func.max)
+    )
+    query = select(Batch.created_at, Batch.queued, *ids).where(
+        Batch.finished_at.is_(None), Batch.queued > 0, *scope.on_its_days(Batch.created_at)
+    )
+    if scope.organisation_id:
+        query = query.where(Batch.organisation_id + 0 == scope.organisation_id)
+    return [
+        Count(clock.day_of(at), "", "queued", texts, 0, first_id, last_id)
+        for at, texts, first_id, last_id in run(query)
+    ]
 
 
 def by_outcome(counts: Iterable[Count]) -> Counter[str]:

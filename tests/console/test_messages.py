@@ -100,6 +100,10 @@ def test_counts_lists_and_exports_agree_before_and_after_totals_are_stored(
     assert len(exported(admin, "messages.csv", batch=bulk["public_id"])) == 109
     [row] = exported(admin, "messages.csv", client=other.organisation)
     assert (row["Number"], row["Text"]) == (f"'{NUMBER}", "'=1+1")
+    other.bulk(numbers(3))
+    assert counts(admin.get("messages", since=yesterday))["Waiting"] == 4
+    assert counts(admin.get("messages", client=other.organisation))["Waiting"] == 3
+    assert len(listed(admin.get("messages", client=other.organisation))) == 4
     assert problems_of(admin.get("messages", since="2027-01-02", until="2027-01-01")) == [
         "To: It is before the first day."
     ]
