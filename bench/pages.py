@@ -63,8 +63,8 @@ class Console:
         found["ledger without texts"] = f"/console/client/{client['client']}/ledger?only=changes"
         return found
 
-    def milliseconds(self, address, headers):
-        return 1000 * _seconds(lambda: self.admin.get(address, headers).raise_for_status())
+    def milliseconds(self, address, headers, rounds=ROUNDS):
+        return 1000 * _seconds(lambda: self.admin.get(address, headers).raise_for_status(), rounds)
 
     def preview(self, name, content):
         """From the upload to the page that shows its cost. Gives that page's address."""
@@ -77,7 +77,12 @@ class Console:
 
 def measure(few, many):
     before, requests = few.requests(), many.requests()
-    times = {name: many.milliseconds(*request) for name, request in requests.items()}
+    # Round by round, so that a slow spell of the machine does not fall on one page.
+    rounds = [
+        {name: many.milliseconds(*request, rounds=1) for name, request in requests.items()}
+        for _ in range(ROUNDS)
+    ]
+    times = {name: median(each[name] for each in rounds) for name in requests}
     slowest = sorted(times, key=times.get, reverse=True)
     yield Figure(f"Median of {len(times)} pages and partials", median(times.values()), "ms")
     for name in slowest[:5]:
