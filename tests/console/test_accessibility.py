@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.browser import DESKTOP, PHONE
 from tests.support.crawling import crawl, fill, pages_among
+from tests.support.notifications import EVENT
 from tests.support.tabs import accessibility_faults, press, scrolls_sideways, sign_in
 
 
@@ -25,7 +26,10 @@ def test_axe_finds_nothing_on_any_page(service, receiver, admin, open_tab, schem
     tab.get_by_role("alert").wait_for()
     inspect("a refused form")
     sign_in(tab, admin.email)
-    for address in [*pages_among(crawl(service, admin)), "/console/password", "/console/nowhere"]:
+    [(paid,)] = service.sql("SELECT public_id FROM payments WHERE state = 'paid'")
+    unlinked = [f"payment/{paid}/receipt", f"product/school/wording/{EVENT}/email", "password"]
+    unlinked = [f"/console/{path}" for path in (*unlinked, "nowhere")]
+    for address in [*pages_among(crawl(service, admin)), *unlinked]:
         tab.goto(address)
         inspect(address)
 

@@ -66,6 +66,8 @@ def test_two_step_sign_in_is_set_up_and_then_asked_for(tab, later):
     press(tab, "Sign in")
 
     expect(tab.get_by_role("navigation", name="Console")).to_be_visible()
+    tab.goto("/console/account/two-step/off")
+    assert accessibility_faults(tab) == []
 
 
 def test_an_invitation_link_is_copied_and_used(tab, open_tab):
