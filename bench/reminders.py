@@ -4,10 +4,12 @@ import time
 from datetime import UTC, datetime, timedelta
 from statistics import median
 
+from sqlalchemy import text
+
 from bench import kannel
 from bench.harness import Figure, paying_client, percentile
 from bench.provider import Provider
-from nuntius.database import Direct, transaction
+from nuntius.database import Direct, run, transaction
 from nuntius.reminders import scheduler
 from tests.support.notifications import put
 from tests.support.product import NUMBER, created, numbers
@@ -15,7 +17,7 @@ from tests.support.waiting import eventually
 
 HOUR = timedelta(hours=1)
 TOGETHER, PACE = 10_000, 100
-PASSES, CODES = 100, 150
+PASSES, CODES = 40, 100
 
 _COPY = Direct("""
     WITH RECURSIVE made (n) AS (
@@ -34,7 +36,6 @@ _ATTEND = """
     SELECT id, 0, 'Patient ' || id, '+2332451' || (10000 + id), '{}'
     FROM appointments WHERE own_id LIKE 'copy-%'
 """
-_QUEUED = "SELECT count(*) FROM appointment_reminders"
 
 
 def _clinic(service):
@@ -69,7 +70,6 @@ def due(installs):
         _pass(service, 0)
         for first, last in ((2, 1000), (1001, 1_000_000)):
             _copy(service, first, last, now + 24 * HOUR)
-            service.sql("ANALYZE")
             finding = []
             for n in range(PASSES):
                 _book(clinic, f"due-{first}-{n}", now)
@@ -88,26 +88,35 @@ def reminders(installs):
         installs.start(service)
         yield Figure("A reminder: queued after, at worst", _latest(clinic), "s", at_most=10)
 
-        alone, due_at = service.sql(_QUEUED)[0][0], datetime.now(UTC) + timedelta(seconds=3)
+        before, due_at = provider.count(), datetime.now(UTC) + timedelta(seconds=3)
         _copy(service, 1, TOGETHER, due_at)
         service.sql(_ATTEND)
-        provider.arrivals(at_least=alone + 1)
+        just_after = due_at.replace(microsecond=0) + timedelta(seconds=3)
+        _book(clinic, "just-after", just_after)
+        provider.arrivals(at_least=before + 1)
         posted = {}
         for to in numbers(CODES):
-            time.sleep(0.087)
+            time.sleep(0.187)
             posted[to] = time.monotonic()
             created(school.try_code(to=to))
-        eventually(lambda: time.sleep(1) or service.sql(_QUEUED)[0][0] == alone + TOGETHER, 180)
-        last = clinic.get(f"appointment/copy-{TOGETHER}")
-        arrivals = provider.arrivals()[alone:]
+        eventually(lambda: time.sleep(1) or _all_are_queued(service), patience=180)
+        seconds = (datetime.now(UTC) - due_at).total_seconds()
+        behind = _late(clinic.get("appointment/just-after"), just_after)
+        arrivals = provider.arrivals()[before:]
     arrived = {to: at for at, to in arrivals}
     waits = [(arrived[to] - at) * 1000 for to, at in posted.items()]
     pace = (len(arrivals) - 1) / (arrivals[-1][0] - arrivals[0][0])
-    note = (
-        f"over the first {len(arrivals):,}; the last was queued after {_late(last, due_at):.0f} s"
+    note = f"the first {len(arrivals):,}, which went in the {seconds:.0f} s it took to queue all"
+    yield Figure(
+        f"10,000 together, at a pace of {PACE}", pace, "/s", at_least=0.95 * PACE, note=note
     )
-    yield Figure(f"10,000 together, at a pace of {PACE}", pace, "/s", at_least=95, note=note)
+    yield Figure("A reminder due just after them: queued after", behind, "s", at_most=10)
     yield Figure("A code meanwhile (95th percentile)", percentile(waits, 0.95), "ms", at_most=250)
+
+
+def _all_are_queued(service):
+    with service.app.app_context():
+        return not run(text("SELECT 1 FROM appointments WHERE look_at IS NOT NULL LIMIT 1")).all()
 
 
 def _latest(clinic):

@@ -40,6 +40,7 @@ def page(owner: Owner, after: str | None, *, past: bool, search: str) -> Page[Ap
 class Entry:
     kind: Literal["change", "reminder", "resend", "foreseen", "start"]
     at: datetime
+    told_as: str | None = None  # the notification's ID, which outlasts it
     notification: Notification | None = None
     deliveries: Sequence[Delivery] = ()
     before: Booking | None = None
@@ -53,9 +54,11 @@ def timeline(appointment: Appointment) -> list[Entry]:
     told = notifications.about(appointment.owner, TOPIC, appointment.own_id)
     unclaimed, deliveries = {each.public_id: each for each in told}, _deliveries_of(told)
 
-    def telling(public_id: str | None) -> tuple[Notification | None, Sequence[Delivery]]:
+    def telling(
+        public_id: str | None,
+    ) -> tuple[str | None, Notification | None, Sequence[Delivery]]:
         found = unclaimed.pop(public_id or "", None)
-        return found, deliveries[found.id] if found else ()
+        return public_id, found, deliveries[found.id] if found else ()
 
     changes = appointments.changes_to(appointment)
     timed_at = appointment.moved_at or changes[0].at

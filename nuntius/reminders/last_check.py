@@ -36,9 +36,7 @@ def _time_of(booking: Booking, moves: int) -> str:
 def why_outdated(owner: Owner, own_id: str, fingerprint: str) -> str | None:
     time, channel, offset = fingerprint.split()
     found = _AS_IT_STANDS.run({**owner.columns, "own_id": own_id, "channel": channel})
-    if not found:
-        return "The appointment is no longer kept."
-    status, starts_at, ends_at, moves, offsets = found[0]
+    [(status, starts_at, ends_at, moves, offsets)] = found
     booking = Booking(status, cast(datetime, as_time(starts_at)), as_time(ends_at))
     if _time_of(booking, moves) != time:
         return WHY_NOT["moved"]

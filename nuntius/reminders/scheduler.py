@@ -8,8 +8,9 @@ import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import cycle
 
-from sqlalchemy import PrimaryKeyConstraint, select
+from sqlalchemy import PrimaryKeyConstraint, UnaryExpression, select
 from sqlalchemy.orm import Mapped, selectinload
 
 from nuntius import clock
@@ -24,8 +25,8 @@ from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import Reminder
 
-AT_ONCE = 50  # appointments in a transaction, which is what a sign-in code may wait behind
-BREATH = 0.005  # between transactions, for whoever is waiting to write
+AT_ONCE = 20  # appointments in a transaction, which a code or the provider's next slot waits behind
+REST = 1.5  # times as long as that transaction took, for the lanes that send what it queued
 
 
 class PlannedRule(Owned, Base):
@@ -45,10 +46,17 @@ def queue_due() -> int:
     """Returns how many reminders it queued."""
     for owner in _WITH_NEW_RULES.run({}):
         _replan(Owner(*owner))
-    queued = 0
-    while _ANY_DUE.run({"now": clock.now()}) and (count := _look_at_some()) is not None:
-        queued += count
-        time.sleep(BREATH)
+    queued, rest = 0, 0.0
+    # From both ends by turns, so that what falls due just after a crowd does not wait for it.
+    ends = cycle((Appointment.look_at.asc(), Appointment.look_at.desc()))
+    while _ANY_DUE.run({"now": clock.now()}):
+        time.sleep(rest)
+        with transaction():
+            started, found = time.monotonic(), _lock_some(next(ends))
+            queued += _look_at(found)
+        if not found:  # another scheduler holds all that are due
+            break
+        rest = REST * (time.monotonic() - started)
     return queued
 
 
@@ -85,15 +93,11 @@ def _replan(owner: Owner) -> None:
     _LOOK_FROM_LONGEST.run({**owner.columns, "longest": longest, "now": clock.now()})
 
 
-@transaction()
-def _look_at_some() -> int | None:
-    """None if another scheduler holds all that are due."""
+def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]:
     due = select(Appointment).where(Appointment.look_at <= clock.now())
-    first = due.order_by(Appointment.look_at).limit(AT_ONCE)
-    locked = first.with_for_update(key_share=True, skip_locked=True)
+    locked = due.order_by(order).limit(AT_ONCE).with_for_update(key_share=True, skip_locked=True)
     whole = locked.options(selectinload(Appointment.attendees))
-    found = db.session.scalars(whole.execution_options(populate_existing=True)).all()
-    return _look_at(found) if found else None
+    return db.session.scalars(whole.execution_options(populate_existing=True)).all()
 
 
 def _look_at(found: Sequence[Appointment]) -> int:

@@ -47,6 +47,11 @@ def test_a_timeline_says_what_went_what_did_not_and_what_will(service, diary, tw
     ]
     assert re.search(".*".join(map(re.escape, in_order)), said), said
 
+    diary.go_to(START + 200 * DAY)
+    service.run("purge")
+    aged = words_of(signed_in(service, "admin").get(html.unescape(link)))
+    assert "Reminder, 3 days before Fri 12 Jun 2037, 10:00 BST What was sent is no longer" in aged
+
 
 def test_the_diary_is_paged_from_now_outwards(service, diary, theirs, monkeypatch):
     monkeypatch.setattr(diary_pages, "PAGE_SIZE", 2)
