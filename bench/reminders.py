@@ -17,11 +17,11 @@ from tests.support.waiting import eventually
 
 HOUR = timedelta(hours=1)
 TOGETHER, PACE = 10_000, 100
-PASSES, CODES = 40, 100
+PASSES, CODES = 100, 100
 
 _COPY = Direct("""
     WITH RECURSIVE made (n) AS (
-        SELECT CAST(:first AS INTEGER) UNION ALL SELECT n + 1 FROM made WHERE n < :last
+        SELECT 1 UNION ALL SELECT n + 1 FROM made WHERE n < :count
     )
     INSERT INTO appointments (
         organisation_id, product_id, own_id, server_id, status, starts_at, shared_values,
@@ -50,10 +50,10 @@ def _book(clinic, own_id, due_at):
     return put(clinic, f"appointment/{own_id}", customer={"phone": NUMBER}, **times)
 
 
-def _copy(service, first, last, due_at):
+def _copy(service, count, due_at):
     """As the scheduler leaves them. A PUT for each would take longer than the measuring."""
     with service.app.app_context(), transaction():
-        _COPY.run({"first": first, "last": last, "starts_at": due_at + HOUR, "look_at": due_at})
+        _COPY.run({"count": count, "starts_at": due_at + HOUR, "look_at": due_at})
 
 
 def _pass(service, expected):
@@ -64,21 +64,27 @@ def _pass(service, expected):
 
 
 def due(installs):
-    with installs.service() as service:
-        clinic, now, idle, busy = _clinic(service), datetime.now(UTC), [], []
-        _book(clinic, "first", now + 24 * HOUR)
-        _pass(service, 0)
-        for first, last in ((2, 1000), (1001, 1_000_000)):
-            _copy(service, first, last, now + 24 * HOUR)
-            finding = []
-            for n in range(PASSES):
-                _book(clinic, f"due-{first}-{n}", now)
-                finding.append(_pass(service, 1))
-            busy.append(median(finding))
-            idle.append(median(_pass(service, 0) for _ in range(10 * PASSES)))
+    """Two installs take turns, so that whatever else the machine is doing slows both alike."""
+    with installs.service() as small, installs.service() as large:
+        now, clinics = datetime.now(UTC), [_clinic(small), _clinic(large)]
+        for clinic, count in zip(clinics, (1000, 1_000_000), strict=True):
+            _book(clinic, "first", now + 24 * HOUR)
+            _pass(clinic.service, 0)
+            _copy(clinic.service, count - 1, now + 24 * HOUR)
+
+        def find_one(clinic, n):
+            _book(clinic, f"due-{n}", now)
+            return _pass(clinic.service, 1)
+
+        busy = _medians([find_one(each, n) for each in clinics] for n in range(PASSES))
+        idle = _medians([_pass(small, 0), _pass(large, 0)] for _ in range(10 * PASSES))
     for what, (few, many) in {"nothing": idle, "one reminder": busy}.items():
         name, note = f"Finding {what}: a million over a thousand", f"{many:.2f} and {few:.2f} ms"
         yield Figure(name, many / few, "x", at_most=1.2, note=note)
+
+
+def _medians(pairs):
+    return [median(column) for column in zip(*pairs, strict=True)]
 
 
 def reminders(installs):
@@ -89,7 +95,7 @@ def reminders(installs):
         yield Figure("A reminder: queued after, at worst", _latest(clinic), "s", at_most=10)
 
         before, due_at = provider.count(), datetime.now(UTC) + timedelta(seconds=3)
-        _copy(service, 1, TOGETHER, due_at)
+        _copy(service, TOGETHER, due_at)
         service.sql(_ATTEND)
         just_after = due_at.replace(microsecond=0) + timedelta(seconds=3)
         _book(clinic, "just-after", just_after)
