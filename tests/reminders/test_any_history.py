@@ -16,8 +16,8 @@ from nuntius.outbox.lanes import Claimer
 from tests.support.appointments import DAY, HOUR, MINUTE, START, Diary
 from tests.support.waiting import together
 
-OFFSET_CHOICES = [[4320, 60], [1440, 180, 60], [2880, 120]]
-APPOINTMENTS, STEPS = 8, 70
+OFFSET_CHOICES = [[4320, 60], [2160, 1440, 600, 180, 60], [2880, 1800, 900, 720, 120]]
+APPOINTMENTS, STEPS = 10, 60
 
 
 @dataclass
@@ -69,16 +69,19 @@ class History:
 
     def step(self):
         dice = self.dice
-        self.now += dice.choice([MINUTE, 20 * MINUTE, HOUR, HOUR, 3 * HOUR, 5 * HOUR, DAY])
+        self.now += dice.choice([20 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 5 * HOUR, 14 * HOUR])
         self.diary.go_to(self.now)
-        if dice.random() < 0.06:
+        if dice.random() < 0.2:
             self.set_offsets()
-        for _ in range(dice.randrange(3)):
+        for _ in range(dice.randrange(2)):
             self.edit(f"a{dice.randrange(APPOINTMENTS)}")
         if dice.random() < 0.7:  # or else Nuntius is down
             queued = together(self.diary.schedule, self.diary.schedule)
             assert sum(queued) == self.model.schedule(self.now)
-        if dice.random() < 0.5:
+        for own_id, *_ in self.model.waiting:
+            if dice.random() < 0.3:  # between queueing and sending, where it matters most
+                self.edit(own_id)
+        if dice.random() < 0.6:
             self.send()
 
     def set_offsets(self):
@@ -87,12 +90,15 @@ class History:
 
     def edit(self, own_id):
         slot, dice = self.model.slots.get(own_id), self.dice
-        kind = dice.choice(["move", "back", "cancel", "confirm", "pending", "other", "other"])
+        kind = dice.choice(["move", "back", "and back", "cancel", "confirm", "pending", "other"])
         if slot is None or slot.starts_at < self.now or kind == "move":
-            ahead = dice.choice([2, 5, 26, 50, 75, 100]) * HOUR
+            ahead = dice.choice([2, 9, 16, 26, 38, 50, 75]) * HOUR
             self.move(own_id, self.now.replace(minute=0) + ahead)
         elif kind == "back":
             self.move(own_id, self.earlier.get(own_id, slot.starts_at))
+        elif kind == "and back":
+            for starts_at in (slot.starts_at + DAY, slot.starts_at):
+                self.move(own_id, starts_at)
         elif kind == "cancel":
             self.diary.put(own_id, status="cancelled")
             slot.is_on = False
@@ -122,6 +128,8 @@ def test_no_reminder_goes_twice_stale_or_late_and_none_is_missed(clinic, seed):
     with time_machine.travel(START, tick=False) as traveller:
         history = History(Diary(clinic, traveller), seed)
         history.set_offsets()
+        for number in range(APPOINTMENTS):
+            history.edit(f"a{number}")
         for _ in range(STEPS):
             history.step()
 
@@ -133,4 +141,4 @@ def test_no_reminder_goes_twice_stale_or_late_and_none_is_missed(clinic, seed):
             assert datetime.fromisoformat(item["created_at"]) < starts_at
             arrived[own_id, f"{day.partition(', ')[2]} {time}"] += 1
     assert arrived == history.model.sent
-    assert (arrived.total() > 10, history.model.dropped > 0) == (True, True), "A dull history."
+    assert min(arrived.total(), history.model.dropped) >= 5, "This seed's history shows little."
