@@ -105,21 +105,25 @@ def estimate(client: Client, month: str, costs: Sequence[Cost]) -> Estimate:
 
 
 def give_back(failed: Sequence[Paid]) -> None:
-    """Undo `charge` for texts that have just failed."""
-    texts = Counter((paid.organisation_id, paid.month) for paid in failed)
-    allowances: Counter[tuple[int, int, str]] = Counter()
-    credit: defaultdict[int, list[Cost]] = defaultdict(list)
+    """Undo `charge` for texts that have just failed, taking locks in the order that it does."""
+    by_organisation: defaultdict[int, list[Paid]] = defaultdict(list)
     for paid in failed:
-        if paid.paid_from == "credit":
-            credit[paid.organisation_id].append(paid.cost)
-        elif paid.paid_from == "allowance" and paid.product_id:
-            allowances[paid.organisation_id, paid.product_id, paid.month] += paid.cost.credits
-    for (organisation_id, month), count in sorted(texts.items()):
+        by_organisation[paid.organisation_id].append(paid)
+    for organisation_id in sorted(by_organisation):
+        _give_back_to(organisation_id, by_organisation[organisation_id])
+
+
+def _give_back_to(organisation_id: int, failed: Sequence[Paid]) -> None:
+    for month, count in sorted(Counter(paid.month for paid in failed).items()):
         counters.uncount_texts(organisation_id, month, count)
+    allowances: Counter[tuple[int, str]] = Counter()
+    for paid in failed:
+        if paid.paid_from == "allowance" and paid.product_id:
+            allowances[paid.product_id, paid.month] += paid.cost.credits
     for allowance, credits in sorted(allowances.items()):
-        counters.restore_allowance(*allowance, credits)
-    for organisation_id in sorted(credit):
-        ledger.give_back(organisation_id, credit[organisation_id])
+        counters.restore_allowance(organisation_id, *allowance, credits)
+    if on_credit := [paid.cost for paid in failed if paid.paid_from == "credit"]:
+        ledger.give_back(organisation_id, on_credit)
 
 
 def _sources(costs: Sequence[Cost], allowance_left: int) -> list[PaidFrom]:

@@ -56,6 +56,8 @@ def change(
     if "host" in wanted.settings:
         _require_public(values["host"].strip())
     with transaction():
+        # Two first changes at once would both insert.
+        db.session.get_one(Organisation, organisation_id, with_for_update={"key_share": True})
         account = db.session.get(OwnAccount, (organisation_id, product_id))
         before = _described(account) if account else None
         if account is None and wanted.from_address is None:

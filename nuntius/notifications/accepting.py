@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from nuntius.accounts.callers import Acting, Client
@@ -80,23 +81,42 @@ def _content(name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _each_once(request: NotificationRequest, told: Sequence[Told]) -> list[Told]:
-    """Someone named twice with the same values is told once, on the channels of both."""
+    """Someone named twice with the same values is told once, on the channels of both.
+
+    Any detail that differs makes two people: children share a parent's phone, and not a name.
+    """
     kept: dict[object, Told] = {}
     for addressee, each in zip(request.to, told, strict=True):
         reached_at = (addressee.email, each.details["phone"], addressee.slack)
         who = each.own_id or (reached_at if any(reached_at) else each.position)
-        key = (who, each.audience, json.dumps(each.values, sort_keys=True))
+        key: object = (who, each.audience, json.dumps(each.values, sort_keys=True))
+        if key in kept and _differ(kept[key], each, request.to):
+            key = (key, *_given(each, request.to).items())
         if first := kept.get(key):
-            via = [
-                *_via(request, request.to[first.position]),
-                *(first.via or []),
-                *_via(request, addressee),
-            ]
+            channels_of_both = (
+                first.via or _via(request, request.to[first.position]),
+                _via(request, addressee),
+            )
             given = {name: detail for name, detail in first.details.items() if detail}
+            via = list(dict.fromkeys(chain(*channels_of_both)))
             kept[key] = replace(first, via=via, details={**each.details, **given})
         else:
             kept[key] = each
     return list(kept.values())
+
+
+def _given(told: Told, to: Sequence[NotificationRecipient]) -> dict[str, object]:
+    # The same Slack address is sealed differently each time.
+    details = {
+        **told.details,
+        "sealed_slack": to[told.position].slack or told.details["sealed_slack"],
+    }
+    return {name: detail for name, detail in details.items() if detail}
+
+
+def _differ(one: Told, other: Told, to: Sequence[NotificationRecipient]) -> bool:
+    first, second = _given(one, to), _given(other, to)
+    return any(first[name] != second[name] for name in first.keys() & second.keys())
 
 
 class _Rehearsal:
@@ -111,6 +131,8 @@ class _Rehearsal:
         self._chosen: dict[tuple[str, Audience, str | None], Words | None] = {}
         # In finished words, a name that some recipients have a value for is needed by all.
         self._personal = {name for told in order.to for name in told.values}
+        written = json.dumps(order.content)
+        self._needed = dict.fromkeys(self._personal.intersection(Wording(written).tokens))
         self._problems: dict[str, str] = {}
 
     def check(self) -> None:
@@ -136,7 +158,7 @@ class _Rehearsal:
         if said is None:
             return
         if is_finished := channel in self._content:
-            values = dict.fromkeys(self._personal) | values
+            values = self._needed | values
         try:
             texts = words.written(said, values, Reader(locale, "UTC"), is_finished=is_finished)
         except words.Unfit as error:

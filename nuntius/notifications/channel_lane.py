@@ -132,17 +132,21 @@ class ChannelLane:
     def _record(self, answers: Sequence[tuple[Claim, Handed]]) -> list[Change]:
         """Finish or release each claim, and return the changes to the deliveries."""
         states.note_attempts([tried(int(claim.subject), claim, it.answer) for claim, it in answers])
-        finished = [(claim, it.answer) for claim, it in answers if not self._put_back(claim, it)]
-        tasks.finish([claim for claim, _ in finished])
-        return [_change(int(claim.subject), answer) for claim, answer in finished]
+        changes = []
+        for claim, handed in answers:
+            answer, change = handed.answer, _change(int(claim.subject), handed.answer)
+            if not isinstance(answer, NotTaken) or answer.reason == "refused" or claim.is_last:
+                tasks.finish([claim])
+                changes.append(change)
+            elif not self._put_back(claim, answer, handed.paced_by):
+                # Either the claim was taken for abandoned, or it has been put back already.
+                changes.append(replace(change, only_if_unknown=True))
+        return changes
 
-    def _put_back(self, claim: Claim, handed: Handed) -> bool:
-        answer = handed.answer
-        if not isinstance(answer, NotTaken) or answer.reason == "refused" or claim.is_last:
-            return False
+    def _put_back(self, claim: Claim, answer: NotTaken, paced_by: str) -> bool:
         asked_for = min(answer.retry_after or 0, WAITS[-1])
         if answer.reason == "throttled":
-            self._slots.hold(handed.paced_by, asked_for or WAITS[0])
+            self._slots.hold(paced_by, asked_for or WAITS[0])
         return tasks.release(claim, max(WAITS[claim.attempts - 1], asked_for), answer.detail)
 
 

@@ -10,7 +10,8 @@ from structlog.contextvars import bound_contextvars
 
 from nuntius import clock
 from nuntius.accounts import settings
-from nuntius.database import Direct
+from nuntius.database import OUTAGES, Direct, db
+from nuntius.logs import log
 from nuntius.notifications import channel_lane, inbox, last_checks, legs, states, values, words
 from nuntius.notifications.last_checks import RESTORED, Due, ended
 from nuntius.notifications.states import Change
@@ -41,7 +42,7 @@ class NotificationLane:
         if len(claims) < FEW_AT_ONCE:
             claims += claimer.take(1, priority=states.CROWD, held=held)
         delivery_ids = {id_ for claim in claims for id_ in _next_of(claim)}
-        states.apply([_begin(due) for due in last_checks.load(delivery_ids)])
+        states.apply([_begin_or_fail(due) for due in last_checks.load(delivery_ids)])
         return Turn(again_in=BREATH) if claims else Turn()
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
@@ -68,6 +69,18 @@ def _next_of(claim: Claim) -> list[int]:
     else:
         tasks.finish([claim])
     return found[:DELIVERIES_AT_ONCE]
+
+
+def _begin_or_fail(due: Due) -> Change:
+    """A fault in one delivery would otherwise undo every turn, and hold up everybody's."""
+    try:
+        with db.session.begin_nested():
+            return _begin(due)
+    except OUTAGES:
+        raise
+    except Exception:
+        log.exception("delivery_not_begun", delivery=due.row.id)
+        return Change(due.row.id, "failed", "error", "Nuntius could not prepare it. It is logged.")
 
 
 def _begin(due: Due) -> Change:

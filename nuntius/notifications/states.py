@@ -38,6 +38,7 @@ class Change:
     leg: str | None = None
     provider_id: str | None = None
     afresh: bool = False  # it certainly has not gone, and is to be begun again
+    only_if_unknown: bool = False
 
 
 def afresh(delivery_id: int) -> Change:
@@ -84,6 +85,8 @@ def apply(changes: Sequence[Change]) -> None:
     made, reopened, now = [], set(), clock.now()
     for change in changes:
         notification_id, was = found[change.delivery_id]
+        if change.only_if_unknown and was != "unknown":
+            continue
         if was in ("queued", "failed") if change.afresh else change.state in MOVES.get(was, ()):
             found[change.delivery_id] = notification_id, change.state
             made.append({**vars(change), "now": now})

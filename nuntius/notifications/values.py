@@ -56,14 +56,16 @@ def _moment_in(value: dict[str, Any]) -> tuple[Style, datetime] | None:
     key = next(filter(value.__contains__, _STYLES), None)
     if key is None:
         return None
+    if value.keys() - {key, "timezone"}:
+        raise ValueError
+    if "timezone" in value:
+        _time_zone.validate_python(value["timezone"])
     typed = str(value[key])
     if key == "$date" and len(typed) == len("2027-03-29"):
         return "date", datetime.combine(date.fromisoformat(typed), time())
     at = datetime.fromisoformat(typed)
-    if at.tzinfo is None or at.year not in _YEARS or value.keys() - {key, "timezone"}:
+    if at.tzinfo is None or at.year not in _YEARS:
         raise ValueError
-    if "timezone" in value:
-        _time_zone.validate_python(value["timezone"])
     return _STYLES[key], at
 
 

@@ -32,7 +32,7 @@ _KNOWN_LINKS = {
     r"|((www\.)?google\.com|goo\.gl)/maps)([/?#]|$)",
     "calendar": r"https?://(calendar\.google\.com/|(www\.google|outlook\.(live|office))\.com/calendar"
     r"|[^?#]+\.ics([?#]|$))",
-    "manage": r"https?://[^/]+[^?#]*/manage\b",
+    "manage": r"https?://[^/?#]++[^?#]*/manage\b",
 }
 # In any other language a link shows as itself.
 _LABELS = {

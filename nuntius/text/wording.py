@@ -71,9 +71,10 @@ def with_secrets_blanked(said: str, secrets: Collection[str]) -> str:
 
 def _without_closing_punctuation(link: str) -> str:
     """The full stop or bracket after a link belongs to the sentence."""
-    while True:
-        link = link.rstrip(".,;:!?'’")
-        opener = _CLOSERS.get(link[-1])
-        if opener is None or link.count(opener) >= link.count(link[-1]):
-            return link
-        link = link[:-1]
+    unopened = {closer: link.count(closer) - link.count(it) for closer, it in _CLOSERS.items()}
+    end = len(link)
+    while (last := link[end - 1]) in ".,;:!?'’" or unopened.get(last, 0) > 0:
+        if last in unopened:
+            unopened[last] -= 1
+        end -= 1
+    return link[:end]
