@@ -16,6 +16,7 @@ _NOUNS = {
     "emails": "e-mail",
     "notifications": "notification",
     "appointments": "appointment",
+    "people": "stored contact",
 }
 
 

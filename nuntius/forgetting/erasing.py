@@ -6,9 +6,9 @@ that is cut short is finished by running it again.
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, or_, select, text, update
+from sqlalchemy import ColumnElement, delete, select, text, update
 
 from nuntius import clock
 from nuntius.accounts import audit
@@ -17,15 +17,16 @@ from nuntius.blocks.entries import Block
 from nuntius.blocks.history import HistoryLine
 from nuntius.database import db, run, transaction
 from nuntius.errors import Invalid
-from nuntius.forgetting import notified
+from nuntius.forgetting import notified, unused_links
+from nuntius.forgetting.parts import in_parts
 from nuntius.forgetting.unguarded import unguarded
-from nuntius.mail import last_checks as mail_checks
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.emails import Email, Recipient
 from nuntius.outbox import tasks
+from nuntius.outbox.legs import ERASED
 from nuntius.outbox.tasks import Task
-from nuntius.sms import composing, last_checks, queue, states
+from nuntius.sms import composing, queue, states
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import KeptReport
 from nuntius.sms.uploads import Upload
@@ -48,56 +49,56 @@ def erase(address: str, actor: str) -> dict[str, int]:
     done = {"texts": _texts(address, traces.legs), "emails": _emails(address, traces.legs)}
     _reports_and_uploads(address)
     _block_list(address)
+    done |= notified.erase(traces)
     with transaction():
-        done |= notified.erase(traces)
         audit.record(actor, "person.erased", "service", after=done)
     if db.engine.dialect.name == "sqlite":  # its log still holds the pages as they were
         run(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
     return done
 
 
-def _texts(address: str, legs: Collection[str]) -> int:
-    theirs = or_(Message.recipient == address, Message.public_id.in_(legs))
-    found = run(select(Message.public_id).where(theirs, Message.recipient != "")).scalars().all()
-    with transaction():
-        waiting = tasks.withdraw(queue.LANE, Task.subject.in_(found))
-        states.apply(states.failures(waiting, last_checks.ERASED.reason, last_checks.ERASED.detail))
-    with unguarded():
-        blanked = update(Message).where(Message.public_id.in_(found))
-        run(blanked.values(recipient="", text="", reference=None, detail=None))
+def _texts(address: str, legs: Sequence[str]) -> int:
+    kept = select(Message.public_id, Message.text).where(Message.recipient != "")
+    ways = [Message.recipient == address, *map(Message.public_id.in_, in_parts(legs))]
+    found = {public_id: words for way in ways for public_id, words in run(kept.where(way))}
+    for part in in_parts(list(found)):
+        with transaction():
+            waiting = tasks.withdraw(queue.LANE, Task.subject.in_(part))
+            states.apply(states.failures(waiting, *ERASED))
+        with unguarded():
+            blanked = update(Message).where(Message.public_id.in_(part))
+            run(blanked.values(recipient="", text="", reference=None, detail=None))
+    unused_links.forget(unused_links.codes_in(found.values()))
     return len(found)
 
 
-def _emails(address: str, legs: Collection[str]) -> int:
+def _emails(address: str, legs: Sequence[str]) -> int:
+    kept = select(Recipient.public_id).join(Email).where(Recipient.address != "")
+    ways = [Recipient.address == address, *map(Email.public_id.in_, in_parts(legs))]
+    found = {public_id for way in ways for public_id in run(kept.where(way)).scalars()}
+    for part in in_parts(sorted(found)):
+        _cancel_emails(Recipient.public_id.in_(part))
+        _blank_emails(Recipient.public_id.in_(part))
+    return len(found)
+
+
+@transaction()
+def _cancel_emails(theirs: ColumnElement[bool]) -> None:
+    not_in_doubt = select(Recipient.public_id).where(theirs, Recipient.in_doubt_since.is_(None))
+    waiting = delete(Task).where(Task.subject.in_(not_in_doubt), Task.claim_token.is_(None))
+    ended = run(waiting.returning(Task.subject)).scalars().all()
+    mail_states.apply([mail_states.Change(each, "failed", *ERASED) for each in ended])
+
+
+@transaction()
+def _blank_emails(theirs: ColumnElement[bool]) -> None:
     """Words that went to others too stay in their record, until the last of them is erased."""
-    as_legs = Recipient.email_id.in_(select(Email.id).where(Email.public_id.in_(legs)))
-    theirs = select(Recipient.public_id).where(or_(Recipient.address == address, as_legs))
-    found = run(theirs.where(Recipient.address != "")).scalars().all()
-    among = Recipient.public_id.in_(found)
-    with transaction():
-        not_in_doubt = select(Recipient.public_id).where(among, Recipient.in_doubt_since.is_(None))
-        waiting = delete(Task).where(Task.subject.in_(not_in_doubt), Task.claim_token.is_(None))
-        ended = run(waiting.returning(Task.subject)).scalars().all()
-        mail_states.apply(
-            [mail_states.Change(each, "failed", *mail_checks.ERASED) for each in ended]
-        )
-    with transaction():
-        to_them = Email.id.in_(select(Recipient.email_id).where(among))
-        run(
-            select(Email.id).where(to_them).order_by(Email.id).with_for_update(key_share=True)
-        ).all()
-        run(update(Recipient).where(among).values(address="", name=None, detail=None))
-        run(
-            update(Email)
-            .where(to_them, ~_has_others())
-            .values(subject="", html="", text="", reply_to=None, reference=None)
-            .values(erased_at=clock.now())
-        )
-    return len(found)
-
-
-def _has_others() -> ColumnElement[bool]:
-    return Email.recipients.any(Recipient.address != "")
+    to_them = Email.id.in_(select(Recipient.email_id).where(theirs))
+    run(select(Email.id).where(to_them).order_by(Email.id).with_for_update(key_share=True)).all()
+    run(update(Recipient).where(theirs).values(address="", name=None, detail=None))
+    to_them_alone = update(Email).where(to_them, ~Email.recipients.any(Recipient.address != ""))
+    no_words = {"subject": "", "html": "", "text": "", "reply_to": None, "reference": None}
+    run(to_them_alone.values(**no_words, erased_at=clock.now()))
 
 
 @transaction()

@@ -17,7 +17,7 @@ from nuntius.accounts import settings
 from nuntius.accounts.idempotency import UsedKey
 from nuntius.accounts.submissions import Submission
 from nuntius.database import run
-from nuntius.forgetting import purged_texts
+from nuntius.forgetting import purged_texts, unused_links
 from nuntius.forgetting.unguarded import unguarded
 from nuntius.mail import emails
 from nuntius.mail import reports as mail_reports
@@ -26,7 +26,9 @@ from nuntius.notifications import records
 from nuntius.notifications.inbox import Item
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.outbox.tasks import Task
+from nuntius.oversight.text_counts import TextTotal
 from nuntius.sms.batches import Batch
+from nuntius.sms.links import ShortLink
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import KeptReport
 from nuntius.webhooks import attempts, events
@@ -96,9 +98,13 @@ def _texts(cutoff: datetime) -> int:
         return len(gone)
 
     old = (Message.batch_id.is_(None), Message.state != "queued", Message.due_at < cutoff)
-    return _in_steps(Message.id, *old, remove=singles) + _in_steps(
-        Batch.id, Batch.finished_at < cutoff, remove=whole_send, step=1
-    )
+    purged = _in_steps(Message.id, *old, remove=singles)
+    purged += _in_steps(Batch.id, Batch.finished_at < cutoff, remove=whole_send, step=1)
+    _in_steps(TextTotal.day, TextTotal.day < clock.day_of(cutoff))  # the log's counts, not usage
+    if purged:
+        made_by_then = select(ShortLink.code).where(ShortLink.created_at < cutoff)
+        unused_links.forget(set(run(made_by_then).scalars()))
+    return purged
 
 
 def _emails(ids: Sequence[int]) -> int:

@@ -10,14 +10,13 @@ from nuntius.mail.rendering import Rendered
 from nuntius.mail.states import Change
 from nuntius.mail.transports import NONE_CONNECTED, Transport, Transports
 from nuntius.mail.unsubscribing import Links
-from nuntius.outbox.legs import Stop
+from nuntius.outbox.legs import ERASED, Stop
 from nuntius.providers.mail.contract import Letter
 from nuntius.text.addresses import Mailbox
 from nuntius.vault import Unreadable, vault
 
 KEY_REMEMBERED_FOR = timedelta(hours=23)  # Resend's day, less a margin
 
-ERASED = Stop("cancelled", "The person was erased before it left.")
 NO_SENDER = ("no_sender", "There is no address that this e-mail may be sent from.")
 SECRET_LOST = ("secret_lost", "Its link is under a secret key that is no longer listed.")
 NOT_ASKED_AGAIN = ("no_answer", "The mailer may have taken it, and could not be asked again.")

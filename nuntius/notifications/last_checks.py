@@ -24,7 +24,7 @@ from nuntius.notifications.requests import Audience
 from nuntius.notifications.states import Change
 from nuntius.notifications.values import Reader
 from nuntius.notifications.wordings import Wordings
-from nuntius.outbox.legs import Stop, Tried
+from nuntius.outbox.legs import ERASED, Stop, Tried
 from nuntius.providers.channels.contract import Note, Words
 from nuntius.vault import Unreadable, vault
 
@@ -132,6 +132,7 @@ class _Row(NamedTuple):
     locale: str | None
     timezone: str | None
     muted_json: str | None
+    is_erased: bool
 
 
 @dataclass(frozen=True, repr=False)
@@ -157,6 +158,8 @@ class Due:
     def address(self) -> str | Stop:
         """Where it goes, or why it must not."""
         row, occasion = self.row, self.occasion
+        if row.is_erased:
+            return ERASED
         if stop := occasion.outdated or occasion.sender.off.get(row.channel):
             return stop
         muted = json.loads(row.muted_json or "[]")
@@ -207,7 +210,7 @@ _DETAILS = ("name", "email", "phone", "sealed_slack", "locale", "timezone")
 _LOAD = Direct(f"""
     SELECT d.id, d.notification_id, d.position, d.channel, d.state, r.own_id, r.audience,
         r.values_json, {", ".join(f"coalesce(r.{name}, p.{name})" for name in _DETAILS)},
-        CAST(p.muted AS TEXT)
+        CAST(p.muted AS TEXT), r.erased_at IS NOT NULL
     FROM deliveries d
     JOIN notifications n ON n.id = d.notification_id
     JOIN notification_recipients r

@@ -103,6 +103,7 @@ class Recipient(HasDetails, Base):
     own_id: Mapped[str | None]
     audience: Mapped[Audience]
     values_json: Mapped[str | None]
+    erased_at: Mapped[datetime | None]
 
     @property
     def label(self) -> str | None:

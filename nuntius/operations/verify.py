@@ -5,6 +5,7 @@ written in plain SQL that shares nothing with the code that it checks. Any row f
 """
 
 from collections.abc import Iterator
+from string import ascii_lowercase, digits
 
 from sqlalchemy import text
 
@@ -12,6 +13,8 @@ from nuntius.database import run
 
 MOST_NAMED = 20  # for each proof
 
+# Of subjects that are two words, the second an ID. Both databases have `rtrim`.
+_FIRST_WORDS = f"SELECT rtrim(rtrim(subject, '_{ascii_lowercase}{digits}')) FROM outbox"
 _SHARED = "organisation_id, product_id, kind, month, paid_from, state, used_on, segments"
 _TEXTS_EVER = f"""(
     SELECT {_SHARED}, 1 AS texts FROM messages UNION ALL SELECT {_SHARED}, texts FROM purged_texts
@@ -136,17 +139,16 @@ _PROOFS = {
         SELECT public_id FROM messages WHERE state = 'queued'
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE subject = public_id AND lane = 'sms')
     """,
-    "Delivery {id} of {public_id} is queued, but nothing is waiting to send it.": """
+    "Delivery {id} of {public_id} is queued, but nothing is waiting to send it.": f"""
         SELECT d.id, n.public_id FROM deliveries d JOIN notifications n ON n.id = d.notification_id
         WHERE d.state = 'queued' AND CASE
-            WHEN NOT d.begun THEN NOT EXISTS (SELECT 1 FROM outbox
-                WHERE lane = 'notifications' AND subject LIKE n.public_id || ' %')
+            WHEN NOT d.begun THEN n.public_id NOT IN ({_FIRST_WORDS} WHERE lane = 'notifications')
             WHEN d.leg IS NULL THEN NOT EXISTS (SELECT 1 FROM outbox
                 WHERE subject = CAST(d.id AS TEXT) AND lane LIKE 'channel%')
             WHEN EXISTS (SELECT 1 FROM messages WHERE public_id = d.leg AND state = 'queued')
                 OR EXISTS (SELECT 1 FROM emails WHERE public_id = d.leg AND finished_at IS NULL)
                 THEN false
-            ELSE NOT EXISTS (SELECT 1 FROM outbox WHERE lane = 'legs' AND subject LIKE d.id || ' %')
+            ELSE CAST(d.id AS TEXT) NOT IN ({_FIRST_WORDS} WHERE lane = 'legs')
         END
     """,
     "The inbox of {own_id} counts {unread} unread, and that is not so.": """

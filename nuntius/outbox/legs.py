@@ -28,6 +28,9 @@ class Stop(NamedTuple):
     detail: str
 
 
+ERASED = Stop("cancelled", "The person was erased before it left.")
+
+
 class Tried(NamedTuple):
     delivery_id: int
     at: datetime

@@ -15,6 +15,7 @@ from nuntius.providers.sms.contract import (
     Refused,
     TextDriver,
     Unknown,
+    Unreachable,
 )
 from nuntius.sms.last_checks import Ready
 from nuntius.text.wording import with_secrets_blanked
@@ -27,9 +28,7 @@ class Handed:
     answer: Answer
     sender: str
     leg_of: int | None
-    leads: bool = (
-        True  # the first of its call, so that a group is one sign of the provider's health
-    )
+    leads: bool = True  # true for one of a call's, so a group is one sign of a provider's health
 
 
 def hand_over(
@@ -48,14 +47,15 @@ def hand_over(
 
 
 def answered(group: Sequence[Ready], answers: Sequence[Answer]) -> list[Handed]:
+    leader = next((n for n, answer in enumerate(answers) if isinstance(answer, Unreachable)), 0)
     return [
         Handed(
             _without_secrets(answer, each.secrets),
             each.text.sender,
-            each.leg_of,
-            leads=each is group[0],
+            leg_of=each.leg_of,
+            leads=n == leader,
         )
-        for each, answer in zip(group, answers, strict=True)
+        for n, (each, answer) in enumerate(zip(group, answers, strict=True))
     ]
 
 
@@ -63,12 +63,21 @@ def _send(driver: TextDriver, texts: Sequence[OutgoingText]) -> list[Answer]:
     if len(texts) == 1:
         return [driver.send(texts[0])]
     assert isinstance(driver, GroupingDriver)
+    if len({(text.sender, text.body) for text in texts}) > 1:
+        return _in_halves(driver, texts)
     answer = driver.send_group(texts)
     if isinstance(answer, Refused):
         # Nothing was taken, perhaps for one bad number, which must not fail the rest.
-        half = len(texts) // 2
-        return _send(driver, texts[:half]) + _send(driver, texts[half:])
+        return _in_halves(driver, texts)
     return answer if isinstance(answer, list) else [answer] * len(texts)
+
+
+def _in_halves(driver: TextDriver, texts: Sequence[OutgoingText]) -> list[Answer]:
+    half = len(texts) // 2
+    answers, rest = _send(driver, texts[:half]), texts[half:]
+    if isinstance(answers[-1], Unreachable):  # so the rest wait too, untried
+        return answers + [answers[-1]] * len(rest)
+    return answers + _send(driver, rest)
 
 
 def _without_secrets(answer: Answer, secrets: Sequence[str]) -> Answer:

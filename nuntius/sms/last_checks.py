@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nuntius.blocks.entries import Blocked
 from nuntius.database import Direct
-from nuntius.outbox.legs import Overseer
+from nuntius.outbox.legs import ERASED, Overseer
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import OutgoingText
 from nuntius.sms import sending
@@ -30,7 +30,6 @@ class Stopped:
 
 
 BLOCKED = Stopped("blocked", "The number is on the block list.")
-ERASED = Stopped("cancelled", "The person was erased before it left.")
 TOO_LATE = Stopped("too_late", "The code ran out before it could be sent.")
 NO_SENDER = Stopped("no_sender", "There is no registered sender name that this text may use.")
 SECRET_LOST = Stopped("secret_lost", "Its secret words are under a key that is no longer listed.")
@@ -66,7 +65,7 @@ def check(
     def verdict(claim: Claim) -> Ready | Stopped:
         text = texts[claim.subject]
         if not text.recipient:
-            return ERASED
+            return Stopped(*ERASED)
         if text.leg_of and text.leg_of in stops:
             return Stopped(*stops[text.leg_of])
         if blocked.cause(text.recipient):

@@ -63,7 +63,7 @@ class Turns:
         self._clock = count(1)
         self._organisation_served: Counter[int] = Counter()
         self._line_served: Counter[_Line] = Counter()
-        self._has_one_wording: dict[int, bool] = {}
+        self._has_one_wording: dict[_Line, bool] = {}
 
     def take(
         self,
@@ -79,6 +79,7 @@ class Turns:
         `only_named` passes over the bulk sends that the provider has no sender name for.
         """
         waiting = sorted(map(_Line._make, _LINES.run({"now": clock.now()})))
+        self._forget_all_but(waiting)
         held = settings.suspended_clients() if waiting else []
         waiting = [line for line in waiting if line.organisation_id not in held]
         if only_named and provider:
@@ -102,6 +103,12 @@ class Turns:
                     lines.remove(line)
         return requests
 
+    def _forget_all_but(self, waiting: Sequence[_Line]) -> None:
+        """A dispatcher may live for months, and SQLite may give a purged send's ID to a new one."""
+        for line in self._line_served.keys() - set(waiting):
+            del self._line_served[line]
+            self._has_one_wording.pop(line, None)
+
     def _next_of(self, lines: Sequence[_Line]) -> _Line:
         line = min(
             lines,
@@ -114,10 +121,10 @@ class Turns:
     def _can_be_grouped(self, line: _Line) -> bool:
         if line.priority != queue.BULK:
             return False
-        if line.group_id not in self._has_one_wording:
+        if line not in self._has_one_wording:
             [(alike,)] = _HAS_ONE_WORDING.run({"batch": line.group_id})
-            self._has_one_wording[line.group_id] = bool(alike)
-        return self._has_one_wording[line.group_id]
+            self._has_one_wording[line] = bool(alike)
+        return self._has_one_wording[line]
 
 
 def _without_unnamed_sends(provider: str, lines: Sequence[_Line]) -> list[_Line]:

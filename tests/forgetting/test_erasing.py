@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from tests.support import mail
-from tests.support.notifications import finished, notify, put
+from tests.support.notifications import finished, notify, outcomes, put
 from tests.support.product import NUMBER, created
 from tests.support.staff import PASSWORD, signed_in, words_of
 from tests.support.waiting import eventually
@@ -104,3 +104,49 @@ def test_in_the_console_it_needs_the_password_and_a_clear_number(service, school
     assert "Erased: 1 text, 0 e-mails" in words_of(admin.get("erase"))
     assert "412" not in str(service.sql("SELECT * FROM uploads"))
     assert admin.get(f"message/{text['public_id']}").status_code == 200
+
+
+def test_an_id_given_with_another_number_is_someone_elses(service, school, twilio):
+    put(school, "person/7", phone=OTHER, muted=["news"])
+    finished(school, notify(school, ["7"], ["sms", "inbox"]))
+    finished(school, notify(school, [{"id": "7", "phone": NUMBER}], ["sms"]))
+
+    erased = service.run("erase", NUMBER)
+
+    assert (erased["texts"], erased["notifications"], erased["people"]) == (1, 1, 0)
+    assert school.get("person/7")["muted"] == ["news"]
+    assert school.get("person/7/inbox")["unread_count"] == 1
+    assert [text["to"] for text in school.every("message")] == ["", OTHER]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_someone_no_longer_stored_is_found_by_what_was_sent_to_them(service, school, twilio):
+    service.set("notify.short_links", "true")
+    put(school, "person/7", **AMA)
+    words = "See https://clinic.example/biopsy or https://clinic.example/hours"
+    finished(school, notify(school, ["7"], ["sms"], content={"sms": words}))
+    shared = school.text("https://clinic.example/hours", OTHER)["text"]
+    school.delete("person/7")
+
+    service.run("erase", NUMBER)
+
+    assert "biopsy" not in service.everything_stored()
+    assert service.http.get(shared).status_code == 302
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_what_waited_for_them_does_not_go_to_the_shared_slack_channel(service, school, receiver):
+    put(school, "channel/slack", account={"url": receiver.url})
+    waiting = notify(school, [AMA | {"slack": f"{receiver.url}/private"}], ["slack"])
+
+    service.run("erase", NUMBER)
+
+    assert outcomes(school, waiting) == {(None, "slack"): "cancelled cancelled"}
+    assert receiver.received == []
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_someone_told_a_great_many_times_can_be_erased(service, school):
+    notify(school, [{"phone": NUMBER, "values": {"n": n}} for n in range(10_000)], [])
+
+    assert service.run("erase", NUMBER)["notifications"] == 10_000

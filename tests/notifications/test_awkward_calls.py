@@ -12,7 +12,7 @@ def test_children_who_share_a_phone_are_each_told_of_and_a_repeat_is_not(school,
 
     outcomes(school, notify(school, to, ["sms"], content={}))
 
-    assert [sent.body for sent in twilio.received] == [
+    assert sorted(sent.body for sent in twilio.received) == [
         "Esi was absent today.",
         "Kofi was absent today.",
     ]

@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("used_on", sa.Date()),
         *(sa.Column(name, BIG, nullable=False) for name in ("texts", "segments")),
     )
+    op.add_column("notification_recipients", sa.Column("erased_at", sa.DateTime(timezone=True)))
     op.create_index("ix_mail_events_received_at", "mail_events", ["received_at"])
     replace_guards()
 
