@@ -15,7 +15,7 @@ from nuntius.client.errors import (
 )
 from nuntius.client.notices import Notice
 from nuntius.client.notifications import Content, Recipient, moment
-from nuntius.client.notifying import NotDelivered
+from nuntius.client.notifying import NotDelivered, Unfinished
 from nuntius.client.webhooks import BadSignature, verify_webhook
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "TurnedDown",
     "Unauthenticated",
     "Unavailable",
+    "Unfinished",
     "moment",
     "verify_webhook",
 ]

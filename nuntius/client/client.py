@@ -81,7 +81,8 @@ class Client:
         idempotency_key: str | None = None,
     ) -> list[Notification]:
         """Return once it is queued. People who get the same content share one notification."""
-        return notifying.queue(self.notifications, address(people, notice), idempotency_key)
+        key = notifying.new_key() if idempotency_key is None else idempotency_key
+        return notifying.queue(self.notifications, address(people, notice), key)
 
     def notify(
         self,
@@ -92,8 +93,10 @@ class Client:
         idempotency_key: str | None = None,
     ) -> list[Notification]:
         """Wait for every channel, then raise one NotDelivered naming each that failed."""
-        queued = self.notify_later(people, notice, idempotency_key=idempotency_key)
-        return notifying.see_through(self.notifications, queued, timeout)
+        key = notifying.new_key() if idempotency_key is None else idempotency_key
+        queued = self.notify_later(people, notice, idempotency_key=key)
+        with notifying.after_accepting(queued, key):
+            return notifying.see_through(self.notifications, queued, timeout)
 
     def acting_for(self, organisation: str) -> Self:
         """A client for that organisation, on the same connections."""

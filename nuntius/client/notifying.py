@@ -1,18 +1,21 @@
 """Sending a notice in as few calls as its content allows, and waiting for the outcomes."""
 
 import json
+import re
 import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from nuntius.client.errors import NuntiusError, Unavailable
+from nuntius.client.errors import Invalid, NuntiusError, Refused, Unavailable
 from nuntius.client.notices import Addressed
 from nuntius.client.notifications import Delivery, DeliveryState, Notification, Notifications
 
 MOST_IN_A_CALL = 10_000
 MOST_NAMED = 5  # on each channel, in the error's sentence
 
+_PLACE = re.compile(r"\bto\.([0-9]+)")
 _NOT_THROUGH: tuple[DeliveryState, ...] = ("failed", "undelivered", "unknown", "queued")
 
 
@@ -37,35 +40,75 @@ class NotDelivered(NuntiusError):
         return f"by {channel}, {', '.join(said[:MOST_NAMED])}{more}"
 
 
-def queue(
-    notifications: Notifications, addressed: Sequence[Addressed], key: str | None
-) -> list[Notification]:
-    key, queued = str(uuid.uuid4()) if key is None else key, []
+class Unfinished(NuntiusError):
+    """Some people have been told, or will be. Repeat the call only with `idempotency_key`."""
+
+    def __init__(self, cause: NuntiusError, queued: list[Notification], key: str) -> None:
+        super().__init__(
+            f"{queued[0].event} has been accepted, for some or all, and a later step failed"
+            f" ({type(cause).__name__}). Repeat it only with its idempotency key."
+        )
+        self.notifications, self.idempotency_key = queued, key
+
+
+@contextmanager
+def after_accepting(queued: list[Notification], key: str) -> Iterator[None]:
+    """An error must not pass for "nothing happened" once something has."""
     try:
-        for count, group in enumerate(_groups(addressed)):
-            first = group[0]
+        yield
+    except (Refused, Unavailable) as error:
+        if queued:
+            raise Unfinished(error, queued, key) from error
+        raise
+
+
+def new_key() -> str:
+    return str(uuid.uuid4())
+
+
+def queue(
+    notifications: Notifications, addressed: Sequence[Addressed], key: str
+) -> list[Notification]:
+    queued: list[Notification] = []
+    for count, places in enumerate(_alike(addressed)):
+        first = addressed[places[0]]
+        with after_accepting(queued, key), _placed_as_given(places):
             sent = notifications.send(
                 first.event,
-                [each.recipient for each in group],
+                [addressed[place].recipient for place in places],
                 values=first.values,
                 kind=first.kind,
                 content=first.content,
                 idempotency_key=f"{key}:{count}" if count else key,
             )
-            queued.append(sent)
-    except Unavailable as error:
-        error.idempotency_key, error.in_doubt = key, error.in_doubt or bool(queued)
-        raise
+        queued.append(sent)
     return queued
 
 
-def _groups(addressed: Sequence[Addressed]) -> Iterator[list[Addressed]]:
-    alike = defaultdict(list)
-    for each in addressed:
-        alike[json.dumps(each.content, sort_keys=True)].append(each)
-    for group in alike.values():
-        for start in range(0, len(group), MOST_IN_A_CALL):
-            yield group[start : start + MOST_IN_A_CALL]
+def _alike(addressed: Sequence[Addressed]) -> Iterator[list[int]]:
+    """The places of the people who can share a call."""
+    by_content = defaultdict(list)
+    for place, each in enumerate(addressed):
+        by_content[json.dumps(each.content, sort_keys=True)].append(place)
+    for places in by_content.values():
+        for start in range(0, len(places), MOST_IN_A_CALL):
+            yield places[start : start + MOST_IN_A_CALL]
+
+
+@contextmanager
+def _placed_as_given(places: Sequence[int]) -> Iterator[None]:
+    """Nuntius counts within one call, and the caller within the whole list."""
+    try:
+        yield
+    except Invalid as error:
+
+        def moved(text: str) -> str:
+            return _PLACE.sub(lambda found: f"to.{places[int(found[1])]}", text)
+
+        error.errors = {moved(place): said for place, said in error.errors.items()}
+        error.detail = moved(error.detail)
+        error.args = (error.detail,)
+        raise
 
 
 def see_through(

@@ -7,7 +7,16 @@ from decimal import Decimal
 import httpx
 import pytest
 
-from nuntius.client import Client, NotDelivered, Notice, Recipient, Unavailable, moment, notifying
+from nuntius.client import (
+    Client,
+    Invalid,
+    NotDelivered,
+    Notice,
+    Recipient,
+    Unfinished,
+    moment,
+    notifying,
+)
 from nuntius.client.testing import told  # noqa: F401  (a fixture)
 from tests.support.product import NUMBER
 
@@ -90,14 +99,34 @@ def test_a_notice_that_takes_several_calls_can_be_repeated_whole(service, school
     transport, people = CutOffOnce(service.app), [Recipient(n) for n in range(5)]
     nuntius = Client(service.url, school.key, school.organisation, retries=0, transport=transport)
 
-    with pytest.raises(Unavailable) as raised:
+    with pytest.raises(Unfinished) as raised:
         nuntius.notify_later(people, Plain())
     nuntius.notify_later(iter(people), Plain(), idempotency_key=raised.value.idempotency_key)
 
-    assert raised.value.in_doubt
+    assert len(raised.value.notifications) == 1
     listed = nuntius.notifications.list(event="fees.due")
     assert [each.counts["total"] for each in listed] == [1, 2, 2]
     assert nuntius.notify([], Plain()) == []
+
+
+def test_an_error_after_anyone_was_accepted_says_so(service, school):
+    class NoReading(httpx.WSGITransport):
+        def handle_request(self, request):
+            if request.method == "GET":
+                raise httpx.ConnectError("Refused")
+            return super().handle_request(request)
+
+    transport = NoReading(service.app)
+    nuntius = Client(service.url, school.key, school.organisation, retries=0, transport=transport)
+    misdialled = Recipient(9, phone="024", locale="fr")
+
+    with pytest.raises(Unfinished, match="has been accepted"):
+        nuntius.notify(AMA, Plain())
+    with pytest.raises(Unfinished) as raised:
+        nuntius.notify_later([AMA, KOFI, misdialled], MEETING)
+
+    assert isinstance(raised.value.__cause__, Invalid)
+    assert list(raised.value.__cause__.errors) == ["to.2.phone"]
 
 
 @pytest.fixture
