@@ -25,8 +25,9 @@ from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import Reminder
 
-AT_ONCE = 20  # appointments in a transaction, which a code or the provider's next slot waits behind
-REST = 1.5  # times as long as that transaction took, for the lanes that send what it queued
+# Appointments in a transaction. On SQLite, a code or the provider's next slot waits behind it.
+AT_ONCE = {"sqlite": 20, "postgresql": 100}
+REST = 4  # times as long as that transaction took, for the lanes that send what it queued
 
 
 class PlannedRule(Owned, Base):
@@ -95,7 +96,8 @@ def _replan(owner: Owner) -> None:
 
 def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]:
     due = select(Appointment).where(Appointment.look_at <= clock.now())
-    locked = due.order_by(order).limit(AT_ONCE).with_for_update(key_share=True, skip_locked=True)
+    first = due.order_by(order).limit(AT_ONCE[db.engine.dialect.name])
+    locked = first.with_for_update(key_share=True, skip_locked=True)
     whole = locked.options(selectinload(Appointment.attendees))
     return db.session.scalars(whole.execution_options(populate_existing=True)).all()
 
