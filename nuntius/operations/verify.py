@@ -14,7 +14,9 @@ from nuntius.database import run
 MOST_NAMED = 20  # for each proof
 
 # Of subjects that are two words, the second an ID. Both databases have `rtrim`.
-_FIRST_WORDS = f"SELECT rtrim(rtrim(subject, '_{ascii_lowercase}{digits}')) FROM outbox"
+_LESS_A_WORD = f"rtrim(rtrim({{}}, '_{ascii_lowercase}{digits}'))"
+_FIRST_OF_TWO = f"SELECT {_LESS_A_WORD.format('subject')} FROM outbox"
+_FIRST_OF_THREE = f"SELECT {_LESS_A_WORD.format(_LESS_A_WORD.format('subject'))} FROM outbox"
 _SHARED = "organisation_id, product_id, kind, month, paid_from, state, used_on, segments"
 _TEXTS_EVER = f"""(
     SELECT {_SHARED}, 1 AS texts FROM messages UNION ALL SELECT {_SHARED}, texts FROM purged_texts
@@ -142,13 +144,13 @@ _PROOFS = {
     "Delivery {id} of {public_id} is queued, but nothing is waiting to send it.": f"""
         SELECT d.id, n.public_id FROM deliveries d JOIN notifications n ON n.id = d.notification_id
         WHERE d.state = 'queued' AND CASE
-            WHEN NOT d.begun THEN n.public_id NOT IN ({_FIRST_WORDS} WHERE lane = 'notifications')
+            WHEN NOT d.begun THEN n.public_id NOT IN ({_FIRST_OF_TWO} WHERE lane = 'notifications')
             WHEN d.leg IS NULL THEN NOT EXISTS (SELECT 1 FROM outbox
                 WHERE subject = CAST(d.id AS TEXT) AND lane LIKE 'channel%')
             WHEN EXISTS (SELECT 1 FROM messages WHERE public_id = d.leg AND state = 'queued')
                 OR EXISTS (SELECT 1 FROM emails WHERE public_id = d.leg AND finished_at IS NULL)
                 THEN false
-            ELSE CAST(d.id AS TEXT) NOT IN ({_FIRST_WORDS} WHERE lane = 'legs')
+            ELSE CAST(d.id AS TEXT) NOT IN ({_FIRST_OF_THREE} WHERE lane = 'legs')
         END
     """,
     "The inbox of {own_id} counts {unread} unread, and that is not so.": """

@@ -256,3 +256,17 @@ def test_after_a_restore_nothing_that_may_have_gone_goes_again(service, school, 
     assert list(outcomes(school, begun).values()) == ["unknown interrupted"]
     assert read(school, begun)["deliveries"][0]["attempts"] == 1
     assert (twilio.received, smtp.received) == ([], [])
+
+
+@on_both_databases
+def test_the_books_hold_while_a_legs_news_is_waiting(service, school, twilio):
+    service.run("provider", "pause", "twilio")
+    sent = notify(school, [AMA], ["sms"])
+    service.start_sending()
+    text = eventually(lambda: read(school, sent)["deliveries"][0]["message"])
+    service.stop_sending()
+
+    school.delete(f"message/{text}")
+
+    assert read(school, sent)["deliveries"][0]["state"] == "queued"
+    assert service.run("verify") == {"done": "The books hold."}
