@@ -1,14 +1,20 @@
 """Every test that takes `service` runs twice: embedded on SQLite, and on PostgreSQL with Redis."""
 
+import gc
 import os
 import secrets
 import shutil
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 import time_machine
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
+from werkzeug.security import generate_password_hash
 
+from nuntius.accounts import passwords
 from tests.standins import Arkesel, Receiver, Sailup, Twilio
 from tests.support import servers
 from tests.support.browser import chromium
@@ -16,6 +22,18 @@ from tests.support.service import Service
 
 for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
     del os.environ[name]  # a developer's own database must never be the one under test
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_repeated_costs(tmp_path_factory):
+    """Each test has an app of its own, which would compile every template and sign people in."""
+    cache = FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+    gc.freeze()  # or every collection walks all that the tests have imported
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
+        quick_hash = partial(generate_password_hash, method="scrypt:256:8:1")
+        patch.setattr(passwords, "generate_password_hash", quick_hash)
+        yield
 
 
 def _started(kind):

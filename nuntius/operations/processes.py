@@ -1,5 +1,6 @@
 """The two long-running processes: `serve` and `worker`."""
 
+import gc
 import os
 import signal
 import sys
@@ -22,6 +23,7 @@ def serve(address: str) -> NoReturn:
 
 def begin_web_process(worker: Any) -> Background | None:
     """With no Redis, each web process also sends. Leases keep them out of each other's way."""
+    _settle_in()
     if worker.wsgi.extensions["config"].redis_url:
         return None
     background = _begin_sending(worker.wsgi)
@@ -40,11 +42,17 @@ def work(app: Flask) -> None:
     stopping = threading.Event()
     for each in (signal.SIGTERM, signal.SIGINT):
         signal.signal(each, lambda *_: stopping.set())
+    _settle_in()
     background = _begin_sending(app)
     log.info("worker_started")
     stopping.wait()
     background.stop()
     log.info("worker_stopped")
+
+
+def _settle_in() -> None:
+    """Or each full collection would stop every thread while it walks all that has been imported."""
+    gc.freeze()
 
 
 def _begin_sending(app: Flask) -> Background:

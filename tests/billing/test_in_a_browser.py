@@ -3,11 +3,17 @@ import re
 from playwright.sync_api import expect
 
 from tests.standins.smtp import SmtpServer
-from tests.support.browser import DESKTOP, PHONE
+from tests.support.browser import PHONE
 from tests.support.crawling import MARKUP, crawl, fill, pages_among
 from tests.support.mail import connect
 from tests.support.members import Member
-from tests.support.tabs import accessibility_faults, follow, press, scrolls_sideways, sign_in
+from tests.support.tabs import (
+    accessibility_faults,
+    faults_wide_and_narrow,
+    follow,
+    press,
+    sign_in,
+)
 from tests.support.waiting import PATIENCE, eventually
 
 
@@ -78,10 +84,7 @@ def test_every_page_is_accessible_and_keeps_text_as_text(service, receiver, open
     for address, page in pages_among(found).items():
         assert MARKUP not in page.text, address
         tab.goto(address)
-        for scheme, viewport in (("light", PHONE), ("dark", DESKTOP)):
-            tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-            tab.set_viewport_size(viewport)
-            if wrong := accessibility_faults(tab) + ["too wide"] * scrolls_sideways(tab):
-                faults[address, scheme] = wrong
+        if wrong := faults_wide_and_narrow(tab):
+            faults[address] = wrong
 
     assert faults == {}

@@ -2,22 +2,11 @@ import os
 from contextlib import ExitStack
 
 import pytest
-from flask import Flask
-from jinja2 import FileSystemBytecodeCache
 
 from tests.support import scripts, tabs
 from tests.support.appointments import clinic, diary  # noqa: F401  (fixtures)
 from tests.support.servers import NotInstalled
 from tests.support.staff import Visitor, add_staff, signed_in
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _templates_compiled_once(tmp_path_factory):
-    """Each test has an app of its own, which would compile every template again."""
-    cache = FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
-        yield
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 import pytest
 
-from tests.support.browser import DESKTOP, PHONE
 from tests.support.crawling import crawl, fill, pages_among
 from tests.support.notifications import EVENT
-from tests.support.tabs import accessibility_faults, press, scrolls_sideways, sign_in
+from tests.support.tabs import faults_wide_and_narrow, press, sign_in
 
 
 @pytest.fixture
@@ -11,15 +10,12 @@ def database():
     return "sqlite"
 
 
-@pytest.mark.parametrize(
-    ("scheme", "viewport"), [("light", DESKTOP), ("dark", PHONE)], ids=["light wide", "dark phone"]
-)
-def test_axe_finds_nothing_on_any_page(service, receiver, admin, open_tab, scheme, viewport):
+def test_axe_finds_nothing_on_any_page(service, receiver, admin, open_tab):
     fill(service, receiver)
-    tab, faults = open_tab(color_scheme=scheme, viewport=viewport), {}
+    tab, faults = open_tab(), {}
 
     def inspect(name):
-        faults[name] = accessibility_faults(tab) + ["too wide"] * scrolls_sideways(tab)
+        faults[name] = faults_wide_and_narrow(tab)
 
     tab.goto("/console/sign-in")
     press(tab, "Sign in")

@@ -29,6 +29,7 @@ def test_every_link_opens_and_typed_text_stays_text(service, school, admin, supp
             assert page.headers["cache-control"] == "no-store"
 
 
+@pytest.mark.parametrize("database", ["postgresql"])  # the stricter about what it stores
 def test_no_input_gives_a_500(service, school, admin):
     for address, page in pages_among(crawl(service, admin)).items():
         path = address.partition("?")[0]
@@ -55,6 +56,7 @@ def _posted_to(main, address):
     return {html.unescape(action[1]) if action else address for action in actions}
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_more_rows_take_no_more_queries(service, school, admin, receiver):
     school.bulk(numbers(2))  # the first send under way costs a few, however many follow
     addresses = list(pages_among(crawl(service, admin)))

@@ -7,10 +7,16 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from nuntius.pages.security import HTMX_URL
 from tests.support import scripts
-from tests.support.browser import DESKTOP
+from tests.support.browser import DESKTOP, PHONE
 from tests.support.staff import PASSWORD
 from tests.support.waiting import PATIENCE
 
+OF_APPEARANCE = [
+    "color-contrast",
+    "link-in-text-block",
+    "scrollable-region-focusable",
+    "target-size",
+]
 WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 
@@ -83,13 +89,24 @@ def follow(tab, name):
     tab.get_by_role("link", name=name, exact=True).first.click()
 
 
-def accessibility_faults(tab):
+def accessibility_faults(tab, only=WCAG_AA):
     """Whatever axe finds on the page as it stands, however minor."""
     if not tab.evaluate("'axe' in window"):
         tab.evaluate(scripts.axe().decode())
-    options = {"runOnly": WCAG_AA, "resultTypes": ["violations"], "preload": False}
+    options = {"runOnly": only, "resultTypes": ["violations"], "preload": False}
     found = tab.evaluate("options => axe.run(options).then(all => all.violations)", options)
     return [f"{each['id']}: {node['html'][:160]}" for each in found for node in each["nodes"]]
+
+
+def faults_wide_and_narrow(tab):
+    """Light on a desktop, then dark on a phone for the rules that colour and size can change."""
+    faults = []
+    for scheme, viewport, rules in (("light", DESKTOP, WCAG_AA), ("dark", PHONE, OF_APPEARANCE)):
+        tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        tab.set_viewport_size(viewport)
+        found = accessibility_faults(tab, rules) + ["too wide"] * scrolls_sideways(tab)
+        faults += [f"{scheme}: {each}" for each in found]
+    return faults
 
 
 def scrolls_sideways(tab):
