@@ -88,7 +88,8 @@ def public_id_of(batch_id: int) -> str:
 
 _TALLY = Direct(
     f"UPDATE batches SET {', '.join(f'{name} = {name} + :{name}' for name in COUNTS)},"
-    " moved_at = CASE WHEN :sent > 0 THEN :now ELSE moved_at END WHERE id = :id RETURNING queued"
+    " moved_at = CASE WHEN :sent > 0 THEN :now ELSE moved_at END WHERE id = :id"
+    " RETURNING queued = 0 AND (finished_at IS NULL OR sent + unknown = 0)"
 )
 
 
@@ -96,8 +97,8 @@ def tally(moves: Mapping[int, Counter[str]]) -> None:
     """Apply the change in each send's counts, and raise the events that follow from them."""
     for batch_id, moved in sorted(moves.items()):
         values = {name: moved[name] for name in COUNTS}
-        [(queued,)] = _TALLY.run({"id": batch_id, "now": clock.now(), **values})
-        if queued == 0:
+        [(has_ended,)] = _TALLY.run({"id": batch_id, "now": clock.now(), **values})
+        if has_ended:
             _end(db.session.get_one(Batch, batch_id, populate_existing=True))
 
 

@@ -16,6 +16,11 @@ UNKNOWNS_IN_A_ROW = 5
 SHARE_OF_WAIT = 0.8
 
 
+def is_news(provider: Provider, answer: Answer) -> bool:
+    is_well = not provider.unknown_streak and not provider.resting_since
+    return isinstance(answer, Unreachable | Unknown) or not is_well
+
+
 def note(provider: Provider, claim: Claim, answer: Answer) -> None:
     if isinstance(answer, Unreachable):
         if not answer.throttled:

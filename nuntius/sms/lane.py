@@ -11,7 +11,7 @@ from nuntius.outbox.lanes import Claimer, SharedCall, Turn
 from nuntius.outbox.legs import Overseer
 from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
-from nuntius.providers.sms.contract import NoAnswer, Unreachable
+from nuntius.providers.sms.contract import Answer, NoAnswer, Unreachable
 from nuntius.sms import calling, handing_over, health, last_checks, providers, states
 from nuntius.sms.calling import Handed
 from nuntius.sms.last_checks import Ready
@@ -34,13 +34,15 @@ class TextLane:
     def turn(
         self, answers: Sequence[tuple[Claim, Handed]], claimer: Claimer | None
     ) -> Turn[Handed]:
-        connected = providers.connected()
+        connected = providers.as_they_stand()
         changes = handing_over.record(answers, providers.in_role("standby", connected))
         self._overseer.note(handing_over.legs_tried(answers))
-        for claim, handed in answers:
-            if handed.leads:
-                self._learn_from(connected[str(claim.claimed_for)], claim, handed)
-        db.session.flush()
+        led = [(str(claim.claimed_for), claim, it.answer) for claim, it in answers if it.leads]
+        if any(health.is_news(connected[driver], answer) for driver, _, answer in led):
+            connected = providers.connected()
+            for driver, claim, answer in led:
+                self._learn_from(connected[driver], claim, answer)
+            db.session.flush()
         turn: Turn[Handed] = Turn()
         if claimer:
             changes += self._start(claimer, connected, turn)
@@ -50,10 +52,10 @@ class TextLane:
     def recover(self, abandoned: Sequence[Claim]) -> None:
         states.apply(handing_over.abandon(abandoned))
 
-    def _learn_from(self, provider: Provider, claim: Claim, handed: Handed) -> None:
-        health.note(provider, claim, handed.answer)
-        if isinstance(handed.answer, Unreachable) and handed.answer.throttled:
-            self._pace_of(provider).slow_down(handed.answer.retry_after)
+    def _learn_from(self, provider: Provider, claim: Claim, answer: Answer) -> None:
+        health.note(provider, claim, answer)
+        if isinstance(answer, Unreachable) and answer.throttled:
+            self._pace_of(provider).slow_down(answer.retry_after)
 
     def _start(
         self, claimer: Claimer, connected: dict[str, Provider], turn: Turn[Handed]
@@ -62,9 +64,12 @@ class TextLane:
         sending = providers.in_role("sending", connected)
         if sending is None:
             return self._fail_for_want_of_a_provider(claimer, turn)
+        if sending.paused:
+            turn.full = True  # so that each text accepted meanwhile does not cost a turn
+            return []
         changes = self._start_at(sending, claimer, turn)
         standby = providers.in_role("standby", connected)
-        if standby and sending.resting_since and not sending.paused:
+        if standby and sending.resting_since:
             changes += self._start_at(standby, claimer, turn)
         return changes
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Index, UniqueConstraint, bindparam, select, update
+from sqlalchemy import Index, UniqueConstraint, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -21,8 +21,7 @@ from nuntius.providers.sms.contract import (
     Outcome,
     Report,
 )
-from nuntius.sms import states
-from nuntius.sms.messages import Message
+from nuntius.sms import providers, states
 from nuntius.sms.providers import Provider
 from nuntius.sms.states import Change
 
@@ -61,13 +60,13 @@ _KEEP = Direct(
     " :provider_id, :word, :believed, :outcome, :expired, :error_code, :to, :reference, :now,"
     " :message) ON CONFLICT (provider_id, provider, word, believed) DO NOTHING RETURNING 1"
 )
-_TEXT_WITH_ID = select(Message.public_id).where(
-    Message.provider_id == bindparam("provider_id"), Message.provider == bindparam("provider")
+_TEXT_WITH_ID = Direct(
+    "SELECT public_id FROM messages WHERE provider_id = :provider_id AND provider = :provider"
 )
 
 
 def receive(driver: str, callback: Callback) -> None:
-    provider = db.session.get(Provider, driver)
+    provider = providers.as_they_stand().get(driver)
     report = _verified(provider, callback)
     if provider is None or report is None:
         return
@@ -96,7 +95,8 @@ def _verified(provider: Provider | None, callback: Callback) -> Report | None:
 
 
 def text_with_id(driver: str, provider_id: str) -> str | None:
-    return run(_TEXT_WITH_ID, {"provider": driver, "provider_id": provider_id}).scalar()
+    found = _TEXT_WITH_ID.run({"provider": driver, "provider_id": provider_id})
+    return found[0][0] if found else None
 
 
 def keep_for_later(driver: str, report: Report) -> None:
