@@ -10,7 +10,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts import audit
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, Direct, Id, db, run, transaction
+from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database.recent import SeldomChanging
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Words, checked
@@ -92,8 +93,8 @@ class Setting(Base):
 
 
 _STORED = "SELECT organisation_id, key, CAST(value AS TEXT) FROM settings"
-_FOR_SOME = Direct(f"{_STORED} WHERE organisation_id IS NULL OR organisation_id IN :ids")
-_SUSPENSIONS = Direct(f"{_STORED} WHERE key = 'notify.suspended'")
+_FOR_SOME = SeldomChanging(f"{_STORED} WHERE organisation_id IS NULL OR organisation_id IN :ids")
+_SUSPENSIONS = SeldomChanging(f"{_STORED} WHERE key = 'notify.suspended'")
 
 
 def current(organisation_id: int | None = None) -> Settings:

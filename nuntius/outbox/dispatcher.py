@@ -5,7 +5,7 @@ import time
 from datetime import datetime, timedelta
 from typing import Generic
 
-from nuntius.database import OUTAGES, db, transaction
+from nuntius.database import OUTAGES, db, recent, transaction
 from nuntius.logs import log
 from nuntius.outbox import leases, tasks
 from nuntius.outbox.calls import Crashed, OpenCalls
@@ -17,6 +17,8 @@ from nuntius.outbox.tasks import Claim
 TICK = 0.02  # how often it looks for new work, and how long answers may gather
 LINGER = 2.0  # idle seconds before letting go, which keeps connections warm between texts
 RETRY_GAP = 0.5
+BACK_TO_BACK = 0.005  # between two turns that both have answers to record
+REREAD_AFTER = 0.1  # what staff have set, during such turns
 PATIENCE = 20.0  # with turns that keep failing, once it claims no more
 
 
@@ -58,7 +60,8 @@ class _Dispatcher(Generic[AnswerT]):
         self._last_turn_failed = self._was_full = False
         self._latest_due: datetime | None = None
         self._committed_at = time.monotonic()
-        self._busy_at = self._committed_at - WINDOW
+        self._busy_at = self._answered_at = self._read_at = self._committed_at - WINDOW
+        self._reads: recent.Reads = {}
 
     def run(self) -> None:
         try:
@@ -88,7 +91,7 @@ class _Dispatcher(Generic[AnswerT]):
     def _take_turn(self) -> Turn[AnswerT]:
         if not self._was_full:
             self._latest_due = tasks.latest_due(self._lease.lane)
-        with transaction():
+        with transaction(), recent.reusing(self._reads_still_good()):
             self._may_claim = self._lease.renew() and self._may_claim
             self._unrecorded += self._calls.answers()
             if self._last_turn_failed:
@@ -99,6 +102,8 @@ class _Dispatcher(Generic[AnswerT]):
             claimer = Claimer(self._lease, self._calls.waiting.keys())
             turn = self._lane.turn(answers, claimer if self._may_claim else None)
         self._committed_at = time.monotonic()
+        if self._unrecorded and turn.calls:
+            self._answered_at = self._committed_at
         had_calls = self._unrecorded or turn.calls or self._calls.waiting
         if had_calls or (self._may_claim and self._latest_due):
             self._busy_at = self._committed_at
@@ -106,6 +111,12 @@ class _Dispatcher(Generic[AnswerT]):
         for call in turn.calls:
             self._calls.start(call)
         return turn
+
+    def _reads_still_good(self) -> recent.Reads:
+        now = time.monotonic()
+        if now > min(self._answered_at + BACK_TO_BACK, self._read_at + REREAD_AFTER):
+            self._reads, self._read_at = {}, now
+        return self._reads
 
     def _release_unstarted(self) -> None:
         """A commit that seemed to fail may have gone through, leaving claims with no call."""

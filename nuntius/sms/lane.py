@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 
-from nuntius.database import db
+from nuntius.database import db, recent
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Claimer, SharedCall, Turn
 from nuntius.outbox.legs import Overseer
@@ -43,6 +43,7 @@ class TextLane:
             for driver, claim, answer in led:
                 self._learn_from(connected[driver], claim, answer)
             db.session.flush()
+            recent.read_afresh()
         turn: Turn[Handed] = Turn()
         if claimer:
             changes += self._start(claimer, connected, turn)

@@ -9,8 +9,9 @@ from sqlalchemy import CheckConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.config import config
-from nuntius.database import Base, Direct, db
+from nuntius.database import Base, db
 from nuntius.database.direct import as_time
+from nuntius.database.recent import SeldomChanging
 from nuntius.errors import NotFound
 from nuntius.providers.sms import driver_class
 from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver
@@ -70,7 +71,7 @@ def connected() -> dict[str, Provider]:
 
 _COLUMNS = [column.name for column in Provider.__table__.columns]
 _TIMES = [name for name in _COLUMNS if name.endswith(("_at", "_since", "_until"))]
-_ROWS = Direct(f"SELECT {', '.join(_COLUMNS)} FROM providers")
+_ROWS = SeldomChanging(f"SELECT {', '.join(_COLUMNS)} FROM providers")
 
 
 def as_they_stand() -> dict[str, Provider]:

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.accounts import settings
 from nuntius.accounts.organisations import Organisation
-from nuntius.database import Base, Direct, Id
+from nuntius.database import Base, Id
+from nuntius.database.recent import SeldomChanging
 from nuntius.database.schema import only_where
 
 NameState = Literal["to_register", "submitted", "registered", "refused", "replaced", "withdrawn"]
@@ -47,7 +48,7 @@ class SenderName(Base):
     organisation: Mapped[Organisation | None] = relationship()
 
 
-_REGISTERED = Direct(
+_REGISTERED = SeldomChanging(
     "SELECT organisation_id, name FROM sender_names WHERE state = 'registered'"
     " AND provider = :provider AND (organisation_id IS NULL OR organisation_id IN :ids)"
 )

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote
 
@@ -36,6 +36,8 @@ _NEVER_WRITTEN = (
 _OUR_ACCOUNT_AT_FAULT = (401, 402, 403)
 
 ReadT = TypeVar("ReadT")
+
+_parsed = lru_cache(maxsize=16)(httpx.URL)
 
 
 class HttpDriver(ABC):
@@ -114,7 +116,7 @@ class HttpDriver(ABC):
         return f"{self.title} {what_happened}" + (f": {words}" if words else ".")
 
     def _request(self, method: str, path: str, **content: Any) -> httpx.Request:
-        url = self._api_url + path
+        url = _parsed(self._api_url + path)
         return http.client().build_request(method, url, headers=self._headers, **content)
 
     def _ask(self, path: str) -> JsonObject | None:
