@@ -89,7 +89,7 @@ def public_id_of(batch_id: int) -> str:
 _TALLY = Direct(
     f"UPDATE batches SET {', '.join(f'{name} = {name} + :{name}' for name in COUNTS)},"
     " moved_at = CASE WHEN :sent > 0 THEN :now ELSE moved_at END WHERE id = :id"
-    " RETURNING queued = 0 AND (finished_at IS NULL OR sent + unknown = 0)"
+    " RETURNING queued, finished_at, sent + unknown"
 )
 
 
@@ -97,8 +97,10 @@ def tally(moves: Mapping[int, Counter[str]]) -> None:
     """Apply the change in each send's counts, and raise the events that follow from them."""
     for batch_id, moved in sorted(moves.items()):
         values = {name: moved[name] for name in COUNTS}
-        [(has_ended,)] = _TALLY.run({"id": batch_id, "now": clock.now(), **values})
-        if has_ended:
+        [(queued, finished_at, open_texts)] = _TALLY.run(
+            {"id": batch_id, "now": clock.now(), **values}
+        )
+        if queued == 0 and (finished_at is None or open_texts == 0):
             _end(db.session.get_one(Batch, batch_id, populate_existing=True))
 
 

@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import partial
+from typing import Any
+
+from pydantic_core import to_json
 
 from nuntius import clock, tallies
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
-from nuntius.database import Direct, after_commit
+from nuntius.database import Direct, after_commit, db
 from nuntius.database.direct import as_day, as_time
 from nuntius.outbox import legs
 from nuntius.sms import batches, usage
@@ -90,6 +93,12 @@ _LOCK = Direct(
 _WRITE = Direct(
     f"UPDATE messages SET {', '.join(f'{name} = :{name}' for name in _CHANGING)} WHERE id IN :ids"
 )
+# For PostgreSQL, where a statement for each of a turn's texts would be a sixth of the turn.
+_WRITE_SEVERAL = Direct(
+    f"UPDATE messages SET {', '.join(f'{name} = new.{name}' for name in _CHANGING)}"
+    " FROM json_populate_recordset(CAST(NULL AS messages), :rows) AS new"
+    " WHERE messages.id = new.id AND messages.id IN :ids"
+)
 
 
 def apply(changes: Sequence[Change]) -> None:
@@ -124,9 +133,14 @@ def _write(texts: Collection[_Text]) -> None:
     alike: defaultdict[tuple[object, ...], list[int]] = defaultdict(list)
     for text in texts:
         alike[tuple(getattr(text, name) for name in _CHANGING)].append(text.id)
-    _WRITE.run_each(
+    rows: list[dict[str, Any]] = [
         dict(zip(_CHANGING, values, strict=True), ids=ids) for values, ids in alike.items()
-    )
+    ]
+    if len(rows) == len(texts) and db.engine.dialect.name == "postgresql":
+        each = [row | {"id": row["ids"][0]} for row in rows]
+        _WRITE_SEVERAL.run({"rows": to_json(each).decode(), "ids": [row["id"] for row in each]})
+    else:
+        _WRITE.run_each(rows)
 
 
 class _Effects:
