@@ -71,6 +71,14 @@ def _turn_to_write(connection: Connection) -> Iterator[None]:
         os.close(queue)
 
 
+@contextmanager
+def savepoint() -> Iterator[None]:
+    """Inside a transaction: an exception undoes this part alone."""
+    with db.session.begin_nested():
+        db.session.connection()  # the session would wait for a statement of its own to begin it
+        yield
+
+
 def after_commit(action: Callable[[], None]) -> None:
     opened = _open.get()
     assert opened, "This must be done inside a transaction."

@@ -10,7 +10,8 @@ from structlog.contextvars import bound_contextvars
 
 from nuntius import clock
 from nuntius.accounts import settings
-from nuntius.database import OUTAGES, Direct, db
+from nuntius.database import OUTAGES, Direct
+from nuntius.database.transactions import savepoint
 from nuntius.logs import log
 from nuntius.notifications import channel_lane, inbox, last_checks, legs, states, values, words
 from nuntius.notifications.last_checks import RESTORED, Due, ended
@@ -21,7 +22,7 @@ from nuntius.outbox.legs import Stop, Tried
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 
-FEW_AT_ONCE = 10  # notifications
+FEW_AT_ONCE = 15  # notifications
 DELIVERIES_AT_ONCE = 15  # of each
 BREATH = 0.01  # between turns, for whoever is waiting to write
 
@@ -41,8 +42,8 @@ class NotificationLane:
         claims = claimer.take(FEW_AT_ONCE, priority=states.FEW, held=held)
         if len(claims) < FEW_AT_ONCE:
             claims += claimer.take(1, priority=states.CROWD, held=held)
-        delivery_ids = {id_ for claim in claims for id_ in _next_of(claim)}
-        states.apply([_begin_or_fail(due) for due in last_checks.load(delivery_ids)])
+        if claims:
+            states.apply(_begin_all(last_checks.load(_next_of(claims))))
         return Turn(again_in=BREATH) if claims else Turn()
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
@@ -61,26 +62,32 @@ def _notification_in(claim: Claim) -> str:
     return claim.subject.partition(" ")[0]
 
 
-def _next_of(claim: Claim) -> list[int]:
-    wanted = {"notification": _notification_in(claim), "most": DELIVERIES_AT_ONCE + 1}
-    found = [id_ for (id_,) in _NEXT.run(wanted)]
-    if len(found) > DELIVERIES_AT_ONCE:
-        tasks.release(claim, 0, None, tried=False)
-    else:
-        tasks.finish([claim])
-    return found[:DELIVERIES_AT_ONCE]
+def _next_of(claims: Sequence[Claim]) -> set[int]:
+    delivery_ids, done = set(), []
+    for claim in claims:
+        wanted = {"notification": _notification_in(claim), "most": DELIVERIES_AT_ONCE + 1}
+        found = [id_ for (id_,) in _NEXT.run(wanted)]
+        delivery_ids.update(found[:DELIVERIES_AT_ONCE])
+        if len(found) > DELIVERIES_AT_ONCE:
+            tasks.release(claim, 0, None, tried=False)
+        else:
+            done.append(claim)
+    tasks.finish(done)
+    return delivery_ids
 
 
-def _begin_or_fail(due: Due) -> Change:
+def _begin_all(dues: Sequence[Due]) -> list[Change]:
     """A fault in one delivery would otherwise undo every turn, and hold up everybody's."""
     try:
-        with db.session.begin_nested():
-            return _begin(due)
+        with savepoint():
+            return [_begin(due) for due in dues]
     except OUTAGES:
         raise
     except Exception:
-        log.exception("delivery_not_begun", delivery=due.row.id)
-        return Change(due.row.id, "failed", "error", "Nuntius could not prepare it. It is logged.")
+        if len(dues) > 1:
+            return [change for due in dues for change in _begin_all([due])]
+        log.exception("delivery_not_begun", delivery=dues[0].row.id)
+        return [Change(dues[0].row.id, "failed", "error", "Nuntius could not prepare it.")]
 
 
 def _begin(due: Due) -> Change:
