@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from nuntius.api.routing import ROUTES
+from tests.console.test_uploads import unpacking_to, upload
 from tests.support.product import NUMBER, numbers
+from tests.support.staff import Visitor, add_staff
 from tests.support.waiting import eventually
 
 HEADROOM = 300 * 2**20
@@ -82,3 +84,17 @@ def test_oversized_input_is_refused_within_the_cap(service, school, capped):
     assert school.every("message") == []
     with_commas = [{"to": to, "values": {"a": "," * 100}} for to in numbers(10_000)]
     assert school.try_bulk(with_commas, "{a}", dry_run=True).json()["count"] == 10_000
+
+
+def test_oversized_uploads_are_refused_within_the_cap(service, school, capped):
+    admin = Visitor(service)
+    admin.http = service.http
+    admin.sign_in(add_staff(service))
+    cookie = {"Cookie": "; ".join(map("=".join, admin.http.cookies.items()))}
+    cookie["Content-Type"] = "multipart/form-data; boundary=x"
+    for path in ("/console/bulk/new", "/console/blocks/import", "/billing/sign-in"):
+        assert status_for_a_gigabyte(service, "POST", path, cookie) == 413, path
+
+    size = 5 * 2**20 - 10
+    for content in (unpacking_to(500 * 2**20), b"," * size, b"1\n" * (size // 2), b"x" * size):
+        assert upload(admin, school, content).status_code == 422, content[:9]
