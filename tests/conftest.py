@@ -148,7 +148,16 @@ def receiver():
 
 
 @pytest.fixture
-def later():
+def later(request):
     """Move this process's clock on, as `later(minutes=5)`. It goes on ticking."""
+
+    def move_on(**time):
+        if "service" in request.fixturenames:
+            # A turn that began before the test's last step must not end after the jump.
+            service = request.getfixturevalue("service")
+            for (lane,) in service.sql("SELECT lane FROM leases"):
+                service.sql("UPDATE leases SET lane = lane WHERE lane = :lane", lane=lane)
+        traveller.shift(timedelta(**time))
+
     with time_machine.travel(datetime.now(UTC), tick=True) as traveller:
-        yield lambda **time: traveller.shift(timedelta(**time))
+        yield move_on

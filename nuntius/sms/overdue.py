@@ -29,26 +29,26 @@ def end_overdue() -> int:
 
 @transaction()
 def _end_single_texts() -> int:
+    now = clock.now()  # once, so that nothing can run out between being held and being looked for
     sending = providers.in_role("sending", providers.connected())
     if sending and sending.paused:
-        _hold(true())
+        _hold(true(), now)
     elif suspended := settings.suspended_clients():
-        _hold(Task.organisation_id.in_(suspended))
+        _hold(Task.organisation_id.in_(suspended), now)
     why = OUT_OF_REACH if sending and sending.resting_since else WAITED_AN_HOUR
     changes = [
-        *states.failures(_withdraw_expired(queue.CODE), TOO_LATE.reason, TOO_LATE.detail),
-        *states.failures(_withdraw_expired(queue.SINGLE), *why),
+        *states.failures(_withdraw_expired(queue.CODE, now), TOO_LATE.reason, TOO_LATE.detail),
+        *states.failures(_withdraw_expired(queue.SINGLE, now), *why),
     ]
     if sending and _out_of_reach_for(sending) >= queue.LONGEST_WAIT:
         # A crowd may wait long for its turn, so waiting alone does not condemn it.
-        changes += states.failures(_withdraw_expired(queue.CROWD), *OUT_OF_REACH)
+        changes += states.failures(_withdraw_expired(queue.CROWD, now), *OUT_OF_REACH)
     states.apply(changes)
     return len(changes)
 
 
-def _hold(which: ColumnElement[bool]) -> None:
+def _hold(which: ColumnElement[bool], now: datetime) -> None:
     """Time spent held by staff does not count: a text keeps at least half its hour."""
-    now = clock.now()
     running_out = update(Task).where(
         Task.lane == queue.LANE,
         Task.claim_token.is_(None),
@@ -59,12 +59,12 @@ def _hold(which: ColumnElement[bool]) -> None:
     run(running_out.values(expires_at=now + queue.LONGEST_WAIT))
 
 
-def _withdraw_expired(priority: int) -> Sequence[str]:
+def _withdraw_expired(priority: int, now: datetime) -> Sequence[str]:
     expired = select(Task.id).where(
         Task.lane == queue.LANE,
         Task.claim_token.is_(None),
         Task.priority == priority,
-        Task.expires_at <= clock.now(),
+        Task.expires_at <= now,
     )
     some = expired.limit(5000).with_for_update(skip_locked=True)
     return tasks.withdraw(queue.LANE, Task.id.in_(run(some).scalars().all()))

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.console.conftest import _templates_compiled_once, admin  # noqa: F401
+from tests.console.conftest import admin  # noqa: F401
 from tests.support.members import bursar, paystack  # noqa: F401  (fixtures)
 
 
