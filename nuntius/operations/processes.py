@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from flask import Flask
@@ -28,26 +29,36 @@ def begin_web_process(worker: Any) -> Background | None:
         return None
     background = _begin_sending(worker.wsgi)
 
-    def stop(*arguments: object) -> None:
+    def stop() -> None:
         background.stop_claiming()
-        worker.handle_exit(*arguments)
+        worker.handle_exit(signal.SIGTERM, None)
 
     # Gunicorn's own answer to Ctrl-C is to drop everything, which would make `unknown`s.
-    for each in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
-        signal.signal(each, stop)
+    _on_the_first(signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, do=stop)
     return background
 
 
 def work(app: Flask) -> None:
     stopping = threading.Event()
-    for each in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(each, lambda *_: stopping.set())
+    _on_the_first(signal.SIGTERM, signal.SIGINT, do=stopping.set)
     _settle_in()
     background = _begin_sending(app)
     log.info("worker_started")
     stopping.wait()
     background.stop()
     log.info("worker_stopped")
+
+
+def _on_the_first(*signals: signal.Signals, do: Callable[[], None]) -> None:
+    """A second signal would run inside the first's handler, and wait for ever on its locks."""
+    heard = threading.Lock()
+
+    def handle(*_: object) -> None:
+        if heard.acquire(blocking=False):
+            do()
+
+    for each in signals:
+        signal.signal(each, handle)
 
 
 def _settle_in() -> None:
