@@ -1,5 +1,6 @@
 """Times are UTC. Days and months are those of the Service's time zone."""
 
+from calendar import monthrange
 from datetime import UTC, date, datetime
 
 from nuntius.config import config
@@ -13,5 +14,11 @@ def day_of(moment: datetime) -> date:
     return moment.astimezone(config().timezone).date()
 
 
-def month_of(moment: datetime) -> str:
-    return day_of(moment).isoformat()[:7]
+def month_of(when: datetime | date) -> str:
+    return (day_of(when) if isinstance(when, datetime) else when).isoformat()[:7]
+
+
+def days_of(month: str) -> tuple[date, date]:
+    """Its first and its last."""
+    first = date.fromisoformat(f"{month}-01")
+    return first, first.replace(day=monthrange(first.year, first.month)[1])

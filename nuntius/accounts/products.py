@@ -10,6 +10,8 @@ from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Conflict, NotFound
 from nuntius.fields import Code, Host, Input, Line
 
+NO_PRODUCT = 0  # stands for an organisation's own servers in a key, which cannot be null
+
 
 class Product(Base):
     __tablename__ = "products"

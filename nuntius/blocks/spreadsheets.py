@@ -11,9 +11,9 @@ from nuntius.blocks import blocking, entries
 from nuntius.blocks.blocking import Entry
 from nuntius.database import transaction
 from nuntius.errors import Invalid, NotFound, Problems
+from nuntius.text.wording import fit_to_keep
 
 MOST_ROWS = 10_000  # one transaction, which holds up sending on SQLite while it runs
-LONGEST_DETAIL = 500
 
 COLUMNS = ("address", "channel", "cause", "organisation", "detail", "email", "created_at")
 _NAMES_FOR_ADDRESS = ("address", "emailaddress", "email", "number", "phonenumber", "phone")
@@ -114,5 +114,5 @@ def _entry(place: str, row: Mapping[str, str]) -> Entry:
         raise Invalid((place, "An unsubscribe names an organisation, and nothing else may."))
     if channel == "sms" and known != "by_hand":
         raise Invalid((place, "A number can only be blocked by_hand."))
-    detail = row.get("detail", "")[:LONGEST_DETAIL] or None
+    detail = fit_to_keep(row.get("detail", "")) or None
     return Entry(channel, address, known, organisation_id, detail)

@@ -124,7 +124,7 @@ def client_usage(public_id: str) -> Response:
     }
     chosen = request.args.get("month", "")
     if chosen not in months:
-        chosen = next(iter(months), today.isoformat()[:7])
+        chosen = next(iter(months), clock.month_of(today))
     first = date.fromisoformat(f"{chosen}-01")
     span = (first + timedelta(days=on) for on in range(31))
     days = {day: vars(used.get(day, usage.Totals())) for day in span if day.month == first.month}

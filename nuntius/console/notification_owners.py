@@ -7,8 +7,7 @@ from flask import url_for
 
 from nuntius.accounts import organisations, products
 from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
-from nuntius.mail.usage import NO_PRODUCT
+from nuntius.accounts.products import NO_PRODUCT, Product
 from nuntius.notifications import wordings
 from nuntius.notifications.owners import Owner
 

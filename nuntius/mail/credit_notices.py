@@ -10,26 +10,20 @@ from nuntius.database import db
 from nuntius.mail import own_mail
 from nuntius.mail.requests import Action
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim
 from nuntius.text import markup
 
 ACTOR = "nuntius"
-AT_ONCE = 20
 
 
-class CreditNoticeLane:
-    """It makes no calls: a notice is claimed, written and finished in one transaction."""
+class CreditNoticeLane(LaneWithoutCalls):
+    at_once = 20
 
-    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
-        claims = claimer.take(AT_ONCE) if claimer else []
-        self.recover(claims)
-        return Turn(again_in=0) if claims else Turn()
-
-    def recover(self, abandoned: Sequence[Claim]) -> None:
-        for claim in abandoned:
+    def settle(self, claims: Sequence[Claim]) -> None:
+        for claim in claims:
             _write(db.session.get_one(WaitingNotice, claim.subject))
-        tasks.finish(abandoned)
+        tasks.finish(claims)
 
 
 def _write(notice: WaitingNotice) -> None:

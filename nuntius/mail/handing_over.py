@@ -16,9 +16,8 @@ from nuntius.outbox.pace import LONGEST_HOLD, Pace, sleep_until
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import Accepted, Answer, MailDriver, NotTaken, Unknown
 from nuntius.providers.mail.registry import DRIVERS
-from nuntius.text.wording import with_secrets_blanked
+from nuntius.text.wording import fit_to_keep
 
-LONGEST_DETAIL = 500
 INTERRUPTED = "Sending stopped while this e-mail was being handed over. It may have arrived."
 
 
@@ -41,9 +40,7 @@ def hand_over(
     with tallies.timed("answer_seconds", provider=transport.name):
         answer = driver.send(ready.letter, booked[0].admit) if booked else driver.send(ready.letter)
     if not isinstance(answer, Accepted):
-        # A server's refusal may quote the letter.
-        detail = with_secrets_blanked(answer.detail, ready.secrets)[:LONGEST_DETAIL]
-        answer = replace(answer, detail=detail)
+        answer = replace(answer, detail=fit_to_keep(answer.detail, ready.secrets))
     return Handed(waiting, transport, answer)
 
 

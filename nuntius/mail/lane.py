@@ -15,7 +15,7 @@ from nuntius.mail.unsubscribing import Links
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, Claimer, Turn
 from nuntius.outbox.legs import Overseer
-from nuntius.outbox.pace import Pace
+from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import MailDriver, NotTaken
 from nuntius.vault import Unreadable
@@ -28,6 +28,7 @@ class MailLane:
     def __init__(self, overseer: Overseer) -> None:
         self._overseer = overseer
         self._links = Links()
+        self._paces = Paces()
         self._pace: Pace | None = None
         self._loaded: tuple[Transport, MailDriver] | None = None
 
@@ -60,7 +61,8 @@ class MailLane:
     def _start(self, claimer: Claimer, transports: Transports, turn: Turn[Handed]) -> list[Change]:
         """Add calls to the turn, and return the changes for recipients that cannot go."""
         here = transports.of_lane(claimer.lease.lane)
-        pace = self._keep_pace(here.per_second if here else None)
+        paced = here and here.per_second
+        self._pace = pace = self._paces.of(claimer.lease.lane, paced) if paced else None
         free = here.in_flight - len(claimer.open) if here else MOVED_AT_ONCE
         room = min(free, pace.room()) if pace else free
         claims = _take(claimer, room) if room > 0 else []
@@ -106,19 +108,10 @@ class MailLane:
             if self._loaded is None or self._loaded[0] != transport:
                 self._loaded = transport, transport.load_driver()
         except Unreadable:
-            return Call(waiting.claim, partial(Handed, waiting, transport, KEY_LOST))
+            return Call.for_one(waiting.claim, partial(Handed, waiting, transport, KEY_LOST))
         booked = (self._pace, self._pace.book()) if self._pace else None
         make = partial(handing_over.hand_over, waiting, transport, self._loaded[1], ready, booked)
-        return Call(waiting.claim, make)
-
-    def _keep_pace(self, per_second: int | None) -> Pace | None:
-        if per_second is None:
-            self._pace = None
-        elif self._pace is None:
-            self._pace = Pace(per_second)
-        else:
-            self._pace.per_second = per_second
-        return self._pace
+        return Call.for_one(waiting.claim, make)
 
 
 def _take(claimer: Claimer, room: int) -> list[Claim]:

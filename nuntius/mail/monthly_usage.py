@@ -5,6 +5,7 @@ from datetime import date
 
 from sqlalchemy import select
 
+from nuntius import clock
 from nuntius.accounts.organisations import Organisation
 from nuntius.database import run
 from nuntius.mail.usage import EmailUsage
@@ -16,5 +17,5 @@ def recipients_reached(organisation: Organisation, since: date) -> Counter[str]:
     )
     months: Counter[str] = Counter()
     for day, recipients in run(query):
-        months[day.isoformat()[:7]] += recipients
+        months[clock.month_of(day)] += recipients
     return months

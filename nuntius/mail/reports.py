@@ -17,14 +17,13 @@ from nuntius.mail import states
 from nuntius.mail.emails import Email, Recipient, State
 from nuntius.mail.states import Change
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import Event, Outcome, Report
 
 LANE = "mail-reports"
 # Seconds between tries to apply a report that may have overtaken the mailer's own answer.
 WAITS = (1, 2, 5, 20, 120, 1200)
-AT_ONCE = 50
 
 _MEANS: dict[Outcome, tuple[State, str | None]] = {
     "reached": ("sent", None),
@@ -97,17 +96,12 @@ def apply(source: str, event: Event) -> None:
     states.apply(changes)
 
 
-class EarlyReportLane:
-    """It makes no calls: a report is claimed and then applied or put back, in one transaction."""
+class EarlyReportLane(LaneWithoutCalls):
+    at_once = 50
 
-    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
-        claims = claimer.take(AT_ONCE) if claimer else []
-        self.recover(claims)
-        return Turn(again_in=0) if claims else Turn()
-
-    def recover(self, abandoned: Sequence[Claim]) -> None:
+    def settle(self, claims: Sequence[Claim]) -> None:
         changes = []
-        for claim in abandoned:
+        for claim in claims:
             report = db.session.get_one(KeptReport, claim.subject)
             recipient = _recipient_of(report)
             if recipient and recipient.state != "queued":

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Final, NamedTuple, get_args
 
 from nuntius import clock, tallies
+from nuntius.accounts.products import NO_PRODUCT
 from nuntius.database import Direct, after_commit
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, State, status_of
@@ -86,7 +87,7 @@ def apply(changes: Sequence[Change]) -> None:
         mailer = change.mailer or "none"
         after_commit(partial(tallies.count, "emails", mailer=mailer, state=change.state))
         if change.state in REACHED and was not in REACHED and email.organisation_id:
-            product_id = email.product_id or usage.NO_PRODUCT
+            product_id = email.product_id or NO_PRODUCT
             reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1
     _WRITE.run_each(made)
     usage.add(reached)

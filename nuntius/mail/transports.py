@@ -10,12 +10,12 @@ from datetime import date, datetime
 from sqlalchemy import bindparam, select, update
 
 from nuntius import clock
+from nuntius.accounts.products import NO_PRODUCT
 from nuntius.config import config
 from nuntius.database import run
 from nuntius.mail import drivers, mailers, own_accounts
 from nuntius.mail.mailers import Mailer
 from nuntius.mail.own_accounts import EVERY_PRODUCT, OwnAccount
-from nuntius.mail.usage import NO_PRODUCT
 from nuntius.providers.mail.contract import MailDriver
 
 LANE_KIND = "mail"

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
+from nuntius import clock
 from nuntius.accounts.callers import Client
 from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import NO_PRODUCT
 from nuntius.database import Base, Direct, db
-
-NO_PRODUCT = 0  # a key's column cannot be null
 
 
 class EmailUsage(Base):
@@ -43,12 +43,9 @@ def add(reached: Mapping[Key, int]) -> None:
 
 
 def by_day(client: Client, month: str) -> Sequence[EmailUsage]:
-    first = date.fromisoformat(f"{month}-01")
-    after = date(first.year + first.month // 12, first.month % 12 + 1, 1)
     query = select(EmailUsage).where(
         EmailUsage.organisation_id == client.id,
         EmailUsage.product_id == (client.product_id or NO_PRODUCT),
-        EmailUsage.day >= first,
-        EmailUsage.day < after,
+        EmailUsage.day.between(*clock.days_of(month)),
     )
     return db.session.scalars(query.order_by(EmailUsage.day)).all()

@@ -12,7 +12,7 @@ from functools import partial
 from nuntius import clock
 from nuntius.accounts import settings
 from nuntius.errors import Invalid
-from nuntius.mail.handing_over import LONGEST_DETAIL, tried
+from nuntius.mail.handing_over import tried
 from nuntius.notifications import channels, last_checks, own_accounts, states
 from nuntius.notifications.last_checks import Due, ended
 from nuntius.notifications.owners import Owner
@@ -24,6 +24,7 @@ from nuntius.outbox.pace import sleep_until
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.channels.contract import ChannelDriver, Note
 from nuntius.providers.mail.contract import Accepted, Answer, NotTaken, Unknown
+from nuntius.text.wording import fit_to_keep
 
 LANE_KIND = "channel"
 WAITS = (2, 10, 60, 300, 900, 1800)  # seconds between tries
@@ -127,7 +128,7 @@ class ChannelLane:
         if slot is None:
             tasks.release(claim, self._slots.come_back_in(key, gap), None, tried=False)
         else:
-            turn.calls.append(Call(claim, partial(_hand_over, driver, note, key, slot)))
+            turn.calls.append(Call.for_one(claim, partial(_hand_over, driver, note, key, slot)))
 
     def _record(self, answers: Sequence[tuple[Claim, Handed]]) -> list[Change]:
         """Finish or release each claim, and return the changes to the deliveries."""
@@ -164,7 +165,7 @@ def _hand_over(driver: ChannelDriver, note: Note, paced_by: str, slot: float) ->
     sleep_until(slot)
     answer = driver.send(note)
     if not isinstance(answer, Accepted):
-        answer = replace(answer, detail=answer.detail[:LONGEST_DETAIL])
+        answer = replace(answer, detail=fit_to_keep(answer.detail))
     return Handed(answer, paced_by)
 
 

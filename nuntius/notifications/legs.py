@@ -14,14 +14,12 @@ from nuntius.notifications import states, words
 from nuntius.notifications.last_checks import ADDRESS_CHANGED, RESTORED, Due, ended
 from nuntius.notifications.states import Change
 from nuntius.outbox import legs, tasks
-from nuntius.outbox.lanes import LONGEST_GAP, Claimer, Turn
+from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.legs import Leg, Tried
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 from nuntius.sms import sending as sms
 from nuntius.sms.requests import TextRequest
-
-NEWS_AT_ONCE = 200
 
 
 def begin_text(due: Due, note: Note) -> Change:
@@ -67,14 +65,13 @@ _LEGS = Direct("""
 """)
 
 
-class LegNewsLane:
-    """It makes no calls. Each row says only that a leg has changed, so the leg is read afresh."""
+class LegNewsLane(LaneWithoutCalls):
+    """Each row says only that a leg has changed, so the leg is read afresh."""
 
-    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
-        claims = claimer.take(NEWS_AT_ONCE) if claimer else []
-        if claims:
-            states.apply(_read(claims))
-        return Turn(again_in=0 if len(claims) == NEWS_AT_ONCE else LONGEST_GAP)
+    at_once = 200
+
+    def settle(self, claims: Sequence[Claim]) -> None:
+        states.apply(_read(claims))
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
         """From a restored backup: what was to go to a new address may have gone since."""

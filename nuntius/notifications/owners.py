@@ -7,10 +7,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.accounts.callers import Client
 from nuntius.accounts.organisations import Organisation, Subscription
-from nuntius.accounts.products import Product
+from nuntius.accounts.products import NO_PRODUCT, Product
 from nuntius.accounts.servers import Server
 from nuntius.database import db
-from nuntius.mail.usage import NO_PRODUCT
 
 
 class Owner(NamedTuple):

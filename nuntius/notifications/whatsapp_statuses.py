@@ -22,7 +22,7 @@ from nuntius.notifications.records import State
 from nuntius.notifications.states import Change
 from nuntius.notifications.switches import Switch
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.channels.whatsapp import Status, WhatsApp
 from nuntius.providers.sms.contract import BadSignature
@@ -30,7 +30,6 @@ from nuntius.providers.sms.contract import BadSignature
 CHANNEL = "whatsapp"
 LANE = "whatsapp-statuses"
 WAITS = (1, 2, 5, 30)  # seconds, for a status that may have overtaken Meta's own answer
-AT_ONCE = 50
 
 _MEANS: dict[str, tuple[State, str | None]] = {
     "sent": ("sent", None),
@@ -101,17 +100,14 @@ def _kept(owner: Owner, status: Status) -> NewTask:
     return NewTask(LANE, subject, clock.now() + timedelta(seconds=WAITS[0]), len(WAITS))
 
 
-class EarlyStatusLane:
-    """It makes no calls. What matches nothing in the end was about another sender's message."""
+class EarlyStatusLane(LaneWithoutCalls):
+    """What matches nothing in the end was about another sender's message."""
 
-    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
-        claims = claimer.take(AT_ONCE) if claimer else []
-        self.recover(claims)
-        return Turn(again_in=0) if claims else Turn()
+    at_once = 50
 
-    def recover(self, abandoned: Sequence[Claim]) -> None:
+    def settle(self, claims: Sequence[Claim]) -> None:
         changes = []
-        for claim in abandoned:
+        for claim in claims:
             owner, status, _ = json.loads(claim.subject)
             if change := _change(Owner(*owner), Status(**status)):
                 changes.append(change)

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Generic
 
 from nuntius.logs import log
-from nuntius.outbox.lanes import AnswerT, Call, SharedCall
+from nuntius.outbox.lanes import AnswerT, Call
 from nuntius.outbox.tasks import Claim
 from nuntius.providers import http
 
@@ -22,11 +22,11 @@ class OpenCalls(Generic[AnswerT]):
 
     def __init__(self) -> None:
         self.waiting: dict[Claim, Sequence[Claim]] = {}  # each call's claims, by the first
-        self._to_make: SimpleQueue[Call[AnswerT] | SharedCall[AnswerT] | None] = SimpleQueue()
+        self._to_make: SimpleQueue[Call[AnswerT] | None] = SimpleQueue()
         self._made: SimpleQueue[list[tuple[Claim, AnswerT | Crashed]]] = SimpleQueue()
         self._threads = 0
 
-    def start(self, call: Call[AnswerT] | SharedCall[AnswerT]) -> None:
+    def start(self, call: Call[AnswerT]) -> None:
         """If no thread can be had, this raises, and the call is not counted as started."""
         if self._threads <= len(self.waiting):
             threading.Thread(target=self._make_calls, name="call", daemon=True).start()
@@ -52,7 +52,7 @@ class OpenCalls(Generic[AnswerT]):
     def _make_calls(self) -> None:
         while call := self._to_make.get():
             try:
-                self._made.put(list(zip(call.claims, call.make_all(), strict=True)))
+                self._made.put(list(zip(call.claims, call.make(), strict=True)))
             except Exception:
                 first = call.claims[0]
                 log.exception(

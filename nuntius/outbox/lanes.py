@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from nuntius import clock
 from nuntius.database import Direct
@@ -19,28 +19,17 @@ LONGEST_GAP = 0.25  # between turns: renews the lease, and notices what staff ha
 class Call(Generic[AnswerT]):
     """Network work. It runs on a thread of its own after the commit, and has no database."""
 
-    claim: Claim
-    make: Callable[[], AnswerT]
-
-    @property
-    def claims(self) -> Sequence[Claim]:
-        return [self.claim]
-
-    def make_all(self) -> Sequence[AnswerT]:
-        return [self.make()]
-
-
-@dataclass(frozen=True)
-class SharedCall(Generic[AnswerT]):
-    """One call for several claims. It gives an answer for each, in order."""
-
     claims: Sequence[Claim]
-    make_all: Callable[[], Sequence[AnswerT]]
+    make: Callable[[], Sequence[AnswerT]]  # gives an answer for each claim, in order
+
+    @classmethod
+    def for_one(cls, claim: Claim, make: Callable[[], AnswerT]) -> Self:
+        return cls([claim], lambda: [make()])
 
 
 @dataclass
 class Turn(Generic[AnswerT]):
-    calls: list[Call[AnswerT] | SharedCall[AnswerT]] = field(default_factory=list)
+    calls: list[Call[AnswerT]] = field(default_factory=list)
     again_in: float = LONGEST_GAP  # when more could start, even if no answer comes
     full: bool = False  # only an answer can make room, so act on the next at once
 
@@ -119,4 +108,23 @@ class PlainLane(ABC, Generic[AnswerT]):
         claims = claimer.take(room)
         calls = self.prepare(claims) if claims else []
         again_in = 0 if len(calls) < len(claims) else LONGEST_GAP
-        return Turn([*calls], again_in, full=len(calls) == room)
+        return Turn(calls, again_in, full=len(calls) == room)
+
+
+class LaneWithoutCalls(ABC):
+    """Its work is all in the database, so a row is claimed and settled in one transaction."""
+
+    at_once: ClassVar[int]
+
+    @abstractmethod
+    def settle(self, claims: Sequence[Claim]) -> None:
+        """Each claim is finished or released."""
+
+    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
+        claims = claimer.take(self.at_once) if claimer else []
+        if claims:
+            self.settle(claims)
+        return Turn(again_in=0 if len(claims) == self.at_once else LONGEST_GAP)
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        self.settle(abandoned)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from nuntius.accounts.organisations import Subscription
+from nuntius.accounts.products import NO_PRODUCT
 from nuntius.database import db
-from nuntius.mail.usage import NO_PRODUCT
 from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments

@@ -18,9 +18,7 @@ from nuntius.providers.sms.contract import (
     Unreachable,
 )
 from nuntius.sms.last_checks import Ready
-from nuntius.text.wording import with_secrets_blanked
-
-LONGEST_DETAIL = 500
+from nuntius.text.wording import fit_to_keep
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,6 @@ def _in_halves(driver: TextDriver, texts: Sequence[OutgoingText]) -> list[Answer
 
 
 def _without_secrets(answer: Answer, secrets: Sequence[str]) -> Answer:
-    """A provider's error may quote the text."""
     if isinstance(answer, Accepted):
         return answer
-    return replace(answer, detail=with_secrets_blanked(answer.detail, secrets)[:LONGEST_DETAIL])
+    return replace(answer, detail=fit_to_keep(answer.detail, secrets))

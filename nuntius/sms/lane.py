@@ -7,7 +7,7 @@ from itertools import chain
 
 from nuntius.database import db, recent
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Claimer, SharedCall, Turn
+from nuntius.outbox.lanes import Call, Claimer, Turn
 from nuntius.outbox.legs import Overseer
 from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
@@ -131,7 +131,7 @@ def _sort_out(
     return groups, changes
 
 
-def _calls(provider: Provider, groups: Sequence[Group], pace: Pace) -> list[SharedCall[Handed]]:
+def _calls(provider: Provider, groups: Sequence[Group], pace: Pace) -> list[Call[Handed]]:
     if not groups:
         return []
     try:
@@ -139,10 +139,8 @@ def _calls(provider: Provider, groups: Sequence[Group], pace: Pace) -> list[Shar
     except NoAnswer as error:
         answer = Unreachable(str(error))
         return [
-            SharedCall([*it], partial(calling.answered, [*it.values()], [answer] * len(it)))
+            Call([*it], partial(calling.answered, [*it.values()], [answer] * len(it)))
             for it in groups
         ]
     hand_over = partial(calling.hand_over, provider.driver, driver)
-    return [
-        SharedCall([*it], partial(hand_over, [*it.values()], pace, pace.book())) for it in groups
-    ]
+    return [Call([*it], partial(hand_over, [*it.values()], pace, pace.book())) for it in groups]

@@ -66,9 +66,9 @@ class Asker:
         provider = providers.find(driver)
         slot = self._paces.of(driver, provider.per_second).book()
         try:
-            return Call(claim, partial(_ask, provider.load_driver(), provider_id, slot))
+            return Call.for_one(claim, partial(_ask, provider.load_driver(), provider_id, slot))
         except NoAnswer as error:
-            return Call(claim, partial(NoAnswer, str(error)))
+            return Call.for_one(claim, partial(NoAnswer, str(error)))
 
 
 def _ask(driver: TextDriver, provider_id: str, slot: float) -> Found:

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from nuntius import clock, tallies
+from nuntius.accounts.products import NO_PRODUCT
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
@@ -195,7 +196,7 @@ class _Effects:
         """Record it, or withdraw it if it was recorded."""
         day = text.used_on or clock.day_of(text.handed_at or self.now)
         sign, text.used_on = (-1, None) if text.used_on else (1, day)
-        product_id = text.product_id or usage.NO_PRODUCT
+        product_id = text.product_id or NO_PRODUCT
         amount = self._usage[
             usage.Key(text.organisation_id, day, product_id, text.kind not in CLIENT_PAID)
         ]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from sqlalchemy import ForeignKey, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
+from nuntius import clock
 from nuntius.accounts.callers import Client
 from nuntius.accounts.organisations import Organisation
+from nuntius.accounts.products import NO_PRODUCT
 from nuntius.database import Base, Direct, db, run
-
-NO_PRODUCT = 0  # a key's column cannot be null
 
 
 class Usage(Base):
@@ -54,13 +54,10 @@ def add(amounts: Mapping[Key, Amount]) -> None:
 
 
 def by_day(client: Client, month: str) -> list[Usage]:
-    first = date.fromisoformat(f"{month}-01")
-    after = date(first.year + first.month // 12, first.month % 12 + 1, 1)
     query = select(Usage).where(
         Usage.organisation_id == client.id,
         Usage.product_id == (client.product_id or NO_PRODUCT),
-        Usage.day >= first,
-        Usage.day < after,
+        Usage.day.between(*clock.days_of(month)),
     )
     return list(db.session.scalars(query.order_by(Usage.day, Usage.company_paid)))
 
@@ -97,7 +94,7 @@ def daily_totals(organisation: Organisation, since: date) -> dict[date, Totals]:
 def by_month(days: Mapping[date, Totals]) -> dict[str, Totals]:
     months: dict[str, Totals] = {}
     for day in days:
-        totals = months.setdefault(day.isoformat()[:7], Totals())
+        totals = months.setdefault(clock.month_of(day), Totals())
         totals.texts += days[day].texts
         totals.segments += days[day].segments
         totals.codes += days[day].codes

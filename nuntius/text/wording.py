@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 BLANK = "••••••"
+LONGEST_DETAIL = 500
 
 _PLACE = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _SECRET_PLACE = "\x00"  # no wording or value may hold one
@@ -63,10 +64,11 @@ class Wording:
         return Finished("".join(pieces), tuple(secrets))
 
 
-def with_secrets_blanked(said: str, secrets: Collection[str]) -> str:
+def fit_to_keep(said: str, secrets: Collection[str] = ()) -> str:
+    """What a provider said, which may be of any length and may quote the message."""
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         said = said.replace(secret, BLANK)
-    return said
+    return said[:LONGEST_DETAIL]
 
 
 def _without_closing_punctuation(link: str) -> str:

@@ -51,7 +51,7 @@ class WebhookLane(PlainLane[Reply]):
                 self.record([(claim, Reply(error="Its secret is under a key no longer listed."))])
                 continue
             post = partial(_post, endpoint.url, secret, claim.subject, delivery.body.encode())
-            calls.append(Call(claim, partial(post, config().allow_private_urls)))
+            calls.append(Call.for_one(claim, partial(post, config().allow_private_urls)))
         return calls
 
     def record(self, answers: Sequence[tuple[Claim, Reply]]) -> None:

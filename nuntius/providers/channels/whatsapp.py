@@ -20,11 +20,11 @@ from nuntius.providers.mail.contract import (
 )
 from nuntius.providers.sms import callbacks, untrusted
 from nuntius.providers.sms.untrusted import as_list, as_object
+from nuntius.text.wording import fit_to_keep
 
 _THROTTLED = {"4", "80007", "130429", "131056"}
 _UNDER_MAINTENANCE = "131057"
 _IN_DOUBT = {"131000", "131016"}
-_LONGEST_DETAIL = 300
 
 Token = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,1000}$")]
 
@@ -140,7 +140,7 @@ class WhatsApp:
         secrets = (account.access_token, account.app_secret or "", account.verify_token or "")
         words = as_object(error.get("error_data")).get("details") or error.get("message")
         sentence = untrusted.sentence(words or error.get("title"), hiding=secrets)
-        return f"WhatsApp error {untrusted.word(error.get('code'))}: {sentence}"[:_LONGEST_DETAIL]
+        return fit_to_keep(f"WhatsApp error {untrusted.word(error.get('code'))}: {sentence}")
 
 
 def _content(note: Note) -> dict[str, Any]:
