@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from flask import Response
-from pydantic import AliasPath, Field
+from pydantic import Field
 
 from nuntius import clock
 from nuntius.accounts.callers import Acting
@@ -26,10 +26,10 @@ class EmailRecipient(View):
     at: datetime = Field(description="When it came to this state.")
 
 
-class Email(Kept):
+class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one attribute
     status: Status = Field(description="`failed` means that certainly nobody got it.")
     state: Status = Field(
-        validation_alias=AliasPath("status"),
+        validation_alias="status",
         description="The same, for a 422 with a `status` of its own.",
     )
     kind: Kind

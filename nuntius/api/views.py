@@ -2,13 +2,23 @@
 
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field, model_validator
 
 from nuntius.fields import Input, Reference
 
+_ABSENT = object()
+
 
 class View(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
+    @model_validator(mode="before")
+    @classmethod
+    def _read_attributes(cls, source: object) -> object:
+        """Not `from_attributes`: one may need the database, and pydantic would hide an outage."""
+        if isinstance(source, dict | cls):
+            return source
+        names = (str(field.validation_alias or name) for name, field in cls.model_fields.items())
+        found = ((name, getattr(source, name, _ABSENT)) for name in names)
+        return {name: value for name, value in found if value is not _ABSENT}
 
 
 class Kept(View):

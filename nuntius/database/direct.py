@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from nuntius.database.schema import Base
 from nuntius.database.transactions import current_connection
@@ -106,5 +106,4 @@ class _Driver:
         if error and isinstance(error, base := self._connection.dialect.loaded_dbapi.Error):
             if getattr(self.__enter__(), "closed", False):
                 self._connection.invalidate()  # or closing the session would raise as well
-                raise OperationalError(None, None, error) from None  # whatever the driver calls it
             raise DBAPIError.instance(None, None, error, base) from None

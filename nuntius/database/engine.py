@@ -4,18 +4,12 @@ import select
 from typing import Any
 
 from flask import Flask
-from sqlalchemy import URL, ExceptionContext, event, exc
+from sqlalchemy import URL, event, exc
 
 from nuntius.database.schema import db
 
 # What is raised when the database is down, busy or has dropped the connection. Worth trying again.
-OUTAGES = (
-    exc.OperationalError,
-    exc.InterfaceError,
-    exc.InternalError,
-    exc.TimeoutError,
-    exc.PendingRollbackError,
-)
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 _ON_CONNECT = {
     "sqlite": [
@@ -58,14 +52,6 @@ def connect(app: Flask, url: URL) -> None:
         event.listen(db.engine, "connect", prepare)
         if backend == "postgresql":
             event.listen(db.engine, "checkout", _replace_if_hung_up)
-            event.listen(db.engine, "handle_error", _as_an_outage)
-
-
-def _as_an_outage(context: ExceptionContext) -> exc.OperationalError | None:
-    """A server that crashes in mid-answer can leave the driver with an error of any class."""
-    if context.is_disconnect:
-        return exc.OperationalError(None, None, context.original_exception)
-    return None
 
 
 def _replace_if_hung_up(connection: Any, *_: object) -> None:

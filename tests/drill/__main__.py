@@ -37,6 +37,8 @@ def _run(messages, seed, title, scaled_out, share, rounds):
 
     with fleet.started(scaled_out) as running:
         verdict = drill(running, int(messages * share), rounds, seed, say)
+        if verdict.broken_promises:
+            say(running.errors_logged())
     for (kind, outcome), count in sorted(verdict.outcomes.items()):
         say(f"{count:,} {kind} {outcome}")
     for sentence in verdict.broken_promises[:20]:

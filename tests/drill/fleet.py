@@ -1,8 +1,10 @@
 """One install with real processes, and the outside world that it sends to."""
 
+import json
 import os
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -18,7 +20,12 @@ WORKERS = 3
 @contextmanager
 def started(scaled_out):
     with ExitStack() as stack:
-        yield Fleet(stack, scaled_out)
+        fleet = Fleet(stack, scaled_out)
+        try:
+            yield fleet
+        except Exception as error:
+            error.add_note(fleet.errors_logged())
+            raise
 
 
 class Fleet:
@@ -48,6 +55,15 @@ class Fleet:
         service.connect(self.provider, per_second=400)
         for place, mailer in enumerate(self.mailers):
             mail.connect(service, mailer, f"mailer{place}")
+
+    def errors_logged(self):
+        """The log goes with its folder, so this gives each kind of error in it, and how often."""
+        entries = [line for line in self.service.process_log.splitlines() if "raised_at" in line]
+        kinds = Counter(
+            f"{each['event']}, {each['error']}: {' < '.join(each['raised_at'][:-7:-1])}"
+            for each in map(json.loads, entries)
+        )
+        return "\n".join(["Logged:", *(f"{count:6} {kind}" for kind, count in kinds.items())])
 
     def busiest_worker(self):
         """The one most likely to hold a lease."""
