@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Select, Text, and_, bindparam, cast, func, literal_column, select
@@ -111,7 +110,7 @@ def identify(secret: str, organisation: str | None) -> Caller:
     if not found:
         raise Unauthenticated("The key is wrong, or has been revoked.")
     server_id, public_id, product_id, finished_text, scopes, for_all, own, *named = found[0]
-    in_force = _settings_from(for_all, own)
+    in_force = settings.from_stored(for_all, own)
     rate_limits.spend(f"requests:{public_id}", in_force.requests_per_minute)
     client_id, client_public_id, name, country, texts_a_month, hosts = named
     client = None
@@ -119,12 +118,6 @@ def identify(secret: str, organisation: str | None) -> Caller:
         terms = (texts_a_month or 0, json.loads(hosts or "[]"))
         client = Client(client_id, client_public_id, name, country, product_id, *terms, in_force)
     return Caller(server_id, public_id, product_id, bool(finished_text), json.loads(scopes), client)
-
-
-@lru_cache(maxsize=1024)
-def _settings_from(for_all: str, own: str) -> Settings:
-    """Each is the inside of a JSON object, just read, so what is cached is never stale."""
-    return Settings.model_validate(json.loads(f"{{{for_all}}}") | json.loads(f"{{{own}}}"))
 
 
 def act_for(secret: str, organisation: str | None) -> Acting:

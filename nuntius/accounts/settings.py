@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -109,9 +110,16 @@ def for_each(organisation_ids: Collection[int]) -> dict[int, Settings]:
 
 
 def _layered(rows: Collection[Any], organisation_id: int | None) -> Settings:
-    service = {key: json.loads(value) for owner, key, value in rows if owner is None}
-    own = {key: json.loads(value) for owner, key, value in rows if owner == organisation_id}
-    return Settings.model_validate(service | own)
+    def set_for(whom: int | None) -> str:
+        return ",".join(f'"{key}": {value}' for owner, key, value in rows if owner == whom)
+
+    return from_stored(set_for(None), set_for(organisation_id))
+
+
+@lru_cache(maxsize=1024)
+def from_stored(for_all: str, own: str) -> Settings:
+    """Each is the inside of a JSON object, just read, so what is cached is never stale."""
+    return Settings.model_validate(json.loads(f"{{{for_all}}}") | json.loads(f"{{{own}}}"))
 
 
 def suspended_clients() -> list[int]:

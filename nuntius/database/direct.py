@@ -11,9 +11,7 @@ from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
-
+from nuntius.database.driver import Driver
 from nuntius.database.schema import Base
 from nuntius.database.transactions import current_connection
 
@@ -41,15 +39,18 @@ class Direct:
 
     def run(self, values: Values) -> list[Any]:
         connection = current_connection()
-        with _Driver(connection) as driver:
+        with Driver(connection) as driver:
             if connection.dialect.name == "sqlite":
                 return list(driver.execute(self._for_sqlite, _for_sqlite(values)))
-            cursor = driver.execute(self._for_postgresql, values)
+            # A cursor that runs one statement only remembers how to convert its values.
+            if (cursor := connection.info.get(self)) is None:
+                cursor = connection.info[self] = driver.cursor()
+            cursor.execute(self._for_postgresql, values)
             return [] if cursor.rownumber is None else list(cursor.fetchall())
 
     def run_each(self, each: Iterable[Values]) -> None:
         connection = current_connection()
-        with _Driver(connection) as driver:
+        with Driver(connection) as driver:
             if connection.dialect.name == "sqlite":
                 driver.executemany(self._for_sqlite, map(_for_sqlite, each))
             else:
@@ -76,7 +77,7 @@ def insert_many(model: type[Base], rows: Sequence[Values]) -> None:
         _insert_into(table, columns).run_each(rows)
     else:
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
-        with _Driver(connection) as driver, driver.cursor().copy(statement) as copy:
+        with Driver(connection) as driver, driver.cursor().copy(statement) as copy:
             for row in rows:
                 copy.write_row([row[column] for column in columns])
 
@@ -91,19 +92,3 @@ def _for_sqlite(values: Values) -> Values:
         name: convert(value) if (convert := _TO_SQLITE.get(type(value))) else value
         for name, value in values.items()
     }
-
-
-class _Driver:
-    """The driver's own connection, with its errors raised as SQLAlchemy's."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def __enter__(self) -> Any:
-        return self._connection.connection.dbapi_connection
-
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if error and isinstance(error, base := self._connection.dialect.loaded_dbapi.Error):
-            if getattr(self.__enter__(), "closed", False):
-                self._connection.invalidate()  # or closing the session would raise as well
-            raise DBAPIError.instance(None, None, error, base) from None

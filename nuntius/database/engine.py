@@ -17,6 +17,8 @@ _ON_CONNECT = {
         "PRAGMA synchronous = FULL",
         "PRAGMA foreign_keys = ON",
         "PRAGMA secure_delete = FAST",
+        # Every text rewrites the same few pages, and a checkpoint copies each only once.
+        "PRAGMA wal_autocheckpoint = 4000",
     ],
     "postgresql": [
         # A process frozen inside a transaction must not keep its locks from its successor.

@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, CursorResult, Executable
 
+from nuntius.database.driver import Driver
 from nuntius.database.schema import db
 
 Values = Mapping[str, Any]
@@ -45,7 +46,8 @@ def transaction() -> Iterator[None]:
     try:
         with _turn_to_write(opened.connection):
             try:
-                opened.connection.exec_driver_sql(_BEGIN[opened.connection.dialect.name])
+                with Driver(opened.connection) as driver:
+                    driver.execute(_BEGIN[opened.connection.dialect.name])
                 yield
                 session.commit()
             except BaseException:

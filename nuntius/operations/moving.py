@@ -3,12 +3,12 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Table, func, select
 
 from nuntius.accounts.audit import AuditEntry
 from nuntius.database import db, migrating, run, transaction
+from nuntius.database.driver import Driver
 from nuntius.database.transactions import current_connection
 from nuntius.errors import Conflict, NotFound
 
@@ -46,8 +46,7 @@ def _take_alone(source: sqlite3.Connection) -> None:
 def _copy(source: sqlite3.Connection, table: Table) -> int:
     """PostgreSQL reads SQLite's own spellings of times, booleans and JSON."""
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
-    target: Any = current_connection().connection.dbapi_connection
-    with target.cursor() as cursor:
+    with Driver(current_connection()) as target, target.cursor() as cursor:
         with cursor.copy(f'COPY "{table.name}" ({columns}) FROM STDIN') as copy:
             for row in source.execute(f'SELECT {columns} FROM "{table.name}"'):
                 copy.write_row(row)

@@ -3,6 +3,7 @@
 import json
 from datetime import datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 from sqlalchemy import CheckConstraint, select
@@ -15,7 +16,7 @@ from nuntius.database.recent import SeldomChanging
 from nuntius.errors import NotFound
 from nuntius.providers.sms import driver_class
 from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver
-from nuntius.vault import Unreadable, vault
+from nuntius.vault import Unreadable, Vault, vault
 
 Role = Literal["sending", "standby"]
 
@@ -54,12 +55,18 @@ class Provider(Base):
     def load_driver(self) -> TextDriver:
         """Raises NoAnswer if the provider cannot be spoken to at all."""
         try:
-            account = Account(self.credentials(), config().data_dir, self.base_url)
-            return driver_class(self.driver)(account)
+            saved = (self.driver, self.sealed_credentials, self.base_url)
+            return _built(*saved, vault(), config().data_dir)
         except Unreadable:
             raise NoAnswer("Its credentials are under a secret key that is not listed.") from None
         except KeyError:
             raise NoAnswer("Its driver is not installed.") from None
+
+
+@lru_cache(maxsize=16)
+def _built(driver: str, sealed: str, base_url: str | None, keys: Vault, folder: Path) -> TextDriver:
+    """Once, and not for every turn and report."""
+    return driver_class(driver)(Account(json.loads(keys.open(sealed)), folder, base_url))
 
 
 _EVERY = select(Provider).order_by(Provider.driver)
