@@ -4,8 +4,8 @@ from flask_migrate.cli import db
 
 from nuntius.cli import (
     accounts,
+    blocks,
     credit,
-    demo,
     mail,
     members,
     notifications,
@@ -20,25 +20,28 @@ from nuntius.cli import (
     webhooks,
 )
 from nuntius.cli.common import main
+from nuntius.cli.demo import command as demo
 
 for module in (
-    running,
-    upkeep,
-    demo,
-    staff,
     accounts,
-    settings,
-    providers,
-    texts,
+    blocks,
     credit,
+    demo,
     mail,
+    members,
     notifications,
+    payments,
+    providers,
     reminders,
+    running,
+    settings,
+    staff,
+    texts,
+    upkeep,
     webhooks,
 ):
     for command in module.COMMANDS:
         main.add_command(command)
-for command in (*members.COMMANDS, *payments.COMMANDS, db):
-    main.add_command(command)
+main.add_command(db)
 
 __all__ = ["main"]

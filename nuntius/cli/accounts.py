@@ -1,4 +1,4 @@
-"""Products, organisations, subscriptions, servers and keys."""
+"""Products, organisations, subscriptions, servers, keys and the audit log."""
 
 from typing import get_args
 

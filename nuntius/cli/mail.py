@@ -1,20 +1,14 @@
-"""Mailers and blocks."""
+"""Mailers, organisations' own SMTP accounts, and what has become of e-mails."""
 
-from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
-from typing import BinaryIO, TypeVar
 
 import click
 
 from nuntius.accounts import organisations
-from nuntius.blocks import blocking, entries, history, spreadsheets
 from nuntius.cli.common import (
     Answer,
     Record,
     actor,
-    client_named,
-    client_option,
     count_option,
     fields,
     in_app,
@@ -23,23 +17,12 @@ from nuntius.cli.common import (
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.mail import connecting, drivers, emails, mailers, own_accounts, own_mail
-from nuntius.paging import Page
+from nuntius.pages.exports import every
 from nuntius.providers.mail.contract import Tested
-
-RecordT = TypeVar("RecordT")
 
 mailer = click.Group("mailer", help="The chain of mailers that e-mail leaves by.")
 own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")
-block = click.Group("block", help="The addresses and numbers that are not written to.")
 set_option = click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting.")
-
-
-def _pages(page_at: Callable[[str | None], Page[RecordT]]) -> Iterator[RecordT]:
-    page = page_at(None)
-    yield from page.data
-    while page.next_cursor:
-        page = page_at(page.next_cursor)
-        yield from page.data
 
 
 def _mailer_shown(record: mailers.Mailer) -> Record:
@@ -124,7 +107,7 @@ def list_emails(count: int) -> Answer:
     shown = ("address", "state", "mailer", "reason", "detail", "at")
     return [
         {"email": email.public_id} | fields(recipient, *shown)
-        for email in islice(_pages(emails.page_for_staff), count)
+        for email in islice(every(emails.page_for_staff), count)
         for recipient in email.recipients
     ]
 
@@ -161,71 +144,4 @@ def remove_account(org: str) -> Answer:
     return "Removed the account."
 
 
-def _block_shown(record: entries.Block | history.HistoryLine, *more: str) -> Record:
-    client = {"client": record.organisation and record.organisation.public_id}
-    return fields(record, "address", "channel", "cause", *more, "detail", "email") | client
-
-
-@block.command("add")
-@click.argument("address")
-@click.option("--note")
-@in_app
-def add_block(address: str, note: str | None) -> Answer:
-    """Stop everything to an address or a number, for every organisation."""
-    return _block_shown(blocking.add_by_hand(address, note, actor()), "created_at")
-
-
-@block.command("lift")
-@click.argument("address")
-@click.option("--reason", required=True, metavar="CODE", help="One from `reasons.block_lift`.")
-@click.option("--note")
-@client_option
-@in_app
-def lift_block(address: str, reason: str, note: str | None, client: str | None) -> Answer:
-    """Lift a block or, with --client, an unsubscribe."""
-    blocking.lift(entries.find_for(address, client_named(client)).public_id, reason, note, actor())
-    return "Lifted."
-
-
-@block.command("list")
-@click.argument("search", default="")
-@count_option
-@in_app
-def list_blocks(search: str, count: int) -> Answer:
-    """List blocks, or search them by any part of an address or number."""
-    found = _pages(lambda cursor: entries.search(search, cursor))
-    return [_block_shown(each, "created_at") for each in islice(found, count)]
-
-
-@block.command("history")
-@click.argument("search", default="")
-@count_option
-@in_app
-def show_history(search: str, count: int) -> Answer:
-    """Show who blocked and lifted what, and each soft bounce."""
-    found = _pages(lambda cursor: history.search(search, cursor))
-    return [_block_shown(each, "action", "actor", "reason", "at") for each in islice(found, count)]
-
-
-@block.command("import")
-@click.argument("file", type=click.File("rb"))
-@in_app
-def import_blocks(file: BinaryIO) -> Answer:
-    """Add every row of a CSV file, or none if any is wrong."""
-    return vars(spreadsheets.import_file(file.read(), actor()))
-
-
-@block.command("export")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@in_app
-def export_blocks(file: Path) -> Answer:
-    """Write the whole list to a CSV file."""
-    try:
-        with file.open("w", encoding="utf-8-sig", newline="") as out:
-            spreadsheets.export(out)
-    except OSError as error:
-        raise Invalid(("file", f"It cannot be written: {error.strerror}.")) from None
-    return f"Wrote {file}."
-
-
-COMMANDS: list[click.Command] = [mailer, list_emails, own_smtp, block]
+COMMANDS: list[click.Command] = [mailer, list_emails, own_smtp]

@@ -18,8 +18,8 @@ from nuntius import clock
 from nuntius.accounts.callers import Acting
 from nuntius.blocks import blocking
 from nuntius.blocks.blocking import Entry
-from nuntius.cli import demo_cast, demo_diary, demo_notifications
-from nuntius.cli.demo_cast import ACTOR, Cast
+from nuntius.cli.demo import diary, notices, world
+from nuntius.cli.demo.world import ACTOR, Cast
 from nuntius.database import transaction
 from nuntius.fields import checked
 from nuntius.ids import new_id
@@ -80,7 +80,7 @@ def play() -> None:
     now = clock.now()
     start = (now - timedelta(days=DAYS)).replace(hour=0, minute=0, second=0)
     with _clock_turned_back(start) as hands:
-        month = _Month(demo_cast.set_up(), hands)
+        month = _Month(world.set_up(), hands)
         planned = [
             (start + timedelta(days=day, hours=month.dice.uniform(7, 18)), happening)
             for day in range(1, DAYS + 1)
@@ -132,9 +132,9 @@ class _Month:
             )
 
     @transaction()
-    def appointments(self, now: datetime) -> list[demo_diary.Happening]:
-        demo_diary.set_up(self._cast.clinic)
-        planned = demo_diary.plan(self._cast.clinic, now)
+    def appointments(self, now: datetime) -> list[diary.Happening]:
+        diary.set_up(self._cast.clinic)
+        planned = diary.plan(self._cast.clinic, now)
         return [(at, partial(self._tell, happening)) for at, happening in planned]
 
     @transaction()
@@ -152,13 +152,13 @@ class _Month:
         school = self._cast.schools[1]
         meeting = self._request(school, "parents_meeting", 180, tomorrow)
         bulk.accept(school, bulk.draft(school, meeting))
-        demo_cast.ask_for_a_name(self._cast)
-        demo_cast.buy_credit(school, 1000, paid=False)
-        demo_notifications.queue_some(self._cast)
+        world.ask_for_a_name(self._cast)
+        world.buy_credit(school, 1000, paid=False)
+        notices.queue_some(self._cast)
 
     def _family(self) -> _Family:
-        pupil, given = self.dice.sample(demo_cast.GIVEN_NAMES, 2)
-        family = self.dice.choice(demo_cast.FAMILY_NAMES)
+        pupil, given = self.dice.sample(world.GIVEN_NAMES, 2)
+        family = self.dice.choice(world.FAMILY_NAMES)
         number = f"+233{self.dice.choice(_PREFIXES)}{self.dice.randrange(10**6):06}"
         address = f"{given}.{family}{self.dice.randrange(100)}@example.com".lower()
         return _Family(pupil, number, address)
@@ -183,7 +183,7 @@ class _Month:
         return checked(BatchRequest, template=template, recipients=recipients, send_at=send_at)
 
     def _buy(self, acting: Acting, credits: int) -> None:
-        demo_cast.buy_credit(acting, credits, paid=True)
+        world.buy_credit(acting, credits, paid=True)
         self._hand_over_mail()  # the receipt
 
     @transaction()
@@ -217,9 +217,7 @@ class _Month:
     @transaction()
     def _email(self, acting: Acting, count: int) -> None:
         is_clinic = acting is self._cast.clinic
-        subject, body = self.dice.choice(
-            demo_cast.CLINIC_MAIL if is_clinic else demo_cast.SCHOOL_MAIL
-        )
+        subject, body = self.dice.choice(world.CLINIC_MAIL if is_clinic else world.SCHOOL_MAIL)
         request = checked(
             EmailRequest,
             to=[{"email": each.address} for each in self._some(acting, count)],
@@ -234,13 +232,13 @@ class _Month:
                 bounce = mail_states.Change(each.public_id, "bounced", None, _NO_MAILBOX)
                 mail_states.apply([bounce])
                 entry = Entry("email", each.address, "bounced", None, _NO_MAILBOX, email.public_id)
-                blocking.add(entry, demo_cast.MAILER)
+                blocking.add(entry, world.MAILER)
                 families = self._families[acting.client.id]
                 families[:] = [it for it in families if it.address != each.address]
 
     @transaction()
     def _hand_over_mail(self) -> Sequence[str]:
-        mailer = mailers.find(demo_cast.MAILER)
+        mailer = mailers.find(world.MAILER)
         ids = tasks.withdraw(f"mail:{mailer.id}")
         mailers.count({(mailer.id, clock.day_of(clock.now())): len(ids)})
         mail_states.apply([mail_states.Change(id_, "sent", mailer=mailer.name) for id_ in ids])

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from nuntius.accounts.callers import Acting
-from nuntius.cli.demo_cast import ACTOR, FAMILY_NAMES, GIVEN_NAMES
+from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES
 from nuntius.fields import checked
 from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner

@@ -1,4 +1,4 @@
-"""The demo: a month of history and drivers that send nothing, in a data folder of their own."""
+"""Setting the demo up, serving it, and showing a newcomer around."""
 
 import json
 import os
@@ -16,9 +16,9 @@ from nuntius.accounts import organisations, passwords, people, servers, staff
 from nuntius.accounts.passwords import NewPassword
 from nuntius.accounts.people import StaffRole
 from nuntius.accounts.staff import NewStaff
-from nuntius.cli import demo_history
 from nuntius.cli.common import read_config
-from nuntius.cli.demo_cast import ACTOR, GIVEN_NAMES, MEMBER
+from nuntius.cli.demo import history
+from nuntius.cli.demo.world import ACTOR, GIVEN_NAMES, MEMBER
 from nuntius.cli.running import port_option, ready_to_serve
 from nuntius.database import db, transaction
 from nuntius.operations import processes
@@ -52,7 +52,7 @@ def demo(port: int) -> None:
     with ready_to_serve("127.0.0.1", port).app_context():
         if not organisations.every():
             click.echo("Writing a month of history. This happens once.")
-            demo_history.play()
+            history.play()
         with transaction():
             school, password = organisations.every()[0], _let_people_in()
             key = servers.issue_key(servers.every()[0], (), ACTOR).secret

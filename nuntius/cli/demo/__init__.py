@@ -1,0 +1,1 @@
+"""The demo: a month of history and drivers that send nothing, in a data folder of their own."""
