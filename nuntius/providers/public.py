@@ -45,7 +45,7 @@ def check_url(url: str, *, allow_private: bool) -> None:
     if not allow_private:
         # The name may not exist yet, and each attempt checks again.
         with suppress(socket.gaierror):
-            _resolve(target, allow_private)
+            resolve(target, allow_private)
 
 
 def post(
@@ -71,7 +71,7 @@ def ask(
 def _call(request: _Request, url: str, allow_private: bool) -> httpx.Response:
     target = _parse(url, allow_private)
     try:
-        *preferred, last = _resolve(target, allow_private)
+        *preferred, last = resolve(target, allow_private)
     except socket.gaierror as error:
         raise httpx.ConnectError("The host name does not resolve.") from error
     for address in preferred:
@@ -100,7 +100,8 @@ def _parse(url: str, allow_private: bool) -> httpx.URL:
     return target
 
 
-def _resolve(target: httpx.URL, allow_private: bool) -> list[str]:
+def resolve(target: httpx.URL, allow_private: bool) -> list[str]:
+    """The IP addresses to connect to. Raises NotPublic and socket.gaierror."""
     found = socket.getaddrinfo(target.raw_host.decode(), target.port, type=socket.SOCK_STREAM)
     addresses = list(dict.fromkeys(str(endpoint[0]) for *_, endpoint in found))
     if not allow_private and not all(_is_public(ip_address(each)) for each in addresses):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 import httpx
 from pydantic import Field, StringConstraints
 
-from nuntius.providers import http, public
+from nuntius.providers import http, public, signatures, untrusted
 from nuntius.providers.channels.contract import Contact, Note, no_answer
 from nuntius.providers.mail.contract import (
     Accepted,
@@ -18,8 +18,7 @@ from nuntius.providers.mail.contract import (
     Tested,
     Unknown,
 )
-from nuntius.providers.sms import callbacks, untrusted
-from nuntius.providers.sms.untrusted import as_list, as_object
+from nuntius.providers.untrusted import as_list, as_object
 from nuntius.text.wording import fit_to_keep
 
 _THROTTLED = {"4", "80007", "130429", "131056"}
@@ -89,12 +88,12 @@ class WhatsApp:
     def confirm(self, verify_token: str) -> None:
         """Raises BadSignature unless this is the token that Meta was given."""
         expected = self._settings.verify_token
-        callbacks.require_match([verify_token] if expected else [], expected or "")
+        signatures.require_match([verify_token] if expected else [], expected or "")
 
     def statuses(self, signature: str, body: bytes) -> Iterator[Status]:
         """Raises BadSignature."""
-        digest = callbacks.digest(self._settings.app_secret or "", body, "sha256")
-        callbacks.require_match([signature], f"sha256={digest.hex()}")
+        digest = signatures.digest(self._settings.app_secret or "", body, "sha256")
+        signatures.require_match([signature], f"sha256={digest.hex()}")
         for entry in map(as_object, as_list(untrusted.json_object(body).get("entry"))):
             for change in map(as_object, as_list(entry.get("changes"))):
                 for status in map(

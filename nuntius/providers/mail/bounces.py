@@ -1,7 +1,7 @@
 """What SES's and Resend's reports have in common: Resend uses SES's words for a bounce."""
 
+from nuntius.providers import untrusted
 from nuntius.providers.mail.contract import Outcome
-from nuntius.providers.sms import untrusted
 from nuntius.text.addresses import BadAddress, normalise
 
 _LONGEST_DIAGNOSTIC = 500

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 import httpx
 from pydantic import Field, HttpUrl, StringConstraints
 
-from nuntius.providers import http
+from nuntius.providers import http, untrusted
 from nuntius.providers.mail import mime
 from nuntius.providers.mail.contract import (
     Accepted,
@@ -20,7 +20,6 @@ from nuntius.providers.mail.contract import (
     Unknown,
     unpaced,
 )
-from nuntius.providers.sms import untrusted
 from nuntius.text.addresses import Mailbox
 
 RECORD_TAG = "email"

@@ -4,12 +4,12 @@ import base64
 import hmac
 from collections.abc import Collection, Mapping
 
+from nuntius.providers import signatures, untrusted
+from nuntius.providers.contract import BadSignature
 from nuntius.providers.mail import bounces
 from nuntius.providers.mail.contract import Event, Outcome, Report
 from nuntius.providers.mail.resend import RECORD_TAG
-from nuntius.providers.sms import callbacks, untrusted
-from nuntius.providers.sms.contract import BadSignature
-from nuntius.providers.sms.untrusted import JsonObject, as_list, as_object
+from nuntius.providers.untrusted import JsonObject, as_list, as_object
 
 FRESH_FOR = 300  # seconds; each retry is signed anew
 
@@ -34,10 +34,10 @@ def _verified_id(headers: Mapping[str, str], body: bytes, secrets: Collection[st
     if event_id is None or not secrets:
         raise BadSignature
     timestamp = headers.get("svix-timestamp", "")
-    callbacks.require_fresh(timestamp, within=FRESH_FOR)
+    signatures.require_fresh(timestamp, within=FRESH_FOR)
     signed = f"{event_id}.{timestamp}.".encode() + body
     right = [_signature(secret, signed) for secret in secrets]
-    callbacks.require_match(headers.get("svix-signature", "").split(), *right)
+    signatures.require_match(headers.get("svix-signature", "").split(), *right)
     return event_id
 
 

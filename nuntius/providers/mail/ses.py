@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from nuntius.providers import untrusted
 from nuntius.providers.mail import bounces
 from nuntius.providers.mail.contract import RECORD_HEADER, Event, Outcome, Report
-from nuntius.providers.sms import untrusted
-from nuntius.providers.sms.untrusted import JsonObject, as_list, as_object
+from nuntius.providers.untrusted import JsonObject, as_list, as_object
 
 
 def read_event(event_id: str, message: str) -> Event:

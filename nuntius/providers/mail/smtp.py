@@ -17,6 +17,7 @@ from typing import ClassVar
 
 import httpx
 
+from nuntius.providers import untrusted
 from nuntius.providers.mail import mime
 from nuntius.providers.mail.contract import (
     Accepted,
@@ -31,7 +32,6 @@ from nuntius.providers.mail.contract import (
 )
 from nuntius.providers.mail.smtp_connection import COMMAND_TIMEOUT, Connection, SmtpSettings
 from nuntius.providers.public import NotPublic
-from nuntius.providers.sms import untrusted
 
 DOT_TIMEOUT = 50.0  # giving up leaves the outcome unknown, but a process must stop within 60
 LEFT_ALONE_FOR = 30.0  # after a silence, so that a long queue does not wait it out letter by letter

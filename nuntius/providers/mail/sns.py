@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from nuntius.providers import http
-from nuntius.providers.sms.contract import BadSignature, NoAnswer
+from nuntius.providers.contract import BadSignature, NoAnswer
 
 TOPIC = re.compile(r"arn:(aws|aws-cn|aws-us-gov):sns:([a-z]{2}(?:-[a-z]+)+-[0-9]+):[0-9]+:[\w-]+")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Protocol
 
-from nuntius.providers.sms.contract import Field
+from nuntius.providers.contract import Field
 
 # `pending` is being approved, perhaps on a phone. `unpaid` and `failed` may yet become `paid`.
 # `unheard_of` says nothing of a charge that was started under another account's key.

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 import httpx
 
-from nuntius.providers import http
+from nuntius.providers import http, signatures, untrusted
+from nuntius.providers.contract import BadCallback, Field, NoAnswer
 from nuntius.providers.payments.contract import (
     Account,
     Charge,
@@ -14,9 +15,7 @@ from nuntius.providers.payments.contract import (
     Started,
     Status,
 )
-from nuntius.providers.sms import callbacks, untrusted
-from nuntius.providers.sms.contract import BadCallback, Field, NoAnswer
-from nuntius.providers.sms.untrusted import JsonObject
+from nuntius.providers.untrusted import JsonObject
 
 API_URL = "https://api.paystack.co"
 TIMEOUT = httpx.Timeout(10, connect=http.CONNECT_TIMEOUT)  # a person is waiting
@@ -86,7 +85,7 @@ class Paystack:
 
     def read_webhook(self, signature: str, body: bytes) -> Finding | None:
         """Verify, then parse: None for events we do not use. Raises BadSignature, BadCallback."""
-        callbacks.require_match([signature], callbacks.digest(self._key, body, "sha512").hex())
+        signatures.require_match([signature], signatures.digest(self._key, body, "sha512").hex())
         said = untrusted.json_object(body)
         data = untrusted.as_object(said.get("data"))
         if said.get("event") == "refund.processed":

@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
+from nuntius.providers.contract import Field
 from nuntius.providers.payments.contract import Account, Charge, Finding, Started
-from nuntius.providers.sms.contract import Field
 
 
 class Pretend:

@@ -9,7 +9,8 @@ from typing import ClassVar
 
 import httpx
 
-from nuntius.providers.sms import callbacks, untrusted
+from nuntius.providers import signatures, untrusted
+from nuntius.providers.sms import callbacks
 from nuntius.providers.sms.contract import (
     Accepted,
     Account,
@@ -23,7 +24,7 @@ from nuntius.providers.sms.contract import (
     Report,
 )
 from nuntius.providers.sms.http_driver import HttpDriver
-from nuntius.providers.sms.untrusted import JsonObject
+from nuntius.providers.untrusted import JsonObject
 
 _OUTCOMES: dict[str, Outcome] = {
     "DELIVERED": "delivered",
@@ -74,12 +75,12 @@ class Arkesel(HttpDriver):
 
     def _verify(self, callback: Callback, query: dict[str, str]) -> None:
         timestamp = callback.headers.get("x-arkesel-webhook-timestamp", "")
-        callbacks.require_fresh(timestamp, within=_SIGNATURE_LIFETIME)
+        signatures.require_fresh(timestamp, within=_SIGNATURE_LIFETIME)
         signed = f"{timestamp}.{json.dumps(query, sort_keys=True, separators=(',', ':'))}"
-        digest = callbacks.digest(self._webhook_secret, signed.encode(), "sha256")
+        digest = signatures.digest(self._webhook_secret, signed.encode(), "sha256")
         # There are two signatures for a day after the secret is rotated.
         offered = callback.headers["x-arkesel-webhook-signature"].split(",")
-        callbacks.require_match(map(str.strip, offered), f"v1={digest.hex()}")
+        signatures.require_match(map(str.strip, offered), f"v1={digest.hex()}")
 
     def _build_send(self, text: OutgoingText) -> httpx.Request:
         return self._build([text], callbacks.address_with_reference(text))

@@ -6,16 +6,13 @@ from decimal import Decimal
 from pathlib import Path
 from typing import ClassVar, Literal, Protocol, runtime_checkable
 
+# Part of this contract too, so that a text driver needs no other.
+from nuntius.providers.contract import BadCallback as BadCallback
+from nuntius.providers.contract import BadSignature as BadSignature
+from nuntius.providers.contract import Field as Field
+from nuntius.providers.contract import NoAnswer as NoAnswer
+
 Outcome = Literal["delivered", "undelivered", "failed"]
-
-
-@dataclass(frozen=True)
-class Field:
-    """One value that `provider connect --set` takes."""
-
-    name: str
-    required: bool = True
-    secret: bool = True
 
 
 @dataclass(frozen=True)
@@ -97,18 +94,6 @@ class Callback:
     url: str  # our public address for it, with the query string as it arrived
     headers: Mapping[str, str]  # names in lower case
     body: bytes = field(repr=False)
-
-
-class BadSignature(Exception):
-    """The callback cannot be shown to come from the provider."""
-
-
-class BadCallback(Exception):
-    """The callback cannot be read. The message names the cause."""
-
-
-class NoAnswer(Exception):
-    """A question to the provider got no usable answer. The message is safe to log."""
 
 
 class TextDriver(Protocol):

@@ -8,8 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
-from nuntius.providers import http
-from nuntius.providers.sms import untrusted
+from nuntius.providers import http, untrusted
 from nuntius.providers.sms.contract import (
     Account,
     Answer,
@@ -21,7 +20,7 @@ from nuntius.providers.sms.contract import (
     Unknown,
     Unreachable,
 )
-from nuntius.providers.sms.untrusted import JsonObject
+from nuntius.providers.untrusted import JsonObject
 
 # Only these come before the first byte is written. After any other, the text may have left.
 _NEVER_WRITTEN = (

@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import httpx
 
-from nuntius.providers.sms import callbacks, untrusted
+from nuntius.providers import signatures, untrusted
+from nuntius.providers.sms import callbacks
 from nuntius.providers.sms.contract import (
     Accepted,
     Account,
@@ -20,7 +21,7 @@ from nuntius.providers.sms.contract import (
     Unknown,
 )
 from nuntius.providers.sms.http_driver import HttpDriver
-from nuntius.providers.sms.untrusted import JsonObject
+from nuntius.providers.untrusted import JsonObject
 
 # Sailup's "failed" is a failed delivery: the text did leave.
 _OUTCOMES: dict[str, Outcome] = {
@@ -66,11 +67,11 @@ class Sailup(HttpDriver):
 
     def _verify(self, callback: Callback) -> None:
         timestamp = callback.headers.get("x-sailup-timestamp", "")
-        callbacks.require_fresh(timestamp, within=_SIGNATURE_LIFETIME)
+        signatures.require_fresh(timestamp, within=_SIGNATURE_LIFETIME)
         signed = f"{timestamp}.".encode() + callback.body
-        digest = callbacks.digest(self._webhook_secret, signed, "sha256")
+        digest = signatures.digest(self._webhook_secret, signed, "sha256")
         offered = callback.headers.get("x-sailup-signature", "").removeprefix("sha256=")
-        callbacks.require_match([offered], digest.hex())
+        signatures.require_match([offered], digest.hex())
 
     def _build_send(self, text: OutgoingText) -> httpx.Request:
         message = {"from": text.sender, "to": [text.to], "body": text.body}

@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 import httpx
 
-from nuntius.providers.sms import callbacks, untrusted
+from nuntius.providers import signatures, untrusted
+from nuntius.providers.sms import callbacks
 from nuntius.providers.sms.contract import (
     Accepted,
     Account,
@@ -20,7 +21,7 @@ from nuntius.providers.sms.contract import (
     Report,
 )
 from nuntius.providers.sms.http_driver import HttpDriver
-from nuntius.providers.sms.untrusted import JsonObject
+from nuntius.providers.untrusted import JsonObject
 
 _OUTCOMES: dict[str, Outcome] = {
     "delivered": "delivered",
@@ -66,8 +67,8 @@ class Twilio(HttpDriver):
 
     def read_callback(self, callback: Callback) -> Report | None:
         pairs = parse_qsl(callback.body.decode(errors="replace"), keep_blank_values=True)
-        signatures = (self._sign(url, pairs) for url in _with_and_without_port(callback.url))
-        callbacks.require_match([callback.headers.get("x-twilio-signature", "")], *signatures)
+        right = (self._sign(url, pairs) for url in _with_and_without_port(callback.url))
+        signatures.require_match([callback.headers.get("x-twilio-signature", "")], *right)
         form = dict(pairs)
         if "MessageStatus" not in form:  # an inbound text, or a call
             return None
@@ -81,7 +82,7 @@ class Twilio(HttpDriver):
 
     def _sign(self, url: str, pairs: list[tuple[str, str]]) -> str:
         signed = url + "".join(name + value for name, value in sorted(set(pairs)))
-        digest = callbacks.digest(self._auth_token, signed.encode(errors="replace"), "sha1")
+        digest = signatures.digest(self._auth_token, signed.encode(errors="replace"), "sha1")
         return b64encode(digest).decode()
 
     def _build_send(self, text: OutgoingText) -> httpx.Request:
