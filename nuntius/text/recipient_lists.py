@@ -11,6 +11,8 @@ HEADER_WITHIN = 20  # rows
 
 _SURELY_NUMBERS = re.compile(r".*(phone|mobile|msisdn).*|(tel|cell|mob|sms)(no|number)?")
 _PERHAPS_NUMBERS = re.compile(r"to|numbers?|recipients?|contacts?(no|number)?")
+# What a spreadsheet saves or copies for a formula that failed, or for a column too narrow.
+_NO_VALUE = re.compile(r"#(N/A|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|ERROR)!|#{2,})")
 
 
 class RecipientList:
@@ -54,11 +56,12 @@ class RecipientList:
         return next((row.cell(column)[:60] for row in self.rows if row.cell(column)), "")
 
     def values_of(self, row: Row) -> dict[str, str]:
-        """An empty cell gives no value, so that nobody is sent a text with a gap in it."""
+        """An empty or failed cell gives no value, so that nobody is sent a text with a gap."""
         values = {
             # A spreadsheet curls an apostrophe unasked, and one of those can double a text's price.
             token: with_plain_lookalikes(row.cell(column))
             for token, column in self.token_columns.items()
+            if not _NO_VALUE.fullmatch(row.cell(column))
         }
         return {token: value for token, value in values.items() if value}
 
