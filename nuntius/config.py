@@ -65,10 +65,11 @@ class Config(BaseSettings):
     @classmethod
     def _supported_database(cls, value: str | None) -> str | None:
         try:
-            if value and make_url(value).get_backend_name() not in _DRIVERS:
-                raise ValueError("it must start with postgresql:// or sqlite://")
-        except ArgumentError:
+            is_supported = not value or make_url(value).get_backend_name() in _DRIVERS
+        except (ArgumentError, ValueError):  # whose own words may quote the password
             raise ValueError("it is not a database address") from None
+        if not is_supported:
+            raise ValueError("it must start with postgresql:// or sqlite://")
         return value
 
     @property

@@ -11,13 +11,14 @@ from flask import Flask
 from flask.cli import ScriptInfo
 from pydantic import ValidationError
 from pydantic_core import to_json
+from sqlalchemy import inspect
 
 from nuntius.accounts import organisations
 from nuntius.accounts.organisations import Organisation
 from nuntius.app import create_app
 from nuntius.config import Config
-from nuntius.database import OUTAGES, migrating
-from nuntius.errors import Invalid, Refusal
+from nuntius.database import OUTAGES, db, migrating
+from nuntius.errors import Invalid, NotFound, Refusal
 from nuntius.providers.sms import contract
 
 Record = Mapping[str, object]
@@ -63,13 +64,18 @@ def make_app() -> Flask:
         raise Invalid(("NUNTIUS_DATA_DIR", f"It cannot be used: {error.strerror}.")) from None
 
 
-def in_app(command: Callable[..., Answer]) -> Callable[..., None]:
+def in_app(command: Callable[..., Answer], *, may_set_up: bool = True) -> Callable[..., None]:
     """Run a command on the database, and print what it returns: as JSON with `--json`."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @functools.wraps(command)
     def run(as_json: bool, **arguments: object) -> None:
         with click.get_current_context().ensure_object(ScriptInfo).load_app().app_context():
+            if not may_set_up and not inspect(db.engine).has_table("alembic_version"):
+                raise NotFound(
+                    f"{db.engine.url.database} holds no Nuntius data."
+                    " Check NUNTIUS_DATA_DIR and NUNTIUS_DATABASE_URL."
+                )
             migrating.require_current()
             answer = command(**arguments)
         if as_json:
@@ -78,6 +84,11 @@ def in_app(command: Callable[..., Answer]) -> Callable[..., None]:
             click.echo(_for_people(answer))
 
     return run
+
+
+def on_existing_data(command: Callable[..., Answer]) -> Callable[..., None]:
+    """As `in_app`, for a command whose success on a new, empty database would mislead."""
+    return in_app(command, may_set_up=False)
 
 
 def _for_people(answer: Answer) -> str:

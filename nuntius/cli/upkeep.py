@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from nuntius.cli.common import Answer, actor, in_app
+from nuntius.cli.common import Answer, actor, in_app, on_existing_data
 from nuntius.config import config
 from nuntius.errors import Conflict
 from nuntius.forgetting import erasing, purging
@@ -29,7 +29,7 @@ def purge() -> Answer:
 
 @click.command()
 @click.argument("address_or_number")
-@in_app
+@on_existing_data
 def erase(address_or_number: str) -> Answer:
     """Empty a person's details and the words sent to them. It cannot be undone."""
     return erasing.erase(erasing.address_of(address_or_number), actor())
@@ -46,7 +46,7 @@ def run_verify() -> Answer:
 
 @click.command()
 @click.argument("file", type=FILE)
-@in_app
+@on_existing_data
 def backup(file: Path) -> Answer:
     """Copy the SQLite database to a new file. Nuntius may be running."""
     backups.back_up(file)
@@ -55,7 +55,7 @@ def backup(file: Path) -> Answer:
 
 @click.command()
 @click.confirmation_option(prompt="Every message that is due will become unknown. Go on?")
-@in_app
+@on_existing_data
 def restored() -> Answer:
     """After restoring a backup and before starting: send nothing that may have gone since."""
     return {"in_doubt": backups.doubt_what_was_waiting()}
@@ -70,7 +70,7 @@ def move(file: Path | None) -> Answer:
 
 
 @click.command()
-@in_app
+@on_existing_data
 def reseal() -> Answer:
     """Put every stored secret under NUNTIUS_SECRET_KEY, after changing it."""
     return resealing.reseal()

@@ -1,4 +1,4 @@
-"""What a new user does first, with real processes and a folder that starts empty."""
+"""What a new user does first, in a folder that starts empty."""
 
 import json
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from click.testing import CliRunner
 
+from nuntius.cli import main
 from tests.support.servers import free_port
 from tests.support.service import NUNTIUS, kill
 from tests.support.staff import hidden_fields, words_of
@@ -19,9 +21,15 @@ from tests.support.waiting import eventually
 ROOT = Path(__file__).parent.parent.parent
 
 
-def nuntius(*arguments, cwd, **environment):
-    options = {"cwd": cwd, "env": os.environ | environment, "text": True, "capture_output": True}
-    return subprocess.run([NUNTIUS, *arguments], check=False, **options)
+@pytest.fixture
+def nuntius(tmp_path, monkeypatch):
+    """Runs a command that finds its configuration as a new process would."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, **environment):
+        return CliRunner().invoke(main, arguments, env=environment, catch_exceptions=False)
+
+    return run
 
 
 def test_the_demo_shows_a_text_delivered_and_its_curl_sends_another(tmp_path):
@@ -63,8 +71,8 @@ def _buy_a_pack(shown):
         return words_of(member.post("texts/buy", data=hidden_fields(page) | order))
 
 
-def test_a_command_sets_up_an_empty_folder_and_keeps_its_key_private(tmp_path):
-    added = nuntius("product", "add", "school", "--name", "School", "--json", cwd=tmp_path)
+def test_a_command_sets_up_an_empty_folder_and_keeps_its_key_private(nuntius, tmp_path):
+    added = nuntius("product", "add", "school", "--name", "School", "--json")
 
     assert json.loads(added.stdout) == {"code": "school", "name": "School", "domain": None}
     assert (tmp_path / "instance" / "secret_key").stat().st_mode & 0o777 == 0o600
@@ -74,17 +82,29 @@ def test_a_command_sets_up_an_empty_folder_and_keeps_its_key_private(tmp_path):
     ("command", "name", "value", "cause"),
     [
         ("verify", "NUNTIUS_DATABASE_URL", "mysql://user:hunter2@127.0.0.1/db", "postgresql://"),
+        ("verify", "NUNTIUS_DATABASE_URL", "postgresql://user:hunter2/db", "not a database"),
         ("verify", "NUNTIUS_DATABASE_URL", "sqlite:///missing/folder.db", "did not answer"),
         ("verify", "NUNTIUS_TIMEZONE", "Accra", "NUNTIUS_TIMEZONE"),
         ("worker", "NUNTIUS_REDIS_URL", "", "A worker needs it"),
     ],
 )
-def test_bad_configuration_gets_a_sentence(tmp_path, command, name, value, cause):
-    result = nuntius(command, cwd=tmp_path, **{name: value})
+def test_bad_configuration_gets_a_sentence(nuntius, command, name, value, cause):
+    result = nuntius(command, **{name: value})
 
-    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert cause in result.stderr
     assert "hunter2" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["backup copy", "restored --yes", "reseal", "erase ama@example.com"]
+)
+def test_upkeep_in_the_wrong_folder_does_not_pass_for_done(nuntius, tmp_path, command):
+    result = nuntius(*command.split())
+
+    assert result.exit_code == 1
+    assert "holds no Nuntius data. Check NUNTIUS_DATA_DIR" in result.stderr
+    assert not (tmp_path / "copy").exists()
 
 
 def test_the_wheel_holds_every_file_of_the_package(tmp_path):
