@@ -1,4 +1,7 @@
+from threading import Thread
+
 import pytest
+from werkzeug.serving import make_server
 
 from nuntius.client import Client
 from tests.support.mail import school, smtp  # noqa: F401  (fixtures)
@@ -11,8 +14,17 @@ def database():
 
 
 @pytest.fixture
-def nuntius(service, school):  # noqa: F811
-    """A client of a real `nuntius serve`."""
-    service.serve()
+def serving(service):
+    """On a real socket, but from this process: `nuntius serve` takes seconds to start."""
+    server = make_server("127.0.0.1", service.port, service.app, threaded=True)
+    Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    service.start_sending()
+    yield
+    server.shutdown()
+    service.stop_sending()
+
+
+@pytest.fixture
+def nuntius(service, school, serving):  # noqa: F811
     with Client(service.url, school.key, school.organisation) as client:
         yield client

@@ -24,9 +24,7 @@ def keys_of(product):
     return {f"NUNTIUS_{name}": value for name, value in given.items()}
 
 
-def test_the_bookshop_tells_its_reader_once_however_often_it_runs(service, school, twilio, smtp):
-    service.serve()
-
+def test_the_bookshop_tells_its_reader_once_however_often_it_runs(school, twilio, smtp, serving):
     for _ in range(2):
         printed = run("examples/bookshop.py", **keys_of(school))
 
@@ -43,9 +41,8 @@ def test_the_bookshops_own_test_passes_with_no_server():
     assert "1 passed" in run("-m", "pytest", "examples", "-p", "no:cacheprovider")
 
 
-def test_the_manuals_walk_works_as_written(service, school, twilio, smtp):
+def test_the_manuals_walk_works_as_written(school, twilio, smtp, serving):
     walk = (ROOT / "docs/client.md").read_text().split("\n## ")[1]
-    service.serve()
 
     run("-c", "\n".join(re.findall(r"```python\n(.*?)```", walk, re.DOTALL)), **keys_of(school))
 

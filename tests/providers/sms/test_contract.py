@@ -1,6 +1,5 @@
 """What every HTTP driver must do, tried through real sockets."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -19,6 +18,7 @@ from nuntius.providers.sms.contract import (
 )
 from tests.providers.sms.kit import BASE_URL, TEXT, as_callback, driver_for
 from tests.standins import Arkesel, Sailup, Twilio
+from tests.support.waiting import eventually
 
 STAND_INS = {"arkesel": partial(Arkesel, signed=True), "sailup": Sailup, "twilio": Twilio}
 OUTCOMES = [
@@ -157,11 +157,10 @@ def test_one_driver_serves_many_threads_at_once(provider, driver):
     provider.hold()
     with ThreadPoolExecutor(8) as pool:
         answers = pool.map(send, range(8))
-        deadline = time.monotonic() + 5
-        while provider.most_open < 8 and time.monotonic() < deadline:
-            time.sleep(0.005)
-        provider.release()
-    assert provider.most_open == 8
+        try:
+            eventually(lambda: provider.most_open == 8)
+        finally:
+            provider.release()
     assert set(answers) == {(text.id, text.body) for text in provider.received}
 
 
