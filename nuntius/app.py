@@ -1,6 +1,7 @@
 """The app factory."""
 
 from flask import Flask
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from nuntius import api, billing, console, logs, tracing, unsubscribe
 from nuntius.accounts import rate_limits
@@ -17,6 +18,8 @@ def create_app(config: Config | None = None) -> Flask:
     config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     logs.configure(config.log_level)
     app = Flask("nuntius")
+    if config.proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=config.proxies, x_proto=0)  # type: ignore[method-assign]
     app.extensions["config"] = config
     app.extensions["vault"] = Vault(config.secret_keys())
     engine.connect(app, config.database())

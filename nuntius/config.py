@@ -37,6 +37,7 @@ class Config(BaseSettings):
     secret_key: str | None = Field(default=None, repr=False)
     old_secret_keys: str = Field(default="", repr=False)
     base_url: WebAddress = "http://127.0.0.1:8000"
+    proxies: int = Field(default=0, ge=0, le=10)
     env: Literal["production", "development"] = "production"
     log_level: Literal["info", "warning", "error"] = "info"
     timezone: ZoneInfo = ZoneInfo("UTC")

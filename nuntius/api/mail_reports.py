@@ -7,7 +7,7 @@ from nuntius.api.problems import problem
 from nuntius.api.public import blueprint
 from nuntius.api.routing import KIB, raw_body
 from nuntius.mail import callbacks
-from nuntius.providers.sms.contract import NoAnswer
+from nuntius.providers.contract import NoAnswer
 
 LARGEST_REPORT = 512 * KIB  # SNS's own limit is half of it, before escaping
 

@@ -58,7 +58,7 @@ def channels() -> Response:
 
 @route("/provider/<id:driver>", get="admin", post="admin")
 def provider(driver: str) -> Response:
-    credentials = Credentials(connecting.fields_of(driver), trials.saved_credentials(driver))
+    credentials = Credentials(connecting.fields_of(driver), connecting.over_those_saved(driver, {}))
     saved, tested = providers.connected().get(driver), None
     form = credentials.added_to(ProviderForm)(obj=saved)
     if not connecting.takes_groups(driver):

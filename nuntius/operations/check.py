@@ -6,7 +6,7 @@ from nuntius.notifications.last_checks import LegOverseer
 from nuntius.outbox import dispatcher, tasks
 from nuntius.payments import following
 from nuntius.reminders import scheduler
-from nuntius.sms import batches, give_backs, health, look_ups, overdue, queue
+from nuntius.sms import batches, give_backs, look_ups, overdue, queue, trials
 from nuntius.sms.lane import TextLane
 
 
@@ -21,7 +21,7 @@ def check() -> dict[str, int]:
         "looked_up": look_ups.queue_due(),
         "payments": following.sweep(),
     }
-    health.note_balances()
+    trials.note_balances()
     # Here and now, so that the command does its job with no server running. It may take long.
     dispatcher.drain(look_ups.LANE, look_ups.LookUpLane(), threading.Event(), linger=0)
     batches.settle_those_finished(longer_ago_than=look_ups.GIVE_UP_AFTER)

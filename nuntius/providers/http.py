@@ -5,7 +5,7 @@ import re
 import ssl
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -19,12 +19,26 @@ READ_TIMEOUT = 20.0
 # Shorter than servers commonly allow: a request written to a connection that the other end is
 # just closing looks the same as one that was taken and never answered.
 KEEP_ALIVE = 2.0
+# Only these come before the first byte is written. After any other, the request may have arrived.
+NEVER_WRITTEN = (
+    httpx.ConnectError,
+    httpx.ConnectTimeout,
+    httpx.PoolTimeout,
+    httpx.UnsupportedProtocol,
+    httpx.InvalidURL,
+    httpx.LocalProtocolError,  # a key that cannot go in a header
+    UnicodeError,  # a host name that cannot go in a DNS query
+)
+
+_TIMEOUT = httpx.Timeout(READ_TIMEOUT, connect=CONNECT_TIMEOUT)
+_USER_AGENT = "Nuntius"
 
 # httpx logs every address it calls, and a webhook's address may hold a token.
 logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 class _ThreadState(threading.local):
+    transport: httpx.HTTPTransport | None = None
     client: httpx.Client | None = None
     before_write: Callable[[], None] | None = None
 
@@ -36,31 +50,30 @@ _building_tls = threading.Lock()
 def client() -> httpx.Client:
     """This thread's own client: httpx's pool slows to a crawl when many threads share it."""
     if _this_thread.client is None:
-        _this_thread.client = new_client()
+        _this_thread.client = _client_on(_own_transport())
     return _this_thread.client
 
 
+def send(request: httpx.Request) -> httpx.Response:
+    """As `client().send`, without its work on cookies and redirects, which is a quarter of it."""
+    request.headers["User-Agent"] = _USER_AGENT
+    request.extensions["timeout"] = _TIMEOUT.as_dict()
+    _watch_for_first_write(request)
+    with closing(_own_transport().handle_request(request)) as response:
+        response.read()
+    return response
+
+
 def close_client() -> None:
-    """Close this thread's client, if it has one."""
-    if _this_thread.client is not None:
-        _this_thread.client.close()
-        _this_thread.client = None
+    """Close this thread's connections, if it has any."""
+    if held := _this_thread.client or _this_thread.transport:
+        held.close()
+    _this_thread.client = _this_thread.transport = None
 
 
 def new_client() -> httpx.Client:
     """A client that shares no connection with any other. The caller closes it."""
-    with _building_tls:  # or a pool of threads starting together would each build one
-        tls = _tls_context()
-    return httpx.Client(
-        verify=tls,
-        trust_env=False,
-        follow_redirects=False,
-        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
-        timeout=httpx.Timeout(READ_TIMEOUT, connect=CONNECT_TIMEOUT),
-        limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE),
-        headers={"User-Agent": "Nuntius"},
-        event_hooks={"request": [_watch_for_first_write], "response": [_drop_location]},
-    )
+    return _client_on(_new_transport())
 
 
 @contextmanager
@@ -87,6 +100,30 @@ def retry_after(response: httpx.Response) -> float | None:
         return None
     wait = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)
     return max(wait.total_seconds(), 0.0)
+
+
+def _client_on(transport: httpx.HTTPTransport) -> httpx.Client:
+    return httpx.Client(
+        transport=transport,
+        trust_env=False,
+        follow_redirects=False,
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
+        timeout=_TIMEOUT,
+        headers={"User-Agent": _USER_AGENT},
+        event_hooks={"request": [_watch_for_first_write], "response": [_drop_location]},
+    )
+
+
+def _own_transport() -> httpx.HTTPTransport:
+    if _this_thread.transport is None:
+        _this_thread.transport = _new_transport()
+    return _this_thread.transport
+
+
+def _new_transport() -> httpx.HTTPTransport:
+    with _building_tls:  # or a pool of threads starting together would each build one
+        tls = _tls_context()
+    return httpx.HTTPTransport(verify=tls, limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE))
 
 
 @cache

@@ -10,9 +10,9 @@ from pydantic import Field, StringConstraints, WrapValidator
 from nuntius.accounts import audit
 from nuntius.config import WebAddress
 from nuntius.database import db, transaction
-from nuntius.errors import Conflict, Invalid, NotFound, refuse_any
+from nuntius.errors import Conflict, Invalid, refuse_any
 from nuntius.fields import Input
-from nuntius.providers.sms import contract, driver_class, driver_names
+from nuntius.providers.sms import contract, driver_class
 from nuntius.sms import health, providers, senders
 from nuntius.sms.providers import Provider, Role
 from nuntius.vault import Unreadable, vault
@@ -34,8 +34,7 @@ class Connection(Input):
 
 
 def fields_of(driver: str) -> tuple[contract.Field, ...]:
-    if driver not in driver_names():
-        raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
+    providers.require_driver(driver)
     return driver_class(driver).fields
 
 
@@ -43,8 +42,16 @@ def takes_groups(driver: str) -> bool:
     return issubclass(driver_class(driver), contract.GroupingDriver)
 
 
+def over_those_saved(driver: str, given: Mapping[str, str]) -> dict[str, str]:
+    saved = {}
+    if provider := db.session.get(Provider, driver):
+        with suppress(Unreadable):  # connecting afresh is how a lost key is recovered from
+            saved = provider.credentials()
+    return {name: value for name, value in {**saved, **given}.items() if value}
+
+
 def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field]:
-    credentials = _merged(db.session.get(Provider, driver), given)
+    credentials = over_those_saved(driver, given)
     return [each for each in fields_of(driver) if each.required and each.name not in credentials]
 
 
@@ -56,7 +63,7 @@ def connect(driver: str, connection: Connection, actor: str) -> Provider:
     connected = providers.connected()
     provider = connected.get(driver)
     before = _described(provider) if provider else None
-    credentials = _merged(provider, connection.credentials)
+    credentials = over_those_saved(driver, connection.credentials)
     if provider is None:
         role = None if providers.in_role("sending", connected) else "sending"
         provider = Provider(driver=driver, role=role, paused=False, **_FIRST_LIMITS)
@@ -100,14 +107,6 @@ def _check_credentials(driver: str, given: Mapping[str, str]) -> None:
     takes = f"{driver} takes {', '.join(known) or 'no values'}."
     refuse_any((name, takes) for name in given if name not in known)
     refuse_any((each.name, f"{driver} needs it.") for each in missing_fields(driver, given))
-
-
-def _merged(provider: Provider | None, given: Mapping[str, str]) -> dict[str, str]:
-    stored = {}
-    if provider:
-        with suppress(Unreadable):  # connecting afresh is how a lost key is recovered from
-            stored = provider.credentials()
-    return {name: value for name, value in {**stored, **given}.items() if value}
 
 
 def _described(provider: Provider) -> dict[str, object]:

@@ -3,11 +3,10 @@
 from datetime import timedelta
 
 from nuntius import clock
-from nuntius.database import db, transaction
 from nuntius.logs import log
 from nuntius.outbox.tasks import Claim
-from nuntius.providers.sms.contract import Answer, NoAnswer, Unknown, Unreachable
-from nuntius.sms import providers, queue
+from nuntius.providers.sms.contract import Answer, Unknown, Unreachable
+from nuntius.sms import queue
 from nuntius.sms.providers import Provider
 
 UNKNOWNS_IN_A_ROW = 5
@@ -59,19 +58,3 @@ def room_at(provider: Provider, open_calls: int) -> int:
     if provider.resting_until is None:
         return provider.in_flight - open_calls
     return 1 if open_calls == 0 and provider.resting_until <= clock.now() else 0
-
-
-def note_balances() -> None:
-    for name in providers.connected():
-        try:
-            driver = providers.find(name).load_driver()
-            db.session.close()  # no connection waits on a provider
-            balance = driver.balance()
-        except NoAnswer as error:
-            log.warning("balance_unread", provider=name, cause=str(error))
-            continue
-        if balance:
-            with transaction():
-                provider = providers.find(name)
-                provider.balance, provider.balance_unit = str(balance.amount), balance.unit
-                provider.balance_at = clock.now()

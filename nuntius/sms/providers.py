@@ -14,7 +14,7 @@ from nuntius.database import Base, db
 from nuntius.database.direct import as_time
 from nuntius.database.recent import SeldomChanging
 from nuntius.errors import NotFound
-from nuntius.providers.sms import driver_class
+from nuntius.providers.sms import driver_class, driver_names
 from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver
 from nuntius.vault import Unreadable, Vault, vault
 
@@ -94,6 +94,11 @@ def _copy_of(row: tuple[Any, ...]) -> Provider:
 
 def in_role(role: Role, among: dict[str, Provider]) -> Provider | None:
     return next((provider for provider in among.values() if provider.role == role), None)
+
+
+def require_driver(driver: str) -> None:
+    if driver not in driver_names():
+        raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
 
 
 def find(driver: str) -> Provider:

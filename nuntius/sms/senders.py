@@ -14,8 +14,7 @@ from nuntius.accounts import audit
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.servers import Server
 from nuntius.database import Base, db, transaction
-from nuntius.errors import Conflict, Invalid, NotFound
-from nuntius.providers.sms import driver_names
+from nuntius.errors import Conflict, Invalid
 from nuntius.sms import providers
 from nuntius.sms.sender_names import Names, NameState, SenderName
 from nuntius.webhooks import events
@@ -122,8 +121,7 @@ def enter(
     reason: str | None = None,
 ) -> SenderName:
     """What staff have done or heard. With no client, the name is the company's."""
-    if driver not in driver_names():
-        raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
+    providers.require_driver(driver)
     if state == "refused" and not (reason and reason.strip()):
         raise Invalid(("reason", "Give the provider's reason for refusing."))
     owner_id = _locked(client.id).id if client else None

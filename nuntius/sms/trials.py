@@ -1,25 +1,21 @@
-"""Trying a provider's credentials by asking for its balance. No text is sent."""
-
-from collections.abc import Mapping
-from contextlib import suppress
+"""Asking a provider for its balance, which also tries its credentials. No text is sent."""
 
 from nuntius import clock
 from nuntius.config import config
 from nuntius.database import db, transaction
 from nuntius.errors import refuse_any
+from nuntius.logs import log
 from nuntius.providers.sms import driver_class
-from nuntius.providers.sms.contract import Account, Balance
+from nuntius.providers.sms.contract import Account, Balance, NoAnswer
 from nuntius.sms import connecting, providers
 from nuntius.sms.connecting import Connection
-from nuntius.vault import Unreadable
 
 
 def try_typed(driver: str, connection: Connection) -> Balance | None:
     """Credentials as typed, over those saved. Nothing is kept. Raises NoAnswer."""
     missing = connecting.missing_fields(driver, connection.credentials)
     refuse_any((each.name, f"{driver} needs it.") for each in missing)
-    typed = {**saved_credentials(driver), **connection.credentials}
-    credentials = {name: value for name, value in typed.items() if value}
+    credentials = connecting.over_those_saved(driver, connection.credentials)
     db.session.close()  # no connection waits on a provider
     account = Account(credentials, config().data_dir, connection.base_url or None)
     return driver_class(driver)(account).balance()
@@ -37,7 +33,9 @@ def try_saved(driver: str) -> Balance | None:
     return balance
 
 
-def saved_credentials(driver: str) -> Mapping[str, str]:
-    with suppress(KeyError, Unreadable):
-        return providers.connected()[driver].credentials()
-    return {}
+def note_balances() -> None:
+    for driver in providers.connected():
+        try:
+            try_saved(driver)
+        except NoAnswer as error:
+            log.warning("balance_unread", provider=driver, cause=str(error))

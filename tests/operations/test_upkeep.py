@@ -28,11 +28,16 @@ def back_up(service, database, request, tmp_path):
         return lambda: shutil.copy(file, service.data_dir / "nuntius.sqlite3")
 
     def with_postgresql():
-        programs = request.getfixturevalue("postgresql").programs
+        server = request.getfixturevalue("postgresql")
         url = service.environment["NUNTIUS_DATABASE_URL"]
-        subprocess.run([programs / "pg_dump", "-Fc", "-f", file, url], check=True)
-        restore = [programs / "pg_restore", "--clean", "--single-transaction", "-d", url, file]
-        return lambda: subprocess.run(restore, check=True)
+        subprocess.run([server.programs / "pg_dump", "-Fc", "-f", file, url], check=True)
+
+        def restore():
+            server.drop(name := url.rpartition("/")[2])
+            options = ["--no-owner", "--single-transaction", "-d", server.create(name)]
+            subprocess.run([server.programs / "pg_restore", *options, file], check=True)
+
+        return restore
 
     return with_sqlite if database == "sqlite" else with_postgresql
 

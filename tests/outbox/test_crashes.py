@@ -74,6 +74,18 @@ def test_stopping_finishes_what_is_in_flight_and_claims_no_more(
     assert everyone_got_one(twilio)
 
 
+def test_a_flurry_of_signals_stops_it_as_one_does(service, school, twilio, halfway):
+    batch, sender = halfway
+
+    for _ in range(200):
+        os.killpg(sender.pid, signal.SIGTERM)
+    eventually(lambda: "stopping" in service.process_log)
+    twilio.release()
+
+    assert sender.wait(timeout=20) == 0
+    assert school.read(batch)["counts"]["unknown"] == 0
+
+
 def test_check_settles_a_dead_senders_claims_with_nothing_running(
     service, school, twilio, halfway, later
 ):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import httpx
 
+from nuntius.providers import http
 from nuntius.providers.mail.contract import Answer, DriverSettings, NotTaken, Tested, Unknown
 from nuntius.providers.public import NotPublic
 from nuntius.text.wording import Wording
@@ -83,6 +84,6 @@ def no_answer(error: httpx.HTTPError | NotPublic) -> NotTaken | Unknown:
     """Only the error's type is repeated, since its words may quote the address."""
     if isinstance(error, NotPublic):
         return NotTaken("refused", str(error))
-    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout):
+    if isinstance(error, http.NEVER_WRITTEN):
         return NotTaken("unreachable", f"No connection could be made ({type(error).__name__}).")
     return Unknown(f"The request left, and no answer came ({type(error).__name__}).")

@@ -24,8 +24,6 @@ from nuntius.text.addresses import Mailbox
 
 RECORD_TAG = "email"
 
-# Only these come before the first byte is written.
-_NEVER_WRITTEN = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, UnicodeError)
 _BASE64 = r"([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 
 ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,200}$")]
@@ -59,7 +57,7 @@ class Resend:
                     content=json.dumps(_payload(letter)),
                     headers=self._headers | headers,
                 )
-        except _NEVER_WRITTEN as error:
+        except http.NEVER_WRITTEN as error:
             return NotTaken("unreachable", f"Resend could not be reached ({type(error).__name__}).")
         except httpx.HTTPError as error:
             detail = f"Resend's answer did not arrive ({type(error).__name__})."

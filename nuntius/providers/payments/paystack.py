@@ -28,7 +28,6 @@ _STATUSES: dict[str, Status] = {
 }
 _NEVER_SEEN = (httpx.codes.NOT_FOUND, httpx.codes.BAD_REQUEST)
 _NO_ANSWER = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)
-_NEVER_WRITTEN = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
 def mode_of(secret_key: str) -> str | None:
@@ -57,7 +56,7 @@ class Paystack:
         try:
             response = self._call("POST", "/transaction/initialize", json=asked)
         except _NO_ANSWER as error:
-            return NotStarted(_silence(error), may_exist=not isinstance(error, _NEVER_WRITTEN))
+            return NotStarted(_silence(error), may_exist=not isinstance(error, http.NEVER_WRITTEN))
         body = untrusted.json_object(response.content)
         if not response.is_success:
             taken_before = body.get("code") == "duplicate_reference"

@@ -22,16 +22,6 @@ from nuntius.providers.sms.contract import (
 )
 from nuntius.providers.untrusted import JsonObject
 
-# Only these come before the first byte is written. After any other, the text may have left.
-_NEVER_WRITTEN = (
-    httpx.ConnectError,
-    httpx.ConnectTimeout,
-    httpx.PoolTimeout,
-    httpx.UnsupportedProtocol,
-    httpx.InvalidURL,
-    httpx.LocalProtocolError,  # a key that cannot go in a header
-    UnicodeError,  # a host name that cannot go in a DNS query
-)
 _OUR_ACCOUNT_AT_FAULT = (401, 402, 403)
 
 ReadT = TypeVar("ReadT")
@@ -84,8 +74,8 @@ class HttpDriver(ABC):
         except httpx.InvalidURL:
             return Unreachable(f"The address set for {self.title} is not a valid URL.")
         try:
-            response = http.client().send(request)
-        except _NEVER_WRITTEN as error:
+            response = http.send(request)
+        except http.NEVER_WRITTEN as error:
             return Unreachable(f"{self.title} could not be reached ({type(error).__name__}).")
         except httpx.HTTPError as error:
             return Unknown(f"{self.title}'s answer did not arrive ({type(error).__name__}).")
@@ -115,14 +105,15 @@ class HttpDriver(ABC):
         return f"{self.title} {what_happened}" + (f": {words}" if words else ".")
 
     def _request(self, method: str, path: str, **content: Any) -> httpx.Request:
-        url = _parsed(self._api_url + path)
-        return http.client().build_request(method, url, headers=self._headers, **content)
+        return httpx.Request(
+            method, _parsed(self._api_url + path), headers=self._headers, **content
+        )
 
     def _ask(self, path: str) -> JsonObject | None:
         """None for a 404. An answer can repeat a text's words, so NoAnswer never quotes one."""
         try:
-            response = http.client().send(self._request("GET", path))
-        except (httpx.HTTPError, *_NEVER_WRITTEN) as error:
+            response = http.send(self._request("GET", path))
+        except (httpx.HTTPError, *http.NEVER_WRITTEN) as error:
             raise NoAnswer(f"{self.title} did not answer ({type(error).__name__}).") from None
         if response.status_code == httpx.codes.NOT_FOUND:
             return None
