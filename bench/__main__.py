@@ -43,11 +43,12 @@ def main(names, databases):
 
 
 def _run(name, installs):
+    click.echo(f" {name}")
     try:
         for figure in BENCHMARKS[name](installs):
             click.echo(figure)
     except NotInstalled as missing:
-        click.echo(f"  Skipped {name}. {missing}")
+        click.echo(f"  Skipped. {missing}")
 
 
 main()

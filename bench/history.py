@@ -92,12 +92,15 @@ def write(service, texts):
     """Gives the first client, who has sent half of them."""
     first, *_ = [paying_client(service, f"School {n + 1}") for n in range(CLIENTS)]
     with service.app.app_context():
+        postgresql = db.engine.dialect.name == "postgresql"
         with transaction():
+            if postgresql:  # checking each row's foreign keys would be half of the wait
+                run(text("SET LOCAL session_replication_role = replica"))
             _RUNS.create(db.session.connection())
             run(insert(_RUNS), list(_runs(texts // TEXTS_A_RUN)))
             for statement in _STATEMENTS:
                 run(text(statement))
-        if db.engine.dialect.name == "postgresql":
+        if postgresql:
             run(text("ANALYZE"))  # as autovacuum would have by now
         text_counts.add_those_settled()
     return first
