@@ -12,16 +12,17 @@ from nuntius.forgetting.parts import in_parts
 from nuntius.mail import emails
 from nuntius.mail.emails import Email
 from nuntius.notifications import people
+from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.inbox import Item
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.people import HasDetails, Person
+from nuntius.notifications.people import Person
 from nuntius.notifications.records import Attempt, Delivery, Notification, Recipient, uid_of
 from nuntius.reminders.appointments import CUSTOMER, TOPIC, Appointment, Attendee
 from nuntius.sms.messages import Message
 
 Row = tuple[Any, ...]
 
-_NO_DETAILS = dict.fromkeys(("own_id", *HasDetails.__annotations__))
+_NO_DETAILS = dict.fromkeys(("own_id", *DETAILS))
 _RECIPIENT = (Recipient.notification_id, Recipient.position)
 _DELIVERED_TO = (Delivery.notification_id, Delivery.position)
 _ATTENDEE = (Attendee.appointment_id, Attendee.position)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sqlalchemy.orm import Mapped
+
 from nuntius.accounts.callers import Client
 from nuntius.config import config
 from nuntius.database import db
@@ -12,6 +14,18 @@ from nuntius.text import numbers
 from nuntius.vault import vault
 
 MOST_SLACK_HOSTS = 10  # in one call, as each is looked up
+
+
+class HasDetails:
+    name: Mapped[str | None]
+    email: Mapped[str | None]
+    phone: Mapped[str | None]
+    sealed_slack: Mapped[str | None]
+    locale: Mapped[str | None]
+    timezone: Mapped[str | None]
+
+
+DETAILS = tuple(HasDetails.__annotations__)
 
 
 def require_public(url: str, place: str) -> None:

@@ -43,7 +43,7 @@ class NotificationLane:
         if len(claims) < FEW_AT_ONCE:
             claims += claimer.take(1, priority=states.CROWD, held=held)
         if claims:
-            states.apply(_begin_all(last_checks.load(_next_of(claims))))
+            states.apply(_begin_in_lock_order(last_checks.load(_next_of(claims))))
         return Turn(again_in=BREATH) if claims else Turn()
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
@@ -74,6 +74,15 @@ def _next_of(claims: Sequence[Claim]) -> set[int]:
             done.append(claim)
     tasks.finish(done)
     return delivery_ids
+
+
+def _begin_in_lock_order(dues: Sequence[Due]) -> list[Change]:
+    """Balances, notifications, then inboxes. Deleting a person may cancel an item until then."""
+    changes = _begin_all([due for due in dues if due.row.channel != "inbox"])
+    if items := [due for due in dues if due.row.channel == "inbox"]:
+        wanted = states.still_queued([due.row.id for due in dues])
+        changes += _begin_all([due for due in items if due.row.id in wanted])
+    return changes
 
 
 def _begin_all(dues: Sequence[Due]) -> list[Change]:

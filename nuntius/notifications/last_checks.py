@@ -18,6 +18,7 @@ from nuntius.database import Direct, db
 from nuntius.logs import log
 from nuntius.notifications import channels, own_accounts, people, states, switches, topics, words
 from nuntius.notifications.channels import Channel
+from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Notification, State, uid_of
 from nuntius.notifications.requests import Audience
@@ -206,10 +207,9 @@ class Due:
         )
 
 
-_DETAILS = ("name", "email", "phone", "sealed_slack", "locale", "timezone")
 _LOAD = Direct(f"""
     SELECT d.id, d.notification_id, d.position, d.channel, d.state, r.own_id, r.audience,
-        r.values_json, {", ".join(f"coalesce(r.{name}, p.{name})" for name in _DETAILS)},
+        r.values_json, {", ".join(f"coalesce(r.{name}, p.{name})" for name in DETAILS)},
         CAST(p.muted AS TEXT), r.erased_at IS NOT NULL
     FROM deliveries d
     JOIN notifications n ON n.id = d.notification_id

@@ -13,23 +13,15 @@ from nuntius import clock
 from nuntius.accounts.callers import Client
 from nuntius.database import Base, Direct, db, run, transaction
 from nuntius.errors import NotFound
-from nuntius.notifications import inbox
-from nuntius.notifications.contacts import Contacts
+from nuntius.notifications import inbox, states
+from nuntius.notifications.contacts import Contacts, HasDetails
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.requests import Details
 
 Mute = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.*-]{1,64}$")]
 
 _NO_SUCH = "There is no such person."
-
-
-class HasDetails:
-    name: Mapped[str | None]
-    email: Mapped[str | None]
-    phone: Mapped[str | None]
-    sealed_slack: Mapped[str | None]
-    locale: Mapped[str | None]
-    timezone: Mapped[str | None]
+_DELETED = ("cancelled", "The person was deleted before it reached their inbox.")
 
 
 class Person(Owned, HasDetails, Base):
@@ -88,11 +80,23 @@ def remove(owner: Owner, own_id: str) -> None:
         raise NotFound(_NO_SUCH)
 
 
+_ON_ITS_WAY_TO_THE_INBOX = Direct("""
+    SELECT d.id FROM deliveries d
+    JOIN notifications n ON n.id = d.notification_id
+    JOIN notification_recipients r
+        ON r.notification_id = d.notification_id AND r.position = d.position
+    WHERE d.state = 'queued' AND d.channel = 'inbox' AND r.own_id = :own_id
+        AND n.organisation_id = :organisation_id AND n.product_id = :product_id
+""")
+
+
 @transaction()
 def forget(owner: Owner, own_id: str) -> bool:
-    """Their inbox goes with them. False if there was neither."""
+    """Their inbox goes too, with what would make it again. False if there was nothing."""
     was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
-    return inbox.remove_whole(owner, own_id) or bool(was_kept)
+    waiting = _ON_ITS_WAY_TO_THE_INBOX.run({**owner.columns, "own_id": own_id})
+    states.apply([states.Change(id_, "cancelled", *_DELETED) for (id_,) in waiting])
+    return inbox.remove_whole(owner, own_id) or bool(was_kept or waiting)
 
 
 _KNOWN = Direct(

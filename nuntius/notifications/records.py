@@ -21,8 +21,8 @@ from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id
 from nuntius.database.schema import only_where
 from nuntius.mail.emails import Kind
+from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned
-from nuntius.notifications.people import HasDetails
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.topics import About
 from nuntius.outbox.legs import Outcome

@@ -75,6 +75,12 @@ def lock(delivery_ids: list[int]) -> dict[int, tuple[str, int, int]]:
     return {row[0]: row[1:] for row in _LOCK.run({"deliveries": delivery_ids})}
 
 
+def still_queued(delivery_ids: list[int]) -> set[int]:
+    """Lock their notifications, so that the answer holds until the transaction ends."""
+    lock(delivery_ids)
+    return {id_ for id_, _, state in _STATES.run({"deliveries": delivery_ids}) if state == "queued"}
+
+
 def apply(changes: Sequence[Change]) -> None:
     """Call it once in a transaction, with all of its changes: that is what keeps the lock order."""
     if not changes:

@@ -12,8 +12,8 @@ from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned, Owner
-from nuntius.notifications.people import HasDetails
 from nuntius.notifications.requests import Audience
 from nuntius.reminders.bookings import Booking, Status
 

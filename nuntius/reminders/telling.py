@@ -5,6 +5,7 @@ from typing import Any
 from nuntius.accounts.callers import Acting
 from nuntius.database import db, transaction
 from nuntius.notifications import queueing
+from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order, Told
@@ -16,8 +17,6 @@ from nuntius.reminders import appointments, wording
 from nuntius.reminders.appointments import TOPIC, Appointment, Attendee
 from nuntius.reminders.bookings import EVENT_OF, Event
 from nuntius.reminders.requests import ResendRequest
-
-_DETAILS = ("name", "email", "phone", "sealed_slack", "locale", "timezone")
 
 
 def order_for(
@@ -53,7 +52,7 @@ def takes(attendee: Attendee, channel: str) -> bool:
 
 
 def _told(attendee: Attendee, via: list[str] | None) -> Told:
-    details = {name: getattr(attendee, name) for name in _DETAILS}
+    details = {name: getattr(attendee, name) for name in DETAILS}
     return Told(
         attendee.position, attendee.own_id, attendee.audience, details, attendee.own_values, via
     )

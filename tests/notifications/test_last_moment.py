@@ -2,6 +2,7 @@
 
 import pytest
 
+from nuntius.notifications import last_checks
 from tests.support.notifications import (
     AMA,
     EVENT,
@@ -13,7 +14,7 @@ from tests.support.notifications import (
     put,
     read,
 )
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, together
 
 OUTWARD = ["email", "sms", "whatsapp", "slack"]
 
@@ -113,3 +114,33 @@ def test_blocks_and_unsubscribes_hold_as_for_any_text_or_email(service, school, 
     again = finished(school, notify(school, [AMA], ["email"], kind="announcement"))
     assert list(outcomes(school, again).values()) == ["skipped unsubscribed"]
     assert list(outcomes(school, notify(school, [AMA], ["email"])).values()) == ["sent"]
+
+
+@on_both_databases
+def test_what_waits_for_a_deleted_person_does_not_make_their_inbox_again(service, school):
+    sibling = school.acting_for(service.add_client("A sibling"))
+    put(school, "person/7", **AMA)
+    ours, theirs = notify(school, ["7", "8", "9"], ["inbox"]), notify(sibling, ["7"], ["inbox"])
+
+    assert [school.delete(f"person/{each}").status_code for each in "788"] == [204, 204, 404]
+
+    assert list(outcomes(school, ours).values()) == [*["cancelled cancelled"] * 2, "sent"]
+    assert list(outcomes(sibling, theirs).values()) == ["sent"]
+    assert [school.get(f"person/{each}/inbox")["unread_count"] for each in "789"] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("database", ["postgresql"])  # SQLite has one writer at a time
+def test_nor_does_a_delivery_that_the_lane_has_just_read(school, monkeypatch):
+    load = last_checks.load
+
+    def load_and_then_delete(delivery_ids):
+        dues = load(delivery_ids)
+        together(lambda: school.delete("person/7"))
+        return dues
+
+    monkeypatch.setattr(last_checks, "load", load_and_then_delete)
+
+    assert list(outcomes(school, notify(school, ["7"], ["inbox"])).values()) == [
+        "cancelled cancelled"
+    ]
+    assert school.every("person/7/inbox") == []
