@@ -46,15 +46,15 @@ def name_of(owner: Owner, channel: str) -> str:
 
 
 def begin(due: Due, _: Note) -> Change:
-    notification = due.occasion.notification
+    occasion = due.occasion
     task = NewTask(
-        name_of(notification.owner, due.row.channel),
+        name_of(occasion.owner, due.row.channel),
         str(due.row.id),
         clock.now(),
         len(WAITS) + 1,
-        priority=states.CROWD if notification.is_crowd else states.FEW,
-        organisation_id=notification.organisation_id,
-        correlation_id=notification.correlation_id,
+        priority=states.CROWD if occasion.is_crowd else states.FEW,
+        organisation_id=occasion.owner.organisation_id,
+        correlation_id=occasion.correlation_id,
     )
     tasks.add(task)
     return Change(due.row.id, "queued")

@@ -4,6 +4,7 @@ It makes no calls, so a turn is one short transaction and a crash repeats nothin
 row goes to the back after each turn, so large ones take turns and hold no lock for long.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from structlog.contextvars import bound_contextvars
@@ -26,12 +27,17 @@ FEW_AT_ONCE = 15  # notifications
 DELIVERIES_AT_ONCE = 15  # of each
 BREATH = 0.01  # between turns, for whoever is waiting to write
 
-_NOT_BEGUN = (
-    "SELECT id FROM deliveries WHERE state = 'queued' AND begun = false"
+_NOT_BEGUN = "SELECT id FROM deliveries WHERE state = 'queued' AND begun = false"
+_FIRST_FEW = f"{_NOT_BEGUN} AND notification_id = n.id ORDER BY id LIMIT :most"
+_OF_EACH = "SELECT n.public_id, d.id FROM notifications n JOIN {} WHERE n.public_id IN :public_ids"
+_NEXT = Direct(
+    _OF_EACH.format(f"deliveries d ON d.id IN ({_FIRST_FEW})"),
+    on_postgresql=_OF_EACH.format(f"LATERAL ({_FIRST_FEW}) d ON true"),
+)
+_OUTWARD = Direct(
+    f"{_NOT_BEGUN} AND channel <> 'inbox'"
     " AND notification_id = (SELECT id FROM notifications WHERE public_id = :notification)"
 )
-_NEXT = Direct(f"{_NOT_BEGUN} ORDER BY id LIMIT :most")
-_OUTWARD = Direct(f"{_NOT_BEGUN} AND channel <> 'inbox'")
 
 
 class NotificationLane:
@@ -63,10 +69,13 @@ def _notification_in(claim: Claim) -> str:
 
 
 def _next_of(claims: Sequence[Claim]) -> set[int]:
+    wanted = {"public_ids": [*map(_notification_in, claims)], "most": DELIVERIES_AT_ONCE + 1}
+    next_of = defaultdict(list)
+    for public_id, delivery_id in sorted(_NEXT.run(wanted)):
+        next_of[public_id].append(delivery_id)
     delivery_ids, done = set(), []
     for claim in claims:
-        wanted = {"notification": _notification_in(claim), "most": DELIVERIES_AT_ONCE + 1}
-        found = [id_ for (id_,) in _NEXT.run(wanted)]
+        found = next_of[_notification_in(claim)]
         delivery_ids.update(found[:DELIVERIES_AT_ONCE])
         if len(found) > DELIVERIES_AT_ONCE:
             tasks.release(claim, 0, None, tried=False)
@@ -104,19 +113,17 @@ def _begin(due: Due) -> Change:
     if isinstance(note, Stop):
         return ended(due.row.id, *note)
     begin = {"sms": legs.begin_text, "email": legs.begin_email, "inbox": _put_in_inbox}
-    with bound_contextvars(correlation_id=due.occasion.notification.correlation_id):
+    with bound_contextvars(correlation_id=due.occasion.correlation_id):
         return begin.get(due.row.channel, channel_lane.begin)(due, note)
 
 
 def _put_in_inbox(due: Due, note: Note) -> Change:
-    notification = due.occasion.notification
-    data = notification.content.get("inbox")
+    occasion = due.occasion
+    data = occasion.content.get("inbox")
     if data is None:
         said = {"subject": words.subject_of(note), "body": note.filled(note.words.body)}
         data = values.with_moments_written(due.given_values, due.reader)
         data |= {part: text for part, text in said.items() if text}
-    inbox.add(notification.owner, note.to, note.uid, note.event, data)
-    states.note_attempts(
-        [Tried(due.row.id, clock.now(), "sent", None, notification.correlation_id)]
-    )
+    inbox.add(occasion.owner, note.to, note.uid, note.event, data)
+    states.note_attempts([Tried(due.row.id, clock.now(), "sent", None, occasion.correlation_id)])
     return Change(due.row.id, "sent")

@@ -9,20 +9,21 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
 from nuntius.accounts import callers
 from nuntius.accounts.callers import Acting
-from nuntius.database import Direct, db
+from nuntius.database import Direct
 from nuntius.logs import log
+from nuntius.mail.emails import Kind
 from nuntius.notifications import channels, own_accounts, people, states, switches, topics, words
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.records import Notification, State, uid_of
+from nuntius.notifications.records import LARGEST_FEW, State, uid_of
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.states import Change
+from nuntius.notifications.topics import WhyOutdated
 from nuntius.notifications.values import Reader
 from nuntius.notifications.wordings import Wordings
 from nuntius.outbox.legs import ERASED, Stop, Tried
@@ -67,17 +68,14 @@ def known_values(organisation_name: str, name: str | None) -> dict[str, Any]:
 class Sender:
     """What holds for all of one server's notifications of an event, for one transaction."""
 
-    def __init__(self, owner: Owner, server_id: int, event: str) -> None:
+    def __init__(self, owner: Owner, server_id: int, event: str, timezone: str) -> None:
         self.owner, self._server_id, self._event = owner, server_id, event
+        self.timezone = timezone  # the organisation's
         self.off = switches.stops_for(owner, event)
 
     @cached_property
     def acting(self) -> Acting:
         return callers.acting_later(self._server_id, self.owner.organisation_id)
-
-    @cached_property
-    def timezone(self) -> str:
-        return self.owner.organisation.timezone
 
     @cached_property
     def wordings(self) -> Wordings:
@@ -88,33 +86,28 @@ class Sender:
         return own_accounts.saved(self.owner, channels.find("slack")).get("url")
 
 
+@dataclass(frozen=True, repr=False)
 class Occasion:
-    """What holds for all of a notification's deliveries, for one transaction."""
+    """A notification, and what holds for all of its deliveries, for one transaction."""
 
-    def __init__(self, notification: Notification, sender: Sender) -> None:
-        self.notification, self.sender = notification, sender
-        self.owner = notification.owner
-        self.outdated = self._why_outdated()
+    public_id: str
+    event: str
+    kind: Kind
+    reference: str | None
+    correlation_id: str
+    is_crowd: bool
+    shared_values: Mapping[str, Any]
+    content: Mapping[str, Mapping[str, Any]]  # by channel
+    sender: Sender
+    outdated: Stop | None
 
-    def _why_outdated(self) -> Stop | None:
-        about = self.notification.about
-        if about is None or about.fingerprint is None:
-            return None
-        try:
-            why = topics.every()[about.topic].why_outdated(
-                self.owner, about.own_id, about.fingerprint
-            )
-        except DBAPIError:
-            raise
-        except Exception:  # or one bad record would stop the lane, and every sign-in code in it
-            log.exception("topic_check_failed", notification=self.notification.public_id)
-            return NOT_CHECKED
-        return Stop(OUTDATED, why) if why else None
+    @property
+    def owner(self) -> Owner:
+        return self.sender.owner
 
     @cached_property
-    def content(self) -> dict[str, Words]:
-        given = self.notification.content
-        return {name: Words(**parts) for name, parts in given.items() if name != "inbox"}
+    def finished_words(self) -> dict[str, Words]:
+        return {name: Words(**parts) for name, parts in self.content.items() if name != "inbox"}
 
 
 class _Row(NamedTuple):
@@ -145,7 +138,7 @@ class Due:
 
     @property
     def uid(self) -> str:
-        return uid_of(self.occasion.notification.public_id, self.row.position)
+        return uid_of(self.occasion.public_id, self.row.position)
 
     @property
     def reader(self) -> Reader:
@@ -154,7 +147,7 @@ class Due:
     @property
     def given_values(self) -> dict[str, Any]:
         own = json.loads(self.row.values_json or "{}")
-        return {**self.occasion.notification.shared_values, **own}
+        return {**self.occasion.shared_values, **own}
 
     def address(self) -> str | Stop:
         """Where it goes, or why it must not."""
@@ -164,7 +157,7 @@ class Due:
         if stop := occasion.outdated or occasion.sender.off.get(row.channel):
             return stop
         muted = json.loads(row.muted_json or "[]")
-        if people.is_muted(muted, occasion.notification.event, row.channel):
+        if people.is_muted(muted, occasion.event, row.channel):
             return MUTED
         if (channel := channels.every().get(row.channel)) is None:
             return NO_CHANNEL
@@ -180,9 +173,9 @@ class Due:
         if isinstance(to, Stop):
             return to
         row, occasion = self.row, self.occasion
-        is_finished = row.channel in occasion.notification.content
+        is_finished = row.channel in occasion.content
         if is_finished:
-            said = occasion.content.get(row.channel)
+            said = occasion.finished_words.get(row.channel)
         else:
             found = occasion.sender.wordings.find(row.channel, row.audience, row.locale)
             said = found.words if found else None
@@ -194,7 +187,7 @@ class Due:
             texts = words.written(said, values, self.reader, is_finished=is_finished)
         except words.Unfit as error:
             return Stop("missing_value", str(error))
-        return Note(self.uid, occasion.notification.event, to, said, texts)
+        return Note(self.uid, occasion.event, to, said, texts)
 
     def _contact(self, channel: Channel) -> str | None:
         row = self.row
@@ -227,13 +220,77 @@ def load(delivery_ids: Collection[int]) -> list[Due]:
     if not delivery_ids:
         return []
     rows = [_Row(*row) for row in _LOAD.run({"deliveries": list(delivery_ids)})]
-    theirs = select(Notification).where(Notification.id.in_({row.notification_id for row in rows}))
-    sender = cache(Sender)  # reminders come by the thousand, each a notification of its own
-    occasions = {
-        each.id: Occasion(each, sender(each.owner, each.server_id, each.event))
-        for each in db.session.scalars(theirs).all()
-    }
+    occasions = _occasions({row.notification_id for row in rows})
     return [Due(row, occasions[row.notification_id]) for row in rows]
+
+
+class _Kept(NamedTuple):
+    id: int
+    public_id: str
+    organisation_id: int
+    product_id: int
+    server_id: int
+    event: str
+    kind: Kind
+    reference: str | None
+    correlation_id: str
+    people: int
+    topic: str
+    about_id: str
+    fingerprint: str | None  # without one, the two above may be None as well
+    values_json: str
+    content_json: str
+    timezone: str
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.organisation_id, self.product_id)
+
+
+_KEPT = Direct("""
+    SELECT n.id, n.public_id, n.organisation_id, n.product_id, n.server_id, n.event, n.kind,
+        n.reference, n.correlation_id, n.people, n.topic, n.about_id, n.fingerprint,
+        CAST(n.shared_values AS TEXT), CAST(n.content AS TEXT), o.timezone
+    FROM notifications n JOIN organisations o ON o.id = n.organisation_id WHERE n.id IN :ids
+""")
+
+
+def _occasions(notification_ids: Collection[int]) -> dict[int, Occasion]:
+    """Reminders come by the thousand, each a notification, so nothing is read for one alone."""
+    kept = [_Kept(*row) for row in _KEPT.run({"ids": list(notification_ids)})]
+    sender, outdated = cache(Sender), _outdated_among(kept)
+    return {
+        it.id: Occasion(
+            *(it.public_id, it.event, it.kind, it.reference, it.correlation_id),
+            is_crowd=it.people > LARGEST_FEW,
+            shared_values=json.loads(it.values_json),
+            content=json.loads(it.content_json),
+            sender=sender(it.owner, it.server_id, it.event, it.timezone),
+            outdated=outdated.get(it.id),
+        )
+        for it in kept
+    }
+
+
+def _outdated_among(kept: Sequence[_Kept]) -> dict[int, Stop]:
+    asking = [(it, it.fingerprint) for it in kept if it.fingerprint is not None]
+
+    @cache
+    def check_for(topic: str, owner: Owner) -> WhyOutdated:
+        own_ids = {it.about_id for it, _ in asking if (it.topic, it.owner) == (topic, owner)}
+        return topics.every()[topic].check_for(owner, own_ids)
+
+    outdated = {}
+    for it, fingerprint in asking:
+        try:
+            if why := check_for(it.topic, it.owner)(it.about_id, fingerprint):
+                outdated[it.id] = Stop(OUTDATED, why)
+        except DBAPIError:
+            raise
+        except Exception:  # or one bad record would stop the lane, and every sign-in code in it
+            log.exception("topic_check_failed", notification=it.public_id)
+            outdated[it.id] = NOT_CHECKED
+    return outdated
 
 
 class LegOverseer:

@@ -23,31 +23,31 @@ from nuntius.sms.requests import TextRequest
 
 
 def begin_text(due: Due, note: Note) -> Change:
-    acting, notification = due.occasion.sender.acting, due.occasion.notification
+    acting, occasion = due.occasion.sender.acting, due.occasion
     # Permission for these words was asked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     try:
-        about = {"title": note.event, "reference": notification.reference}
+        about = {"title": note.event, "reference": occasion.reference}
         request = checked(TextRequest, to=note.to, text=note.filled(note.words.body), **about)
         draft = sms.draft(allowed, request)
     except Invalid as error:
         place, sentence = error.problems[0]
         return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
-    text = sms.accept(acting, replace(draft, leg=Leg(due.row.id, notification.is_crowd)))
+    text = sms.accept(acting, replace(draft, leg=Leg(due.row.id, occasion.is_crowd)))
     return Change(due.row.id, text["state"], text["reason"], text["detail"], text["public_id"])
 
 
 def begin_email(due: Due, note: Note) -> Change:
-    notification = due.occasion.notification
+    occasion = due.occasion
     # Each part was checked as it was stored.
     request = EmailRequest.model_construct(
         to=[Addressee.model_construct(email=note.to, name=" ".join((due.row.name or "").split()))],
         subject=words.subject_of(note),
-        kind=notification.kind,
+        kind=occasion.kind,
         body="",
-        reference=notification.reference,
+        reference=occasion.reference,
     )
-    body, leg = words.email_body(note, due.row.locale), Leg(due.row.id, notification.is_crowd)
+    body, leg = words.email_body(note, due.row.locale), Leg(due.row.id, occasion.is_crowd)
     try:
         draft = mail.draft_leg(due.occasion.sender.acting, request, body, leg, note.uid)
     except Invalid as error:

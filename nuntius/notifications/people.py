@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import JSON, PrimaryKeyConstraint, delete
+from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -53,6 +53,16 @@ def find(owner: Owner, own_id: str) -> Person:
     if person := db.session.get(Person, (*owner, own_id)):
         return person
     raise NotFound(_NO_SUCH)
+
+
+def among(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Person]:
+    """Those that are stored."""
+    found: dict[tuple[Owner, str], Person] = {}
+    for owner in {owner for owner, _ in wanted}:
+        own_ids = [own_id for whose, own_id in wanted if whose == owner]
+        theirs = select(Person).filter_by(**owner.columns).where(Person.own_id.in_(own_ids))
+        found |= {(owner, person.own_id): person for person in db.session.scalars(theirs)}
+    return found
 
 
 _MAKE_ROOM = Direct(

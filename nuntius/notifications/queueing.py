@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from sqlalchemy import select
+
 from nuntius import clock, logs
 from nuntius.accounts.callers import Acting, Client
 from nuntius.credit.charging import SUSPENDED
-from nuntius.database import db, insert_many, transaction
+from nuntius.database import Direct, db, insert_many, transaction
 from nuntius.errors import Problems
 from nuntius.ids import new_id
 from nuntius.mail.emails import Kind
@@ -69,54 +71,64 @@ def checked_recipients(client: Client, by_place: Mapping[str, NotificationRecipi
     return told
 
 
+@transaction()
 def queue(acting: Acting, order: Order) -> Notification:
-    return queue_many([(acting, order)])[0]
+    [public_id] = queue_many([(acting, order)])
+    return db.session.scalars(select(Notification).filter_by(public_id=public_id)).one()
+
+
+_IDS = Direct("SELECT public_id, id FROM notifications WHERE public_id IN :public_ids")
 
 
 @transaction()
-def queue_many(orders: Sequence[tuple[Acting, Order]]) -> list[Notification]:
-    """Refuses nothing: a delivery that cannot go is kept with its reason."""
-    kept = {_notification(acting, order): order for acting, order in orders}
-    db.session.add_all(kept)
-    db.session.flush()
-    insert_many(Recipient, [_recipient(it.id, told) for it in kept for told in kept[it].to])
+def queue_many(orders: Sequence[tuple[Acting, Order]]) -> list[str]:
+    """Returns public IDs. It refuses nothing: a delivery that cannot go is kept with its reason."""
+    rows = [_notification(acting, order) for acting, order in orders]
+    insert_many(Notification, rows)
+    public_ids = [row["public_id"] for row in rows]
+    ids = dict(_IDS.run({"public_ids": public_ids}))
     stops = cache(switches.stops_for)
-    deliveries = [
-        each for it in kept for each in _deliveries(it, kept[it], stops(it.owner, it.event))
-    ]
+    recipients, deliveries, waiting, done = [], [], [], []
+    for public_id, (acting, order) in zip(public_ids, orders, strict=True):
+        id_, client = ids[public_id], acting.client
+        recipients += [_recipient(id_, told) for told in order.to]
+        its = _deliveries(id_, client, order, stops(Owner.of(client), order.event))
+        deliveries += its
+        if any(each["state"] == "queued" for each in its):
+            waiting.append((public_id, client.id, len(order.to)))
+        else:
+            done.append(id_)
+    insert_many(Recipient, recipients)
     insert_many(Delivery, deliveries)
-    waiting = {each["notification_id"] for each in deliveries if each["state"] == "queued"}
-    states.take_up(
-        *((it.public_id, it.organisation_id, it.people) for it in kept if it.id in waiting)
-    )
-    if done := [it for it in kept if it.id not in waiting]:
-        states.finish_those_done([it.id for it in done])
-        for notification in done:
-            db.session.refresh(notification)
-    return list(kept)
+    states.take_up(*waiting)
+    if done:
+        states.finish_those_done(done)
+    return public_ids
 
 
-def _notification(acting: Acting, order: Order) -> Notification:
+def _notification(acting: Acting, order: Order) -> dict[str, Any]:
     topic, about_id, fingerprint = order.about or (None, None, None)
-    notification = Notification(
-        public_id=new_id("ntf"),
+    return {
+        "public_id": new_id("ntf"),
         **Owner.of(acting.client).columns,
-        server_id=acting.caller.server_id,
-        event=order.event,
-        kind=order.kind,
-        reference=order.reference,
-        correlation_id=order.correlation_id or logs.correlation_id() or new_id("req"),
-        topic=topic,
-        about_id=about_id,
-        fingerprint=fingerprint,
-        shared_values=dict(order.values),
-        content=dict(order.content),
-        people=len(order.to),
-        created_at=clock.now(),
-    )
-    if acting.client.settings.suspended:
-        notification.reason, notification.detail = SUSPENDED.reason, SUSPENDED.detail
-    return notification
+        "server_id": acting.caller.server_id,
+        "event": order.event,
+        "kind": order.kind,
+        "reference": order.reference,
+        "correlation_id": order.correlation_id or logs.correlation_id() or new_id("req"),
+        "topic": topic,
+        "about_id": about_id,
+        "fingerprint": fingerprint,
+        "shared_values": json.dumps(dict(order.values)),
+        "content": json.dumps(dict(order.content)),
+        "people": len(order.to),
+        **_why_turned_down(acting.client),
+        "created_at": clock.now(),
+    }
+
+
+def _why_turned_down(client: Client) -> Mapping[str, str | None]:
+    return vars(SUSPENDED) if client.settings.suspended else {"reason": None, "detail": None}
 
 
 def _recipient(notification_id: int, told: Told) -> dict[str, Any]:
@@ -131,15 +143,11 @@ def _recipient(notification_id: int, told: Told) -> dict[str, Any]:
 
 
 def _deliveries(
-    notification: Notification, order: Order, off: Mapping[str, Stop]
+    notification_id: int, client: Client, order: Order, off: Mapping[str, Stop]
 ) -> list[dict[str, Any]]:
-    via = rules.channels_for(notification.owner, order.event) if order.via is None else order.via
-    shared = {"notification_id": notification.id, "begun": False}
-    usual = shared | {
-        "state": "failed" if notification.reason else "queued",
-        "reason": notification.reason,
-        "detail": notification.detail,
-    }
+    via = rules.channels_for(Owner.of(client), order.event) if order.via is None else order.via
+    shared, why = {"notification_id": notification_id, "begun": False}, _why_turned_down(client)
+    usual = shared | {"state": "failed" if why["reason"] else "queued", **why}
     stopped = {
         channel: shared | {"state": "skipped", **stop._asdict()} for channel, stop in off.items()
     }

@@ -24,7 +24,6 @@ from nuntius.mail.emails import Kind
 from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned
 from nuntius.notifications.requests import Audience
-from nuntius.notifications.topics import About
 from nuntius.outbox.legs import Outcome
 
 State = Literal[
@@ -80,16 +79,6 @@ class Notification(Owned, Base):
         if self.reason:
             return "refused"
         return "finished" if self.finished_at else "queued"
-
-    @property
-    def is_crowd(self) -> bool:
-        return self.people > LARGEST_FEW
-
-    @property
-    def about(self) -> About | None:
-        if self.topic is None or self.about_id is None:
-            return None
-        return About(self.topic, self.about_id, self.fingerprint)
 
 
 class Recipient(HasDetails, Base):

@@ -1,6 +1,6 @@
 """How a package above this one, such as reminders, brings events of its own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,14 +27,17 @@ class About(NamedTuple):
     fingerprint: str | None = None  # with one, the topic is asked before each delivery goes
 
 
+# Given a record's ID and a fingerprint, a sentence if the notification no longer holds.
+WhyOutdated = Callable[[str, str], str | None]
+
+
 @dataclass(frozen=True)
 class Topic:
     name: str
     events: Sequence[str]
     wording: Mapping[Slot, Words]  # built in: used where nobody has written any
-    # Given the record's ID and the fingerprint, a sentence if the notification no longer holds.
-    # It runs in a dispatcher's transaction, so it only reads.
-    why_outdated: Callable[[Owner, str, str], str | None]
+    # Reads the records with these IDs, all at once and in a dispatcher's transaction.
+    check_for: Callable[[Owner, Collection[str]], WhyOutdated]
 
 
 def register(app: Flask, topic: Topic) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
@@ -38,10 +39,10 @@ def as_text(value: object, reader: Reader) -> str | None:
         return _CONTROL.sub("", value)
     if isinstance(value, int | float):
         return json.dumps(value)
-    if isinstance(value, dict) and (found := _moment_in(value)):
-        style, at = found
-        zone = ZoneInfo(value.get("timezone") or reader.timezone)
-        return locales.written(at.astimezone(zone) if at.tzinfo else at, style, reader.locale)
+    if isinstance(value, dict) and (key := next(filter(value.__contains__, _STYLES), None)):
+        if value.keys() - {key, "timezone"} or not value.get("timezone", True):
+            raise ValueError
+        return _written(key, str(value[key]), value.get("timezone"), reader)
     return None
 
 
@@ -52,21 +53,21 @@ def with_moments_written(values: Mapping[str, Any], reader: Reader) -> dict[str,
     }
 
 
-def _moment_in(value: dict[str, Any]) -> tuple[Style, datetime] | None:
-    key = next(filter(value.__contains__, _STYLES), None)
-    if key is None:
-        return None
-    if value.keys() - {key, "timezone"}:
-        raise ValueError
-    if "timezone" in value:
-        _time_zone.validate_python(value["timezone"])
-    typed = str(value[key])
+@lru_cache(maxsize=1024)  # a crowd is told of the same few moments
+def _written(key: str, typed: str, timezone: str | None, reader: Reader) -> str:
+    if timezone is not None:
+        _time_zone.validate_python(timezone)
+    at, zone = _moment_in(key, typed), ZoneInfo(timezone or reader.timezone)
+    return locales.written(at.astimezone(zone) if at.tzinfo else at, _STYLES[key], reader.locale)
+
+
+def _moment_in(key: str, typed: str) -> datetime:
     if key == "$date" and len(typed) == len("2027-03-29"):
-        return "date", datetime.combine(date.fromisoformat(typed), time())
+        return datetime.combine(date.fromisoformat(typed), time())
     at = datetime.fromisoformat(typed)
     if at.tzinfo is None or at.year not in _YEARS:
         raise ValueError
-    return _STYLES[key], at
+    return at
 
 
 def _moments_are_readable(values: dict[str, Any]) -> dict[str, Any]:

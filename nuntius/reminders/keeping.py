@@ -9,7 +9,6 @@ from nuntius import clock
 from nuntius.accounts.callers import Acting, Client
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid, Problems, refuse_any
-from nuntius.notifications import queueing
 from nuntius.notifications.contacts import Contacts
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments, bookings, telling
@@ -135,7 +134,5 @@ def _tell(acting: Acting, appointment: Appointment, before: Booking | None, now:
     after, held = appointment.booking, appointment.confirmed_for
     event = bookings.event_for(before, after, held)
     appointment.confirmed_for = bookings.held_as_confirmed(after, event, held)
-    told = (
-        queueing.queue(acting, telling.order_for(appointment, event)).public_id if event else None
-    )
+    told = telling.tell(acting, appointment, event).public_id if event else None
     db.session.add(Change(appointment_id=appointment.id, at=now, notification=told, **vars(after)))

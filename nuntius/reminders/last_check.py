@@ -1,6 +1,7 @@
 """A reminder carries a fingerprint, which is held against its appointment at each hand-over."""
 
 import json
+from collections.abc import Collection
 from datetime import datetime
 from typing import cast
 
@@ -8,18 +9,19 @@ from nuntius import clock
 from nuntius.database import Direct
 from nuntius.database.direct import as_time
 from nuntius.notifications.owners import Owner
+from nuntius.notifications.topics import WhyOutdated
 from nuntius.reminders import plans
 from nuntius.reminders.appointments import Appointment
 from nuntius.reminders.bookings import REMINDER, Booking
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
-_AS_IT_STANDS = Direct(f"""
-    SELECT a.status, a.starts_at, a.ends_at, a.moves, CAST(r.offsets AS TEXT)
+_AS_THEY_STAND = Direct(f"""
+    SELECT a.own_id, r.channel, CAST(r.offsets AS TEXT), a.status, a.starts_at, a.ends_at, a.moves
     FROM appointments a
     LEFT JOIN notification_rules r
         ON r.organisation_id = a.organisation_id AND r.product_id = a.product_id
-        AND r.event = '{REMINDER}' AND r.channel = :channel
-    WHERE a.organisation_id = :organisation_id AND a.product_id = :product_id AND a.own_id = :own_id
+        AND r.event = '{REMINDER}'
+    WHERE a.organisation_id = :organisation_id AND a.product_id = :product_id AND a.own_id IN :ids
 """)
 
 
@@ -33,12 +35,19 @@ def _time_of(booking: Booking, moves: int) -> str:
     return f"{booking.fingerprint}#{moves}"
 
 
-def why_outdated(owner: Owner, own_id: str, fingerprint: str) -> str | None:
-    time, channel, offset = fingerprint.split()
-    found = _AS_IT_STANDS.run({**owner.columns, "own_id": own_id, "channel": channel})
-    [(status, starts_at, ends_at, moves, offsets)] = found
-    booking = Booking(status, cast(datetime, as_time(starts_at)), as_time(ends_at))
-    if _time_of(booking, moves) != time:
-        return WHY_NOT["moved"]
-    reason = plans.why_too_late(booking, int(offset), json.loads(offsets or "[]"), clock.now())
-    return reason and WHY_NOT[reason]
+def check_for(owner: Owner, own_ids: Collection[str]) -> WhyOutdated:
+    found = _AS_THEY_STAND.run({**owner.columns, "ids": list(own_ids)})
+    offsets_of = {channel: offsets for _, channel, offsets, *_ in found}
+    standing = {own_id: appointment for own_id, _, _, *appointment in found}
+
+    def why_outdated(own_id: str, fingerprint: str) -> str | None:
+        time, channel, offset = fingerprint.split()
+        status, starts_at, ends_at, moves = standing[own_id]
+        booking = Booking(status, cast(datetime, as_time(starts_at)), as_time(ends_at))
+        if _time_of(booking, moves) != time:
+            return WHY_NOT["moved"]
+        offsets = json.loads(offsets_of.get(channel, "[]"))
+        reason = plans.why_too_late(booking, int(offset), offsets, clock.now())
+        return reason and WHY_NOT[reason]
+
+    return why_outdated

@@ -5,6 +5,7 @@ asks for a look at once and plans nothing itself, so it cannot race a change of 
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
@@ -18,6 +19,7 @@ from nuntius.accounts import callers
 from nuntius.database import Base, Direct, db, insert_many, transaction
 from nuntius.notifications import queueing
 from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
 from nuntius.outbox.timed import Timed
 from nuntius.reminders import appointments, last_check, plans, telling
@@ -98,31 +100,44 @@ def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]
     due = select(Appointment).where(Appointment.look_at <= clock.now())
     first = due.order_by(order).limit(AT_ONCE[db.engine.dialect.name])
     locked = first.with_for_update(key_share=True, skip_locked=True)
-    whole = locked.options(selectinload(Appointment.attendees))
+    whole = locked.options(*map(selectinload, (Appointment.attendees, Appointment.organisation)))
     return db.session.scalars(whole.execution_options(populate_existing=True)).all()
+
+
+_LOOKED_AT = Direct(
+    "UPDATE appointments SET look_at = :look_at,"
+    " marked_reminded = CASE WHEN :reminded THEN NULL ELSE marked_reminded END WHERE id IN :ids"
+)
 
 
 def _look_at(found: Sequence[Appointment]) -> int:
     now, queued = clock.now(), appointments.reminders_of(*found)
     offsets_of, is_subscribed = cache(plans.offsets_of), cache(plans.is_subscribed)
     due: list[tuple[Appointment, Reminder]] = []
+    alike = defaultdict(list)
     for appointment in found:
-        planned = plans.plan(
-            appointment, offsets_of(appointment.owner), queued[appointment.id], now
-        )
-        upcoming = (each.due_at for each in planned if each.fate == "upcoming")
-        appointment.look_at = min(upcoming, default=None)
-        for reminder in planned:
-            if reminder.fate == "due" and is_subscribed(appointment.owner):
-                appointment.marked_reminded = None
-                due.append((appointment, reminder))
-    _queue(due, now)
+        owner = appointment.owner
+        planned = plans.plan(appointment, offsets_of(owner), queued[appointment.id], now)
+        its = [(appointment, it) for it in planned if it.fate == "due" and is_subscribed(owner)]
+        look_at = min((it.due_at for it in planned if it.fate == "upcoming"), default=None)
+        alike[look_at, bool(its)].append(appointment.id)
+        due += its
+    _LOOKED_AT.run_each(
+        {"look_at": look_at, "reminded": reminded, "ids": ids}
+        for (look_at, reminded), ids in alike.items()
+    )
+    if due:
+        _queue(due, now)
     return len(due)
 
 
 def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
     acting = cache(callers.acting_later)
-    orders = [(acting(it.server_id, it.organisation_id), _order(it, each)) for it, each in due]
+    stored = telling.stored_customers([appointment for appointment, _ in due])
+    orders = [
+        (acting(it.server_id, it.organisation_id), _order(it, stored.get(it.id), reminder))
+        for it, reminder in due
+    ]
     rows = [
         {
             "appointment_id": appointment.id,
@@ -130,15 +145,15 @@ def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
             "channel": reminder.channel,
             "minutes": reminder.offset,
             "queued_at": now,
-            "notification": told.public_id,
+            "notification": public_id,
         }
-        for (appointment, reminder), told in zip(due, queueing.queue_many(orders), strict=True)
+        for (appointment, reminder), public_id in zip(due, queueing.queue_many(orders), strict=True)
     ]
     insert_many(QueuedReminder, rows)
 
 
-def _order(appointment: Appointment, reminder: Reminder) -> Order:
+def _order(appointment: Appointment, stored: Person | None, reminder: Reminder) -> Order:
     fingerprint = last_check.fingerprint_of(appointment, reminder)
     return telling.order_for(
-        appointment, REMINDER, channel=reminder.channel, fingerprint=fingerprint
+        appointment, stored, REMINDER, channel=reminder.channel, fingerprint=fingerprint
     )

@@ -1,10 +1,11 @@
 """An appointment's events as notifications, with the values that their wording uses."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from nuntius.accounts.callers import Acting
-from nuntius.database import db, transaction
-from nuntius.notifications import queueing
+from nuntius.database import transaction
+from nuntius.notifications import people, queueing
 from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import Person
@@ -19,8 +20,16 @@ from nuntius.reminders.bookings import EVENT_OF, Event
 from nuntius.reminders.requests import ResendRequest
 
 
+def stored_customers(found: Sequence[Appointment]) -> dict[int, Person]:
+    """By appointment, for each whose customer is one of the product's stored people."""
+    named = {it.id: (it.owner, it.customer.own_id) for it in found if it.customer.own_id}
+    stored = people.among(named.values())
+    return {id_: stored[key] for id_, key in named.items() if key in stored}
+
+
 def order_for(
     appointment: Appointment,
+    stored_customer: Person | None,
     event: Event,
     *,
     channel: str | None = None,
@@ -35,16 +44,27 @@ def order_for(
     ]
     about = About(TOPIC, appointment.own_id, fingerprint)
     via = None if channel is None else [channel]
-    return Order(event, to, _values(appointment), via, about=about, reference=appointment.own_id)
+    values = _values(appointment, stored_customer)
+    return Order(event, to, values, via, about=about, reference=appointment.own_id)
+
+
+def tell(
+    acting: Acting,
+    appointment: Appointment,
+    event: Event,
+    channel: str | None = None,
+    audience: Audience | None = None,
+) -> Notification:
+    stored = stored_customers([appointment]).get(appointment.id)
+    order = order_for(appointment, stored, event, channel=channel, audience=audience)
+    return queueing.queue(acting, order)
 
 
 @transaction()
 def resend(acting: Acting, own_id: str, wanted: ResendRequest) -> Notification:
     """The event of its status, with its time and details as they stand now."""
     appointment = appointments.find(Owner.of(acting.client), own_id)
-    event = EVENT_OF[appointment.status]
-    order = order_for(appointment, event, channel=wanted.channel, audience=wanted.audience)
-    return queueing.queue(acting, order)
+    return tell(acting, appointment, EVENT_OF[appointment.status], wanted.channel, wanted.audience)
 
 
 def takes(attendee: Attendee, channel: str) -> bool:
@@ -58,12 +78,11 @@ def _told(attendee: Attendee, via: list[str] | None) -> Told:
     )
 
 
-def _values(appointment: Appointment) -> dict[str, Any]:
+def _values(appointment: Appointment, stored: Person | None) -> dict[str, Any]:
     """Every token has a value, so that no wording fails for want of a detail."""
     customer, zone, given = appointment.customer, appointment.zone, appointment.shared_values
-    kept = customer.own_id and db.session.get(Person, (*appointment.owner, customer.own_id))
     name, email, phone = (
-        getattr(customer, detail) or getattr(kept, detail, None) or ""
+        getattr(customer, detail) or getattr(stored, detail, None) or ""
         for detail in ("name", "email", "phone")
     )
     first_name = wording.first_name(name)

@@ -11,5 +11,5 @@ from nuntius.reminders.bookings import Event
 
 
 def register(app: Flask) -> None:
-    topic = topics.Topic(TOPIC, get_args(Event), wording.built_in(), last_check.why_outdated)
+    topic = topics.Topic(TOPIC, get_args(Event), wording.built_in(), last_check.check_for)
     topics.register(app, topic)

@@ -29,10 +29,10 @@ def visits(service):
     """Each visit's fingerprint as it stands."""
     standing = {"v1": "first"}
 
-    def why_outdated(_, visit, fingerprint):
+    def why_outdated(visit, fingerprint):
         return None if standing[visit] == fingerprint else "The visit has moved."
 
-    topics.register(service.app, Topic("visit", ["visit_due"], BUILT_IN, why_outdated))
+    topics.register(service.app, Topic("visit", ["visit_due"], BUILT_IN, lambda *_: why_outdated))
     return standing
 
 
