@@ -90,13 +90,14 @@ def remove(owner: Owner, own_id: str) -> None:
         raise NotFound(_NO_SUCH)
 
 
+# A subquery, since a join would read all of the owner's notifications and not only what waits.
 _ON_ITS_WAY_TO_THE_INBOX = Direct("""
-    SELECT d.id FROM deliveries d
-    JOIN notifications n ON n.id = d.notification_id
-    JOIN notification_recipients r
-        ON r.notification_id = d.notification_id AND r.position = d.position
-    WHERE d.state = 'queued' AND d.channel = 'inbox' AND r.own_id = :own_id
-        AND n.organisation_id = :organisation_id AND n.product_id = :product_id
+    SELECT id FROM deliveries d WHERE state = 'queued' AND channel = 'inbox' AND (
+        SELECT n.organisation_id = :organisation_id AND n.product_id = :product_id
+            AND r.own_id = :own_id
+        FROM notification_recipients r JOIN notifications n ON n.id = r.notification_id
+        WHERE r.notification_id = d.notification_id AND r.position = d.position
+    )
 """)
 
 

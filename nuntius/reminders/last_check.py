@@ -15,14 +15,26 @@ from nuntius.reminders.appointments import Appointment
 from nuntius.reminders.bookings import REMINDER, Booking
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
-_AS_THEY_STAND = Direct(f"""
+_WITH_OFFSETS = f"""
     SELECT a.own_id, r.channel, CAST(r.offsets AS TEXT), a.status, a.starts_at, a.ends_at, a.moves
-    FROM appointments a
+    FROM {{}} a
     LEFT JOIN notification_rules r
         ON r.organisation_id = a.organisation_id AND r.product_id = a.product_id
         AND r.event = '{REMINDER}'
-    WHERE a.organisation_id = :organisation_id AND a.product_id = :product_id AND a.own_id IN :ids
-""")
+"""
+_OWNED = (
+    "SELECT * FROM appointments"
+    " WHERE organisation_id = :organisation_id AND product_id = :product_id"
+)
+# Asked for an equal ID, PostgreSQL reads all of an owner's appointments until it has analysed them.
+# Only the right index serves a range in order.
+_AS_THEY_STAND = Direct(
+    _WITH_OFFSETS.format(f"({_OWNED} AND own_id IN :ids)"),
+    on_postgresql=_WITH_OFFSETS.format(
+        "unnest(CAST(:ids AS TEXT[])) wanted,"
+        f" LATERAL ({_OWNED} AND own_id BETWEEN wanted AND wanted ORDER BY own_id LIMIT 1)"
+    ),
+)
 
 
 def fingerprint_of(appointment: Appointment, reminder: Reminder) -> str:

@@ -212,3 +212,21 @@ def test_a_preview_sends_nothing_and_names_what_it_cannot_find(service, clinic, 
     put(own_server, "appointment/a1", starts_at=START.isoformat(), customer=AMA)
     assert "Several products" in service.refusal(*preview, "a1")
     assert [len(diary.preview("--product", code)) for code in ("clinic", "")] == [2, 0]
+
+
+@on_both_databases
+def test_reminders_that_go_together_keep_their_own_people_and_fates(service, clinic, diary, twilio):
+    other = service.add_client("Another clinic", "clinic")
+    put(other, "rule/appointment_reminder/sms", offsets=[60])
+    for product, name in ((clinic, "Ama"), (other, "Kofi")):
+        put(product, "person/7", name=name, phone=AMA["phone"])
+        put(product, "wording/appointment_reminder/sms", body="{greeting}: {appointment_id}")
+        for own_id in ("a1", "a2"):
+            put(product, f"appointment/{own_id}", starts_at=START.isoformat(), customer={"id": 7})
+    assert diary.queued_at(START - HOUR) == 4
+
+    diary.put("a1", status="cancelled")
+    put(other, "appointment/a2", status="cancelled")
+    diary.send()
+
+    assert sorted(texts(twilio)) == ["Hello Ama: a2", "Hello Kofi: a1"]
