@@ -58,10 +58,10 @@ def purge() -> dict[str, int]:
 
 
 def _in_steps(
-    key: Key, *old: ColumnElement[bool], remove: Remove | None = None, step: int = STEP
+    key: Key, *old: ColumnElement[bool], remove: Remove | None = None, step: int | None = None
 ) -> int:
     """The search takes no lock. Each step locks what it found, if that is still to go."""
-    search, total = select(key).where(*old).order_by(key).limit(step), 0
+    search, total = select(key).where(*old).order_by(key).limit(step or STEP), 0
     found = run(search).scalars().all()
     while found:
         with unguarded():

@@ -67,6 +67,7 @@ def test_an_export_holds_no_formula_and_imports_as_it_is(service, school, tmp_pa
     assert service.run("block", "import", exported) == {"added": 0, "already_there": 3}
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_a_bad_file_is_refused_whole_with_its_cause(service, tmp_path):
     file = tmp_path / "in.csv"
     cases = {

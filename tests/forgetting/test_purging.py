@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy.exc import IntegrityError
 
+from nuntius.forgetting import purging
 from tests.support import crawling, mail
 from tests.support.members import Member
 from tests.support.notifications import finished, notify
@@ -63,8 +64,11 @@ def assert_every_page_opens(service, school):
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
-def test_the_purge_runs_by_itself_and_in_more_than_one_step(service, school, smtp, later):
-    for to in numbers(520):
+def test_the_purge_runs_by_itself_and_in_more_than_one_step(
+    service, school, smtp, later, monkeypatch
+):
+    monkeypatch.setattr(purging, "STEP", 2)
+    for to in numbers(5):
         school.cancel(school.text(to=to))
     later(days=181)
     recent = mail.send(school)

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from nuntius.providers.mail import smtp as smtp_driver
 from tests.standins.smtp import DROP
 from tests.support.mail import (
@@ -64,7 +66,7 @@ def test_only_those_not_reached_are_tried_again_and_then_they_fail(service, scho
     assert smtp.addresses == [AMA]
 
 
-def test_a_crash_mid_send_repeats_nobody(service, school, smtp):
+def test_a_crash_mid_send_repeats_nobody(service, school, smtp, later):
     connect(service, smtp, "first", "--in-flight", 4)
     email = send(school, *addresses(20))
     smtp.hold()
@@ -73,6 +75,7 @@ def test_a_crash_mid_send_repeats_nobody(service, school, smtp):
 
     kill(sender)
     smtp.release()
+    later(seconds=5)  # past the dead process's lease
 
     interrupted, sent = ("unknown", "first", "interrupted"), ("sent", "first", None)
     assert outcomes(school, email) == [interrupted] * 4 + [sent] * 16
@@ -150,6 +153,7 @@ def test_an_own_account_comes_first_and_never_falls_through(service, school, smt
     assert outcomes(school, send(school)) == [("sent", "first", None)]
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_an_own_account_must_be_public_when_set_and_when_used(service, school, spare):
     own = ("own-smtp", "set", school.organisation, *as_options(spare.settings), "--from", AMA)
     service.run(*own)

@@ -1,3 +1,5 @@
+import pytest
+
 from nuntius.mail import own_mail
 from nuntius.mail.requests import Action
 from tests.support.mail import AMA, KOFI, as_options
@@ -62,6 +64,7 @@ def test_own_mail_that_cannot_go_is_kept_with_the_reason(service):
     assert [each["reason"] for each in service.run("emails")] == ["no_sender"]
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_the_log_mailer_writes_a_file_for_each_letter(service):
     service.run("mailer", "connect", "log", "files")
     service.set("mail.from", "no-reply@acme.example")

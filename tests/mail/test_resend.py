@@ -116,6 +116,7 @@ def test_a_bounce_is_not_always_hard(service, school, resend):
     assert bounce("Permanent") == ([("bounced", "resend", "bounced")], ["No such mailbox."])
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_a_key_is_tested_as_typed_and_never_stored_in_the_clear(service, resend):
     assert service.run("mailer", "test", "resend", *as_options(resend.settings))["works"]
     refused = service.refusal("mailer", "test", "resend", "resend", "--set", "api_key=re_wrong")

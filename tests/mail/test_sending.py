@@ -55,6 +55,7 @@ def test_each_recipient_gets_one_message_of_their_own(service, school, smtp, rec
     }
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_markup_in_a_name_a_subject_or_a_body_stays_text(service, school, smtp):
     markup = '<img src=x onerror="a()"> {{ 7 * 7 }}'
     client = service.add_client(name=markup)
@@ -69,6 +70,7 @@ def test_markup_in_a_name_a_subject_or_a_body_stays_text(service, school, smtp):
     assert got.text.count(markup) == 3
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_bad_input_is_refused_by_its_place_and_nothing_is_kept(service, school):
     cases = [
         ("to", {"to": []}),

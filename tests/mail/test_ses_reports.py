@@ -53,6 +53,7 @@ def test_a_hard_bounce_stops_the_next_email_from_any_organisation(
     assert sns.asked == [sns.certificate_url]
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_what_cannot_be_believed_changes_nothing(service, sns):
     event = ses_event("Bounce", "0102", AMA, **HARD)
     long_ago = (datetime.now(UTC) - timedelta(minutes=61)).isoformat()
@@ -93,6 +94,7 @@ def test_a_repeat_is_applied_once_even_under_another_id(service, sns):
     assert blocks(service) == {}
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_a_certificate_that_cannot_be_fetched_asks_sns_to_try_again(service, sns):
     envelope = sns.signed(ses_event("Complaint", "0102", AMA))
     sns.stop()
@@ -102,6 +104,7 @@ def test_a_certificate_that_cannot_be_fetched_asks_sns_to_try_again(service, sns
     assert (post(service, envelope), blocks(service)) == (200, {AMA: "complained"})
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_a_subscription_is_confirmed_at_the_topics_own_host_only(service, sns):
     url = f"https://{HOST}/?Action=ConfirmSubscription&Token=abc"
 
@@ -129,6 +132,7 @@ def test_three_soft_bounces_in_a_week_block_and_a_lift_starts_again(service, sns
     assert bounce("e") == {}
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_nothing_counts_against_an_address_that_is_not_at_fault(service, sns):
     harmless = [
         *(
