@@ -6,30 +6,22 @@ from fnmatch import fnmatchcase
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import JSON, PrimaryKeyConstraint, delete
+from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.accounts.callers import Client
 from nuntius.database import Base, Direct, db, run, transaction
 from nuntius.errors import NotFound
-from nuntius.notifications import inbox
-from nuntius.notifications.contacts import Contacts
+from nuntius.notifications import inbox, states
+from nuntius.notifications.contacts import Contacts, HasDetails
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.requests import Details
 
 Mute = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.*-]{1,64}$")]
 
 _NO_SUCH = "There is no such person."
-
-
-class HasDetails:
-    name: Mapped[str | None]
-    email: Mapped[str | None]
-    phone: Mapped[str | None]
-    sealed_slack: Mapped[str | None]
-    locale: Mapped[str | None]
-    timezone: Mapped[str | None]
+_DELETED = ("cancelled", "The person was deleted before it reached their inbox.")
 
 
 class Person(Owned, HasDetails, Base):
@@ -63,6 +55,16 @@ def find(owner: Owner, own_id: str) -> Person:
     raise NotFound(_NO_SUCH)
 
 
+def among(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Person]:
+    """Those that are stored."""
+    found: dict[tuple[Owner, str], Person] = {}
+    for owner in {owner for owner, _ in wanted}:
+        own_ids = [own_id for whose, own_id in wanted if whose == owner]
+        theirs = select(Person).filter_by(**owner.columns).where(Person.own_id.in_(own_ids))
+        found |= {(owner, person.own_id): person for person in db.session.scalars(theirs)}
+    return found
+
+
 _MAKE_ROOM = Direct(
     "INSERT INTO notification_people (organisation_id, product_id, own_id, muted, changed_at)"
     " VALUES (:organisation_id, :product_id, :own_id, '[]', :now)"
@@ -88,11 +90,24 @@ def remove(owner: Owner, own_id: str) -> None:
         raise NotFound(_NO_SUCH)
 
 
+# A subquery, since a join would read all of the owner's notifications and not only what waits.
+_ON_ITS_WAY_TO_THE_INBOX = Direct("""
+    SELECT id FROM deliveries d WHERE state = 'queued' AND channel = 'inbox' AND (
+        SELECT n.organisation_id = :organisation_id AND n.product_id = :product_id
+            AND r.own_id = :own_id
+        FROM notification_recipients r JOIN notifications n ON n.id = r.notification_id
+        WHERE r.notification_id = d.notification_id AND r.position = d.position
+    )
+""")
+
+
 @transaction()
 def forget(owner: Owner, own_id: str) -> bool:
-    """Their inbox goes with them. False if there was neither."""
+    """Their inbox goes too, with what would make it again. False if there was nothing."""
     was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
-    return inbox.remove_whole(owner, own_id) or bool(was_kept)
+    waiting = _ON_ITS_WAY_TO_THE_INBOX.run({**owner.columns, "own_id": own_id})
+    states.apply([states.Change(id_, "cancelled", *_DELETED) for (id_,) in waiting])
+    return inbox.remove_whole(owner, own_id) or bool(was_kept or waiting)
 
 
 _KNOWN = Direct(
