@@ -1,6 +1,4 @@
-"""The console's menu. It shows the pages that exist and that the reader may open."""
-
-from flask import current_app, url_for
+"""The console's menu. It shows the pages that the reader may open."""
 
 from nuntius.pages.doors import Entry
 
@@ -29,22 +27,8 @@ _MENU = {
 }
 
 
-def has_page(endpoint: str) -> bool:
-    return endpoint in current_app.view_functions
-
-
 def menu(is_admin: bool) -> dict[str, list[Entry]]:
-    shown = {
-        heading: [
-            entry
-            for entry in entries
-            if has_page(f"console.{entry.name}") and (is_admin or not entry.admin_only)
-        ]
+    return {
+        heading: [entry for entry in entries if is_admin or not entry.admin_only]
         for heading, entries in _MENU.items()
     }
-    return {heading: entries for heading, entries in shown.items() if entries}
-
-
-def home(is_admin: bool) -> str:
-    first, *_ = next(iter(menu(is_admin).values()))
-    return url_for(f"console.{first.name}")

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from flask import url_for
+
 from nuntius.accounts.people import Person
 from nuntius.console import navigation
 from nuntius.errors import Forbidden
@@ -26,7 +28,7 @@ class _Console(Door[Who]):
             raise Forbidden("Only an admin can do this.")
 
     def home(self) -> str:
-        return navigation.home(is_admin())
+        return url_for("console.overview")
 
     def menu(self) -> dict[str, list[Entry]]:
         return navigation.menu(is_admin())
@@ -36,7 +38,6 @@ door = _Console()
 blueprint, route = door.blueprint, door.route
 signing_in.serve(door)
 own_account.serve(door)
-blueprint.add_app_template_global(navigation.has_page)
 
 
 def actor() -> str:

@@ -18,7 +18,7 @@ ROWS_AT_A_TIME = 500
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not read UTF-8
 
 # What a spreadsheet would take for a formula, a number or a date. The mark itself is marked too,
-# so that `unmarked` is exact.
+# so that dropping one mark always gives the text back.
 _NEEDS_MARK = re.compile(r"\s*[=+\-@＝＋－＠']|[\t\r\n]|[\d\s.,:/()%eE+-]*\d[\s.)%]*\Z")
 
 
@@ -42,11 +42,6 @@ def every(page_after: Callable[[str | None], Page[RecordT]]) -> Iterator[RecordT
 def marked(text: str) -> str:
     """With an apostrophe in front, a cell stays text through opening, saving and uploading."""
     return f"'{text}" if _NEEDS_MARK.match(text) else text
-
-
-def unmarked(cell: str) -> str:
-    """An exported cell as it was, for whatever reads an upload."""
-    return cell[1:] if cell.startswith("'") and _NEEDS_MARK.match(cell[1:]) else cell
 
 
 def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Iterator[str]:
