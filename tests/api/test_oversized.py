@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from nuntius.api.routing import ROUTES
-from tests.console.test_uploads import unpacking_to, upload
 from tests.support.product import NUMBER, numbers
+from tests.support.sheets import unpacking_to, upload
 from tests.support.staff import Visitor, add_staff
 from tests.support.waiting import eventually
 

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.console.conftest import admin, open_tab  # noqa: F401
 from tests.support.members import bursar, paystack  # noqa: F401  (fixtures)
+from tests.support.staff import admin  # noqa: F401
+from tests.support.tabs import open_tab  # noqa: F401
 
 
 @pytest.fixture

@@ -14,11 +14,11 @@ from tests.support.tabs import (
     press,
     sign_in,
 )
-from tests.support.waiting import PATIENCE, eventually
+from tests.support.waiting import eventually
 
 
 def shows(tab, heading):
-    expect(tab.get_by_role("heading", level=1)).to_have_text(heading, timeout=PATIENCE * 1000)
+    expect(tab.get_by_role("heading", level=1)).to_have_text(heading)
 
 
 def test_from_the_low_credit_e_mail_to_the_receipt(service, school, paystack, bursar, open_tab):
@@ -78,13 +78,8 @@ def test_every_page_is_accessible_and_keeps_text_as_text(service, receiver, open
     found = crawl(service, owner, "texts")
     assert pages_among(found).keys() == {each for each in found if ".csv" not in each}
     assert len(found) >= 12
-    tab, faults = open_tab(), {}
-    sign_in(tab, owner.email, at="/billing/sign-in")
-
-    for address, page in pages_among(found).items():
-        assert MARKUP not in page.text, address
-        tab.goto(address)
-        if wrong := faults_wide_and_narrow(tab):
-            faults[address] = wrong
-
-    assert faults == {}
+    pages = pages_among(found)
+    assert [address for address, page in pages.items() if MARKUP in page.text] == []
+    tab = open_tab()
+    tab.goto("/billing/sign-in")
+    assert faults_wide_and_narrow(tab, pages) == []

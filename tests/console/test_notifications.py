@@ -27,7 +27,7 @@ def test_staff_set_switches_accounts_and_rules_as_the_api_reads_them(school, adm
             "URL: "
         )
         admin.do(account, value_url=slack.hook())
-    assert SECRET not in admin.get(account).text + admin.get("audit-log").text
+    assert SECRET not in admin.get(account).text + admin.read("audit")
     rule = {"event": " appointment_reminder ", "channel": "sms", "enabled": "y"}
     assert "whole number" in problems_of(admin.submit(f"{theirs}/rules", rule, offsets="soon"))[0]
 

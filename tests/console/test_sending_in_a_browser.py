@@ -10,9 +10,7 @@ from tests.support.browser import PHONE
 from tests.support.product import NUMBER, numbers
 from tests.support.staff import add_staff
 from tests.support.tabs import accessibility_faults, follow, press, scrolls_sideways, sign_in
-from tests.support.waiting import PATIENCE, eventually
-
-expect.set_options(timeout=PATIENCE * 1000)
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

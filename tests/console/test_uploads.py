@@ -1,44 +1,17 @@
 """A list as people save it gives the same texts as a clean one, or a message that says why not."""
 
-import io
-import zipfile
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
-from openpyxl import Workbook
 
 from tests.support.product import numbers
+from tests.support.sheets import WORDING, unpacking_to, upload, workbook
 from tests.support.staff import hidden_fields, problems_of, words_of
 from tests.support.waiting import together
 
-WORDING = "{pupil} owes {amount}."
 CLEAN = "phone,pupil,amount\n0244123456,Ama Owusu,450\n0201234567,Yaw O'Brien,380.5\n"
 TEXTS = [("+233244123456", "Ama Owusu owes 450."), ("+233201234567", "Yaw O'Brien owes 380.5.")]
 on_sqlite_alone = pytest.mark.parametrize("database", ["sqlite"])
-
-
-def workbook(*sheets):
-    book, saved = Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(saved)
-    return saved.getvalue()
-
-
-def unpacking_to(size):
-    saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/workbook.xml", b" " * size)
-    return saved.getvalue()
-
-
-def upload(admin, school, content, text=WORDING, **fields):
-    content = content.encode() if isinstance(content, str) else content
-    files = {"file": ("fees.csv", content)} if content is not None else None
-    payer = f"{school.organisation}:school"
-    return admin.post("bulk/new", files=files, payer=payer, title="Fees", text=text, **fields)
 
 
 def preview(*arguments, **fields):

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.console.conftest import admin  # noqa: F401
 from tests.support.members import bursar, paystack  # noqa: F401  (fixtures)
+from tests.support.staff import admin  # noqa: F401
 
 
 @pytest.fixture

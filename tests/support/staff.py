@@ -4,6 +4,7 @@ import html
 import re
 
 import httpx
+import pytest
 
 PASSWORD = "correct horse battery"
 
@@ -62,8 +63,9 @@ class Visitor:
         return words_of(response)
 
     def post(self, path, data=(), *, files=None, headers=None, **fields):
-        token = hidden_fields(self.get("sign-in"))["csrf_token"]
-        data = {"csrf_token": token, **dict(data), **fields}
+        data = dict(data) | fields
+        if "csrf_token" not in data:
+            data["csrf_token"] = hidden_fields(self.get("sign-in"))["csrf_token"]
         return self.http.post(self._address(path), data=data, files=files, headers=headers)
 
     def submit(self, path, data=(), **fields):
@@ -86,3 +88,8 @@ class Visitor:
 
     def _address(self, path):
         return path if path.startswith(("/", "http://")) else f"/{self.door}/{path}"
+
+
+@pytest.fixture
+def admin(service):
+    return signed_in(service, "admin")

@@ -1,13 +1,17 @@
 """Pages in a real browser, with htmx running and nothing fetched from beyond this machine."""
 
+import os
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
+import pytest
+from playwright.sync_api import expect
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from nuntius.pages.security import HTMX_URL
 from tests.support import scripts
 from tests.support.browser import DESKTOP, PHONE
+from tests.support.servers import NotInstalled
 from tests.support.staff import PASSWORD
 from tests.support.waiting import PATIENCE
 
@@ -18,6 +22,31 @@ OF_APPEARANCE = [
     "target-size",
 ]
 WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+# Puts another page's markup in the tab, with the buttons that its script would reveal.
+_SHOW = """markup => {
+  const page = new DOMParser().parseFromString(markup, "text/html");
+  page.querySelectorAll("[data-copy], [data-print]").forEach(button => button.hidden = false);
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+}"""
+# Of rows, items and options that differ only in their words and addresses, leaves two.
+_THIN_OUT = """() => {
+  const shape = node => node.nodeType != Node.ELEMENT_NODE ? !!node.data.trim() : [
+    node.tagName, node.getAttribute("class"), node.getAttributeNames(),
+    [...node.childNodes].map(shape),
+  ];
+  for (const list of document.querySelectorAll("tbody, ul, ol, select, svg")) {
+    const seen = {};
+    for (const child of [...list.children]) {
+      const key = JSON.stringify(shape(child));
+      if ((seen[key] = (seen[key] || 0) + 1) > 2) child.remove();
+    }
+  }
+}"""
+
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -73,6 +102,20 @@ def opened(browser, url, *, javascript=True, viewport=DESKTOP, standins=(), **op
     assert faults == []
 
 
+@pytest.fixture
+def open_tab(service, browser):
+    """Opens a signed-out tab, as `open_tab(javascript=False, viewport=PHONE)`.
+
+    One database is enough for a browser: override `database` in the test's module.
+    """
+    try:
+        scripts.htmx(), scripts.axe()
+    except NotInstalled as missing:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
+    with served(service), ExitStack() as stack:
+        yield lambda **options: stack.enter_context(opened(browser, service.url, **options))
+
+
 def sign_in(tab, email, password=PASSWORD, at="/console/sign-in"):
     tab.goto(at)
     tab.get_by_label("E-mail address").fill(email)
@@ -98,14 +141,22 @@ def accessibility_faults(tab, only=WCAG_AA):
     return [f"{each['id']}: {node['html'][:160]}" for each in found for node in each["nodes"]]
 
 
-def faults_wide_and_narrow(tab):
-    """Light on a desktop, then dark on a phone for the rules that colour and size can change."""
+def faults_wide_and_narrow(tab, pages):
+    """Light on a desktop, then dark on a phone for the rules that colour and size can change.
+
+    `pages` holds responses by name. Each is shown inside the page that the tab is on, since all
+    share one stylesheet, and loading axe afresh costs more than running it.
+    """
     faults = []
     for scheme, viewport, rules in (("light", DESKTOP, WCAG_AA), ("dark", PHONE, OF_APPEARANCE)):
         tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         tab.set_viewport_size(viewport)
-        found = accessibility_faults(tab, rules) + ["too wide"] * scrolls_sideways(tab)
-        faults += [f"{scheme}: {each}" for each in found]
+        for name, page in pages.items():
+            tab.evaluate(_SHOW, page.text)
+            found = ["too wide"] * scrolls_sideways(tab)
+            tab.evaluate(_THIN_OUT)
+            found += accessibility_faults(tab, rules)
+            faults += [f"{name}, {scheme}: {each}" for each in found]
     return faults
 
 
