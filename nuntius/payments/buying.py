@@ -1,6 +1,8 @@
 """Starting a payment. Its reference is kept before the gateway hears of it."""
 
 import secrets
+import time
+from datetime import timedelta
 
 from sqlalchemy import select
 
@@ -19,6 +21,7 @@ from nuntius.providers.sms.contract import NoAnswer
 
 STARTS_A_MINUTE = 20  # for one organisation
 
+GATEWAY_ANSWERS_WITHIN = timedelta(seconds=15)
 _UNMISTAKABLE = "23456789CDFGHJKMNPQRTVWX"  # when written by hand on a paying-in slip
 
 
@@ -34,10 +37,11 @@ def start(
     fingerprint = hash_of(f"{organisation.id} {pack} {gateway} {press}")
     with transaction():
         db.session.get_one(Organisation, organisation.id, with_for_update={"key_share": True})
-        if earlier := db.session.scalar(select(Payment).filter_by(press=fingerprint)):
-            return earlier
-        payment = _keep(organisation, buyer, pack, gateway, fingerprint)
+        earlier = db.session.scalar(select(Payment).filter_by(press=fingerprint))
+        payment = earlier or _keep(organisation, buyer, pack, gateway, fingerprint)
         charge = payment.charge
+    if earlier:
+        return _once_started(earlier)
     try:
         driver = gateways.load(gateway)
         db.session.rollback()  # no connection waits on a gateway
@@ -45,6 +49,15 @@ def start(
     except NoAnswer as error:
         answer = NotStarted(str(error))
     settling.note_start(charge.reference, answer)
+    return payment
+
+
+def _once_started(payment: Payment) -> Payment:
+    """A browser follows the answer to its last press, which must wait for the first's checkout."""
+    until = payment.created_at + GATEWAY_ANSWERS_WITHIN
+    while payment.is_starting and clock.now() < until:
+        db.session.rollback()  # gives up the connection, and has the payment read afresh
+        time.sleep(0.1)
     return payment
 
 

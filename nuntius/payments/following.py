@@ -1,5 +1,6 @@
 """The three ways that word of a payment arrives: the payer's return, the webhook and the sweep."""
 
+import hashlib
 from collections import Counter
 from contextlib import suppress
 
@@ -56,7 +57,8 @@ def receive_from_paystack(signature: str, body: bytes) -> None:
     except BadCallback as error:
         raise Invalid(("body", str(error))) from None
     rate_limits.spend("reports", settings.current().reports_per_minute)
-    if finding and not settling.apply(gateways.PAYSTACK, finding):
+    report = hashlib.sha256(body).hexdigest()[:16]  # Paystack gives its events no ID
+    if finding and not settling.apply(gateways.PAYSTACK, finding, report):
         log.info("payment_not_ours")  # the account may take the company's other payments too
 
 

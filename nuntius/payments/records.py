@@ -83,6 +83,11 @@ class Payment(Base):
         return Charge(self.reference, self.price, self.currency, self.buyer, self.url)
 
     @property
+    def is_starting(self) -> bool:
+        """The gateway has yet to give a page to pay on."""
+        return self.state == "open" and self.gateway != "manual" and not self.checkout_url
+
+    @property
     def is_unpaid(self) -> bool:
         return self.state in UNPAID
 

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from nuntius import clock
 from nuntius.accounts import audit
+from nuntius.accounts.audit import AuditEntry
 from nuntius.credit import ledger
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict
@@ -18,6 +19,8 @@ ABANDONED_AFTER = timedelta(hours=1)  # until then, the payer may still be on th
 GIVE_UP_AFTER = timedelta(days=30)
 LONGEST_WAIT = timedelta(days=1)
 UNHEARD_OF = "The gateway no longer knows this payment, so it cannot say whether it was paid."
+
+_REFUNDED = "payment.refunded"
 
 
 class Remark(Input):
@@ -45,14 +48,17 @@ def note_silence(reference: str, error: str) -> None:
 
 
 @transaction()
-def apply(gateway: str, finding: Finding) -> bool:
-    """The gateway's verified word, in any order and any number of times. False if not ours."""
+def apply(gateway: str, finding: Finding, report: str | None = None) -> bool:
+    """The gateway's verified word, in any order and any number of times. False if not ours.
+
+    `report` names the webhook that brought it, and is the same when that one comes again.
+    """
     ours = select(Payment.id).filter_by(gateway=gateway, reference=finding.reference)
     if db.session.scalar(ours) is None:
         return False
     payment = _locked(finding.reference)
     if finding.status == "reversed":
-        _reverse(payment, finding)
+        _reverse(payment, finding, report)
     elif finding.status == "paid":
         # Once staff have dealt with a held payment, they may have added its credit by hand.
         if payment.is_unpaid or (payment.state == "held" and payment.is_in_trouble):
@@ -122,12 +128,36 @@ def _pay(payment: Payment, amount: int, channel: str, actor: str) -> None:
     receipts.send(payment, balance)
 
 
-def _reverse(payment: Payment, finding: Finding) -> None:
-    if payment.state != "reversed":
-        amount = money.written(finding.amount, finding.currency or payment.currency)
-        payment.detail = f"{amount if finding.amount else 'The money'} went back to the payer."
+def _reverse(payment: Payment, finding: Finding, report: str | None) -> None:
+    """A webhook tells of one refund among any number. A look-up says only that there was one."""
+    if report is None and payment.state == "reversed":
+        return
+    amounts = _refunds_with(payment, report, finding.amount) if report else [finding.amount]
+    detail = _went_back(amounts, finding.currency or payment.currency)
+    if (payment.state, payment.detail) != ("reversed", detail):  # news, so staff must look again
+        payment.detail = detail
         payment.ask_at = payment.resolved_at = payment.resolved_by = payment.note = None
         _move(payment, "reversed", payment.gateway)
+
+
+def _refunds_with(payment: Payment, report: str, amount: int) -> list[int]:
+    """Each is kept once, as a line of the payment's history. The oldest comes first."""
+    history = select(AuditEntry.after).filter_by(subject=payment.public_id, action=_REFUNDED)
+    lines = db.session.scalars(history.order_by(AuditEntry.id))
+    amounts = {line["report"]: line["subunits"] for line in lines}
+    if report not in amounts:
+        amounts[report] = amount
+        after = {"subunits": amount, "report": report}
+        audit.record(payment.gateway, _REFUNDED, payment.public_id, after=after)
+    return list(amounts.values())
+
+
+def _went_back(amounts: list[int], currency: str) -> str:
+    total = money.written(sum(amounts), currency) if all(amounts) else "The money"
+    if len(amounts) == 1:
+        return f"{total} went back to the payer."
+    each = (money.written(n, currency) if n else "an unknown amount" for n in amounts)
+    return f"{total} went back to the payer, in {len(amounts)} refunds: {', '.join(each)}."
 
 
 def _wait(payment: Payment, finding: Finding) -> None:

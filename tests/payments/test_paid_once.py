@@ -1,13 +1,15 @@
 """Credit is added once for each payment, on the gateway's verified word alone."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy.exc import IntegrityError
 
+from nuntius.payments import buying
 from tests.standins.paystack import LOST, error, signed
 from tests.support.members import WEBHOOK, add_member, page_of, payment
-from tests.support.staff import problems_of
+from tests.support.staff import problems_of, words_of
 from tests.support.waiting import eventually, together
 
 on_both = pytest.mark.parametrize("database", ["sqlite", "postgresql"])
@@ -47,6 +49,39 @@ def test_the_return_the_webhook_and_the_sweep_race_and_add_once(service, school,
     receipts = sorted(payment(service, each)["receipt"] for each in references)
     assert receipts == ["000001", "000002", "000003"]
     assert sweep(service) == 0
+
+
+@on_both
+def test_a_second_press_waits_for_the_checkout_that_the_first_is_opening(
+    service, paystack, bursar, monkeypatch
+):
+    press, waits = partial(bursar.post, "texts/buy", bursar.order()), []
+
+    def second_press():
+        eventually(lambda: paystack.started)
+        return press()
+
+    def release_once_it_waits():
+        eventually(lambda: waits)
+        paystack.release()
+
+    monkeypatch.setattr(buying, "time", SimpleNamespace(sleep=waits.append))
+    paystack.hold()
+    *answers, _ = together(press, second_press, release_once_it_waits)
+
+    [reference] = paystack.started
+    assert {each.headers["location"] for each in answers} == {
+        f"{paystack.url}/checkout/{reference}"
+    }
+
+
+def test_a_second_press_does_not_wait_for_a_first_that_died(service, paystack, bursar, later):
+    order = bursar.order()
+    bursar.post("texts/buy", order)
+    service.sql("UPDATE payments SET checkout_url = NULL")
+    later(minutes=1)
+    assert "Start again" in words_of(bursar.press("texts/buy", order))
+    assert len(paystack.started) == 1
 
 
 def test_a_forged_or_foreign_report_adds_nothing(service, school, paystack, bursar):
@@ -119,6 +154,34 @@ def test_a_reversal_changes_no_credit_and_no_late_report_undoes_it(
     assert "This payment was reversed" in bursar.read(f"{page_of(service, late)}/receipt")
     service.run("payment", "resolve", late, "--note", "Took the credit back")
     assert "not waiting" in service.refusal("payment", "resolve", late, "--note", "Again")
+
+
+@on_both
+def test_each_refund_is_shown_once_and_brings_staff_back(service, school, paystack, bursar, admin):
+    reference = bursar.buy()
+    paystack.set(reference, "success")
+    report(service, paystack.webhook(reference))
+
+    def refund(number):
+        data = {"transaction_reference": reference, "refund_reference": f"R{number}"}
+        data |= {"status": "processed", "amount": "1500", "currency": "GHS"}
+        return report(service, signed({"event": "refund.processed", "data": data}))
+
+    def waiting():
+        return len(service.run("payment", "list", "--waiting"))
+
+    assert together(partial(refund, 1), partial(refund, 1)) == [200, 200]
+    assert "GHS 15.00 went back to the payer." in bursar.read_payment(reference)
+    service.run("payment", "resolve", reference, "--note", "Took 300 credits")
+    assert (refund(1), waiting()) == (200, 0)
+
+    assert (refund(2), refund(1), waiting()) == (200, 200, 1)
+    paystack.set(reference, "reversed")
+    service.run("payment", "check", reference)
+    said = "GHS 30.00 went back to the payer, in 2 refunds: GHS 15.00, GHS 15.00."
+    assert said in bursar.read_payment(reference)
+    assert said in admin.read(page_of(service, reference))
+    assert school.credit() == 1000
 
 
 def test_the_sweep_alone_finds_a_payment_however_late(service, school, paystack, bursar, later):
