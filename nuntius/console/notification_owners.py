@@ -10,10 +10,9 @@ from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.products import NO_PRODUCT, Product
 from nuntius.notifications import wordings
 from nuntius.notifications.owners import Owner
+from nuntius.oversight.origins import OWN_SERVERS
 
 OWNER_PATH = "/client/<id:public_id>/notifications/<id:code>"
-
-_OWN_SERVERS = "-"  # no product's code starts so
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Place:
 
     @property
     def in_path(self) -> dict[str, Any]:
-        code = self.product.code if self.product else _OWN_SERVERS
+        code = self.product.code if self.product else OWN_SERVERS
         return {"code": code} | ({"public_id": self.client.public_id} if self.client else {})
 
     def url(self, endpoint: str, **more: Any) -> str:
@@ -40,5 +39,5 @@ class Place:
 
 
 def find_place(public_id: str, code: str) -> Place:
-    product = None if code == _OWN_SERVERS else products.find(code)
+    product = None if code == OWN_SERVERS else products.find(code)
     return Place(organisations.find(public_id), product)

@@ -11,6 +11,8 @@ from nuntius.accounts.products import Product
 from nuntius.accounts.servers import Server
 from nuntius.database import db, run
 
+OWN_SERVERS = "-"  # in a page's address, in place of a product's code; no code starts so
+
 
 class Sent(Protocol):
     @property

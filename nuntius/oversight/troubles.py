@@ -15,7 +15,9 @@ from nuntius.database import db, run
 from nuntius.mail import mailers
 from nuntius.outbox import timed
 from nuntius.outbox.tasks import Task
+from nuntius.oversight import failing_accounts
 from nuntius.oversight.channels import Channel
+from nuntius.oversight.origins import OWN_SERVERS
 from nuntius.payments import gateways, money, packs, records
 from nuntius.sms.messages import Message
 from nuntius.sms.sender_names import SenderName
@@ -47,6 +49,7 @@ def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
         *_no_provider(channels),
         *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
         *_of_mailers(),
+        *_failing_accounts(),
         *_failing_webhooks(),
         *_names_to_register(),
         *_of_payments(),
@@ -107,6 +110,14 @@ def _of_mailers() -> Iterator[Trouble]:
         yield Trouble("quotas", "warn", "Every mailer’s quota is spent", advice, "channels")
 
 
+def _failing_accounts() -> Iterator[Trouble]:
+    for owner, channel, last_error in failing_accounts.every():
+        client, code = owner.organisation, owner.product.code if owner.product else OWN_SERVERS
+        title = f"{channel.label} messages for {client.name} keep failing"
+        page = f"client/{client.public_id}/notifications/{code}/channels"
+        yield Trouble(f"{channel.name}:{client.id}:{code}", "warn", title, last_error or "", page)
+
+
 def _failing_webhooks() -> Iterator[Trouble]:
     failing = select(Endpoint.public_id, Endpoint.disabled_at, Server.name).join(Server)
     failing = failing.where(
@@ -138,7 +149,8 @@ def _of_payments() -> Iterator[Trouble]:
             yield Trouble(key, "info", title, advice, page)
         else:
             what = "was reversed" if each.state == "reversed" else "added no credit"
-            yield Trouble(key, "warn", f"A payment by {client} {what}", each.detail or "", page)
+            title, detail = f"A payment by {client} {what}", each.detail or ""
+            yield Trouble(f"{key}:{detail}", "warn", title, detail, page)  # a second refund is new
 
 
 def _of_gateways() -> Iterator[Trouble]:

@@ -1,10 +1,14 @@
 """Providers and mailers, what goes wrong with them, and who is told."""
 
+import re
+
 import pytest
 
 from nuntius.oversight import alerts, spending
 from tests.standins import Arkesel, Twilio
 from tests.standins.smtp import SmtpServer
+from tests.standins.whatsapp import WhatsApp, error
+from tests.support.notifications import AMA, finished, notify, put
 from tests.support.product import numbers
 from tests.support.staff import problems_of, words_of
 from tests.support.waiting import eventually, together
@@ -143,3 +147,40 @@ def test_each_new_trouble_is_mailed_once(service, school, twilio, later):
     assert {to for (to,) in service.sql("SELECT address FROM email_recipients")} == {
         "ops@example.com"
     }
+
+
+def test_a_clients_account_is_named_while_its_sends_keep_failing(service, school, admin):
+    other = service.add_client("Adenta Clinic")
+    trouble = "WhatsApp messages for Odumase Hill School keep failing WhatsApp error 190: Expired."
+
+    def send(client, *replies):
+        meta.script(*replies)
+        for _ in replies:
+            finished(client, notify(client, [AMA], ["whatsapp"]))
+        return admin.read(OVERVIEW)
+
+    with WhatsApp() as meta:
+        expired, taken = error(401, 190, "Expired."), None
+        for client in (school, other):
+            put(client, "channel/whatsapp", account=meta.account)
+        assert "keep failing" not in send(school, expired, expired, taken, expired, expired)
+        assert "keep failing" not in send(other, expired)
+        assert trouble in send(school, expired)
+        assert trouble in send(other, taken)
+        link = re.search(r'id="trouble-1" href="([^"]+)"', admin.get(OVERVIEW).text)[1]
+        assert "Edit the account for WhatsApp" in admin.read(link)
+
+        put(school, "channel/whatsapp", account=meta.account)
+        assert "keep failing" not in admin.read(OVERVIEW)
+        assert trouble in send(school, expired)
+        assert "keep failing" not in send(school, taken)
+
+
+@on_sqlite_alone
+def test_troubles_beyond_the_first_few_are_a_link_away(service, admin):
+    service.run("provider", "connect", "log")
+    for n in range(10):
+        client = service.run("organisation", "add", f"School {n}")["public_id"]
+        admin.do("sender-names/new", client=client, name=f"School {n}", provider="asked")
+    assert "Show 2 more" in admin.read(OVERVIEW)
+    assert admin.read(OVERVIEW, troubles="all").count("asked for it") == 10
