@@ -87,7 +87,6 @@ def every_line(organisation_id: int) -> Iterator[Sequence[object]]:
     """Oldest first, in the columns of `EXPORTED`."""
     after = 0
     while rows := run(_EXPORT, {"owner": organisation_id, "after": after}).all():
-        db.session.close()  # no connection waits on a slow download
         yield from (row[1:] for row in rows)
         after = rows[-1].id
 

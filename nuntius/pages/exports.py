@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from flask import Response, stream_with_context
 from werkzeug.utils import secure_filename
 
+from nuntius.database import db
 from nuntius.pages.readers import zone
 from nuntius.paging import Page, RecordT
 
@@ -23,7 +24,10 @@ _NEEDS_MARK = re.compile(r"\s*[=+\-@＝＋－＠']|[\t\r\n]|[\d\s.,:/()%eE+-]*\d
 
 
 def download(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
-    """Pass a generator, so that rows are read as they are sent. Only an `int` stays a number."""
+    """Pass a generator, so that rows are read as they are sent. Only an `int` stays a number.
+
+    The session is closed between rows, so a record must be loaded with all that its row needs.
+    """
     response = Response(stream_with_context(_lines(chain([header], rows), zone())))
     response.content_type = "text/csv; charset=utf-8"
     response.headers.set("Content-Disposition", "attachment", filename=secure_filename(name))
@@ -45,12 +49,14 @@ def marked(text: str) -> str:
 
 
 def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Iterator[str]:
+    db.session.close()  # here and below, so that no connection waits on a slow download
     yield BYTE_ORDER_MARK
     while some := list(islice(rows, ROWS_AT_A_TIME)):
         written = io.StringIO()
         # All text is quoted: where the separator is a semicolon, one could start a new cell.
         writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([_cell(value, reader_zone) for value in row] for row in some)
+        db.session.close()
         yield written.getvalue()
 
 

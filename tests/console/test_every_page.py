@@ -5,7 +5,10 @@ import re
 
 import pytest
 
+from nuntius.database import db
+from nuntius.pages import exports
 from tests.support.crawling import MARKUP, crawl, fill, pages_among, queries_for
+from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.staff import PASSWORD, add_staff, hidden_fields
 
@@ -48,6 +51,26 @@ def test_no_input_gives_a_500(service, school, admin):
                 assert response.status_code < 500, (action, value[:20])
                 assert MARKUP not in response.text, action
     assert admin.get("account").status_code == 200, "the later pages were tried signed out"
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_no_export_holds_a_connection_while_it_is_read(service, school, admin, monkeypatch):
+    owner = add_member(service, school)
+    blocks = "address,cause,organisation\n" + "".join(
+        f"{name}@example.com,unsubscribed,{school.organisation}\n" for name in ("ama", "esi")
+    )
+    admin.do("blocks/import", files={"file": ("blocks.csv", blocks.encode())})
+    monkeypatch.setattr(exports, "ROWS_AT_A_TIME", 1)
+    with service.app.app_context():
+        pool = db.engine.pool
+
+    rules = [rule for rule in service.app.url_map.iter_rules() if rule.rule.endswith(".csv")]
+    assert len(rules) >= 6
+    for rule in rules:
+        reader = owner if rule.rule.startswith("/billing") else admin
+        with reader.http.stream("GET", re.sub("<.*>", school.organisation, rule.rule)) as export:
+            held = [pool.checkedout() for _ in export.iter_raw()]
+        assert (len(held) > 2, set(held)) == (True, {0}), rule.rule
 
 
 def _posted_to(main, address):
