@@ -4,6 +4,7 @@ from typing import get_args
 
 from flask import Response, request
 
+from nuntius.accounts import settings
 from nuntius.console.messages import search
 from nuntius.console.routing import route
 from nuntius.console.searching import FilterForm
@@ -38,6 +39,7 @@ def emails() -> Response:
         form=form,
         page=page,
         counts={name: counts[name] for name in STATES if counts[name] or name == state},
+        days_kept=settings.current().product_email_days,
         emails=found,
         clients=origins.clients_of(found.values()),
     )

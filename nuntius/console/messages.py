@@ -6,6 +6,7 @@ from typing import get_args
 from flask import Response, request
 from wtforms import BooleanField
 
+from nuntius.accounts import settings
 from nuntius.console.routing import actor, is_admin, route
 from nuntius.console.searching import FilterForm
 from nuntius.errors import Forbidden, Invalid
@@ -56,6 +57,7 @@ def messages() -> Response:
         "console/messages/texts.html",
         form=form,
         batch=batch,
+        days_kept=settings.current().message_days,
         page=page,
         counts={name: count for name in OUTCOMES if (count := log.counts[name]) or name == outcome},
         clients=origins.clients_of(page.data),

@@ -55,6 +55,9 @@ def test_a_text_is_found_by_whatever_is_known_of_it(service, school, support):
     assert "Text to +233244123456" in words_of(support.do("messages", term=wanted["public_id"]))
     for length in range(1, 50, 7):  # a sealed term's padding depends on its length
         assert "Nothing matches" in words_of(support.do("messages", term="x" * length))
+    service.set("log.message_days", 90)
+    assert "Texts are kept for 90 days." in support.read("messages")
+    assert "E-mails are kept for 180 days." in support.read("emails")
     assert "Search again" in words_of(support.get("messages", q="damaged"))
 
 
