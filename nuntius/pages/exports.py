@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from flask import Response, stream_with_context
 from werkzeug.utils import secure_filename
 
+from nuntius.database import db
 from nuntius.pages.readers import zone
 from nuntius.paging import Page, RecordT
 
@@ -18,12 +19,15 @@ ROWS_AT_A_TIME = 500
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not read UTF-8
 
 # What a spreadsheet would take for a formula, a number or a date. The mark itself is marked too,
-# so that `unmarked` is exact.
+# so that dropping one mark always gives the text back.
 _NEEDS_MARK = re.compile(r"\s*[=+\-@＝＋－＠']|[\t\r\n]|[\d\s.,:/()%eE+-]*\d[\s.)%]*\Z")
 
 
 def download(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
-    """Pass a generator, so that rows are read as they are sent. Only an `int` stays a number."""
+    """Pass a generator, so that rows are read as they are sent. Only an `int` stays a number.
+
+    The session is closed between rows, so a record must be loaded with all that its row needs.
+    """
     response = Response(stream_with_context(_lines(chain([header], rows), zone())))
     response.content_type = "text/csv; charset=utf-8"
     response.headers.set("Content-Disposition", "attachment", filename=secure_filename(name))
@@ -44,18 +48,15 @@ def marked(text: str) -> str:
     return f"'{text}" if _NEEDS_MARK.match(text) else text
 
 
-def unmarked(cell: str) -> str:
-    """An exported cell as it was, for whatever reads an upload."""
-    return cell[1:] if cell.startswith("'") and _NEEDS_MARK.match(cell[1:]) else cell
-
-
 def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Iterator[str]:
+    db.session.close()  # here and below, so that no connection waits on a slow download
     yield BYTE_ORDER_MARK
     while some := list(islice(rows, ROWS_AT_A_TIME)):
         written = io.StringIO()
         # All text is quoted: where the separator is a semicolon, one could start a new cell.
         writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([_cell(value, reader_zone) for value in row] for row in some)
+        db.session.close()
         yield written.getvalue()
 
 
