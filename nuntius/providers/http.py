@@ -55,7 +55,9 @@ def client() -> httpx.Client:
 
 
 def send(request: httpx.Request) -> httpx.Response:
-    """As `client().send`, without its work on cookies and redirects, which is a quarter of it."""
+    """As `client().send`, without its work on cookies and redirects, which is a third of it."""
+    if (url := request.url).userinfo:
+        request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
     request.headers["User-Agent"] = _USER_AGENT
     request.extensions["timeout"] = _TIMEOUT.as_dict()
     _watch_for_first_write(request)

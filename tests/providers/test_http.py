@@ -41,6 +41,11 @@ def test_proxies_in_the_environment_are_ignored(canned, monkeypatch):
     assert canned.received[0].path == "/direct"
 
 
+def test_a_name_and_password_in_the_address_are_sent(canned):
+    http.send(httpx.Request("GET", canned.url.replace("//", "//relay:p%40ss@")))
+    assert canned.received[0].headers["Authorization"] == "Basic cmVsYXk6cEBzcw=="
+
+
 def test_addresses_stay_out_of_the_log(canned, caplog):
     with caplog.at_level(logging.INFO):
         http.client().get(f"{canned.url}/hooks/a-token")
