@@ -59,8 +59,8 @@ class Provider(Base):
             return _built(*saved, vault(), config().data_dir)
         except Unreadable:
             raise NoAnswer("Its credentials are under a secret key that is not listed.") from None
-        except KeyError:
-            raise NoAnswer("Its driver is not installed.") from None
+        except (KeyError, ImportError):
+            raise NoAnswer("Its driver is not installed, or cannot be imported.") from None
 
 
 @lru_cache(maxsize=16)

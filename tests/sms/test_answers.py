@@ -229,6 +229,20 @@ def test_a_driver_that_raises_leaves_the_text_unknown(service, school, twilio, m
     school.until(school.text(), "sent")
 
 
+def test_a_driver_that_cannot_be_imported_is_a_provider_out_of_reach(
+    service, school, twilio, monkeypatch
+):
+    def broken(*_):
+        raise ImportError("acme_nuntius")
+
+    monkeypatch.setattr("nuntius.sms.providers._built", broken)
+    service.start_sending()
+    school.text()
+
+    eventually(lambda: "cannot be imported" in str(health(service, "twilio")))
+    assert not twilio.received
+
+
 def test_check_notes_each_providers_balance(service):
     with Twilio() as twilio, Sailup() as down:
         service.connect(twilio)
