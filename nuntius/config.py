@@ -1,6 +1,7 @@
 """What the operator sets in the environment. What staff set is in `accounts.settings`."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -42,11 +43,19 @@ class Config(BaseSettings):
     log_level: Literal["info", "warning", "error"] = "info"
     timezone: ZoneInfo = ZoneInfo("UTC")
     allow_private_urls: bool = False
+    htmx_url: str | None = None
     metrics_token: str | None = Field(default=None, repr=False)
     mail_from_pattern: str = "no-reply@notify.{domain}"
     mail_catcher_port: int = Field(default=1025, ge=1, le=65535)
     ses_topics: Annotated[tuple[str, ...], NoDecode] = ()
     ses_max_age_seconds: int = Field(default=3600, ge=1, le=30 * 86400)
+
+    @field_validator("htmx_url")
+    @classmethod
+    def _fits_a_content_policy(cls, value: str | None) -> str | None:
+        if value and not re.fullmatch(r"(https?://[\w.:-]+)?/(?!/)[\w./@%+~-]+", value, re.ASCII):
+            raise ValueError("it must be a file's address or path, with no query")
+        return value
 
     @field_validator("mail_from_pattern")
     @classmethod

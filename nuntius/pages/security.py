@@ -1,7 +1,5 @@
 """What protects every page: its headers, its CSRF token, and limits on what is sent to it."""
 
-import os
-import re
 from dataclasses import dataclass
 from typing import cast
 
@@ -10,14 +8,10 @@ from flask_wtf.csrf import generate_csrf, validate_csrf
 from werkzeug.exceptions import BadRequest
 from wtforms import ValidationError
 
-from nuntius.errors import Invalid
-
 HTMX_VERSION = "2.0.11"
 HTMX_INTEGRITY = "sha384-2OatzQy1H+Zd/IIrjr1TcuDGqLXeHhbooAyJY1KdQMKnr4LZ22k31GBLdYKHmVjg"
 HTMX_URL = f"https://cdn.jsdelivr.net/npm/htmx.org@{HTMX_VERSION}/dist/htmx.min.js"
 USUAL_BODY = 256 * 1024
-
-_SCRIPT_ADDRESS = re.compile(r"(https?://[\w.:-]+)?/(?!/)[\w./@%+~-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -27,10 +21,7 @@ class Htmx:
 
 
 def register(app: Flask) -> None:
-    url = os.environ.get("NUNTIUS_HTMX_URL") or HTMX_URL
-    if not _SCRIPT_ADDRESS.fullmatch(url):
-        raise Invalid(("NUNTIUS_HTMX_URL", "It must be a file's address or path, with no query."))
-    app.extensions["htmx"] = Htmx(url)
+    app.extensions["htmx"] = Htmx(app.extensions["config"].htmx_url or HTMX_URL)
     app.config["WTF_CSRF_TIME_LIMIT"] = None  # a form left open lasts as long as its session
     app.jinja_env.globals.update(htmx=app.extensions["htmx"], csrf_token=generate_csrf)
 

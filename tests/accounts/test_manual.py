@@ -34,7 +34,7 @@ def commands_in(group, prefix=""):
 
 def test_variables():
     declared = {f"NUNTIUS_{name.upper()}" for name in Config.model_fields}
-    assert names_under("The environment") == declared | {"NUNTIUS_HTMX_URL"}
+    assert names_under("The environment") == declared
 
 
 def test_settings():

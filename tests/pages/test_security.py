@@ -1,6 +1,5 @@
 import pytest
 
-from nuntius.errors import Invalid
 from tests.support.staff import Visitor, signed_in, words_of
 
 
@@ -28,7 +27,7 @@ def test_htmx_can_be_served_from_elsewhere(service, monkeypatch):
     policy = page.headers["content-security-policy"]
     assert "script-src 'self' https://files.example.com/htmx.js;" in policy
     monkeypatch.setenv("NUNTIUS_HTMX_URL", "https://files.example.com/a.js; script-src *")
-    with pytest.raises(Invalid, match="NUNTIUS_HTMX_URL"):
+    with pytest.raises(ValueError, match=r"htmx_url\s.*with no query"):
         service.reconfigure()
 
 
