@@ -13,7 +13,7 @@ from nuntius.console.routing import actor, route
 from nuntius.credit import ledger, statements
 from nuntius.credit.counters import texts_counted
 from nuntius.database import transaction
-from nuntius.mail import monthly_usage
+from nuntius.mail import usage as email_usage
 from nuntius.pages import redirect_to, render
 from nuntius.pages.forms import REQUIRED, OnceForm, time_zones
 from nuntius.sms import usage
@@ -116,7 +116,7 @@ def resume_client(public_id: str) -> Response:
 def client_usage(public_id: str) -> Response:
     found, today = organisations.find(public_id), clock.day_of(clock.now())
     since = date(today.year - YEARS_LISTED, 1, 1)
-    used, emails = usage.daily_totals(found, since), monthly_usage.recipients_reached(found, since)
+    used, emails = usage.daily_totals(found, since), email_usage.by_month(found, since)
     texts = usage.by_month(used)
     months = {
         month: (texts.get(month, usage.Totals()), emails[month])

@@ -14,7 +14,7 @@ from nuntius.console.routing import actor, route
 from nuntius.database import transaction
 from nuntius.pages import redirect_to, render
 from nuntius.pages.forms import REQUIRED, OnceForm, options
-from nuntius.webhooks import attempts
+from nuntius.webhooks import attempts, endpoints
 
 _SCOPES: dict[str, list[Scope]] = {
     "all": [],
@@ -71,8 +71,9 @@ def new_server() -> Response:
 @route("/server/<id:public_id>", get="staff")
 def server(public_id: str) -> Response:
     found = servers.find(public_id)
-    endpoints = attempts.endpoints_of(found)
-    return render("console/products/server.html", server=found, endpoints=endpoints)
+    return render(
+        "console/products/server.html", server=found, endpoints=endpoints.of_server(found)
+    )
 
 
 @route("/server/<id:public_id>/keys/new", get="admin", post="admin")
@@ -116,7 +117,7 @@ def set_finished_text(public_id: str) -> Response:
 
 @route("/webhook/<id:public_id>", get="staff")
 def webhook(public_id: str) -> Response:
-    endpoint, owner = attempts.find_endpoint(public_id)
+    endpoint, owner = endpoints.find(public_id)
     page = attempts.deliveries_to(endpoint, request.args.get("cursor"))
     return render(
         "console/products/webhook.html",

@@ -7,9 +7,9 @@ from nuntius.accounts import rate_limits, settings
 from nuntius.config import config
 from nuntius.errors import Forbidden, Unauthenticated
 from nuntius.mail import drivers, mailers, reports
+from nuntius.providers.contract import BadSignature
 from nuntius.providers.mail import resend_reports, ses, sns
 from nuntius.providers.mail.contract import Event
-from nuntius.providers.sms.contract import BadSignature
 
 
 def receive_from_ses(body: bytes) -> None:

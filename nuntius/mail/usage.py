@@ -1,5 +1,6 @@
 """Daily totals of the recipients reached. E-mail is counted, and never charged."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from nuntius import clock
 from nuntius.accounts.callers import Client
 from nuntius.accounts.organisations import Organisation
 from nuntius.accounts.products import NO_PRODUCT
-from nuntius.database import Base, Direct, db
+from nuntius.database import Base, Direct, db, run
 
 
 class EmailUsage(Base):
@@ -49,3 +50,14 @@ def by_day(client: Client, month: str) -> Sequence[EmailUsage]:
         EmailUsage.day.between(*clock.days_of(month)),
     )
     return db.session.scalars(query.order_by(EmailUsage.day)).all()
+
+
+def by_month(organisation: Organisation, since: date) -> Counter[str]:
+    """Over all its products."""
+    query = select(EmailUsage.day, EmailUsage.recipients).where(
+        EmailUsage.organisation_id == organisation.id, EmailUsage.day >= since
+    )
+    months: Counter[str] = Counter()
+    for day, recipients in run(query):
+        months[clock.month_of(day)] += recipients
+    return months

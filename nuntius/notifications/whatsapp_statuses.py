@@ -25,7 +25,7 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.channels.whatsapp import Status, WhatsApp
-from nuntius.providers.sms.contract import BadSignature
+from nuntius.providers.contract import BadSignature
 
 CHANNEL = "whatsapp"
 LANE = "whatsapp-statuses"

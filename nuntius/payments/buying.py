@@ -16,8 +16,8 @@ from nuntius.errors import Invalid, NotFound, TooMany
 from nuntius.ids import new_id
 from nuntius.payments import gateways, packs, settling
 from nuntius.payments.records import Payment
+from nuntius.providers.contract import NoAnswer
 from nuntius.providers.payments.contract import NotStarted
-from nuntius.providers.sms.contract import NoAnswer
 
 STARTS_A_MINUTE = 20  # for one organisation
 

@@ -13,8 +13,8 @@ from nuntius.errors import Invalid, TooMany, Unauthenticated
 from nuntius.logs import log
 from nuntius.payments import gateways, settling
 from nuntius.payments.records import Payment
+from nuntius.providers.contract import BadCallback, BadSignature, NoAnswer
 from nuntius.providers.payments.paystack import Paystack
-from nuntius.providers.sms.contract import BadCallback, BadSignature, NoAnswer
 
 ASKS_A_MINUTE = 90  # from one organisation's open pages
 MOST_IN_A_SWEEP = 500

@@ -16,11 +16,11 @@ from nuntius.config import WebAddress, config
 from nuntius.database import Base, db, run, transaction
 from nuntius.errors import Conflict, NotFound, refuse_any
 from nuntius.fields import Input
+from nuntius.providers.contract import NoAnswer
 from nuntius.providers.payments import paystack
 from nuntius.providers.payments.contract import Account, PaymentDriver
 from nuntius.providers.payments.registry import DRIVERS
 from nuntius.providers.sms import contract
-from nuntius.providers.sms.contract import NoAnswer
 from nuntius.vault import Unreadable, vault
 
 MANUAL, PAYSTACK, PRETEND = "manual", "paystack", "pretend"

@@ -33,18 +33,6 @@ def latest(server: Server, count: int) -> Sequence[Attempt]:
     return db.session.scalars(query.order_by(Attempt.id.desc()).limit(count)).all()
 
 
-def endpoints_of(server: Server) -> Sequence[Endpoint]:
-    query = select(Endpoint).filter_by(server_id=server.id, removed_at=None)
-    return db.session.scalars(query.order_by(Endpoint.id)).all()
-
-
-def find_endpoint(public_id: str) -> tuple[Endpoint, Server]:
-    query = select(Endpoint, Server).join(Server).where(Endpoint.public_id == public_id)
-    if found := db.session.execute(query).first():
-        return found[0], found[1]
-    raise NotFound("There is no such webhook.")
-
-
 def deliveries_to(endpoint: Endpoint, cursor: str | None) -> Page[Delivery]:
     query = select(Delivery).filter_by(endpoint_id=endpoint.id)
     return page_of(query, Delivery.id, cursor, newest_first=True)

@@ -2,11 +2,12 @@
 
 import base64
 import secrets
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
-from sqlalchemy import JSON, ForeignKey, Select, func, select
+from sqlalchemy import JSON, ForeignKey, Select, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -77,8 +78,7 @@ def add(caller: Caller, new: NewEndpoint) -> tuple[Endpoint, str]:
         created_at=clock.now(),
     )
     with transaction():
-        held = db.session.scalar(select(func.count()).select_from(_of(caller).subquery())) or 0
-        if held >= MOST_FOR_A_SERVER:
+        if len(db.session.scalars(_of(caller.server_id)).all()) >= MOST_FOR_A_SERVER:
             raise Invalid(("url", f"A server may have {MOST_FOR_A_SERVER} webhooks. Remove one."))
         db.session.add(endpoint)
         after = {"webhook": endpoint.public_id, "events": endpoint.events}
@@ -87,12 +87,24 @@ def add(caller: Caller, new: NewEndpoint) -> tuple[Endpoint, str]:
 
 
 def page(caller: Caller, cursor: str | None) -> Page[Endpoint]:
-    return page_of(_of(caller), Endpoint.id, cursor)
+    return page_of(_of(caller.server_id), Endpoint.id, cursor)
+
+
+def of_server(server: Server) -> Sequence[Endpoint]:
+    return db.session.scalars(_of(server.id).order_by(Endpoint.id)).all()
+
+
+def find(public_id: str) -> tuple[Endpoint, Server]:
+    """For staff: any server's, removed or not."""
+    query = select(Endpoint, Server).join(Server).where(Endpoint.public_id == public_id)
+    if found := db.session.execute(query).first():
+        return found[0], found[1]
+    raise NotFound("There is no such webhook.")
 
 
 @transaction()
 def remove(caller: Caller, public_id: str) -> None:
-    endpoint = db.session.scalar(_of(caller).filter_by(public_id=public_id))
+    endpoint = db.session.scalar(_of(caller.server_id).filter_by(public_id=public_id))
     if endpoint is None:
         raise NotFound("There is no such webhook.")
     endpoint.removed_at = clock.now()
@@ -100,5 +112,5 @@ def remove(caller: Caller, public_id: str) -> None:
     audit.record(caller.public_id, "webhook.removed", caller.public_id, before=before)
 
 
-def _of(caller: Caller) -> Select[Endpoint]:
-    return select(Endpoint).filter_by(server_id=caller.server_id, removed_at=None)
+def _of(server_id: int) -> Select[Endpoint]:
+    return select(Endpoint).filter_by(server_id=server_id, removed_at=None)
