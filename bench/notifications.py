@@ -8,8 +8,9 @@ from statistics import median
 from bench import kannel
 from bench.harness import Figure, paying_client, percentile
 from bench.provider import Provider
-from tests.support.notifications import EVENT, finished, notify, put, read
+from tests.support.notifications import EVENT, notify, put, read
 from tests.support.product import created, numbers
+from tests.support.waiting import eventually
 
 PEOPLE = 10_000
 CHANNELS = ["email", "sms", "inbox"]
@@ -90,20 +91,24 @@ _COUNT_AGAIN = """
 
 
 def inbox(installs):
-    """Ten people share the items, so the inbox that is read grows as the table does."""
-    with installs.service() as service:
-        school = paying_client(service)
-        finished(school, notify(school, range(10), ["inbox"], values={"order": 42}))
-        service.stop_sending()
-        service.serve()
-        times = []
-        for first, last in ((11, 1000), (1001, 1_000_000)):
-            service.sql(_STORE, first=first, last=last)
-            service.sql(_COUNT_AGAIN)
-            times.append(median(_seconds_to_read(school) for _ in range(READS)) * 1000)
-    few, many = times
+    """Two installs take turns, so that whatever else the machine is doing slows both alike."""
+    with installs.service() as small, installs.service() as large:
+        schools = [_with_items(installs, small, 1000), _with_items(installs, large, 1_000_000)]
+        turns = [[_seconds_to_read(school) for school in schools] for _ in range(READS)]
+    few, many = (median(side) * 1000 for side in zip(*turns, strict=True))
     name = "An inbox read: a million items over a thousand"
     yield Figure(name, many / few, "x", at_most=1.2, note=f"{many:.1f} ms and {few:.1f} ms")
+
+
+def _with_items(installs, service, count):
+    """Ten people share the items, so the inbox that is read grows as the table does."""
+    school = paying_client(service)
+    installs.start(service)
+    sent = notify(school, range(10), ["inbox"], values={"order": 42})
+    eventually(lambda: read(school, sent)["state"] != "queued")
+    service.sql(_STORE, first=11, last=count)
+    service.sql(_COUNT_AGAIN)
+    return school
 
 
 def _seconds_to_read(school):

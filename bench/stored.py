@@ -8,7 +8,7 @@ from bench import accepting, bulk, history, kannel
 from bench.harness import Figure, paying_client
 from bench.provider import Provider
 
-TEXTS, ROUNDS = 5_000_000, 3
+TEXTS, ROUNDS = 5_000_000, 5
 
 
 def stored(installs):
