@@ -13,7 +13,7 @@ from statistics import median
 import httpx
 
 from bench import floor
-from bench.harness import Figure, memory, paying_client
+from bench.harness import Figure, medians, memory, paying_client
 from bench.provider import Provider
 from tests.support.product import numbers
 from tests.support.servers import NotInstalled, free_port
@@ -62,7 +62,7 @@ def accepting(installs):
         for side in sides:
             load(script, *side, seconds=1)
         rounds = [[load(script, *side) for side in sides] for _ in range(ROUNDS)]
-    least, plain, keyed = (median(rate for rate, _ in side) for side in zip(*rounds, strict=True))
+    least, plain, keyed = medians([rate for rate, _ in each] for each in rounds)
     note = f"{plain:.0f} a second; the floor {least:.0f}"
     yield Figure("Accepting, against the floor", plain / least, "x", at_least=0.75, note=note)
     yield Figure("  with idempotency keys", keyed / least, "x", note=f"{keyed:.0f} a second")

@@ -3,11 +3,10 @@
 import html
 import re
 import time
-from statistics import median
 
 import httpx
 
-from bench.harness import Figure, memory
+from bench.harness import Figure, medians, memory
 from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.service import Service
@@ -71,7 +70,7 @@ def _measure(service, small_cookies, large_cookies, batch):
         pages = [(small, "/billing/texts"), (large, "/billing/texts"), (large, deep)]
         pages.append((large, f"/billing/texts/bulk/{batch}"))
         rounds = [[_milliseconds(*page) for page in pages] for _ in range(ROUNDS)]
-        few, first, older, bulk = map(median, zip(*rounds, strict=True))
+        few, first, older, bulk = medians(rounds)
         yield Figure("Texts page, a million lines", first, "ms", at_most=200)
         yield Figure("  over the same with 30 lines", first / few, "x")
         yield Figure("Statement, sixth page", older, "ms", at_most=200)

@@ -5,6 +5,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from tests.support import servers
 from tests.support.service import Service
@@ -101,6 +102,11 @@ def memory(process, field):
         )
         / 1024
     )
+
+
+def medians(rounds):
+    """One for each side, from rounds that each measured every side."""
+    return [median(side) for side in zip(*rounds, strict=True)]
 
 
 def percentile(values, share):

@@ -3,10 +3,9 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
 
 from bench import kannel
-from bench.harness import Figure, paying_client, percentile
+from bench.harness import Figure, medians, paying_client, percentile
 from bench.provider import Provider
 from tests.support.notifications import EVENT, notify, put, read
 from tests.support.product import created, numbers
@@ -94,8 +93,7 @@ def inbox(installs):
     """Two installs take turns, so that whatever else the machine is doing slows both alike."""
     with installs.service() as small, installs.service() as large:
         schools = [_with_items(installs, small, 1000), _with_items(installs, large, 1_000_000)]
-        turns = [[_seconds_to_read(school) for school in schools] for _ in range(READS)]
-    few, many = (median(side) * 1000 for side in zip(*turns, strict=True))
+        few, many = medians([_milliseconds_to_read(each) for each in schools] for _ in range(READS))
     name = "An inbox read: a million items over a thousand"
     yield Figure(name, many / few, "x", at_most=1.2, note=f"{many:.1f} ms and {few:.1f} ms")
 
@@ -111,8 +109,8 @@ def _with_items(installs, service, count):
     return school
 
 
-def _seconds_to_read(school):
+def _milliseconds_to_read(school):
     started = time.monotonic()
     page = school.get("person/7/inbox")
     assert len(page["data"]) == 100
-    return time.monotonic() - started
+    return (time.monotonic() - started) * 1000

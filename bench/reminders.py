@@ -2,12 +2,11 @@
 
 import time
 from datetime import UTC, datetime, timedelta
-from statistics import median
 
 from sqlalchemy import text
 
 from bench import kannel
-from bench.harness import Figure, paying_client, percentile
+from bench.harness import Figure, medians, paying_client, percentile
 from bench.provider import Provider
 from nuntius.database import Direct, run, transaction
 from nuntius.reminders import scheduler
@@ -76,15 +75,11 @@ def due(installs):
             _book(clinic, f"due-{n}", now)
             return _pass(clinic.service, 1)
 
-        busy = _medians([find_one(each, n) for each in clinics] for n in range(PASSES))
-        idle = _medians([_pass(small, 0), _pass(large, 0)] for _ in range(10 * PASSES))
+        busy = medians([find_one(each, n) for each in clinics] for n in range(PASSES))
+        idle = medians([_pass(small, 0), _pass(large, 0)] for _ in range(10 * PASSES))
     for what, (few, many) in {"nothing": idle, "one reminder": busy}.items():
         name, note = f"Finding {what}: a million over a thousand", f"{many:.2f} and {few:.2f} ms"
         yield Figure(name, many / few, "x", at_most=1.2, note=note)
-
-
-def _medians(pairs):
-    return [median(column) for column in zip(*pairs, strict=True)]
 
 
 def reminders(installs):

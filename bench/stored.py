@@ -2,10 +2,9 @@
 
 import time
 from contextlib import ExitStack
-from statistics import median
 
 from bench import accepting, bulk, history, kannel
-from bench.harness import Figure, paying_client
+from bench.harness import Figure, medians, paying_client
 from bench.provider import Provider
 
 TEXTS, ROUNDS = 5_000_000, 5
@@ -27,7 +26,7 @@ def stored(installs):
 
 def _compared(what, sides, rate_of):
     rounds = [[rate_of(*side) for side in sides] for _ in range(ROUNDS)]
-    empty, full = map(median, zip(*rounds, strict=True))
+    empty, full = medians(rounds)
     note = f"{full:,.0f} a second; empty {empty:,.0f}"
     return Figure(f"Five million stored: {what}", full / empty, "x", at_least=0.8, note=note)
 
