@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Column, Date, Integer, MetaData, Table, Text, insert, select, text
 
 from bench.harness import paying_client
-from nuntius.accounts.organisations import Organisation
 from nuntius.database import db, run, transaction
 from nuntius.database.schema import UtcDateTime
-from nuntius.oversight import text_counts
+from nuntius.identity.organisations import Organisation
+from nuntius.reporting import text_counts
 
 DAYS, CLIENTS, TEXTS_A_RUN, EMAILS_A_RUN = 60, 20, 500, 50
 

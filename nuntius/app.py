@@ -3,8 +3,7 @@
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from nuntius import api, billing, console, logs, tracing, unsubscribe
-from nuntius.accounts import rate_limits
+from nuntius import api, billing, console, logs, rate_limits, tracing, unsubscribe
 from nuntius.config import Config
 from nuntius.database import engine, migrating
 from nuntius.outbox.bell import Bell

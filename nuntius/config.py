@@ -1,4 +1,4 @@
-"""What the operator sets in the environment. What staff set is in `accounts.settings`."""
+"""What the operator sets in the environment. What staff set is in `nuntius.settings`."""
 
 import os
 import re
@@ -15,8 +15,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from nuntius.content import addresses
 from nuntius.providers.mail import sns
-from nuntius.text import addresses
 
 
 def _web_address(value: str) -> str:

@@ -13,8 +13,8 @@ from pydantic import (
     ValidationError,
 )
 
+from nuntius.content.numbers import is_country
 from nuntius.errors import Invalid
-from nuntius.text.numbers import is_country
 
 LARGEST_COUNT = 1_000_000_000  # fits a 32-bit column
 

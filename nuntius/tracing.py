@@ -6,7 +6,7 @@ import time
 from flask import Flask, Response, g, request
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
-from nuntius import logs, tallies
+from nuntius import logs, metrics
 from nuntius.database import db
 from nuntius.ids import new_id
 
@@ -32,10 +32,10 @@ def _end(response: Response) -> Response:
     response.headers["X-Content-Type-Options"] = "nosniff"
     # The route's name, never its address, which may hold a token.
     route = request.endpoint or "none"
-    tallies.count("requests", route=route, status=str(response.status_code))
-    tallies.took("request_seconds", time.monotonic() - began, route=route)
-    if tallies.are_due() and response.status_code < 500 and not response.is_streamed:
+    metrics.count("requests", route=route, status=str(response.status_code))
+    metrics.took("request_seconds", time.monotonic() - began, route=route)
+    if metrics.are_due() and response.status_code < 500 and not response.is_streamed:
         db.session.close()  # what a refused request left unsaved must not be saved with them
-        tallies.save()
+        metrics.save()
     clear_contextvars()
     return response

@@ -14,7 +14,7 @@ from flask import Flask
 from jinja2 import FileSystemBytecodeCache
 from werkzeug.security import generate_password_hash
 
-from nuntius.accounts import passwords
+from nuntius.identity import passwords
 from tests.standins import Arkesel, Receiver, Sailup, Twilio
 from tests.support import servers
 from tests.support.browser import chromium

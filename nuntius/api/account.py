@@ -5,9 +5,9 @@ from datetime import date
 from pydantic import Field
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting
 from nuntius.api.routing import route
 from nuntius.api.views import View
+from nuntius.callers import Acting
 from nuntius.credit import charging, ledger
 from nuntius.fields import Input
 from nuntius.sms import senders, usage

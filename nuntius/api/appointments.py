@@ -8,11 +8,11 @@ from flask import Response
 from pydantic import Field
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting
 from nuntius.api.notifications import Notification
 from nuntius.api.once import send_once
 from nuntius.api.routing import route
 from nuntius.api.views import View
+from nuntius.callers import Acting
 from nuntius.notifications import reading as notifications
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments, keeping, reading, telling

@@ -5,11 +5,11 @@ from datetime import datetime
 from flask import Response
 from pydantic import Field
 
-from nuntius.accounts.callers import Acting
 from nuntius.api.once import send_once
 from nuntius.api.routing import KIB, respond, route
 from nuntius.api.texts import Text, TextFilter
 from nuntius.api.views import Kept, PageOf, View
+from nuntius.callers import Acting
 from nuntius.sms import batches, bulk, messages
 from nuntius.sms.batches import BatchState
 from nuntius.sms.requests import BatchRequest

@@ -6,11 +6,11 @@ from flask import Response
 from pydantic import Field
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting
 from nuntius.api.account import UsageQuery
 from nuntius.api.once import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.callers import Acting
 from nuntius.fields import Reference
 from nuntius.mail import emails, sending, usage
 from nuntius.mail.emails import Kind, State, Status

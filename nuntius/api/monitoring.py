@@ -12,7 +12,7 @@ from nuntius.config import config
 from nuntius.database import run
 from nuntius.errors import Unauthenticated
 from nuntius.outbox import timed
-from nuntius.oversight import metrics
+from nuntius.reporting import prometheus
 
 blueprint = Blueprint("monitoring", __name__)
 
@@ -35,4 +35,4 @@ def read_metrics() -> Response:
     token = config().metrics_token
     if not token or not hmac.compare_digest((bearer() or "").encode(), token.encode()):
         raise Unauthenticated("Send NUNTIUS_METRICS_TOKEN as: Authorization: Bearer <token>")
-    return Response(metrics.exposition(), content_type=CONTENT_TYPE_LATEST)
+    return Response(prometheus.exposition(), content_type=CONTENT_TYPE_LATEST)

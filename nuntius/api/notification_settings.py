@@ -4,9 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from nuntius.accounts.callers import Acting
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
+from nuntius.callers import Acting
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.notifications import channels, own_accounts, rules, switches, wordings

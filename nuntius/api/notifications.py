@@ -7,10 +7,10 @@ from typing import Self
 from flask import Response, request
 from pydantic import Field
 
-from nuntius.accounts.callers import Acting
 from nuntius.api.once import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.callers import Acting
 from nuntius.fields import Code, Reference
 from nuntius.notifications import accepting, queueing, reading, records, states
 from nuntius.notifications.records import Progress, State, uid_of

@@ -6,13 +6,13 @@ from typing import TypeVar
 from flask import Response, request
 from pydantic import BaseModel
 
-from nuntius.accounts.callers import Acting
-from nuntius.accounts.idempotency import IdempotencyKey
 from nuntius.api.problems import problem
 from nuntius.api.routing import respond
 from nuntius.api.views import Kept
+from nuntius.callers import Acting
 from nuntius.database import transaction
 from nuntius.errors import Invalid, Refusal
+from nuntius.idempotency_keys import IdempotencyKey
 
 DraftT = TypeVar("DraftT")
 

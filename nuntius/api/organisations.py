@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import Field
 
-from nuntius.accounts import callers
-from nuntius.accounts.callers import Caller
-from nuntius.accounts.organisations import NewOrganisation
+from nuntius import callers
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, Paging, View
+from nuntius.callers import Caller
+from nuntius.identity.organisations import NewOrganisation
 
 
 class Organisation(View):

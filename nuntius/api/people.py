@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import Field
 
-from nuntius.accounts.callers import Acting
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, Paging, View
+from nuntius.callers import Acting
 from nuntius.notifications import inbox, people
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import PersonChange

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.routing import BaseConverter
 
-from nuntius.accounts import callers
+from nuntius import callers
 from nuntius.errors import Invalid, Unauthenticated
 from nuntius.fields import checked
 

@@ -6,10 +6,10 @@ from typing import Literal
 from flask import Response
 from pydantic import Field
 
-from nuntius.accounts.callers import Acting
 from nuntius.api.once import send_once
 from nuntius.api.routing import route
 from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.callers import Acting
 from nuntius.credit.charging import PaidFrom
 from nuntius.fields import Reference
 from nuntius.sms import composing, messages, sending, templates

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from pydantic import Field
 
-from nuntius.accounts.callers import Caller
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, Paging, View
+from nuntius.callers import Caller
 from nuntius.webhooks import endpoints
 from nuntius.webhooks.endpoints import EventType, NewEndpoint
 

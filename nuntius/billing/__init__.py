@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from nuntius import pages
+from nuntius import web
 from nuntius.billing import (  # noqa: F401  (each adds its pages as it is imported)
     buying,
     members,
@@ -13,5 +13,5 @@ from nuntius.billing.routing import door
 
 
 def register(app: Flask) -> None:
-    pages.register(app)
+    web.register(app)
     app.register_blueprint(door.blueprint)

@@ -6,17 +6,16 @@ from flask import Response, request
 from wtforms import RadioField
 from wtforms.validators import InputRequired
 
-from nuntius import clock
-from nuntius.accounts import settings
+from nuntius import clock, settings
 from nuntius.billing import outlook
 from nuntius.billing.routing import memberships, organisation, route, switch_to
 from nuntius.credit import ledger
-from nuntius.pages import is_partial, receipts, redirect_to, render, security
-from nuntius.pages.forms import OnceForm
-from nuntius.pages.readers import reader
-from nuntius.pages.rendering import go_to
 from nuntius.payments import buying, following, gateways, packs, records, settling
 from nuntius.payments.records import Payment
+from nuntius.web import is_partial, receipts, redirect_to, render, security
+from nuntius.web.forms import OnceForm
+from nuntius.web.readers import reader
+from nuntius.web.rendering import go_to
 
 WATCHED_FOR = timedelta(minutes=15)  # after that, a forgotten tab stops asking the gateway
 

@@ -2,16 +2,16 @@
 
 from flask import Response, flash, request
 
-from nuntius.accounts import members as stored
-from nuntius.accounts import rate_limits
-from nuntius.accounts.members import NewMember
+from nuntius import rate_limits
 from nuntius.billing.routing import organisation, route
 from nuntius.database import transaction
 from nuntius.errors import Invalid, TooMany
 from nuntius.fields import checked
-from nuntius.pages import membership, redirect_to, render
-from nuntius.pages.membership import MemberForm
-from nuntius.pages.readers import reader
+from nuntius.identity import members as stored
+from nuntius.identity.members import NewMember
+from nuntius.web import membership, redirect_to, render
+from nuntius.web.membership import MemberForm
+from nuntius.web.readers import reader
 
 INVITATIONS_A_MINUTE = 10  # each may send an e-mail to any address
 

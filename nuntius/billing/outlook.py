@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from nuntius import clock
-from nuntius.accounts import organisations, settings
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.settings import Settings
+from nuntius import clock, settings
 from nuntius.credit import counters, ledger, statements
 from nuntius.credit.charging import Allowance
+from nuntius.identity import organisations
+from nuntius.identity.organisations import Organisation
+from nuntius.settings import Settings
 from nuntius.sms import usage
 
 DAYS = 30

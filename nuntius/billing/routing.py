@@ -6,14 +6,14 @@ from zoneinfo import ZoneInfo
 
 from flask import g, request, session, url_for
 
-from nuntius.accounts import members
-from nuntius.accounts.members import Member
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.people import Person
 from nuntius.database import db
 from nuntius.errors import Forbidden, NotFound
-from nuntius.pages import own_account, signing_in
-from nuntius.pages.doors import Door, Entry
+from nuntius.identity import members
+from nuntius.identity.members import Member
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.people import Person
+from nuntius.web import own_account, signing_in
+from nuntius.web.access import Door, Entry
 
 Who = Literal["member", "buyer", "owner"]
 

@@ -3,12 +3,12 @@
 from flask import Response
 from wtforms import StringField
 
-from nuntius.accounts import organisations
 from nuntius.billing.routing import organisation, route
-from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form
-from nuntius.pages.readers import reader
+from nuntius.identity import organisations
 from nuntius.sms import senders
+from nuntius.web import redirect_to, render
+from nuntius.web.forms import REQUIRED, Form
+from nuntius.web.readers import reader
 
 
 class NameForm(Form):

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Row, bindparam, func, select
 
-from nuntius.accounts.organisations import Organisation
 from nuntius.credit import statements
 from nuntius.credit.ledger import LedgerLine
 from nuntius.database import db, run
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
 from nuntius.payments.records import Payment
 from nuntius.sms.batches import Batch

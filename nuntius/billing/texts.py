@@ -4,9 +4,9 @@ from flask import Response, request
 
 from nuntius.billing import outlook, statement
 from nuntius.billing.routing import door, organisation, route
-from nuntius.pages import exports, render
-from nuntius.pages.rendering import go_to
 from nuntius.payments import records
+from nuntius.web import exports, render
+from nuntius.web.rendering import go_to
 
 
 @route("/", get="member")

@@ -4,12 +4,12 @@ from typing import get_args
 
 import click
 
-from nuntius.accounts import audit, organisations, products, servers
-from nuntius.accounts.organisations import NewOrganisation, Terms
-from nuntius.accounts.products import NewProduct
-from nuntius.accounts.servers import NewServer, Scope
 from nuntius.cli.common import Answer, actor, count_option, fields, in_app
 from nuntius.fields import checked
+from nuntius.identity import audit, organisations, products, servers
+from nuntius.identity.organisations import NewOrganisation, Terms
+from nuntius.identity.products import NewProduct
+from nuntius.identity.servers import NewServer, Scope
 
 product = click.Group("product", help="The software that the Service offers.")
 organisation = click.Group("organisation", help="The Service's customers.")

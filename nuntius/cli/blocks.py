@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import click
 
-from nuntius.blocks import blocking, entries, history, spreadsheets
+from nuntius.blocklist import blocking, entries, history, spreadsheets
 from nuntius.cli.common import (
     Answer,
     Record,
@@ -18,7 +18,7 @@ from nuntius.cli.common import (
     in_app,
 )
 from nuntius.errors import Invalid
-from nuntius.pages.exports import every
+from nuntius.web.exports import every
 
 block = click.Group("block", help="The addresses and numbers that are not written to.")
 

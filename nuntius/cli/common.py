@@ -13,12 +13,12 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 from sqlalchemy import inspect
 
-from nuntius.accounts import organisations
-from nuntius.accounts.organisations import Organisation
 from nuntius.app import create_app
 from nuntius.config import Config
 from nuntius.database import OUTAGES, db, migrating
 from nuntius.errors import Invalid, NotFound, Refusal
+from nuntius.identity import organisations
+from nuntius.identity.organisations import Organisation
 from nuntius.providers.sms import contract
 
 Record = Mapping[str, object]

@@ -2,11 +2,11 @@
 
 import click
 
-from nuntius.accounts import organisations
 from nuntius.cli.common import Answer, actor, count_option, fields, in_app
 from nuntius.credit import ledger
 from nuntius.credit.ledger import Adjustment
 from nuntius.fields import checked
+from nuntius.identity import organisations
 
 credit = click.Group("credit", help="An organisation's prepaid credit.")
 _LINE = ("at", "kind", "amount", "balance_after", "message", "payment", "reason", "note", "actor")

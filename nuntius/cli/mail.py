@@ -4,7 +4,6 @@ from itertools import islice
 
 import click
 
-from nuntius.accounts import organisations
 from nuntius.cli.common import (
     Answer,
     Record,
@@ -16,9 +15,10 @@ from nuntius.cli.common import (
 )
 from nuntius.errors import Invalid
 from nuntius.fields import checked
+from nuntius.identity import organisations
 from nuntius.mail import connecting, drivers, emails, mailers, own_accounts, own_mail
-from nuntius.pages.exports import every
 from nuntius.providers.mail.contract import Tested
+from nuntius.web.exports import every
 
 mailer = click.Group("mailer", help="The chain of mailers that e-mail leaves by.")
 own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")

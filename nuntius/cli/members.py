@@ -4,10 +4,10 @@ from typing import get_args
 
 import click
 
-from nuntius.accounts import members, organisations
 from nuntius.cli.common import Answer, actor, fields, in_app
 from nuntius.fields import checked
-from nuntius.pages.letters import member_link
+from nuntius.identity import members, organisations
+from nuntius.web.letters import member_link
 
 member = click.Group("member", help="An organisation's people.")
 

@@ -4,9 +4,9 @@ from typing import get_args
 
 import click
 
-from nuntius.accounts import products
 from nuntius.cli.common import Answer, actor, fields, in_app
 from nuntius.fields import checked
+from nuntius.identity import products
 from nuntius.notifications import reading, retrying, states, wordings, words
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.wordings import ForWhom, WordingRequest

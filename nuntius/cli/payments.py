@@ -18,12 +18,12 @@ from nuntius.cli.common import (
 )
 from nuntius.errors import Conflict
 from nuntius.fields import checked
-from nuntius.pages.exports import every
 from nuntius.payments import following, gateways, money, packs, records, settling
 from nuntius.payments.gateways import Connection
 from nuntius.payments.packs import NewPack, Pack
 from nuntius.payments.records import Payment
 from nuntius.payments.settling import Remark
+from nuntius.web.exports import every
 
 pack = click.Group("pack", help="The packs of credit that are on sale.")
 gateway = click.Group("gateway", help="The ways to pay.")

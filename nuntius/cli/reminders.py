@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 import click
 
 from nuntius import clock
-from nuntius.accounts import organisations, products
-from nuntius.accounts.products import NO_PRODUCT
 from nuntius.cli.common import Answer, in_app
 from nuntius.errors import Invalid
+from nuntius.identity import organisations, products
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.reminders import reading
 from nuntius.reminders.reading import Foreseen
 from nuntius.reminders.requests import YEARS

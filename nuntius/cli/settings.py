@@ -2,7 +2,7 @@
 
 import click
 
-from nuntius.accounts import settings
+from nuntius import settings
 from nuntius.cli.common import Answer, actor, client_named, client_option, in_app
 
 setting = click.Group("setting", help="Settings, for the Service or for one client.")

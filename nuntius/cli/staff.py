@@ -5,14 +5,14 @@ from typing import get_args
 
 import click
 
-from nuntius.accounts import staff
-from nuntius.accounts.passwords import NewPassword
-from nuntius.accounts.people import StaffRole
-from nuntius.accounts.staff import NewStaff
 from nuntius.cli.common import Answer, actor, fields, in_app
 from nuntius.errors import Invalid
 from nuntius.fields import checked
-from nuntius.pages.letters import password_link
+from nuntius.identity import staff
+from nuntius.identity.passwords import NewPassword
+from nuntius.identity.people import StaffRole
+from nuntius.identity.staff import NewStaff
+from nuntius.web.letters import password_link
 
 group = click.Group("staff", help="The people who use the console.")
 

@@ -7,8 +7,8 @@ import click
 from nuntius.cli.common import Answer, actor, in_app, on_existing_data
 from nuntius.config import config
 from nuntius.errors import Conflict
-from nuntius.forgetting import erasing, purging
 from nuntius.operations import backups, check, moving, resealing, verify
+from nuntius.retention import erasing, purging
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 

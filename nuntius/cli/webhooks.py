@@ -2,8 +2,8 @@
 
 import click
 
-from nuntius.accounts import servers
 from nuntius.cli.common import Answer, actor, count_option, fields, in_app
+from nuntius.identity import servers
 from nuntius.webhooks import attempts
 
 webhook = click.Group("webhook", help="Events on their way to servers.")

@@ -5,12 +5,12 @@ import pkgutil
 
 from flask import Flask
 
-from nuntius import pages
+from nuntius import web
 from nuntius.console.routing import blueprint
 
 
 def register(app: Flask) -> None:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
-    pages.register(app)
+    web.register(app)
     app.register_blueprint(blueprint)

@@ -16,12 +16,12 @@ from nuntius.console.notification_rules import in_words
 from nuntius.console.routing import blueprint, route
 from nuntius.notifications import channels, people, switches
 from nuntius.notifications.owners import Owner
-from nuntius.pages import is_partial, render
-from nuntius.pages.forms import Form
 from nuntius.reminders import appointments, diary, plans, reading
 from nuntius.reminders.appointments import Attendee
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.requests import YEARS
+from nuntius.web import is_partial, render
+from nuntius.web.forms import Form
 
 
 class ExampleForm(Form):

@@ -4,9 +4,10 @@ import json
 
 from flask import Response, request
 
-from nuntius.accounts import audit, directory
 from nuntius.console.routing import route
-from nuntius.pages import exports, render
+from nuntius.identity import audit
+from nuntius.reporting import directory
+from nuntius.web import exports, render
 
 
 @route("/audit", get="staff")

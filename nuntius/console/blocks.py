@@ -7,17 +7,17 @@ from flask_wtf.file import FileField, FileRequired
 from wtforms import RadioField, StringField
 from wtforms.validators import InputRequired
 
-from nuntius.accounts import settings
-from nuntius.blocks import blocking, entries, history, spreadsheets
-from nuntius.blocks.entries import Cause
+from nuntius import settings
+from nuntius.blocklist import blocking, entries, history, spreadsheets
+from nuntius.blocklist.entries import Cause
 from nuntius.console import searching
 from nuntius.console.routing import actor, route
 from nuntius.console.searching import SearchForm
+from nuntius.content import sheets
 from nuntius.errors import Invalid
-from nuntius.pages import exports, redirect_to, render, words
-from nuntius.pages.formats import counted, number
-from nuntius.pages.forms import REQUIRED, Form, options
-from nuntius.text import sheets
+from nuntius.web import exports, redirect_to, render, words
+from nuntius.web.formats import counted, number
+from nuntius.web.forms import REQUIRED, Form, options
 
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 

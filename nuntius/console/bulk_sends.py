@@ -2,14 +2,14 @@
 
 from flask import Response, flash, request
 
-from nuntius.accounts import organisations
 from nuntius.console.routing import actor, route
 from nuntius.errors import Conflict
-from nuntius.oversight import bulk_log, origins
-from nuntius.pages import is_partial, redirect_to, render
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import Form
+from nuntius.identity import organisations
+from nuntius.reporting import bulk_log, origins
 from nuntius.sms import bulk, uploads
+from nuntius.web import is_partial, redirect_to, render
+from nuntius.web.formats import counted
+from nuntius.web.forms import Form
 
 
 @route("/bulk", get="staff")

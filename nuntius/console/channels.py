@@ -7,17 +7,17 @@ from nuntius.console.credentials import Credentials
 from nuntius.console.routing import actor, route
 from nuntius.errors import Invalid
 from nuntius.mail import mailers
-from nuntius.oversight import channels as health
-from nuntius.pages import is_partial, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, NumberField
 from nuntius.providers.contract import NoAnswer
 from nuntius.providers.mail.contract import Tested
 from nuntius.providers.mail.registry import DRIVERS as MAIL_DRIVERS
 from nuntius.providers.sms import driver_names
 from nuntius.providers.sms.contract import Balance
+from nuntius.reporting import channels as health
 from nuntius.sms import connecting, providers, trials
 from nuntius.sms.connecting import Connection
 from nuntius.sms.providers import Role
+from nuntius.web import is_partial, redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, NumberField
 
 _ROLES: dict[str, tuple[Role | None, str]] = {
     "sending": ("sending", "sends from now on"),

@@ -5,18 +5,19 @@ from datetime import date, timedelta
 from flask import Response, request
 from wtforms import SelectField, StringField
 
-from nuntius import clock
-from nuntius.accounts import directory, organisations, servers, settings
-from nuntius.accounts.organisations import NewOrganisation, Organisation
+from nuntius import clock, settings
 from nuntius.config import config
 from nuntius.console.routing import actor, route
 from nuntius.credit import ledger, statements
 from nuntius.credit.counters import texts_counted
 from nuntius.database import transaction
+from nuntius.identity import organisations, servers
+from nuntius.identity.organisations import NewOrganisation, Organisation
 from nuntius.mail import usage as email_usage
-from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import REQUIRED, OnceForm, time_zones
+from nuntius.reporting import directory
 from nuntius.sms import usage
+from nuntius.web import redirect_to, render
+from nuntius.web.forms import REQUIRED, OnceForm, time_zones
 
 DAYS_CHARTED = 30
 YEARS_LISTED = 3

@@ -6,8 +6,8 @@ from typing import Protocol, TypeVar
 from wtforms import BooleanField, PasswordField, SelectField, StringField
 
 from nuntius.errors import refuse_any
-from nuntius.pages import words
-from nuntius.pages.forms import Form, options
+from nuntius.web import words
+from nuntius.web.forms import Form, options
 
 FormT = TypeVar("FormT", bound=Form)
 

@@ -3,19 +3,20 @@
 from flask import Response, request
 from wtforms import SelectField, StringField
 
-from nuntius.accounts import organisations, passwords, settings
-from nuntius.accounts.organisations import Organisation
+from nuntius import settings
 from nuntius.console.clients import render_client
 from nuntius.console.routing import actor, route
 from nuntius.credit import ledger, statements
 from nuntius.credit.ledger import Adjustment, LedgerLine
 from nuntius.database import transaction
-from nuntius.oversight import text_log
-from nuntius.pages import exports, redirect_to, render, words
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import REQUIRED, NumberField, OnceForm, options, password_again
-from nuntius.pages.readers import reader
+from nuntius.identity import organisations, passwords
+from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page
+from nuntius.reporting import text_log
+from nuntius.web import exports, redirect_to, render, words
+from nuntius.web.formats import counted
+from nuntius.web.forms import REQUIRED, NumberField, OnceForm, options, password_again
+from nuntius.web.readers import reader
 
 _COLUMNS = {
     "When": "at",

@@ -4,16 +4,16 @@ from typing import get_args
 
 from flask import Response, request
 
-from nuntius.accounts import settings
+from nuntius import settings
 from nuntius.console.messages import search
 from nuntius.console.routing import route
 from nuntius.console.searching import FilterForm
 from nuntius.errors import Invalid
 from nuntius.mail import rendering
 from nuntius.mail.emails import State
-from nuntius.oversight import email_log, origins
-from nuntius.pages import exports, render
 from nuntius.paging import Page
+from nuntius.reporting import email_log, origins
+from nuntius.web import exports, render
 
 STATES: tuple[State, ...] = get_args(State)
 

@@ -3,13 +3,13 @@
 from flask import Response
 from wtforms import StringField
 
-from nuntius.accounts import passwords
 from nuntius.console.routing import actor, route
-from nuntius.forgetting import erasing
-from nuntius.pages import redirect_to, render
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import REQUIRED, Form, password_again
-from nuntius.pages.readers import reader
+from nuntius.identity import passwords
+from nuntius.retention import erasing
+from nuntius.web import redirect_to, render
+from nuntius.web.formats import counted
+from nuntius.web.forms import REQUIRED, Form, password_again
+from nuntius.web.readers import reader
 
 _NOUNS = {
     "texts": "text",

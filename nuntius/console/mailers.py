@@ -9,9 +9,9 @@ from nuntius.errors import Invalid
 from nuntius.mail import connecting, drivers, mailers
 from nuntius.mail.connecting import Connection
 from nuntius.mail.mailers import Mailer
-from nuntius.pages import is_partial, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, NumberField
 from nuntius.providers.mail.registry import DRIVERS
+from nuntius.web import is_partial, redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, NumberField
 
 
 class MailerForm(Form):

@@ -2,18 +2,18 @@
 
 from flask import Response, flash, request
 
-from nuntius.accounts import members, organisations, passwords, people
-from nuntius.accounts.members import NewMember
 from nuntius.console.clients import render_client
 from nuntius.console.routing import actor, route
 from nuntius.database import transaction
 from nuntius.errors import NotFound
 from nuntius.fields import checked
+from nuntius.identity import members, organisations, passwords, people
+from nuntius.identity.members import NewMember
 from nuntius.mail import own_mail
-from nuntius.pages import letters, membership, redirect_to, render
-from nuntius.pages.forms import OnceForm, password_again
-from nuntius.pages.membership import MemberForm
-from nuntius.pages.readers import reader
+from nuntius.web import letters, membership, redirect_to, render
+from nuntius.web.forms import OnceForm, password_again
+from nuntius.web.membership import MemberForm
+from nuntius.web.readers import reader
 
 
 class InviteAgainForm(OnceForm):

@@ -6,19 +6,19 @@ from typing import get_args
 from flask import Response, request
 from wtforms import BooleanField
 
-from nuntius.accounts import settings
+from nuntius import settings
 from nuntius.console.routing import actor, is_admin, route
 from nuntius.console.searching import FilterForm
 from nuntius.errors import Forbidden, Invalid
-from nuntius.oversight import bulk_log, origins, text_log
-from nuntius.oversight.scope import Scope
-from nuntius.oversight.text_log import TextLog
-from nuntius.pages import exports, redirect_to, render
-from nuntius.pages.forms import Form
 from nuntius.paging import Page
+from nuntius.reporting import bulk_log, origins, text_log
+from nuntius.reporting.scope import Scope
+from nuntius.reporting.text_log import TextLog
 from nuntius.sms import reports, sending
 from nuntius.sms.batches import Batch
 from nuntius.sms.messages import CountedAs, Message, counted_as
+from nuntius.web import exports, redirect_to, render
+from nuntius.web.forms import Form
 
 OUTCOMES: tuple[CountedAs, ...] = get_args(CountedAs)
 MOST_UNMATCHED_SHOWN = 200

@@ -1,6 +1,6 @@
 """The console's menu. It shows the pages that the reader may open."""
 
-from nuntius.pages.doors import Entry
+from nuntius.web.access import Entry
 
 _MENU = {
     "": [Entry("overview", "Overview")],

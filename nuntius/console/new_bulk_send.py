@@ -10,17 +10,17 @@ from wtforms.validators import InputRequired, Optional
 
 from nuntius import clock
 from nuntius.console.routing import actor, route
+from nuntius.content import sheets
+from nuntius.content.sheets import BadSheet, Row
 from nuntius.errors import Conflict, Invalid
 from nuntius.fields import checked
-from nuntius.oversight import origins
-from nuntius.pages import is_partial, readers, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, WordsField, options
+from nuntius.reporting import origins
 from nuntius.sms import templates, uploads
 from nuntius.sms.previews import Preview, Verdict
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
 from nuntius.sms.uploads import Upload
-from nuntius.text import sheets
-from nuntius.text.sheets import BadSheet, Row
+from nuntius.web import is_partial, readers, redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, WordsField, options
 
 ROWS_SHOWN = 10
 FAULTY_ROWS_SHOWN = 100

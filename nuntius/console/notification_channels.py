@@ -10,8 +10,8 @@ from nuntius.fields import checked
 from nuntius.mail import transports
 from nuntius.notifications import channels, own_accounts, switches
 from nuntius.notifications.own_accounts import ChannelChange
-from nuntius.pages import is_partial, redirect_to, render
-from nuntius.pages.forms import Form
+from nuntius.web import is_partial, redirect_to, render
+from nuntius.web.forms import Form
 
 
 @route(f"{OWNER_PATH}/channels", get="staff")

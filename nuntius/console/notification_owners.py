@@ -5,12 +5,12 @@ from typing import Any
 
 from flask import url_for
 
-from nuntius.accounts import organisations, products
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import NO_PRODUCT, Product
+from nuntius.identity import organisations, products
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import NO_PRODUCT, Product
 from nuntius.notifications import wordings
 from nuntius.notifications.owners import Owner
-from nuntius.oversight.origins import OWN_SERVERS
+from nuntius.reporting.origins import OWN_SERVERS
 
 OWNER_PATH = "/client/<id:public_id>/notifications/<id:code>"
 

@@ -10,9 +10,9 @@ from nuntius.console.routing import actor, route
 from nuntius.fields import checked
 from nuntius.notifications import channels, rules, topics
 from nuntius.notifications.rules import RuleChange
-from nuntius.pages import redirect_to, render
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import REQUIRED, Form, options
+from nuntius.web import redirect_to, render
+from nuntius.web.formats import counted
+from nuntius.web.forms import REQUIRED, Form, options
 
 _THOUSANDS = re.compile(r"(?<![0-9,])([0-9]{1,3}),([0-9]{3})(?![0-9,])")
 _UNITS = (("day", 1440), ("hour", 60), ("minute", 1))

@@ -6,20 +6,20 @@ from typing import Any
 from flask import Response, request
 from wtforms import SelectField, StringField
 
-from nuntius.accounts import products
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
 from nuntius.console.routing import actor, route
 from nuntius.errors import Invalid
 from nuntius.fields import checked
+from nuntius.identity import products
 from nuntius.notifications import channels, topics, wordings, words
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.requests import WordsRequest
 from nuntius.notifications.topics import Slot
 from nuntius.notifications.wordings import ForWhom, Wordings
-from nuntius.pages import is_partial, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, WordsField, options
 from nuntius.providers.channels.contract import Note, Words
 from nuntius.sms.drafts import Draft
+from nuntius.web import is_partial, redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, WordsField, options
 
 _CLASSES = {"customer": "Customers", "internal": "Staff"}
 

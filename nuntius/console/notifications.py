@@ -2,16 +2,16 @@
 
 from flask import Response, request
 
-from nuntius.accounts import products
-from nuntius.accounts.servers import Server
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
 from nuntius.console.routing import actor, route
 from nuntius.database import db
+from nuntius.identity import products
+from nuntius.identity.servers import Server
 from nuntius.notifications import channels, owners, people, reading, retrying, states
 from nuntius.notifications.records import State
-from nuntius.pages import redirect_to, render
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import Form
+from nuntius.web import redirect_to, render
+from nuntius.web.formats import counted
+from nuntius.web.forms import Form
 
 
 @route("/notifications", get="staff")

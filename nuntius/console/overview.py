@@ -3,8 +3,8 @@
 from flask import Response
 
 from nuntius.console.routing import route
-from nuntius.oversight import activity, alerts, bulk_log, channels, origins, troubles
-from nuntius.pages import is_partial, render
+from nuntius.reporting import activity, alerts, bulk_log, channels, origins, troubles
+from nuntius.web import is_partial, render
 
 BULK_SENDS_SHOWN = 5
 

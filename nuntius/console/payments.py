@@ -5,19 +5,20 @@ from typing import Any, get_args
 from flask import Response, flash, request
 from wtforms import SelectField, StringField
 
-from nuntius.accounts import passwords, settings
+from nuntius import settings
 from nuntius.console.credentials import Credentials
 from nuntius.console.routing import actor, route
 from nuntius.errors import NotFound
 from nuntius.fields import checked
-from nuntius.pages import receipts, redirect_to, render
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import REQUIRED, Form, NumberField, password_again
-from nuntius.pages.readers import reader
+from nuntius.identity import passwords
 from nuntius.payments import following, gateways, money, packs, records, settling
 from nuntius.payments.gateways import PAYSTACK, Connection
 from nuntius.payments.packs import NewPack
 from nuntius.payments.settling import Remark
+from nuntius.web import receipts, redirect_to, render
+from nuntius.web.formats import counted
+from nuntius.web.forms import REQUIRED, Form, NumberField, password_again
+from nuntius.web.readers import reader
 
 
 class MoneyField(NumberField):

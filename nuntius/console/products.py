@@ -3,12 +3,13 @@
 from flask import Response, request
 from wtforms import StringField
 
-from nuntius.accounts import directory, servers
-from nuntius.accounts import products as stored
-from nuntius.accounts.products import NewProduct, ProductDetails
 from nuntius.console.routing import actor, route
-from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form
+from nuntius.identity import products as stored
+from nuntius.identity import servers
+from nuntius.identity.products import NewProduct, ProductDetails
+from nuntius.reporting import directory
+from nuntius.web import redirect_to, render
+from nuntius.web.forms import REQUIRED, Form
 
 
 class ProductForm(Form):

@@ -4,11 +4,11 @@ from typing import Literal
 
 from flask import url_for
 
-from nuntius.accounts.people import Person
 from nuntius.console import navigation
 from nuntius.errors import Forbidden
-from nuntius.pages import own_account, readers, signing_in
-from nuntius.pages.doors import Door, Entry
+from nuntius.identity.people import Person
+from nuntius.web import own_account, readers, signing_in
+from nuntius.web.access import Door, Entry
 
 Who = Literal["staff", "admin"]
 

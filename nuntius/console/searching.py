@@ -7,11 +7,11 @@ from flask import request
 from wtforms import DateField, SearchField, SelectField, ValidationError
 from wtforms.validators import Length, Optional
 
-from nuntius.accounts import organisations
 from nuntius.errors import Invalid
-from nuntius.oversight.scope import Scope
-from nuntius.pages.forms import Form, options
+from nuntius.identity import organisations
+from nuntius.reporting.scope import Scope
 from nuntius.vault import Unreadable, vault
+from nuntius.web.forms import Form, options
 
 _SEALED_AS = "search:"  # so that nothing else that is sealed can be opened by searching for it
 

@@ -3,15 +3,15 @@
 from flask import Response
 from wtforms import RadioField, SelectField, StringField
 
-from nuntius.accounts import organisations
 from nuntius.console.routing import actor, route
 from nuntius.errors import Conflict, Invalid
 from nuntius.fields import Input, Line
-from nuntius.oversight import name_log
-from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, options
+from nuntius.identity import organisations
+from nuntius.reporting import name_log
 from nuntius.sms import providers, senders
 from nuntius.sms.sender_names import SenderName
+from nuntius.web import redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, options
 
 _NAME = "/sender-name/<int(max=1000000000):id_>"
 _ASKED = "asked"

@@ -5,15 +5,15 @@ from operator import attrgetter
 from flask import Response, flash, request
 from wtforms import RadioField, SelectChoice, SelectField, StringField
 
-from nuntius.accounts import organisations, products, servers
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
-from nuntius.accounts.servers import IssuedKey, NewServer, Scope
 from nuntius.config import config
 from nuntius.console.routing import actor, route
 from nuntius.database import transaction
-from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import REQUIRED, OnceForm, options
+from nuntius.identity import organisations, products, servers
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
+from nuntius.identity.servers import IssuedKey, NewServer, Scope
+from nuntius.web import redirect_to, render
+from nuntius.web.forms import REQUIRED, OnceForm, options
 from nuntius.webhooks import attempts, endpoints
 
 _SCOPES: dict[str, list[Scope]] = {

@@ -7,18 +7,19 @@ from flask import Response
 from wtforms import Field, HiddenField, SelectField, StringField
 from wtforms.validators import Length
 
-from nuntius.accounts import directory, organisations
-from nuntius.accounts import settings as stored
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.settings import PER_CLIENT, Settings
+from nuntius import settings as stored
 from nuntius.console.clients import SUSPENDED, render_client
 from nuntius.console.routing import actor, route
 from nuntius.console.setting_words import SEVERAL_LINES, WORDS, Words
 from nuntius.database import transaction
 from nuntius.errors import Problems
-from nuntius.pages import redirect_to, render, words
-from nuntius.pages.formats import counted
-from nuntius.pages.forms import Form, WordsField, options
+from nuntius.identity import organisations
+from nuntius.identity.organisations import Organisation
+from nuntius.reporting import directory
+from nuntius.settings import PER_CLIENT, Settings
+from nuntius.web import redirect_to, render, words
+from nuntius.web.formats import counted
+from nuntius.web.forms import Form, WordsField, options
 
 _DECLARED = {str(field.alias): field for field in Settings.model_fields.values()}
 _KEYS = [key for key in WORDS | _DECLARED if key in _DECLARED]

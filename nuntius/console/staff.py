@@ -3,17 +3,17 @@
 from flask import Response, request
 from wtforms import EmailField, RadioField
 
-from nuntius.accounts import passwords
-from nuntius.accounts import staff as stored
-from nuntius.accounts.people import Person
-from nuntius.accounts.staff import NewStaff
 from nuntius.console.routing import actor, route
 from nuntius.database import transaction
 from nuntius.errors import Conflict
+from nuntius.identity import passwords
+from nuntius.identity import staff as stored
+from nuntius.identity.people import Person
+from nuntius.identity.staff import NewStaff
 from nuntius.mail import own_mail
-from nuntius.pages import letters, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, OnceForm, options, password_again
-from nuntius.pages.readers import reader
+from nuntius.web import letters, redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, OnceForm, options, password_again
+from nuntius.web.readers import reader
 
 _WHY_AGAIN = "The next page shows a link that opens the console."
 

@@ -3,13 +3,13 @@
 from flask import Response, request
 from wtforms import SelectField
 
-from nuntius.accounts import organisations, products
-from nuntius.accounts.organisations import Terms
 from nuntius.console.routing import actor, route
 from nuntius.errors import NotFound
 from nuntius.fields import checked
-from nuntius.pages import redirect_to, render
-from nuntius.pages.forms import Form, NumberField, WordsField, options
+from nuntius.identity import organisations, products
+from nuntius.identity.organisations import Terms
+from nuntius.web import redirect_to, render
+from nuntius.web.forms import Form, NumberField, WordsField, options
 
 
 class TermsForm(Form):

@@ -6,11 +6,11 @@ from flask import Response, request
 from wtforms import BooleanField, StringField
 
 from nuntius.console.routing import actor, route
-from nuntius.pages import is_partial, redirect_to, render
-from nuntius.pages.forms import REQUIRED, Form, WordsField
 from nuntius.sms import templates as stored
 from nuntius.sms.drafts import Draft
 from nuntius.sms.templates import Template, TemplateChange
+from nuntius.web import is_partial, redirect_to, render
+from nuntius.web.forms import REQUIRED, Form, WordsField
 
 
 class WordingForm(Form):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from nuntius.accounts.callers import Client
+from nuntius.callers import Client
 from nuntius.credit import counters, ledger
 from nuntius.credit.ledger import Cost
 

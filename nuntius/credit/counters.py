@@ -3,9 +3,9 @@
 from sqlalchemy import CheckConstraint, ForeignKey, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
 from nuntius.database import Base, Direct, run
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
 
 
 class MonthlyCount(Base):

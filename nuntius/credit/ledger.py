@@ -10,15 +10,15 @@ from pydantic import Field
 from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, false, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius import clock
-from nuntius.accounts import audit, settings
-from nuntius.accounts.organisations import Organisation
+from nuntius import clock, settings
 from nuntius.credit import notices
 from nuntius.credit.notices import Notice
 from nuntius.database import Base, Direct, Id, db, insert_many, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid
 from nuntius.fields import LARGEST_COUNT, Input, Line
+from nuntius.identity import audit
+from nuntius.identity.organisations import Organisation
 
 Kind = Literal["bought", "spent", "given_back", "adjusted"]
 

@@ -7,8 +7,8 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts.organisations import Organisation
 from nuntius.database import Base, insert_many
+from nuntius.identity.organisations import Organisation
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
 from nuntius.webhooks import events

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import TextClause, select, text
 from sqlalchemy.orm import aliased
 
-from nuntius.accounts.organisations import Organisation
 from nuntius.credit.counters import AllowanceUse, MonthlyCount
 from nuntius.credit.ledger import Balance, LedgerLine
 from nuntius.database import db, run
+from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, cursor_at, page_of, position_of
 
 ROWS_FOLDED = 25

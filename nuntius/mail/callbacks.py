@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
-from nuntius.accounts import rate_limits, settings
+from nuntius import rate_limits, settings
 from nuntius.config import config
 from nuntius.errors import Forbidden, Unauthenticated
 from nuntius.mail import drivers, mailers, reports

@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from nuntius import clock
-from nuntius.accounts import audit
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid
 from nuntius.fields import LARGEST_COUNT, Code, Input
+from nuntius.identity import audit
 from nuntius.mail import drivers, mailers
 from nuntius.mail.drivers import Values
 from nuntius.mail.mailers import Mailer

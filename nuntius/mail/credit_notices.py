@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from nuntius.accounts import members
-from nuntius.accounts.organisations import Organisation
 from nuntius.config import config
+from nuntius.content import markup
 from nuntius.credit.notices import WaitingNotice
 from nuntius.database import db
+from nuntius.identity import members
+from nuntius.identity.organisations import Organisation
 from nuntius.mail import own_mail
 from nuntius.mail.requests import Action
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim
-from nuntius.text import markup
 
 ACTOR = "nuntius"
 

@@ -7,13 +7,13 @@ from typing import Literal
 from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.accounts.callers import Acting
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
-from nuntius.accounts.servers import Server
+from nuntius.callers import Acting
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
+from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
 
 Kind = Literal["transactional", "announcement"]

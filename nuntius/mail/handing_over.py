@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from nuntius import tallies
+from nuntius import metrics
+from nuntius.content.wording import fit_to_keep
 from nuntius.logs import log
 from nuntius.mail import queue
 from nuntius.mail.last_checks import Ready
@@ -16,7 +17,6 @@ from nuntius.outbox.pace import LONGEST_HOLD, Pace, sleep_until
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import Accepted, Answer, MailDriver, NotTaken, Unknown
 from nuntius.providers.mail.registry import DRIVERS
-from nuntius.text.wording import fit_to_keep
 
 INTERRUPTED = "Sending stopped while this e-mail was being handed over. It may have arrived."
 
@@ -37,7 +37,7 @@ def hand_over(
 ) -> Handed:
     if booked:
         sleep_until(booked[1])
-    with tallies.timed("answer_seconds", provider=transport.name):
+    with metrics.timed("answer_seconds", provider=transport.name):
         answer = driver.send(ready.letter, booked[0].admit) if booked else driver.send(ready.letter)
     if not isinstance(answer, Accepted):
         answer = replace(answer, detail=fit_to_keep(answer.detail, ready.secrets))

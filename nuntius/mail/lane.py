@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from nuntius.accounts import settings
-from nuntius.blocks.entries import Blocked
+from nuntius import settings
+from nuntius.blocklist.entries import Blocked
 from nuntius.mail import handing_over, last_checks, queue, states
 from nuntius.mail.handing_over import Handed
 from nuntius.mail.last_checks import Ready

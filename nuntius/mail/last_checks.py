@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from nuntius.blocks.entries import EXPLAINED, Blocked
+from nuntius.blocklist.entries import EXPLAINED, Blocked
+from nuntius.content.addresses import Mailbox
 from nuntius.mail import rendering
 from nuntius.mail.queue import Waiting
 from nuntius.mail.rendering import Rendered
@@ -12,7 +13,6 @@ from nuntius.mail.transports import NONE_CONNECTED, Transport, Transports
 from nuntius.mail.unsubscribing import Links
 from nuntius.outbox.legs import ERASED, Stop
 from nuntius.providers.mail.contract import Letter
-from nuntius.text.addresses import Mailbox
 from nuntius.vault import Unreadable, vault
 
 KEY_REMEMBERED_FOR = timedelta(hours=23)  # Resend's day, less a margin

@@ -7,17 +7,17 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.organisations import Organisation
 from nuntius.config import config
+from nuntius.content.addresses import Address
 from nuntius.database import Base, db, transaction
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import Input
+from nuntius.identity import audit
+from nuntius.identity.organisations import Organisation
 from nuntius.mail import drivers
 from nuntius.mail.drivers import Values
 from nuntius.providers import public
 from nuntius.providers.mail.contract import Tested
-from nuntius.text.addresses import Address
 
 DRIVER = "smtp"
 EVERY_PRODUCT = -1

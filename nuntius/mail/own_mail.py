@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from nuntius.accounts import audit, settings
+from nuntius import settings
+from nuntius.content.addresses import mailbox
 from nuntius.database import transaction
 from nuntius.fields import Input, checked
+from nuntius.identity import audit
 from nuntius.mail import queue, rendering, sending, transports
 from nuntius.mail.emails import Email
 from nuntius.mail.requests import Action, Addressee, Body, Subject
-from nuntius.text.addresses import mailbox
 from nuntius.vault import vault
 
 USUAL_NAME = "Nuntius"

@@ -6,8 +6,8 @@ from html import escape
 
 from flask import current_app
 
+from nuntius.content import markup
 from nuntius.mail.requests import Action
-from nuntius.text import markup
 
 # Where a link goes that is not stored with the words. No input may hold a control character.
 UNSUBSCRIBE_LINK = "\x01unsubscribe\x01"

@@ -8,8 +8,8 @@ from sqlalchemy import UniqueConstraint, bindparam, select, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.blocks import blocking
-from nuntius.blocks.blocking import Entry
+from nuntius.blocklist import blocking
+from nuntius.blocklist.blocking import Entry
 from nuntius.database import Base, db, run, transaction
 from nuntius.database.schema import UtcDateTime
 from nuntius.ids import new_id

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, ValidationError
 
+from nuntius.content.addresses import Address
 from nuntius.fields import Input, Line, Reference
 from nuntius.mail.emails import Kind
-from nuntius.text.addresses import Address
 
 _LINE_BREAK_OR_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting, Client
+from nuntius.callers import Acting, Client
 from nuntius.config import config
+from nuntius.content.addresses import BadAddress, normalise
+from nuntius.content.markup import Paragraph
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Direct, db, insert_many, transaction
 from nuntius.errors import Invalid
@@ -20,8 +22,6 @@ from nuntius.mail.transports import NONE_CONNECTED, Transports
 from nuntius.outbox import tasks
 from nuntius.outbox.legs import Leg
 from nuntius.outbox.tasks import NewTask
-from nuntius.text.addresses import BadAddress, normalise
-from nuntius.text.markup import Paragraph
 
 
 @dataclass(frozen=True)

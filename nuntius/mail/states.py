@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Final, NamedTuple, get_args
 
-from nuntius import clock, tallies
-from nuntius.accounts.products import NO_PRODUCT
+from nuntius import clock, metrics
 from nuntius.database import Direct, after_commit
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, State, status_of
 from nuntius.outbox import legs
@@ -85,7 +85,7 @@ def apply(changes: Sequence[Change]) -> None:
         if email.leg_of:
             news.append((email.leg_of, email.public_id, change.state))
         mailer = change.mailer or "none"
-        after_commit(partial(tallies.count, "emails", mailer=mailer, state=change.state))
+        after_commit(partial(metrics.count, "emails", mailer=mailer, state=change.state))
         if change.state in REACHED and was not in REACHED and email.organisation_id:
             product_id = email.product_id or NO_PRODUCT
             reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1

@@ -10,9 +10,9 @@ from datetime import date, datetime
 from sqlalchemy import bindparam, select, update
 
 from nuntius import clock
-from nuntius.accounts.products import NO_PRODUCT
 from nuntius.config import config
 from nuntius.database import run
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import drivers, mailers, own_accounts
 from nuntius.mail.mailers import Mailer
 from nuntius.mail.own_accounts import EVERY_PRODUCT, OwnAccount

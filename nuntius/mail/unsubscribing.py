@@ -12,13 +12,13 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import HttpUrl
 from sqlalchemy import select
 
-from nuntius.accounts import rate_limits
-from nuntius.accounts.organisations import Organisation
-from nuntius.blocks import blocking
-from nuntius.blocks.entries import Blocked
+from nuntius import rate_limits
+from nuntius.blocklist import blocking
+from nuntius.blocklist.entries import Blocked
 from nuntius.config import config
 from nuntius.database import db
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
 from nuntius.mail.emails import Email
 from nuntius.vault import vault
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from nuntius.accounts.callers import Acting, Client
+from nuntius.callers import Acting, Client
+from nuntius.content import segments
+from nuntius.content.wording import Wording
 from nuntius.errors import MOST_PROBLEMS_LISTED, Invalid, Problems, refuse_any
 from nuntius.fields import checked
 from nuntius.notifications import channels, people, queueing, switches, words
@@ -23,8 +25,6 @@ from nuntius.notifications.values import Reader
 from nuntius.notifications.wordings import Wordings
 from nuntius.providers.channels.contract import Words
 from nuntius.sms.links import Shortener
-from nuntius.text import segments
-from nuntius.text.wording import Wording
 
 _ALWAYS_FITS = 330  # characters, in ten segments, even if each takes two UTF-16 units
 

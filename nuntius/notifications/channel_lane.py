@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from nuntius import clock
-from nuntius.accounts import settings
+from nuntius import clock, settings
+from nuntius.content.wording import fit_to_keep
 from nuntius.errors import Invalid
 from nuntius.mail.handing_over import tried
 from nuntius.notifications import channels, last_checks, own_accounts, states
@@ -24,7 +24,6 @@ from nuntius.outbox.pace import sleep_until
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.channels.contract import ChannelDriver, Note
 from nuntius.providers.mail.contract import Accepted, Answer, NotTaken, Unknown
-from nuntius.text.wording import fit_to_keep
 
 LANE_KIND = "channel"
 WAITS = (2, 10, 60, 300, 900, 1800)  # seconds between tries

@@ -4,13 +4,13 @@ from typing import Any
 
 from sqlalchemy.orm import Mapped
 
-from nuntius.accounts.callers import Client
+from nuntius.callers import Client
 from nuntius.config import config
+from nuntius.content import numbers
 from nuntius.database import db
 from nuntius.errors import Invalid, Problems
 from nuntius.notifications.requests import Details
 from nuntius.providers import public
-from nuntius.text import numbers
 from nuntius.vault import vault
 
 MOST_SLACK_HOSTS = 10  # in one call, as each is looked up

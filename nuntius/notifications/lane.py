@@ -9,8 +9,7 @@ from collections.abc import Sequence
 
 from structlog.contextvars import bound_contextvars
 
-from nuntius import clock
-from nuntius.accounts import settings
+from nuntius import clock, settings
 from nuntius.database import OUTAGES, Direct
 from nuntius.database.transactions import savepoint
 from nuntius.logs import log

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy.exc import DBAPIError
 
-from nuntius.accounts import callers
-from nuntius.accounts.callers import Acting
+from nuntius import callers
+from nuntius.callers import Acting
 from nuntius.database import Direct
 from nuntius.logs import log
 from nuntius.mail.emails import Kind

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from nuntius.accounts import audit
 from nuntius.config import config
 from nuntius.database import db, transaction
 from nuntius.errors import Invalid, refuse_any
 from nuntius.fields import Input, Words, checked
+from nuntius.identity import audit
 from nuntius.mail import drivers
 from nuntius.mail import own_accounts as smtp
 from nuntius.mail.drivers import Values

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius.accounts.callers import Client
-from nuntius.accounts.organisations import Organisation, Subscription
-from nuntius.accounts.products import NO_PRODUCT, Product
-from nuntius.accounts.servers import Server
+from nuntius.callers import Client
 from nuntius.database import db
+from nuntius.identity.organisations import Organisation, Subscription
+from nuntius.identity.products import NO_PRODUCT, Product
+from nuntius.identity.servers import Server
 
 
 class Owner(NamedTuple):

@@ -10,7 +10,7 @@ from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts.callers import Client
+from nuntius.callers import Client
 from nuntius.database import Base, Direct, db, run, transaction
 from nuntius.errors import NotFound
 from nuntius.notifications import inbox, states

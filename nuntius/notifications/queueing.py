@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import select
 
 from nuntius import clock, logs
-from nuntius.accounts.callers import Acting, Client
+from nuntius.callers import Acting, Client
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Direct, db, insert_many, transaction
 from nuntius.errors import Problems

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Select, func, or_, select
 
-from nuntius.accounts.callers import Acting
+from nuntius.callers import Acting
 from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.notifications.owners import Owner

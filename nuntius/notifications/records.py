@@ -17,9 +17,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id
 from nuntius.database.schema import only_where
+from nuntius.identity.servers import Server
 from nuntius.mail.emails import Kind
 from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned

@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
 
+from nuntius.content.addresses import Address
+from nuntius.content.locales import Tag
 from nuntius.fields import Code, Input, Line, Reference, TimeZone, checked
 from nuntius.mail.emails import Kind
 from nuntius.mail.requests import Body, Subject
 from nuntius.notifications import channels
 from nuntius.notifications.values import JsonObject, Values, within_limits
 from nuntius.sms.requests import MOST_RECIPIENTS, NumbersAsText, OwnReference, PhoneNumber
-from nuntius.text.addresses import Address
-from nuntius.text.locales import Tag
 
 Audience = Literal["customer", "internal"]
 

@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
-from nuntius.accounts import audit
 from nuntius.database import run, transaction
 from nuntius.errors import Conflict
+from nuntius.identity import audit
 from nuntius.notifications import states
 from nuntius.notifications.records import Delivery, Notification
 

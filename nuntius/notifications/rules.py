@@ -9,9 +9,9 @@ from sqlalchemy import JSON, PrimaryKeyConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
 from nuntius.database import Base, Direct, db, transaction
 from nuntius.fields import Input
+from nuntius.identity import audit
 from nuntius.notifications import channels, topics
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.requests import event_named

@@ -6,9 +6,9 @@ from sqlalchemy import UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
 from nuntius.config import config
 from nuntius.database import Base, Direct, Id, db, transaction
+from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.outbox.legs import Stop

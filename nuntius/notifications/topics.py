@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from flask import Flask, current_app
 
+from nuntius.content import locales
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.requests import Audience
 from nuntius.providers.channels.contract import Words
-from nuntius.text import locales
 
 
 class Slot(NamedTuple):

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, TypeAdapter
 
+from nuntius.content import locales
+from nuntius.content.locales import Style
 from nuntius.fields import TimeZone
-from nuntius.text import locales
-from nuntius.text.locales import Style
 
 MOST_CHARACTERS = 32_000
 DEEPEST = 12

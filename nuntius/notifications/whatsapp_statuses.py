@@ -10,8 +10,7 @@ from typing import cast
 
 from sqlalchemy import select
 
-from nuntius import clock
-from nuntius.accounts import rate_limits, settings
+from nuntius import clock, rate_limits, settings
 from nuntius.database import Direct, db, transaction
 from nuntius.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from nuntius.ids import new_id

@@ -9,17 +9,17 @@ from sqlalchemy import JSON, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
+from nuntius.content import locales
+from nuntius.content.locales import Tag
 from nuntius.database import Base, Direct, Id, db, transaction
 from nuntius.errors import NotFound
 from nuntius.fields import Input
+from nuntius.identity import audit
 from nuntius.notifications import channels, topics, words
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.requests import Audience, OrBlank, WordsRequest, event_named
 from nuntius.notifications.topics import Slot
 from nuntius.providers.channels.contract import Words
-from nuntius.text import locales
-from nuntius.text.locales import Tag
 
 EVERY_ORGANISATION = 0
 

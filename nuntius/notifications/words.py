@@ -5,14 +5,14 @@ from dataclasses import asdict
 from html import escape
 from typing import Any
 
+from nuntius.content import fragments
+from nuntius.content.markup import Paragraph
 from nuntius.errors import Invalid, refuse_any
 from nuntius.notifications import values as values_
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.requests import WordsRequest
 from nuntius.notifications.values import Reader
 from nuntius.providers.channels.contract import Note, Words
-from nuntius.text import fragments
-from nuntius.text.markup import Paragraph
 
 MOST_PLACES = 200
 MOST_FILLED_IN = 100_000  # characters; stops a long value being repeated without end

@@ -6,7 +6,6 @@ from functools import partial
 from flask import Flask
 
 from nuntius.credit import notices
-from nuntius.forgetting import purging
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import transports
 from nuntius.mail.credit_notices import CreditNoticeLane
@@ -20,8 +19,9 @@ from nuntius.operations import check
 from nuntius.outbox import legs
 from nuntius.outbox.runner import LaneKinds, Runner
 from nuntius.outbox.timed import HEARTBEAT, Timed
-from nuntius.oversight import timed as oversight
 from nuntius.reminders import scheduler
+from nuntius.reporting import timed as oversight
+from nuntius.retention import purging
 from nuntius.sms import look_ups, overdue, queue, reports
 from nuntius.sms.lane import TextLane
 from nuntius.sms.report_lane import ReportLane

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sqlalchemy import Table, func, select
 
-from nuntius.accounts.audit import AuditEntry
 from nuntius.database import db, migrating, run, transaction
 from nuntius.database.driver import Driver
 from nuntius.database.transactions import current_connection
 from nuntius.errors import Conflict, NotFound
+from nuntius.identity.audit import AuditEntry
 
 
 def move_from(path: Path) -> dict[str, object]:

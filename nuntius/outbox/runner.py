@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Flask
 
-from nuntius import tallies
+from nuntius import metrics
 from nuntius.logs import log
 from nuntius.outbox import dispatcher, leases, tasks
 from nuntius.outbox.lanes import Lane
@@ -58,7 +58,7 @@ class Runner:
             thread.join()
         for thread in self._chores:
             thread.join(timeout=2)  # timed work is safe to cut short
-        self._attempt(tallies.save)
+        self._attempt(metrics.save)
 
     def _drain(self, lane: str) -> None:
         def drain() -> None:
@@ -92,5 +92,5 @@ class Runner:
 
 
 def _save_tallies() -> None:
-    if tallies.are_due():
-        tallies.save()
+    if metrics.are_due():
+        metrics.save()

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from nuntius import clock
-from nuntius.accounts import audit, rate_limits
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.people import Person
-from nuntius.accounts.servers import hash_of
+from nuntius import clock, rate_limits
 from nuntius.database import db, transaction
 from nuntius.errors import Invalid, NotFound, TooMany
+from nuntius.identity import audit
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.people import Person
+from nuntius.identity.servers import hash_of
 from nuntius.ids import new_id
 from nuntius.payments import gateways, packs, settling
 from nuntius.payments.records import Payment

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from sqlalchemy import select
 
-from nuntius import clock
-from nuntius.accounts import rate_limits, settings
+from nuntius import clock, rate_limits, settings
 from nuntius.database import db, transaction
 from nuntius.errors import Invalid, TooMany, Unauthenticated
 from nuntius.logs import log

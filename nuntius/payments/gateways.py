@@ -10,12 +10,12 @@ from pydantic import Field, StringConstraints
 from sqlalchemy import select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius import clock
-from nuntius.accounts import audit, settings
+from nuntius import clock, settings
 from nuntius.config import WebAddress, config
 from nuntius.database import Base, db, run, transaction
 from nuntius.errors import Conflict, NotFound, refuse_any
 from nuntius.fields import Input
+from nuntius.identity import audit
 from nuntius.providers.contract import NoAnswer
 from nuntius.providers.payments import paystack
 from nuntius.providers.payments.contract import Account, PaymentDriver

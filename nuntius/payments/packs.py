@@ -9,10 +9,10 @@ from sqlalchemy import CheckConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import NotFound
 from nuntius.fields import LARGEST_COUNT, Input
+from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.payments.money import Currency
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Mapped
 
-from nuntius.accounts import settings
+from nuntius import settings
+from nuntius.content import markup
 from nuntius.database import Base, Direct, Id
 from nuntius.mail import own_mail
 from nuntius.mail.requests import Action
 from nuntius.payments import money
 from nuntius.payments.records import Payment
-from nuntius.text import markup
 
 
 class ReceiptCount(Base):

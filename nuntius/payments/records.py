@@ -7,11 +7,11 @@ from typing import Literal, get_args
 from sqlalchemy import CheckConstraint, ForeignKey, Index, or_, select, text
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
-from nuntius.accounts.organisations import Organisation
 from nuntius.config import config
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
 from nuntius.providers.payments.contract import Charge
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.audit import AuditEntry
 from nuntius.credit import ledger
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict
 from nuntius.fields import Input, Line
+from nuntius.identity import audit
+from nuntius.identity.audit import AuditEntry
 from nuntius.payments import gateways, money, receipts
 from nuntius.payments.records import Payment, State
 from nuntius.providers.payments.contract import Finding, NotStarted, Started

@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, Select, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.requests import Audience

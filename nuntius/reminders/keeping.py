@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy.exc import IntegrityError
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting, Client
+from nuntius.callers import Acting, Client
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid, Problems, refuse_any
 from nuntius.notifications.contacts import Contacts

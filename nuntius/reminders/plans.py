@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from nuntius.accounts.organisations import Subscription
-from nuntius.accounts.products import NO_PRODUCT
 from nuntius.database import db
+from nuntius.identity.organisations import Subscription
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments

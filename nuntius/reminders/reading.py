@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from nuntius.accounts import settings
+from nuntius import settings
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import db
 from nuntius.errors import Invalid, NotFound

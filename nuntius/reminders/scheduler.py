@@ -14,8 +14,7 @@ from itertools import cycle
 from sqlalchemy import PrimaryKeyConstraint, UnaryExpression, select
 from sqlalchemy.orm import Mapped, selectinload
 
-from nuntius import clock
-from nuntius.accounts import callers
+from nuntius import callers, clock
 from nuntius.database import Base, Direct, db, insert_many, transaction
 from nuntius.notifications import queueing
 from nuntius.notifications.owners import Owned, Owner

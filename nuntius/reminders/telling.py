@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nuntius.accounts.callers import Acting
+from nuntius.callers import Acting
 from nuntius.database import transaction
 from nuntius.notifications import people, queueing
 from nuntius.notifications.contacts import DETAILS

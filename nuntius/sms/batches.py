@@ -9,13 +9,13 @@ from sqlalchemy import CheckConstraint, ForeignKey, Index, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
-from nuntius.accounts.servers import Server
+from nuntius.callers import Acting
 from nuntius.database import Base, Direct, Id, db, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
+from nuntius.identity.servers import Server
 from nuntius.webhooks import events
 from nuntius.webhooks.endpoints import EventType
 

@@ -10,13 +10,13 @@ from sqlalchemy import ColumnElement, and_, func, or_, select, update
 from sqlalchemy.orm import aliased
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.callers import Acting, Client
+from nuntius.callers import Acting, Client
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, run, transaction
 from nuntius.errors import Conflict, Invalid, Problems
+from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks

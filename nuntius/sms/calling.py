@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from nuntius import tallies
+from nuntius import metrics
+from nuntius.content.wording import fit_to_keep
 from nuntius.logs import log
 from nuntius.outbox.pace import Pace, sleep_until
 from nuntius.providers import http
@@ -18,7 +19,6 @@ from nuntius.providers.sms.contract import (
     Unreachable,
 )
 from nuntius.sms.last_checks import Ready
-from nuntius.text.wording import fit_to_keep
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def hand_over(
 ) -> list[Handed]:
     sleep_until(slot)
     try:
-        with http.before_write(pace.admit), tallies.timed("answer_seconds", provider=provider):
+        with http.before_write(pace.admit), metrics.timed("answer_seconds", provider=provider):
             answers = _send(driver, [each.text for each in group])
     except Exception as error:
         # As an answer it rests the provider, so a broken driver cannot spoil the whole queue.

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import bindparam, func, select
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting, Client
-from nuntius.accounts.servers import Server
+from nuntius.callers import Acting, Client
 from nuntius.database import run
 from nuntius.errors import TooMany, refuse_any
+from nuntius.identity.servers import Server
 from nuntius.sms import queue
 from nuntius.sms.messages import Message
 

@@ -8,15 +8,15 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting, Client
-from nuntius.accounts.organisations import Organisation
+from nuntius.callers import Acting, Client
+from nuntius.content import numbers, segments
+from nuntius.content.wording import Finished, Wording
 from nuntius.database import run
 from nuntius.errors import Forbidden, Invalid, refuse_any
+from nuntius.identity.organisations import Organisation
 from nuntius.sms import codes, templates
 from nuntius.sms.links import Shortener
 from nuntius.sms.requests import QuoteRequest, WordingRequest
-from nuntius.text import numbers, segments
-from nuntius.text.wording import Finished, Wording
 
 MOST_CHARACTERS = 10_000  # far past ten segments; stops a long value being repeated without end
 MOST_PLACES = 100

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints, WrapValidator
 
-from nuntius.accounts import audit
 from nuntius.config import WebAddress
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid, refuse_any
 from nuntius.fields import Input
+from nuntius.identity import audit
 from nuntius.providers.sms import contract, driver_class
 from nuntius.sms import health, providers, senders
 from nuntius.sms.providers import Provider, Role

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from nuntius.content import segments
+from nuntius.content.wording import Wording
 from nuntius.sms.composing import MOST_CHARACTERS, MOST_PLACES
-from nuntius.text import segments
-from nuntius.text.wording import Wording
 
 LONGEST_EXAMPLE = 200
 MOST_NAMED = 8

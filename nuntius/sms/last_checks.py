@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nuntius.blocks.entries import Blocked
+from nuntius.blocklist.entries import Blocked
+from nuntius.content.wording import Finished
 from nuntius.database import Direct
 from nuntius.outbox.legs import ERASED, Overseer
 from nuntius.outbox.tasks import Claim
@@ -12,7 +13,6 @@ from nuntius.providers.sms.contract import OutgoingText
 from nuntius.sms import sending
 from nuntius.sms.providers import Provider
 from nuntius.sms.sender_names import Names
-from nuntius.text.wording import Finished
 from nuntius.vault import Unreadable
 
 

@@ -9,10 +9,10 @@ from sqlalchemy.orm import Mapped, mapped_column
 from werkzeug.urls import iri_to_uri
 
 from nuntius import clock
-from nuntius.accounts.organisations import Organisation
 from nuntius.config import config
 from nuntius.database import Base, Direct, db
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
 from nuntius.vault import vault
 
 CODE_LENGTH = 10

@@ -6,14 +6,14 @@ from typing import Literal
 from sqlalchemy import CheckConstraint, ColumnElement, ForeignKey, Index, Select, and_, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius.accounts.callers import Acting
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
-from nuntius.accounts.servers import Server
+from nuntius.callers import Acting
 from nuntius.credit.charging import PaidFrom
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
+from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
 from nuntius.sms.batches import Batch
 

@@ -5,8 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, select, true, update
 
-from nuntius import clock
-from nuntius.accounts import settings
+from nuntius import clock, settings
 from nuntius.database import db, run, transaction
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Task

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from nuntius.blocks.entries import Blocked
+from nuntius.blocklist.entries import Blocked
+from nuntius.content import segments
+from nuntius.content.recipient_lists import RecipientList
+from nuntius.content.sheets import Row
 from nuntius.credit.charging import Estimate
 from nuntius.errors import Invalid
 from nuntius.sms import bulk, senders, uploads
@@ -14,9 +17,6 @@ from nuntius.sms.bulk import BulkDraft, BulkText, Drafter
 from nuntius.sms.drafts import Character, Draft
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
 from nuntius.sms.uploads import Upload
-from nuntius.text import segments
-from nuntius.text.recipient_lists import RecipientList
-from nuntius.text.sheets import Row
 
 _OVERFLOW = "It has more cells than there are headings. Put quotes around a cell with a comma."
 

@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Index, UniqueConstraint, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius import clock
-from nuntius.accounts import rate_limits, settings
+from nuntius import clock, rate_limits, settings
 from nuntius.database import Base, Direct, Id, db, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, Unauthenticated

@@ -7,11 +7,11 @@ from typing import Literal
 from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.accounts import settings
-from nuntius.accounts.organisations import Organisation
+from nuntius import settings
 from nuntius.database import Base, Id
 from nuntius.database.recent import SeldomChanging
 from nuntius.database.schema import only_where
+from nuntius.identity.organisations import Organisation
 
 NameState = Literal["to_register", "submitted", "registered", "refused", "replaced", "withdrawn"]
 

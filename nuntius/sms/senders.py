@@ -10,11 +10,11 @@ from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.servers import Server
 from nuntius.database import Base, db, transaction
 from nuntius.errors import Conflict, Invalid
+from nuntius.identity import audit
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.servers import Server
 from nuntius.sms import providers
 from nuntius.sms.sender_names import Names, NameState, SenderName
 from nuntius.webhooks import events

@@ -9,13 +9,14 @@ from typing import Any
 from sqlalchemy import select
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.callers import Acting
+from nuntius.callers import Acting
+from nuntius.content.wording import Finished
 from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, transaction
 from nuntius.errors import Conflict, Invalid, NotFound, Problems
+from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
@@ -25,7 +26,6 @@ from nuntius.sms import codes, composing, links, messages, queue, states
 from nuntius.sms.composing import Composer, Words
 from nuntius.sms.messages import Kind, Message
 from nuntius.sms.requests import TextRequest
-from nuntius.text.wording import Finished
 from nuntius.vault import vault
 
 CANCELLED = ("cancelled", "It was cancelled before it left.")

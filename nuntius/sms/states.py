@@ -9,13 +9,13 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from nuntius import clock, tallies
-from nuntius.accounts.products import NO_PRODUCT
+from nuntius import clock, metrics
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
 from nuntius.database import Direct, after_commit, db
 from nuntius.database.direct import as_day, as_time
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.outbox import legs
 from nuntius.sms import batches, usage
 from nuntius.sms.messages import CLIENT_PAID, Kind, State, counted_as
@@ -185,7 +185,7 @@ class _Effects:
         events.tell_senders(self._events)
         legs.tell_of(self._legs)
         for (provider, state), texts in self._outcomes.items():
-            after_commit(partial(tallies.count, "texts", texts, provider=provider, state=state))
+            after_commit(partial(metrics.count, "texts", texts, provider=provider, state=state))
 
     def _batch_of(self, text: _Text) -> str | None:
         if text.batch_id and text.batch_id not in self._batches:

@@ -6,13 +6,13 @@ from sqlalchemy import JSON, Row, bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.callers import Caller
+from nuntius.callers import Caller
+from nuntius.content.wording import Wording
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.errors import Invalid, NotFound, refuse_any
 from nuntius.fields import Code, Input, Words
+from nuntius.identity import audit
 from nuntius.paging import Page, page_of
-from nuntius.text.wording import Wording
 
 CODE_TOKENS = ("code", "minutes", "host", "name")  # all that a company-paid template may hold
 

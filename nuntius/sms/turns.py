@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from itertools import count, groupby
 from typing import NamedTuple
 
-from nuntius import clock
-from nuntius.accounts import settings
+from nuntius import clock, settings
 from nuntius.database import Direct
 from nuntius.outbox.lanes import Claimer
 from nuntius.outbox.tasks import Claim

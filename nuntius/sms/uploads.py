@@ -8,18 +8,18 @@ from sqlalchemy import JSON, ForeignKey, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import clock
-from nuntius.accounts.callers import client_of
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import Product
+from nuntius.callers import client_of
+from nuntius.content.sheets import Row
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.errors import NotFound
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
 from nuntius.ids import new_id
 from nuntius.sms import bulk
 from nuntius.sms.batches import Batch
 from nuntius.sms.bulk import BulkDraft, Drafter
 from nuntius.sms.composing import ByStaff
 from nuntius.sms.requests import WordingRequest
-from nuntius.text.sheets import Row
 
 KEPT_FOR = timedelta(days=1)
 

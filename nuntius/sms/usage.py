@@ -9,10 +9,10 @@ from sqlalchemy import ForeignKey, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts.callers import Client
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.products import NO_PRODUCT
+from nuntius.callers import Client
 from nuntius.database import Base, Direct, db, run
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import NO_PRODUCT
 
 
 class Usage(Base):

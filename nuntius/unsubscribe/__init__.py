@@ -2,10 +2,10 @@
 
 from flask import Flask
 
-from nuntius import pages
+from nuntius import web
 from nuntius.unsubscribe.page import blueprint
 
 
 def register(app: Flask) -> None:
-    pages.register(app)
+    web.register(app)
     app.register_blueprint(blueprint)

@@ -5,7 +5,7 @@ from flask import Blueprint, Response, request
 from nuntius.errors import NotFound
 from nuntius.mail import unsubscribing
 from nuntius.mail.unsubscribing import Reader
-from nuntius.pages import error_pages, render
+from nuntius.web import error_pages, render
 
 LARGEST_BODY = 16 * 1024
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.accounts import audit
-from nuntius.accounts.servers import Server
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Conflict, NotFound
+from nuntius.identity import audit
+from nuntius.identity.servers import Server
 from nuntius.outbox import tasks
 from nuntius.paging import Page, page_of
 from nuntius.webhooks.endpoints import Endpoint

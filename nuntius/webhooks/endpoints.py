@@ -11,13 +11,13 @@ from sqlalchemy import JSON, ForeignKey, Select, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts import audit
-from nuntius.accounts.callers import Caller
-from nuntius.accounts.servers import Server
+from nuntius.callers import Caller
 from nuntius.config import config
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import Input
+from nuntius.identity import audit
+from nuntius.identity.servers import Server
 from nuntius.ids import new_id
 from nuntius.paging import Page, page_of
 from nuntius.providers import public

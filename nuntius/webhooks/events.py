@@ -10,9 +10,9 @@ from sqlalchemy import ColumnElement, ForeignKey, bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.accounts.organisations import Organisation
-from nuntius.accounts.servers import Server, acts_for
 from nuntius.database import Base, Id, insert_many, run
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.servers import Server, acts_for
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
 from nuntius.webhooks.endpoints import Endpoint, EventType

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from nuntius.accounts.settings import Settings
 from nuntius.cli import main
 from nuntius.config import Config
+from nuntius.settings import Settings
 
 MANUAL = (Path(__file__).parents[2] / "docs/settings.md").read_text()
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from nuntius.oversight import alerts, spending
+from nuntius.reporting import alerts, spending
 from tests.standins import Arkesel, Twilio
 from tests.standins.smtp import SmtpServer
 from tests.standins.whatsapp import WhatsApp, error

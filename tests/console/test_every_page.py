@@ -6,7 +6,7 @@ import re
 import pytest
 
 from nuntius.database import db
-from nuntius.pages import exports
+from nuntius.web import exports
 from tests.support.crawling import MARKUP, crawl, fill, pages_among, queries_for
 from tests.support.members import add_member
 from tests.support.product import numbers

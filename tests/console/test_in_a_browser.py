@@ -4,7 +4,7 @@ import pyotp
 import pytest
 from playwright.sync_api import expect
 
-from nuntius.pages.security import HTMX_VERSION
+from nuntius.web.security import HTMX_VERSION
 from tests.support.browser import PHONE
 from tests.support.product import NUMBER, created
 from tests.support.staff import PASSWORD, add_staff

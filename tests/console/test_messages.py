@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from nuntius.oversight import text_counts
 from nuntius.paging import PAGE_SIZE
 from nuntius.providers.sms.log import NUMBERS
+from nuntius.reporting import text_counts
 from tests.support import mail
 from tests.support.product import NUMBER, numbers
 from tests.support.staff import problems_of, words_of

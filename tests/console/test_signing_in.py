@@ -3,7 +3,7 @@ from urllib.parse import urlencode
 
 import pyotp
 
-from nuntius.accounts import passwords, people
+from nuntius.identity import passwords, people
 from tests.support.staff import PASSWORD, Visitor, add_staff, hidden_fields, problems_of, words_of
 
 NEW = "a different password"

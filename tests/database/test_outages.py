@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from flask import has_request_context
 
-from nuntius import tallies
+from nuntius import metrics
 from tests.support import mail, notifications
 from tests.support.product import created, numbers
 
@@ -59,7 +59,7 @@ school = mail.school  # its product has a domain to send e-mail from
 def cutter(service, school, monkeypatch):
     service.give_credit(school, 1000)
     service.set("api.requests_per_minute", 100_000)  # so that requests make the same statements
-    monkeypatch.setattr(tallies, "SAVED_EVERY", 3600)
+    monkeypatch.setattr(metrics, "SAVED_EVERY", 3600)
     return Cutter(monkeypatch, reconnect=school.credit)
 
 
@@ -90,7 +90,7 @@ def test_a_cancellation_cut_off_at_any_statement_is_a_503(school, cutter):
 
 
 def test_counts_that_cannot_be_saved_do_not_spoil_the_answer(school, cutter, monkeypatch):
-    monkeypatch.setattr(tallies, "SAVED_EVERY", 0)
+    monkeypatch.setattr(metrics, "SAVED_EVERY", 0)
 
     cut = cutter.at_each_statement(lambda _: school.try_text())
 

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from nuntius.forgetting import purging
+from nuntius.retention import purging
 from tests.support import crawling, mail
 from tests.support.members import Member
 from tests.support.notifications import finished, notify

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from nuntius.accounts import callers
+from nuntius import callers
 from nuntius.database import transaction
 from nuntius.notifications import queueing, reading, topics
 from nuntius.notifications.owners import Owner

@@ -1,6 +1,6 @@
 import pytest
 
-from nuntius.accounts.guesses import A_MINUTE_FROM_ONE_ADDRESS
+from nuntius.identity.guesses import A_MINUTE_FROM_ONE_ADDRESS
 from tests.support.staff import Visitor, add_staff
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nuntius.pages.exports import marked
+from nuntius.web.exports import marked
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nuntius.pages.charts import day_chart
-from nuntius.pages.formats import duration, percent
+from nuntius.web.charts import day_chart
+from nuntius.web.formats import duration, percent
 
 
 @pytest.mark.parametrize(

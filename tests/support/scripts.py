@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from nuntius.pages.security import HTMX_VERSION
+from nuntius.web.security import HTMX_VERSION
 from tests.support.servers import NotInstalled
 
 AXE_VERSION = "4.14.1"

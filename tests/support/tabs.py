@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from nuntius.pages.security import HTMX_URL
+from nuntius.web.security import HTMX_URL
 from tests.support import scripts
 from tests.support.browser import DESKTOP, PHONE
 from tests.support.servers import NotInstalled

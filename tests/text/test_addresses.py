@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nuntius.text.addresses import BadAddress, normalise
+from nuntius.content.addresses import BadAddress, normalise
 
 CASES = [
     *map(json.loads, (Path(__file__).parent / "cases/emails.jsonl").read_text().splitlines()),

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nuntius.text.markup import literal, paragraphs
+from nuntius.content.markup import literal, paragraphs
 
 
 def test_bold_italic_code_and_links_are_drawn_a_paragraph_a_line():

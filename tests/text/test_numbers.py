@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from phonenumbers import PhoneNumberFormat, PhoneNumberType
 
-from nuntius.text.numbers import BadNumber, Number, is_country, normalise
+from nuntius.content.numbers import BadNumber, Number, is_country, normalise
 
 LINES = (Path(__file__).parent / "cases/numbers.jsonl").read_text().splitlines()
 AMA = Number("+233244123456", "GH")

@@ -1,7 +1,7 @@
 import pytest
 
-from nuntius.text.recipient_lists import RecipientList
-from nuntius.text.sheets import read_file
+from nuntius.content.recipient_lists import RecipientList
+from nuntius.content.sheets import read_file
 
 
 def values_with(amount):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nuntius.text.segments import Measure, measure, with_plain_lookalikes
+from nuntius.content.segments import Measure, measure, with_plain_lookalikes
 
 LINES = (Path(__file__).parent / "cases/segments.jsonl").read_text().splitlines()
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)

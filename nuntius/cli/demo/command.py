@@ -12,15 +12,15 @@ from typing import Any
 import click
 import httpx
 
-from nuntius.accounts import organisations, passwords, people, servers, staff
-from nuntius.accounts.passwords import NewPassword
-from nuntius.accounts.people import StaffRole
-from nuntius.accounts.staff import NewStaff
 from nuntius.cli.common import read_config
 from nuntius.cli.demo import history
 from nuntius.cli.demo.world import ACTOR, GIVEN_NAMES, MEMBER
 from nuntius.cli.running import port_option, ready_to_serve
 from nuntius.database import db, transaction
+from nuntius.identity import organisations, passwords, people, servers, staff
+from nuntius.identity.passwords import NewPassword
+from nuntius.identity.people import StaffRole
+from nuntius.identity.staff import NewStaff
 from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from nuntius.accounts.callers import Acting
+from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES
 from nuntius.fields import checked
 from nuntius.notifications import rules

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from nuntius import clock
-from nuntius.accounts.callers import Acting
-from nuntius.blocks import blocking
-from nuntius.blocks.blocking import Entry
+from nuntius.blocklist import blocking
+from nuntius.blocklist.blocking import Entry
+from nuntius.callers import Acting
 from nuntius.cli.demo import diary, notices, world
 from nuntius.cli.demo.world import ACTOR, Cast
 from nuntius.database import transaction

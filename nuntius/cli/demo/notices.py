@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nuntius.accounts.callers import Acting
+from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES, Cast
 from nuntius.fields import checked
 from nuntius.notifications import accepting, people, queueing, rules, switches, wordings

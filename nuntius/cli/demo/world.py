@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
-from nuntius.accounts import callers, members, organisations, people, products, servers, settings
-from nuntius.accounts.callers import Acting
-from nuntius.accounts.members import NewMember
-from nuntius.accounts.organisations import NewOrganisation, Terms
-from nuntius.accounts.products import NewProduct, Product
-from nuntius.accounts.servers import NewServer
+from nuntius import callers, settings
+from nuntius.callers import Acting
 from nuntius.credit import ledger
 from nuntius.credit.ledger import Adjustment
 from nuntius.database import db, transaction
+from nuntius.identity import members, organisations, people, products, servers
+from nuntius.identity.members import NewMember
+from nuntius.identity.organisations import NewOrganisation, Terms
+from nuntius.identity.products import NewProduct, Product
+from nuntius.identity.servers import NewServer
 from nuntius.ids import new_id
 from nuntius.mail import connecting as mail_connecting
 from nuntius.payments import buying, gateways, packs, settling

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import httpx
 
+from nuntius.content.wording import Wording
 from nuntius.providers import http
 from nuntius.providers.mail.contract import Answer, DriverSettings, NotTaken, Tested, Unknown
 from nuntius.providers.public import NotPublic
-from nuntius.text.wording import Wording
 
 Contact = Literal["id", "email", "phone", "slack"]
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 import httpx
 from pydantic import Field, StringConstraints
 
+from nuntius.content.wording import fit_to_keep
 from nuntius.providers import http, public, signatures, untrusted
 from nuntius.providers.channels.contract import Contact, Note, no_answer
 from nuntius.providers.mail.contract import (
@@ -19,7 +20,6 @@ from nuntius.providers.mail.contract import (
     Unknown,
 )
 from nuntius.providers.untrusted import as_list, as_object
-from nuntius.text.wording import fit_to_keep
 
 _THROTTLED = {"4", "80007", "130429", "131056"}
 _UNDER_MAINTENANCE = "131057"

@@ -1,8 +1,8 @@
 """What SES's and Resend's reports have in common: Resend uses SES's words for a bounce."""
 
+from nuntius.content.addresses import BadAddress, normalise
 from nuntius.providers import untrusted
 from nuntius.providers.mail.contract import Outcome
-from nuntius.text.addresses import BadAddress, normalise
 
 _LONGEST_DIAGNOSTIC = 500
 _NOT_THE_ADDRESS = (

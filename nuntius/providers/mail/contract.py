@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from nuntius.text.addresses import Mailbox
+from nuntius.content.addresses import Mailbox
 
 RECORD_HEADER = "X-Nuntius-Email"
 

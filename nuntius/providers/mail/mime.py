@@ -8,8 +8,8 @@ import binascii
 from email.header import Header
 from email.utils import formatdate
 
+from nuntius.content.addresses import LONGEST_NAME, Mailbox
 from nuntius.providers.mail.contract import Letter
-from nuntius.text.addresses import LONGEST_NAME, Mailbox
 
 _BOUNDARY = "=_nuntius"  # quoted-printable never holds "=_"
 

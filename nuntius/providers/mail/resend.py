@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 import httpx
 from pydantic import Field, HttpUrl, StringConstraints
 
+from nuntius.content.addresses import Mailbox
 from nuntius.providers import http, untrusted
 from nuntius.providers.mail import mime
 from nuntius.providers.mail.contract import (
@@ -20,7 +21,6 @@ from nuntius.providers.mail.contract import (
     Unknown,
     unpaced,
 )
-from nuntius.text.addresses import Mailbox
 
 RECORD_TAG = "email"
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 import trustme
 
+from nuntius.content.addresses import Mailbox
 from nuntius.providers.mail.contract import Accepted, Letter, NotTaken, Surroundings, Unknown
 from nuntius.providers.mail.smtp import Smtp
 from nuntius.providers.mail.smtp_connection import SmtpSettings
-from nuntius.text.addresses import Mailbox
 from tests.standins.smtp import DROP, SmtpServer
 
 LETTER = Letter(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from nuntius.content.numbers import normalise
 from nuntius.providers.sms.contract import (
     Account,
     BadSignature,
@@ -15,7 +16,6 @@ from nuntius.providers.sms.contract import (
     Unreachable,
 )
 from nuntius.providers.sms.log import NUMBERS, Log
-from nuntius.text.numbers import normalise
 from tests.providers.sms.kit import BASE_URL, TEXT
 
 

@@ -1,0 +1,115 @@
+"""The one module that changes the block list. Every change is a line in its history."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, text
+
+from nuntius import clock, settings
+from nuntius.blocklist import entries, history
+from nuntius.blocklist.entries import Block, Cause, Channel
+from nuntius.blocklist.history import Action, HistoryLine
+from nuntius.database import db, insert_many, run, transaction
+from nuntius.database.schema import UtcDateTime
+from nuntius.errors import Conflict, Invalid, NotFound
+from nuntius.fields import Input, Line, checked
+from nuntius.identity import audit
+from nuntius.ids import new_id
+
+SOFT_BOUNCES_THAT_BLOCK = 3
+SOFT_BOUNCES_COUNT_FOR = timedelta(days=7)
+RECIPIENT = "recipient"  # the actor who holds an unsubscribe link
+
+
+@dataclass(frozen=True)
+class Entry:
+    channel: Channel
+    address: str
+    cause: Cause
+    organisation_id: int | None = None
+    detail: str | None = None
+    email: str | None = None
+
+
+class _Noted(Input):
+    note: Line | None
+
+
+_ADD = text(
+    "INSERT INTO blocks (public_id, channel, address, organisation_id, cause, detail, email,"
+    " created_at) VALUES (:public_id, :channel, :address, :organisation_id, :cause, :detail,"
+    " :email, :now) ON CONFLICT DO NOTHING"
+).bindparams(bindparam("now", type_=UtcDateTime))
+
+
+@transaction()
+def add(entry: Entry, actor: str) -> str | None:
+    """Returns the block's public ID, or None if there is one already: the first cause stands."""
+    public_id = new_id("blk")
+    if not run(_ADD, {**vars(entry), "public_id": public_id, "now": clock.now()}).rowcount:
+        return None
+    _write_line("blocked", entry, actor)
+    return public_id
+
+
+@transaction()
+def add_by_hand(typed: str, note: str | None, actor: str) -> Block:
+    """Takes an address, or a number in international form."""
+    channel, address = entries.recipient_of(typed)
+    public_id = add(Entry(channel, address, "by_hand", detail=_checked_note(note)), actor)
+    if public_id is None:
+        raise Conflict(f"{address} is blocked already.")
+    audit.record(actor, "block.added", public_id, after={"channel": channel})
+    return entries.find(public_id)
+
+
+@transaction()
+def add_soft_bounce(address: str, detail: str | None, email: str | None, actor: str) -> None:
+    if db.engine.dialect.name == "postgresql":  # or two at once would each miss the other
+        run(select(func.pg_advisory_xact_lock(func.hashtext(address)))).all()
+    entry = Entry("email", address, "soft_bounces", detail=detail, email=email)
+    _write_line("soft_bounce", entry, actor)
+    tally = history.soft_bounces(address, since=clock.now() - SOFT_BOUNCES_COUNT_FOR)
+    if tally >= SOFT_BOUNCES_THAT_BLOCK:
+        add(entry, actor)
+
+
+@transaction()
+def lift(public_id: str, reason: str, note: str | None, actor: str) -> None:
+    reasons = settings.current().block_lift_reasons
+    if reason not in reasons:
+        raise Invalid(("reason", f"It must be one of: {', '.join(reasons)}."))
+    note = _checked_note(note)
+    entry = _remove(Block.public_id == public_id)
+    if entry is None:
+        raise NotFound("There is no such block. It may have been lifted.")
+    _write_line("lifted", replace(entry, detail=note), actor, reason)
+    audit.record(
+        actor, "block.lifted", public_id, before={"cause": entry.cause}, after={"reason": reason}
+    )
+
+
+def unsubscribe(address: str, organisation_id: int, email: str | None) -> None:
+    add(Entry("email", address, "unsubscribed", organisation_id, email=email), RECIPIENT)
+
+
+@transaction()
+def resubscribe(address: str, organisation_id: int) -> None:
+    """Undoes an unsubscribe, and no other kind of block."""
+    if entry := _remove(Block.address == address, Block.organisation_id == organisation_id):
+        _write_line("resubscribed", entry, RECIPIENT)
+
+
+def _remove(*which: ColumnElement[bool]) -> Entry | None:
+    columns = (getattr(Block, name) for name in Entry.__dataclass_fields__)
+    removed = run(delete(Block).where(*which).returning(*columns)).first()
+    return Entry(*removed) if removed else None
+
+
+def _write_line(action: Action, entry: Entry, actor: str, reason: str | None = None) -> None:
+    line = {"at": clock.now(), "actor": actor, "action": action, "reason": reason}
+    insert_many(HistoryLine, [vars(entry) | line])
+
+
+def _checked_note(note: str | None) -> str | None:
+    return checked(_Noted, note=note or None).note

@@ -1,0 +1,65 @@
+"""What has happened to each address. The database refuses to edit or delete a line."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import CheckConstraint, ForeignKey, Index, func, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from nuntius.blocklist.entries import Cause, Channel, fragment
+from nuntius.database import Base, Id, db
+from nuntius.identity.organisations import Organisation
+from nuntius.paging import Page, page_of
+
+Action = Literal["blocked", "soft_bounce", "resubscribed", "lifted"]
+
+
+class HistoryLine(Base):
+    __tablename__ = "block_history"
+    __table_args__ = (
+        CheckConstraint("action <> 'lifted' OR reason IS NOT NULL", name="a_lift_has_a_reason"),
+        Index(None, "address", "id"),
+    )
+
+    id: Mapped[Id]
+    at: Mapped[datetime]
+    actor: Mapped[str]
+    action: Mapped[Action]
+    channel: Mapped[Channel]
+    address: Mapped[str]
+    organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
+    cause: Mapped[Cause | None]
+    reason: Mapped[str | None]  # for a lift
+    detail: Mapped[str | None]
+    email: Mapped[str | None]
+
+    organisation: Mapped[Organisation | None] = relationship(lazy="selectin")
+
+
+def search(words: str = "", cursor: str | None = None) -> Page[HistoryLine]:
+    """By any part of an address or number, newest first."""
+    query = select(HistoryLine).where(
+        HistoryLine.address.contains(fragment(words), autoescape=True)
+    )
+    return page_of(query, HistoryLine.id, cursor, newest_first=True)
+
+
+def of(address: str, cursor: str | None = None) -> Page[HistoryLine]:
+    query = select(HistoryLine).filter_by(address=address)
+    return page_of(query, HistoryLine.id, cursor, newest_first=True)
+
+
+def soft_bounces(address: str, since: datetime) -> int:
+    """Lifting a block starts the tally again."""
+    last_lift = select(func.coalesce(func.max(HistoryLine.id), 0)).where(
+        HistoryLine.address == address,
+        HistoryLine.action == "lifted",
+        HistoryLine.organisation_id.is_(None),
+    )
+    tally = select(func.count()).where(
+        HistoryLine.address == address,
+        HistoryLine.action == "soft_bounce",
+        HistoryLine.at >= since,
+        HistoryLine.id > last_lift.correlate(None).scalar_subquery(),
+    )
+    return db.session.scalar(tally) or 0

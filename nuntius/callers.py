@@ -1,0 +1,165 @@
+"""Who is calling and for whom, as plain values read once for each request."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Select, Text, and_, bindparam, cast, func, literal_column, select
+
+from nuntius import rate_limits, settings
+from nuntius.database import Direct, db, transaction
+from nuntius.errors import Forbidden, Invalid, Unauthenticated
+from nuntius.identity import organisations
+from nuntius.identity.organisations import NewOrganisation, Organisation, Subscription, Terms
+from nuntius.identity.products import Product
+from nuntius.identity.servers import Key, Scope, Server, acts_for, hash_of
+from nuntius.paging import Page, page_of
+from nuntius.settings import Settings
+
+
+@dataclass(frozen=True)
+class Client:
+    """An organisation, as the user of one product or of none."""
+
+    id: int
+    public_id: str
+    name: str
+    country: str | None
+    product_id: int | None
+    texts_a_month: int
+    hosts: list[str]
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A server that has shown a good key."""
+
+    server_id: int
+    public_id: str
+    product_id: int | None
+    finished_text: bool
+    scopes: list[Scope]
+    named_client: Client | None
+
+    def require(self, scope: Scope) -> None:
+        if scope not in self.scopes:
+            raise Forbidden(f"This key does not have the {scope} scope.")
+
+    def require_finished_text(self) -> None:
+        if not self.finished_text:
+            raise Forbidden("This server may send templates only, not its own wording.")
+
+
+@dataclass(frozen=True)
+class Acting:
+    """A server acting for an organisation that it may act for."""
+
+    caller: Caller
+    client: Client
+
+
+_own_organisation = (
+    select(Organisation.public_id)
+    .where(Organisation.id == Server.organisation_id)
+    .correlate(Server)
+    .scalar_subquery()
+)
+_SETTINGS_WHERE = """coalesce((
+    SELECT {joined}('"' || settings.key || '": ' || CAST(settings.value AS TEXT), ',')
+    FROM settings WHERE settings.organisation_id {owner}
+), '')"""
+
+
+def _identifying(joined: str) -> Select[*tuple[Any, ...]]:
+    """All that a request needs to know, in one trip. `joined` is the string aggregate."""
+    return (
+        select(
+            *(Server.id, Server.public_id, Server.product_id, Server.finished_text),
+            cast(Key.scopes, Text),
+            literal_column(_SETTINGS_WHERE.format(joined=joined, owner="IS NULL")),
+            literal_column(_SETTINGS_WHERE.format(joined=joined, owner="= organisations.id")),
+            *(Organisation.id, Organisation.public_id, Organisation.name, Organisation.country),
+            Subscription.texts_a_month,
+            cast(Subscription.hosts, Text),
+        )
+        .join_from(Key, Server)
+        .outerjoin(
+            Organisation,
+            and_(
+                Organisation.public_id == func.coalesce(bindparam("named"), _own_organisation),
+                acts_for(Organisation.id.expression),
+            ),
+        )
+        .outerjoin(
+            Subscription,
+            and_(
+                Subscription.organisation_id == Organisation.id,
+                Subscription.product_id == Server.product_id,
+            ),
+        )
+        .where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
+    )
+
+
+_IDENTIFY = Direct(_identifying("group_concat"), on_postgresql=_identifying("string_agg"))
+
+
+def identify(secret: str, organisation: str | None) -> Caller:
+    """Check the key and count the request. An organisation's own server need not name it."""
+    found = _IDENTIFY.run({"hash": hash_of(secret), "named": organisation})
+    if not found:
+        raise Unauthenticated("The key is wrong, or has been revoked.")
+    server_id, public_id, product_id, finished_text, scopes, for_all, own, *named = found[0]
+    in_force = settings.from_stored(for_all, own)
+    rate_limits.spend(f"requests:{public_id}", in_force.requests_per_minute)
+    client_id, client_public_id, name, country, texts_a_month, hosts = named
+    client = None
+    if client_id is not None:
+        terms = (texts_a_month or 0, json.loads(hosts or "[]"))
+        client = Client(client_id, client_public_id, name, country, product_id, *terms, in_force)
+    return Caller(server_id, public_id, product_id, bool(finished_text), json.loads(scopes), client)
+
+
+def act_for(secret: str, organisation: str | None) -> Acting:
+    caller = identify(secret, organisation)
+    caller.require("notify")
+    if caller.named_client:
+        return Acting(caller, caller.named_client)
+    if organisation is None:
+        raise Invalid(("X-Organisation", "Name the organisation in this header, as org_…."))
+    raise Forbidden("This server may not act for that organisation.")
+
+
+def client_of(organisation_id: int, product_id: int | None) -> Client:
+    """For work that no request with a key has just asked for."""
+    owner = db.session.get_one(Organisation, organisation_id)
+    terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
+    allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
+    named = (owner.id, owner.public_id, owner.name, owner.country)
+    return Client(*named, product_id, *allowed, settings.current(owner.id))
+
+
+def acting_later(server_id: int, organisation_id: int) -> Acting:
+    """For carrying out what a server asked for earlier, when its key was checked."""
+    server = db.session.get_one(Server, server_id)
+    client = client_of(organisation_id, server.product_id)
+    named = (server.id, server.public_id, server.product_id)
+    return Acting(Caller(*named, server.finished_text, [], client), client)
+
+
+def clients_of(caller: Caller, cursor: str | None) -> Page[Organisation]:
+    allowed = select(Organisation).join(
+        Server, and_(Server.id == caller.server_id, acts_for(Organisation.id.expression))
+    )
+    return page_of(allowed, Organisation.id, cursor)
+
+
+@transaction()
+def onboard(caller: Caller, new: NewOrganisation) -> Organisation:
+    """Add an organisation, subscribed to the caller's product. Its terms are for staff to set."""
+    caller.require("organisations")
+    product = db.session.get_one(Product, caller.product_id)
+    organisation = organisations.add(new, caller.public_id)
+    organisations.subscribe(organisation, product, Terms(), caller.public_id)
+    return organisation

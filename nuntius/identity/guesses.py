@@ -1,0 +1,32 @@
+"""How often a password or a code may be tried."""
+
+import math
+from typing import Literal
+
+from nuntius import rate_limits
+from nuntius.errors import TooMany
+from nuntius.vault import vault
+
+Kind = Literal["password", "confirmation", "code", "reset"]
+
+A_MINUTE: dict[Kind, int] = {"password": 10, "confirmation": 10, "code": 10, "reset": 1}
+A_MINUTE_FROM_ONE_ADDRESS = 60
+
+
+def spend(kind: Kind, email: str) -> None:
+    """Give the address as it is stored, so that no other spelling earns more tries."""
+    _spend(kind, email, A_MINUTE[kind])
+
+
+def spend_for_address(address: str) -> None:
+    _spend("address", address, A_MINUTE_FROM_ONE_ADDRESS)
+
+
+def _spend(kind: str, who: str, per_minute: int) -> None:
+    # Strangers choose `who`, so it is folded into a fixed number of counters and never stored.
+    counter = vault().digests("guesses", who.encode())[0].hex()[:4]
+    try:
+        rate_limits.spend(f"guesses:{kind}:{counter}", per_minute)
+    except TooMany as refusal:
+        sentence = f"Too many tries. Wait {math.ceil(refusal.retry_after)} seconds and try again."
+        raise TooMany(sentence, refusal.retry_after) from None

@@ -1,0 +1,133 @@
+"""The Service's customers, and the products that each subscribes to."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, select
+from sqlalchemy.orm import Mapped, contains_eager, mapped_column, relationship
+
+from nuntius import clock
+from nuntius.config import config
+from nuntius.database import Base, Id, db, transaction
+from nuntius.errors import NotFound
+from nuntius.fields import LARGEST_COUNT, Country, Host, Input, Line, TimeZone
+from nuntius.identity import audit
+from nuntius.identity.products import Product
+from nuntius.ids import new_id
+
+
+class Organisation(Base):
+    __tablename__ = "organisations"
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    country: Mapped[str | None]
+    timezone: Mapped[str]
+    created_at: Mapped[datetime]
+
+
+class Subscription(Base):
+    __tablename__ = "subscriptions"
+    __table_args__ = (CheckConstraint("texts_a_month >= 0", name="texts_a_month"),)
+
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    product_id: Mapped[int] = mapped_column(ForeignKey(Product.id), primary_key=True, index=True)
+    texts_a_month: Mapped[int]
+    hosts: Mapped[list[str]] = mapped_column(JSON)
+
+    product: Mapped[Product] = relationship()
+
+
+class NewOrganisation(Input):
+    name: Line
+    country: Country | None = Field(None, description="Lets numbers be given in national form.")
+    timezone: TimeZone | None = Field(None, description="The Service's own, if left out.")
+
+
+class Terms(Input):
+    """What is left out stays as it was."""
+
+    texts_a_month: Annotated[int, Field(ge=0, le=LARGEST_COUNT)] | None = None
+    hosts: Annotated[list[Host], Field(max_length=50)] | None = None
+
+
+@transaction()
+def add(new: NewOrganisation, actor: str) -> Organisation:
+    details = {
+        "name": new.name,
+        "country": new.country,
+        "timezone": new.timezone or config().timezone.key,
+    }
+    organisation = Organisation(public_id=new_id("org"), created_at=clock.now(), **details)
+    db.session.add(organisation)
+    db.session.flush()
+    audit.record(actor, "organisation.added", organisation.public_id, after=details)
+    return organisation
+
+
+@transaction()
+def change(organisation: Organisation, new: NewOrganisation, actor: str) -> None:
+    after = new.model_dump() | {"timezone": new.timezone or config().timezone.key}
+    before = {name: getattr(organisation, name) for name in after}
+    if after != before:
+        for name, value in after.items():
+            setattr(organisation, name, value)
+        audit.record(
+            actor, "organisation.changed", organisation.public_id, before=before, after=after
+        )
+
+
+def find(public_id: str) -> Organisation:
+    if organisation := db.session.scalar(select(Organisation).filter_by(public_id=public_id)):
+        return organisation
+    raise NotFound(f"There is no organisation {public_id}.")
+
+
+def every() -> Sequence[Organisation]:
+    return db.session.scalars(select(Organisation).order_by(Organisation.id)).all()
+
+
+@transaction()
+def subscribe(
+    organisation: Organisation, product: Product, terms: Terms, actor: str
+) -> Subscription:
+    subscription = db.session.get(Subscription, (organisation.id, product.id))
+    before = _described(subscription, product) if subscription else None
+    if subscription is None:
+        subscription = Subscription(
+            organisation_id=organisation.id, product_id=product.id, texts_a_month=0, hosts=[]
+        )
+        db.session.add(subscription)
+    if terms.texts_a_month is not None:
+        subscription.texts_a_month = terms.texts_a_month
+    if terms.hosts is not None:
+        subscription.hosts = list(dict.fromkeys(terms.hosts))
+    after = _described(subscription, product)
+    audit.record(actor, "subscription.set", organisation.public_id, before=before, after=after)
+    return subscription
+
+
+@transaction()
+def unsubscribe(organisation: Organisation, product: Product, actor: str) -> None:
+    """The product's servers can no longer act for it. What they have had accepted still goes."""
+    if subscription := db.session.get(Subscription, (organisation.id, product.id)):
+        before = _described(subscription, product)
+        audit.record(actor, "subscription.ended", organisation.public_id, before=before)
+        db.session.delete(subscription)
+
+
+def subscriptions_of(organisation: Organisation) -> Sequence[Subscription]:
+    query = select(Subscription).filter_by(organisation_id=organisation.id).join(Product)
+    query = query.options(contains_eager(Subscription.product)).order_by(Product.name)
+    return db.session.scalars(query).all()
+
+
+def _described(subscription: Subscription, product: Product) -> dict[str, object]:
+    return {
+        "product": product.code,
+        "texts_a_month": subscription.texts_a_month,
+        "hosts": subscription.hosts,
+    }

@@ -1,0 +1,72 @@
+"""Whoever can sign in, by e-mail address. What they may enter is decided by `staff` and members."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import CheckConstraint, select, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.content.addresses import BadAddress, normalise
+from nuntius.database import Base, Direct, Id, db, run, transaction
+from nuntius.fields import Input, TimeZone
+from nuntius.identity import audit
+from nuntius.ids import new_id
+
+StaffRole = Literal["admin", "support"]
+
+
+class Person(Base):
+    __tablename__ = "people"
+    __table_args__ = (CheckConstraint("staff_role IN ('admin', 'support')", name="staff_role"),)
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    email: Mapped[str] = mapped_column(unique=True)
+    staff_role: Mapped[StaffRole | None]
+    timezone: Mapped[str | None]  # None follows the Service's
+    password_hash: Mapped[str | None]  # None until an invitation is accepted
+    created_at: Mapped[datetime]
+    signed_in_at: Mapped[datetime | None]
+
+    @property
+    def actor(self) -> str:
+        """Their name in the audit log and the ledger."""
+        return f"{'staff' if self.staff_role else 'member'}:{self.email}"
+
+
+class Preferences(Input):
+    timezone: TimeZone | None
+
+
+def with_email(typed: str) -> Person | None:
+    with suppress(BadAddress):
+        return db.session.scalar(select(Person).filter_by(email=normalise(typed)))
+    return None
+
+
+_ADD = Direct(
+    "INSERT INTO people (public_id, email, created_at) VALUES (:public_id, :email, :now)"
+    " ON CONFLICT (email) DO NOTHING"
+)
+
+
+def found_or_added(email: str) -> Person:
+    """Call it inside a transaction, with an address that `Address` has checked."""
+    _ADD.run({"public_id": new_id("per"), "email": email, "now": clock.now()})
+    return db.session.scalars(select(Person).filter_by(email=email)).one()
+
+
+def lock(person: Person) -> None:
+    """Changes to one person's credentials take turns, and each sees the one before."""
+    db.session.flush()
+    run(update(Person).filter_by(id=person.id).values(email=Person.email))
+    db.session.refresh(person)
+
+
+@transaction()
+def set_preferences(person: Person, preferences: Preferences) -> None:
+    before, after = {"timezone": person.timezone}, preferences.model_dump()
+    audit.record(person.actor, "person.changed", person.email, before=before, after=after)
+    person.timezone = preferences.timezone

@@ -1,0 +1,59 @@
+"""The software that the Service offers."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.database import Base, Id, db, transaction
+from nuntius.errors import Conflict, NotFound
+from nuntius.fields import Code, Host, Input, Line
+from nuntius.identity import audit
+
+NO_PRODUCT = 0  # stands for an organisation's own servers in a key, which cannot be null
+
+
+class Product(Base):
+    __tablename__ = "products"
+
+    id: Mapped[Id]
+    code: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    domain: Mapped[str | None]
+
+
+class ProductDetails(Input):
+    name: Line
+    domain: Host | None = None
+
+
+class NewProduct(ProductDetails):
+    code: Code
+
+
+@transaction()
+def add(new: NewProduct, actor: str) -> Product:
+    if db.session.scalar(select(Product).filter_by(code=new.code)):
+        raise Conflict(f"There is already a product with the code {new.code}.")
+    product = Product(**new.model_dump())
+    db.session.add(product)
+    audit.record(actor, "product.added", new.code, after=new.model_dump())
+    return product
+
+
+@transaction()
+def change(product: Product, details: ProductDetails, actor: str) -> None:
+    before, after = {"name": product.name, "domain": product.domain}, details.model_dump()
+    if after != before:
+        product.name, product.domain = details.name, details.domain
+        audit.record(actor, "product.changed", product.code, before=before, after=after)
+
+
+def find(code: str) -> Product:
+    if product := db.session.scalar(select(Product).filter_by(code=code)):
+        return product
+    raise NotFound(f"There is no product with the code {code}.")
+
+
+def every() -> Sequence[Product]:
+    return db.session.scalars(select(Product).order_by(Product.code)).all()

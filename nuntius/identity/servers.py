@@ -1,0 +1,168 @@
+"""The callers of the API, and their keys."""
+
+import hashlib
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import JSON, CheckConstraint, ColumnElement, ForeignKey, or_, select
+from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship, selectinload
+
+from nuntius import clock
+from nuntius.database import Base, Id, db, transaction
+from nuntius.errors import Invalid, NotFound
+from nuntius.fields import Input, Line
+from nuntius.identity import audit
+from nuntius.identity.organisations import Organisation, Subscription
+from nuntius.identity.products import Product
+from nuntius.ids import new_id
+from nuntius.paging import Page, page_of
+
+Scope = Literal["notify", "organisations"]
+
+
+class Server(Base):
+    __tablename__ = "servers"
+    __table_args__ = (
+        CheckConstraint("(product_id IS NULL) <> (organisation_id IS NULL)", name="one_owner"),
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
+    organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
+    finished_text: Mapped[bool]
+    created_at: Mapped[datetime]
+
+    product: Mapped[Product | None] = relationship()
+    organisation: Mapped[Organisation | None] = relationship()
+    keys: Mapped[list["Key"]] = relationship(back_populates="server", order_by="Key.id")
+
+
+class Key(Base):
+    __tablename__ = "keys"
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    server_id: Mapped[int] = mapped_column(ForeignKey(Server.id))
+    secret_hash: Mapped[str] = mapped_column(unique=True)
+    scopes: Mapped[list[Scope]] = mapped_column(JSON)
+    created_at: Mapped[datetime]
+    revoked_at: Mapped[datetime | None]
+
+    server: Mapped[Server] = relationship(back_populates="keys")
+
+
+class NewServer(Input):
+    name: Line
+
+
+@dataclass(frozen=True)
+class IssuedKey:
+    key: Key
+    secret: str = field(repr=False)  # shown once; only its hash is kept
+
+
+def acts_for(organisation_id: ColumnElement[int] | int) -> ColumnElement[bool]:
+    """The one statement of which servers may act for an organisation."""
+    subscribed = select(Subscription).where(
+        Subscription.organisation_id == organisation_id,
+        Subscription.product_id == Server.product_id,
+    )
+    return or_(
+        Server.organisation_id == organisation_id,
+        subscribed.correlate_except(Subscription).exists(),
+    )
+
+
+def hash_of(secret: str) -> str:
+    # A key is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+@transaction()
+def add(
+    new: NewServer, owner: Product | Organisation, scopes: Collection[Scope], actor: str
+) -> IssuedKey:
+    server = Server(
+        public_id=new_id("srv"), name=new.name, finished_text=False, created_at=clock.now()
+    )
+    if isinstance(owner, Product):
+        server.product, owned_by = owner, owner.code
+    else:
+        server.organisation, owned_by = owner, owner.public_id
+    db.session.add(server)
+    audit.record(actor, "server.added", server.public_id, after={"name": new.name, "of": owned_by})
+    return issue_key(server, scopes, actor)
+
+
+@transaction()
+def issue_key(server: Server, scopes: Collection[Scope], actor: str) -> IssuedKey:
+    """With no scopes named, the key has all that its server can use."""
+    usable: list[Scope] = ["notify", "organisations"] if server.product else ["notify"]
+    if not set(scopes) <= set(usable):
+        raise Invalid(("scope", "Only a product's server can add organisations."))
+    secret = f"nk_{secrets.token_urlsafe(32)}"
+    key = Key(
+        public_id=new_id("key"),
+        server=server,
+        secret_hash=hash_of(secret),
+        scopes=sorted(set(scopes or usable)),
+        created_at=clock.now(),
+    )
+    db.session.add(key)
+    after = {"key": key.public_id, "scopes": key.scopes}
+    audit.record(actor, "key.issued", server.public_id, after=after)
+    return IssuedKey(key, secret)
+
+
+@transaction()
+def revoke_key(public_id: str, actor: str) -> None:
+    key = db.session.scalar(select(Key).filter_by(public_id=public_id))
+    if key is None:
+        # The ID is not repeated: it may be the secret, pasted by mistake.
+        raise NotFound("There is no key with that ID. A key's ID starts with key_.")
+    if key.revoked_at is None:
+        key.revoked_at = clock.now()
+        audit.record(actor, "key.revoked", key.server.public_id, before={"key": public_id})
+
+
+@transaction()
+def allow_finished_text(server: Server, allowed: bool, actor: str) -> None:
+    audit.record(
+        actor,
+        "server.finished_text",
+        server.public_id,
+        before={"finished_text": server.finished_text},
+        after={"finished_text": allowed},
+    )
+    server.finished_text = allowed
+
+
+def find(public_id: str) -> Server:
+    if server := db.session.scalar(select(Server).filter_by(public_id=public_id)):
+        return server
+    raise NotFound(f"There is no server {public_id}.")
+
+
+def find_key(server: Server, public_id: str) -> Key:
+    if key := db.session.scalar(select(Key).filter_by(server_id=server.id, public_id=public_id)):
+        return key
+    raise NotFound("This server has no such key.")
+
+
+def every() -> Sequence[Server]:
+    return db.session.scalars(select(Server).order_by(Server.id)).all()
+
+
+def page(cursor: str | None) -> Page[Server]:
+    whole = (joinedload(Server.product), joinedload(Server.organisation), selectinload(Server.keys))
+    return page_of(select(Server).options(*whole), Server.id, cursor)
+
+
+def acting_for(organisation: Organisation) -> Sequence[Server]:
+    query = select(Server).where(acts_for(organisation.id)).options(joinedload(Server.product))
+    return db.session.scalars(query.order_by(Server.id)).all()

@@ -1,0 +1,133 @@
+"""Every client's bulk sends, and how each is getting on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy.orm import aliased
+
+from nuntius import clock, settings
+from nuntius.database import db, run
+from nuntius.errors import NotFound
+from nuntius.identity import audit
+from nuntius.paging import Page, page_of
+from nuntius.sms import bulk, providers
+from nuntius.sms.batches import Batch
+from nuntius.sms.messages import CountedAs, Message, counted_as
+
+RATE_OVER = timedelta(seconds=10)
+REPORTS_WATCHED_FOR = timedelta(minutes=10)  # after the end; later ones are not worth polling for
+STARTS_SOON = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Progress:
+    per_second: float
+    seconds_left: float | None
+    held_by: str | None  # why nothing is moving, in a sentence
+
+
+class Miss(NamedTuple):
+    outcome: CountedAs
+    reason: str | None
+    texts: int
+
+
+class Cost(NamedTuple):
+    allowance: int
+    credit: int
+    given_back: int
+
+
+def page(organisation_id: int | None, cursor: str | None) -> Page[Batch]:
+    query = select(Batch)
+    if organisation_id:
+        query = query.filter_by(organisation_id=organisation_id)
+    return page_of(query, Batch.id, cursor, newest_first=True)
+
+
+def unfinished(most: int) -> Sequence[Batch]:
+    query = select(Batch).where(Batch.finished_at.is_(None))
+    return db.session.scalars(query.order_by(Batch.due_at).limit(most)).all()
+
+
+def find(public_id: str) -> Batch:
+    if batch := db.session.scalar(select(Batch).filter_by(public_id=public_id)):
+        return batch
+    raise NotFound("There is no such bulk send.")
+
+
+def is_worth_watching(batch: Batch) -> bool:
+    now = clock.now()
+    if batch.finished_at is None:
+        return batch.due_at < now + STARTS_SOON
+    return batch.sent > 0 and now < batch.finished_at + REPORTS_WATCHED_FOR
+
+
+def progress_of(batches: Sequence[Batch]) -> dict[int, Progress]:
+    """For those that are sending, by ID."""
+    now, sending = clock.now(), [batch for batch in batches if batch.state == "sending"]
+    if not sending:
+        return {}
+    recent = select(Message.batch_id, func.count()).where(
+        Message.batch_id.in_([batch.id for batch in sending]), Message.handed_at > now - RATE_OVER
+    )
+    handed = {row[0]: row[1] for row in run(recent.group_by(Message.batch_id))}
+    suspended, held_by = settings.suspended_clients(), _provider_hold()
+    progress = {}
+    for batch in sending:
+        seconds = max(1, min(RATE_OVER, now - batch.due_at).total_seconds())
+        rate = handed.get(batch.id, 0) / seconds
+        hold = "The client is suspended." if batch.organisation_id in suspended else held_by
+        progress[batch.id] = Progress(rate, batch.queued / rate if rate else None, hold)
+    return progress
+
+
+def _provider_hold() -> str | None:
+    connected = providers.connected()
+    sending = providers.in_role("sending", connected)
+    if sending and sending.paused:
+        return "The sending provider is paused."
+    if sending and sending.resting_since and not providers.in_role("standby", connected):
+        return "The sending provider cannot be reached."
+    return None
+
+
+def breakdown(batch: Batch) -> tuple[list[Miss], Cost]:
+    """Why texts went astray, commonest first, and what the send has cost."""
+    keys = (Message.state, Message.reason, Message.paid_from)
+    query = select(*keys, func.count(), func.sum(Message.segments)).filter_by(batch_id=batch.id)
+    missed: dict[tuple[CountedAs, str | None], int] = {}
+    paid = dict.fromkeys(Cost._fields, 0)
+    for state, reason, paid_from, texts, segments in run(query.group_by(*keys)):
+        if state in {"failed", "undelivered", "unknown"}:
+            key = (counted_as(state, reason), reason)
+            missed[key] = missed.get(key, 0) + texts
+        if paid_from:
+            paid["given_back" if state == "failed" else paid_from] += int(segments)
+    misses = [Miss(*key, texts) for key, texts in missed.items()]
+    return sorted(misses, key=lambda miss: -miss.texts), Cost(**paid)
+
+
+def left_to_retry(batch: Batch) -> tuple[int, int]:
+    """Texts, and their segments."""
+    query = select(func.count(), func.sum(Message.segments)).where(_can_be_retried(batch))
+    texts, segments = run(query).one()
+    return texts, int(segments or 0)
+
+
+def _can_be_retried(batch: Batch) -> ColumnElement[bool]:
+    successor = select(aliased(Message)).filter_by(resend_of=Message.public_id)
+    return and_(bulk.was_missed_by(batch), ~successor.exists())
+
+
+def first_text(batch: Batch) -> Message | None:
+    query = select(Message).filter_by(batch_id=batch.id)
+    return db.session.scalar(query.order_by(Message.id).limit(1))
+
+
+def staff_actions(batch: Batch) -> dict[str, str]:
+    """Who did each, such as `batch.sent`."""
+    return {entry.action: entry.actor for entry in audit.latest(10, batch.public_id)}

@@ -1,0 +1,112 @@
+"""How each text provider is doing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+
+from sqlalchemy import func, select
+
+from nuntius import clock
+from nuntius.database import run
+from nuntius.outbox.tasks import Task
+from nuntius.reporting import spending, text_counts
+from nuntius.reporting.scope import Scope, today
+from nuntius.reporting.text_counts import Count
+from nuntius.sms import providers, queue, reports
+from nuntius.sms.messages import Message
+from nuntius.sms.providers import Provider
+from nuntius.sms.states import HAS_LEFT
+
+DAYS_JUDGED = 7
+FEW_DAYS_LEFT = 3
+# Reports have stopped when this many texts left after the last one, at least this long ago.
+UNREPORTED_TEXTS, REPORTS_COME_WITHIN = 5, timedelta(minutes=15)
+LATEST_TEXTS = 50_000  # how far back to look for those
+
+
+@dataclass(frozen=True)
+class Channel:
+    provider: Provider
+    outcomes: Counter[str]  # over the days judged
+    spent_a_day: float  # in the unit of its balance
+    reports_stopped: bool
+    is_standing_in: bool
+
+    @property
+    def is_real(self) -> bool:
+        return self.provider.driver != "log"
+
+    @property
+    def balance(self) -> Decimal | None:
+        return None if self.provider.balance is None else Decimal(self.provider.balance)
+
+    @property
+    def days_left(self) -> int | None:
+        if self.balance is None or not self.spent_a_day:
+            return None
+        return max(0, int(float(self.balance) / self.spent_a_day))
+
+    @property
+    def is_low(self) -> bool:
+        if self.balance is not None and self.balance <= 0:
+            return True
+        return self.days_left is not None and self.days_left < FEW_DAYS_LEFT
+
+
+def every(counts: Sequence[Count] | None = None) -> list[Channel]:
+    """The sending one first. Pass counts that cover the days judged, if they are at hand."""
+    week = Scope.of_last(DAYS_JUDGED)
+    assert week.first_day
+    counts = text_counts.within(week) if counts is None else counts
+    connected, silent = providers.connected(), _with_reports_stopped()
+    sending = providers.in_role("sending", connected)
+    needs_standby = bool(sending and sending.resting_since and not sending.paused)
+    channels = []
+    for driver, provider in connected.items():
+        own = [each for each in counts if each.provider == driver and each.day >= week.first_day]
+        standing_in = needs_standby and provider.role == "standby" and not provider.paused
+        outcomes = text_counts.by_outcome(own)
+        spent = _daily(own) if provider.balance_unit == "texts" else spending.a_day(driver)
+        channels.append(Channel(provider, outcomes, spent, driver in silent, standing_in))
+    return sorted(channels, key=lambda each: ("sending", "standby", None).index(each.provider.role))
+
+
+def can_move(channels: Sequence[Channel]) -> bool:
+    return any(each.provider.role == "sending" and not each.provider.paused for each in channels)
+
+
+def texts_due() -> int:
+    due = select(func.count()).where(Task.lane == queue.LANE, Task.run_at <= clock.now())
+    return int(run(due).scalar_one())
+
+
+def _daily(counts: Sequence[Count]) -> float:
+    """From the first of the days that it was used on, so that a new provider is not flattered."""
+    left = [count for count in counts if count.outcome in HAS_LEFT]
+    if not left:
+        return 0
+    days = (today() - min(count.day for count in left)).days + 1
+    return sum(count.segments for count in left) / max(1, days)
+
+
+def _with_reports_stopped() -> set[str]:
+    now = clock.now()
+    newest = run(select(func.max(Message.id))).scalar() or 0
+    silent = set()
+    for provider in providers.connected().values():
+        since = now - timedelta(days=DAYS_JUDGED)
+        if provider.last_report_at:
+            since = max(since, provider.last_report_at + reports.NOTED_EVERY)
+        if provider.driver == "log" or since > now - REPORTS_COME_WITHIN:
+            continue
+        unreported = select(Message.id).where(
+            Message.id > newest - LATEST_TEXTS,
+            Message.provider == provider.driver,
+            Message.used_on.is_not(None),
+            Message.handed_at.between(since, now - REPORTS_COME_WITHIN),
+        )
+        if len(run(unreported.limit(UNREPORTED_TEXTS)).all()) == UNREPORTED_TEXTS:
+            silent.add(provider.driver)
+    return silent

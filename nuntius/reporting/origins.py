@@ -1,0 +1,72 @@
+"""Whom a record was sent for, and by what."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from sqlalchemy import select
+
+from nuntius.database import db, run
+from nuntius.identity.organisations import Organisation, Subscription
+from nuntius.identity.products import Product
+from nuntius.identity.servers import Server
+
+OWN_SERVERS = "-"  # in a page's address, in place of a product's code; no code starts so
+
+
+class Sent(Protocol):
+    @property
+    def organisation_id(self) -> int | None: ...
+    @property
+    def product_id(self) -> int | None: ...
+    @property
+    def server_id(self) -> int | None: ...
+
+
+@dataclass(frozen=True)
+class Origin:
+    client: Organisation | None
+    product: Product | None
+    server: Server | None
+
+
+def origin_of(record: Sent) -> Origin:
+    return Origin(
+        db.session.get(Organisation, record.organisation_id) if record.organisation_id else None,
+        db.session.get(Product, record.product_id) if record.product_id else None,
+        db.session.get(Server, record.server_id) if record.server_id else None,
+    )
+
+
+def clients_of(records: Iterable[Sent]) -> dict[int | None, Organisation]:
+    ids = {record.organisation_id for record in records}
+    found = db.session.scalars(select(Organisation).where(Organisation.id.in_(ids)))
+    return {client.id: client for client in found}
+
+
+@dataclass(frozen=True)
+class Payer:
+    """A client, as the user of one product or of none."""
+
+    key: str
+    label: str
+    organisation_id: int
+    product_id: int | None
+
+
+def payer_key(client: str, product: str | None) -> str:
+    return f"{client}:{product or ''}"
+
+
+def payers() -> list[Payer]:
+    """By name, and each client's products before its credit alone."""
+    subscribed = select(Subscription.organisation_id, Product.id, Product.code, Product.name)
+    products: dict[int, list[tuple[int | None, str | None, str]]] = {}
+    for client_id, id_, code, name in run(subscribed.join(Product).order_by(Product.name)):
+        products.setdefault(client_id, []).append((id_, code, name))
+    clients = run(select(Organisation.id, Organisation.public_id, Organisation.name))
+    return [
+        Payer(payer_key(client.public_id, code), f"{client.name} · {name}", client.id, product_id)
+        for client in sorted(clients, key=lambda each: each.name.casefold())
+        for product_id, code, name in [*products.get(client.id, []), (None, None, "no product")]
+    ]

@@ -1,0 +1,163 @@
+"""What needs a person. The overview shows these, and `alerts` sends each one once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import joinedload
+
+from nuntius import clock, settings
+from nuntius.database import db, run
+from nuntius.identity.servers import Server
+from nuntius.mail import mailers
+from nuntius.outbox import timed
+from nuntius.outbox.tasks import Task
+from nuntius.payments import gateways, money, packs, records
+from nuntius.reporting import failing_accounts
+from nuntius.reporting.channels import Channel
+from nuntius.reporting.origins import OWN_SERVERS
+from nuntius.sms.messages import Message
+from nuntius.sms.sender_names import SenderName
+from nuntius.webhooks.endpoints import Endpoint
+
+WORKER_SILENT_FOR = timedelta(minutes=1)
+MAILER_ERROR_MATTERS_FOR = timedelta(hours=1)
+GATEWAY_ERROR_MATTERS_FOR = timedelta(hours=1)
+WEBHOOK_FAILING_FOR = timedelta(minutes=10)  # a restart of the receiver is nobody's trouble
+
+
+@dataclass(frozen=True)
+class Trouble:
+    key: str  # the same for as long as it is the same trouble
+    tone: Literal["bad", "warn", "info"]
+    title: str
+    advice: str
+    page: str | None = None  # under /console/, where it is put right
+
+
+def current(channels: Sequence[Channel]) -> list[Trouble]:
+    """The gravest first."""
+    return [*_no_worker(), *seen_by_a_worker(channels)]
+
+
+def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
+    """One that has just started must not report its own absence."""
+    found = [
+        *_no_provider(channels),
+        *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
+        *_of_mailers(),
+        *_failing_accounts(),
+        *_failing_webhooks(),
+        *_names_to_register(),
+        *_of_payments(),
+        *_of_gateways(),
+    ]
+    return sorted(found, key=lambda trouble: ("bad", "warn", "info").index(trouble.tone))
+
+
+def _no_worker() -> Iterator[Trouble]:
+    long_ago = clock.now() - WORKER_SILENT_FOR
+    next_run = timed.heartbeat_due_at()
+    if next_run is None:  # none has ever run
+        next_run = run(select(func.min(Task.run_at))).scalar()
+    if next_run and next_run < long_ago:
+        advice = "Nothing is being sent. Start “nuntius serve” or, with Redis, “nuntius worker”."
+        yield Trouble("no_worker", "bad", "No worker is alive", advice)
+
+
+def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
+    if not channels and run(select(Message.id).limit(1)).first():
+        advice = "Every text fails until one is."
+        yield Trouble("no_provider", "bad", "No text provider is connected", advice, "channels")
+
+
+def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trouble]:
+    provider, name = channel.provider, channel.provider.driver.title()
+    if provider.role is None:
+        return
+
+    def trouble(kind: str, tone: Literal["bad", "warn"], title: str, advice: str) -> Trouble:
+        return Trouble(f"{kind}:{provider.driver}", tone, title, advice, "channels")
+
+    if provider.paused and provider.role == "sending":
+        yield trouble("paused", "warn", f"{name} is paused", "Texts wait until it is resumed.")
+    elif provider.resting_since:
+        covered = any(each.is_standing_in and each is not channel for each in channels)
+        meanwhile = "The standby is sending in its place." if covered else "Texts are waiting."
+        said = f"{provider.last_error or ''} {meanwhile}".strip()
+        yield trouble("down", "bad", f"{name} is not taking texts", said)
+    if channel.is_low:
+        left = f"{channel.balance:,} {provider.balance_unit} left. Top up with the provider."
+        yield trouble("low", "warn", f"{name}’s balance is low", left)
+    if channel.reports_stopped:
+        advice = "Outcomes arrive late, by look-up. Check the callback address at the provider."
+        yield trouble("silent", "warn", f"{name}’s reports have stopped", advice)
+
+
+def _of_mailers() -> Iterator[Trouble]:
+    chain = mailers.in_order()
+    for mailer in chain:
+        if mailer.last_error_at and clock.now() < mailer.last_error_at + MAILER_ERROR_MATTERS_FOR:
+            title = f"The mailer {mailer.name} has failed in the last hour"
+            yield Trouble(f"mailer:{mailer.id}", "warn", title, mailer.last_error or "", "channels")
+    if chain and all(
+        each.monthly_quota and each.used_this_month >= each.monthly_quota for each in chain
+    ):
+        advice = "E-mail still goes, but a mailer may refuse it or charge more."
+        yield Trouble("quotas", "warn", "Every mailer’s quota is spent", advice, "channels")
+
+
+def _failing_accounts() -> Iterator[Trouble]:
+    for owner, channel, last_error in failing_accounts.every():
+        client, code = owner.organisation, owner.product.code if owner.product else OWN_SERVERS
+        title = f"{channel.label} messages for {client.name} keep failing"
+        page = f"client/{client.public_id}/notifications/{code}/channels"
+        yield Trouble(f"{channel.name}:{client.id}:{code}", "warn", title, last_error or "", page)
+
+
+def _failing_webhooks() -> Iterator[Trouble]:
+    failing = select(Endpoint.public_id, Endpoint.disabled_at, Server.name).join(Server)
+    failing = failing.where(
+        Endpoint.removed_at.is_(None), Endpoint.failing_since < clock.now() - WEBHOOK_FAILING_FOR
+    )
+    for public_id, disabled_at, server in run(failing.order_by(Endpoint.id)):
+        state, advice = "failing", "Its events are kept and tried again."
+        if disabled_at:
+            state, advice = "switched off", "It failed for too long, and is sent no events."
+        title = f"A webhook of {server} is {state}"
+        yield Trouble(f"{state}:{public_id}", "warn", title, advice, f"webhook/{public_id}")
+
+
+def _names_to_register() -> Iterator[Trouble]:
+    waiting = select(SenderName).filter_by(state="to_register").order_by(SenderName.id)
+    for name in db.session.scalars(waiting.options(joinedload(SenderName.organisation))):
+        title = f"Register “{name.name}” with {name.provider.title()}"
+        advice = f"{name.organisation.name if name.organisation else 'The company'} asked for it."
+        yield Trouble(f"name:{name.id}", "info", title, advice, "sender-names")
+
+
+def _of_payments() -> Iterator[Trouble]:
+    for each in records.needing_staff():
+        key, page = f"payment:{each.state}:{each.public_id}", f"payment/{each.public_id}"
+        client = each.organisation.name
+        if each.state == "open":
+            title = f"Confirm {money.written(each.price, each.currency)} from {client}"
+            advice = f"Once it arrives, with the reference {each.reference}."
+            yield Trouble(key, "info", title, advice, page)
+        else:
+            what = "was reversed" if each.state == "reversed" else "added no credit"
+            title, detail = f"A payment by {client} {what}", each.detail or ""
+            yield Trouble(f"{key}:{detail}", "warn", title, detail, page)  # a second refund is new
+
+
+def _of_gateways() -> Iterator[Trouble]:
+    lately = clock.now() - GATEWAY_ERROR_MATTERS_FOR
+    for driver, gateway in gateways.connected().items():
+        if gateway.last_error and (gateway.last_error_at or lately) > lately:
+            title = f"Payments by {driver.title()} cannot be started or checked"
+            yield Trouble(f"gateway:{driver}", "warn", title, gateway.last_error, "payments")
+    if packs.on_sale() and not settings.current().seller:
+        advice = "Give its name, address and tax number in the setting billing.seller."
+        yield Trouble("no_seller", "warn", "Receipts name no seller", advice, "settings")

@@ -1,0 +1,126 @@
+"""Erasing a person: their details and the words sent to them go, and counts and money stay.
+
+Each part is a transaction of its own. The records that lead to the others go last, so an erasure
+that is cut short is finished by running it again.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, delete, select, text, update
+
+from nuntius import clock
+from nuntius.blocklist import entries
+from nuntius.blocklist.entries import Block
+from nuntius.blocklist.history import HistoryLine
+from nuntius.database import db, run, transaction
+from nuntius.errors import Invalid
+from nuntius.identity import audit
+from nuntius.mail import reports as mail_reports
+from nuntius.mail import states as mail_states
+from nuntius.mail.emails import Email, Recipient
+from nuntius.outbox import tasks
+from nuntius.outbox.legs import ERASED
+from nuntius.outbox.tasks import Task
+from nuntius.retention import notified, unused_links
+from nuntius.retention.parts import in_parts
+from nuntius.retention.unguarded import unguarded
+from nuntius.sms import composing, queue, states
+from nuntius.sms.messages import Message
+from nuntius.sms.reports import KeptReport
+from nuntius.sms.uploads import Upload
+
+_LAST_DIGITS = 8  # of a number, which every way of writing it shares
+
+
+def address_of(typed: str) -> str:
+    """An address, or a number in E.164. Erasing cannot be undone, so nothing is guessed."""
+    readings = composing.readings_of(typed)
+    if len(readings) > 1:
+        either = " or ".join(sorted(readings))
+        raise Invalid(("address", f"That could be {either}. Give it with + and its country code."))
+    return readings.pop() if readings else entries.recipient_of(typed)[1]
+
+
+def erase(address: str, actor: str) -> dict[str, int]:
+    """Returns how many of each were erased. What was waiting for the person is cancelled."""
+    traces = notified.traces_of(address)
+    done = {"texts": _texts(address, traces.legs), "emails": _emails(address, traces.legs)}
+    _reports_and_uploads(address)
+    _block_list(address)
+    done |= notified.erase(traces)
+    with transaction():
+        audit.record(actor, "person.erased", "service", after=done)
+    if db.engine.dialect.name == "sqlite":  # its log still holds the pages as they were
+        run(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
+    return done
+
+
+def _texts(address: str, legs: Sequence[str]) -> int:
+    kept = select(Message.public_id, Message.text).where(Message.recipient != "")
+    ways = [Message.recipient == address, *map(Message.public_id.in_, in_parts(legs))]
+    found = {public_id: words for way in ways for public_id, words in run(kept.where(way))}
+    for part in in_parts(list(found)):
+        with transaction():
+            waiting = tasks.withdraw(queue.LANE, Task.subject.in_(part))
+            states.apply(states.failures(waiting, *ERASED))
+        with unguarded():
+            blanked = update(Message).where(Message.public_id.in_(part))
+            run(blanked.values(recipient="", text="", reference=None, detail=None))
+    unused_links.forget(unused_links.codes_in(found.values()))
+    return len(found)
+
+
+def _emails(address: str, legs: Sequence[str]) -> int:
+    kept = select(Recipient.public_id).join(Email).where(Recipient.address != "")
+    ways = [Recipient.address == address, *map(Email.public_id.in_, in_parts(legs))]
+    found = {public_id for way in ways for public_id in run(kept.where(way)).scalars()}
+    for part in in_parts(sorted(found)):
+        _cancel_emails(Recipient.public_id.in_(part))
+        _blank_emails(Recipient.public_id.in_(part))
+    return len(found)
+
+
+@transaction()
+def _cancel_emails(theirs: ColumnElement[bool]) -> None:
+    not_in_doubt = select(Recipient.public_id).where(theirs, Recipient.in_doubt_since.is_(None))
+    waiting = delete(Task).where(Task.subject.in_(not_in_doubt), Task.claim_token.is_(None))
+    ended = run(waiting.returning(Task.subject)).scalars().all()
+    mail_states.apply([mail_states.Change(each, "failed", *ERASED) for each in ended])
+
+
+@transaction()
+def _blank_emails(theirs: ColumnElement[bool]) -> None:
+    """Words that went to others too stay in their record, until the last of them is erased."""
+    to_them = Email.id.in_(select(Recipient.email_id).where(theirs))
+    run(select(Email.id).where(to_them).order_by(Email.id).with_for_update(key_share=True)).all()
+    run(update(Recipient).where(theirs).values(address="", name=None, detail=None))
+    to_them_alone = update(Email).where(to_them, ~Email.recipients.any(Recipient.address != ""))
+    no_words = {"subject": "", "html": "", "text": "", "reply_to": None, "reference": None}
+    run(to_them_alone.values(**no_words, erased_at=clock.now()))
+
+
+@transaction()
+def _reports_and_uploads(address: str) -> None:
+    run(update(KeptReport).filter_by(recipient=address).values(recipient=None))
+    early = mail_reports.KeptReport
+    run(delete(Task).where(Task.subject.in_(select(early.public_id).filter_by(address=address))))
+    run(delete(early).filter_by(address=address))
+    unsent = run(select(Upload.id, Upload.rows).where(Upload.batch.is_(None))).all()
+    run(delete(Upload).where(Upload.id.in_([id_ for id_, rows in unsent if _names(rows, address)])))
+
+
+def _names(rows: object, address: str) -> bool:
+    written = json.dumps(rows, ensure_ascii=False).lower()
+    if "@" in address:
+        return address in written
+    return address[-_LAST_DIGITS:] in re.sub(r'[^\d"]', "", written)
+
+
+@unguarded()
+def _block_list(address: str) -> None:
+    """A block keeps its address, or it could not hold."""
+    is_blocked = run(update(Block).filter_by(address=address).values(detail=None)).rowcount
+    lines = update(HistoryLine).filter_by(address=address)
+    run(lines.values(detail=None, address=address if is_blocked else ""))

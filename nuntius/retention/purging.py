@@ -1,0 +1,143 @@
+"""Deleting what is past its days, in steps so small that no send waits long for one.
+
+Nothing that is still to be sent is deleted. Ledger lines, usage totals and block history are kept.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from nuntius import clock, settings
+from nuntius.database import run
+from nuntius.idempotency_keys import UsedKey
+from nuntius.identity.submissions import Submission
+from nuntius.mail import emails
+from nuntius.mail import reports as mail_reports
+from nuntius.mail.emails import Email
+from nuntius.notifications import records
+from nuntius.notifications.inbox import Item
+from nuntius.notifications.records import Delivery, Notification
+from nuntius.outbox.tasks import Task
+from nuntius.reporting.text_counts import TextTotal
+from nuntius.retention import purged_texts, unused_links
+from nuntius.retention.unguarded import unguarded
+from nuntius.sms.batches import Batch
+from nuntius.sms.links import ShortLink
+from nuntius.sms.messages import Message
+from nuntius.sms.reports import KeptReport
+from nuntius.webhooks import attempts, events
+
+REPORTS_KEPT_FOR = timedelta(days=30)  # and webhooks' attempts
+STEP = 500
+BREATH = 0.01  # between steps, for whoever is waiting to write
+
+Key = InstrumentedAttribute[Any]
+Remove = Callable[[Sequence[Any]], int]
+
+
+def purge() -> dict[str, int]:
+    """Returns how many of each went."""
+    in_force, now = settings.current(), clock.now()
+    notified_by = now - timedelta(days=in_force.notification_days)
+    mailed_by = now - timedelta(days=in_force.product_email_days)
+    return {
+        "texts": _texts(now - timedelta(days=in_force.message_days)),
+        "emails": _in_steps(Email.id, Email.finished_at < mailed_by, remove=_emails, step=100),
+        "notifications": _notifications(notified_by),
+        "inbox_items": _in_steps(Item.id, Item.read_at < notified_by),
+        "reports": _reports(now - REPORTS_KEPT_FOR),
+        "webhook_events": _webhook_events(now - REPORTS_KEPT_FOR),
+        "form_presses": _in_steps(Submission.fingerprint, Submission.at < now - REPORTS_KEPT_FOR),
+    }
+
+
+def _in_steps(
+    key: Key, *old: ColumnElement[bool], remove: Remove | None = None, step: int | None = None
+) -> int:
+    """The search takes no lock. Each step locks what it found, if that is still to go."""
+    search, total = select(key).where(*old).order_by(key).limit(step or STEP), 0
+    found = run(search).scalars().all()
+    while found:
+        with unguarded():
+            still = select(key).where(key.in_(found), *old).order_by(key).with_for_update()
+            total += (remove or partial(_rows, key))(run(still).scalars().all())
+        time.sleep(BREATH)
+        found = run(search.where(key > found[-1])).scalars().all()
+    return total
+
+
+def _rows(key: Key, values: Any) -> int:
+    return run(delete(key.class_).where(key.in_(values))).rowcount
+
+
+def _records(key: Key, ids: Sequence[int]) -> int:
+    """An idempotency key lasts as long as its record."""
+    _rows(UsedKey.record, select(key.class_.public_id).where(key.in_(ids)))
+    return _rows(key, ids)
+
+
+def _is_idle(public_id: Key) -> ColumnElement[bool]:
+    return ~select(Task.id).where(Task.subject == public_id).exists()
+
+
+def _texts(cutoff: datetime) -> int:
+    def singles(ids: Sequence[int]) -> int:
+        gone = purged_texts.fold_away(Message.id.in_(ids))
+        _rows(UsedKey.record, gone)
+        return len(gone)
+
+    def whole_send(ids: Sequence[int]) -> int:
+        gone = purged_texts.fold_away(Message.batch_id.in_(ids))
+        _records(Batch.id, ids)
+        return len(gone)
+
+    old = (Message.batch_id.is_(None), Message.state != "queued", Message.due_at < cutoff)
+    purged = _in_steps(Message.id, *old, remove=singles)
+    purged += _in_steps(Batch.id, Batch.finished_at < cutoff, remove=whole_send, step=1)
+    _in_steps(TextTotal.day, TextTotal.day < clock.day_of(cutoff))  # the log's counts, not usage
+    if purged:
+        made_by_then = select(ShortLink.code).where(ShortLink.created_at < cutoff)
+        unused_links.forget(set(run(made_by_then).scalars()))
+    return purged
+
+
+def _emails(ids: Sequence[int]) -> int:
+    _rows(emails.Recipient.email_id, ids)
+    return _records(Email.id, ids)
+
+
+def _notifications(cutoff: datetime) -> int:
+    def remove(ids: Sequence[int]) -> int:
+        deliveries = select(Delivery.id).where(Delivery.notification_id.in_(ids))
+        _rows(records.Attempt.delivery_id, deliveries)
+        _rows(Delivery.notification_id, ids)
+        _rows(records.Recipient.notification_id, ids)
+        return _records(Notification.id, ids)
+
+    old, few = Notification.finished_at < cutoff, Notification.people <= records.LARGEST_FEW
+    return _in_steps(Notification.id, old, few, remove=remove, step=100) + _in_steps(
+        Notification.id, old, ~few, remove=remove, step=1
+    )
+
+
+def _reports(cutoff: datetime) -> int:
+    early, seen = mail_reports.KeptReport, mail_reports.KeptEvent
+    return (
+        _in_steps(KeptReport.id, KeptReport.received_at < cutoff, _is_idle(KeptReport.public_id))
+        + _in_steps(early.public_id, early.received_at < cutoff, _is_idle(early.public_id))
+        + _in_steps(seen.received_at, seen.received_at < cutoff)
+    )
+
+
+def _webhook_events(cutoff: datetime) -> int:
+    def remove(ids: Sequence[int]) -> int:
+        _rows(attempts.Attempt.delivery_id, ids)
+        return _rows(event.id, ids)
+
+    event = events.Delivery
+    return _in_steps(event.id, event.created_at < cutoff, event.state != "waiting", remove=remove)

@@ -1,0 +1,34 @@
+"""A short link can say much about a person, so it goes with the last text that holds it."""
+
+import re
+from collections.abc import Iterable
+
+from sqlalchemy import delete, func, select
+
+from nuntius.database import run, transaction
+from nuntius.retention.parts import in_parts
+from nuntius.sms.links import CODE_LENGTH, ShortLink
+from nuntius.sms.messages import Message
+
+READ_AT_ONCE = 50_000
+
+_CODE = re.compile(rf"/l/([A-Za-z0-9]{{{CODE_LENGTH}}})")
+_WITH_A_LINK = select(Message.text).where(Message.text.contains("/l/"))
+
+
+def codes_in(texts: Iterable[str]) -> set[str]:
+    return {code for text in texts for code in _CODE.findall(text)}
+
+
+def forget(codes: set[str]) -> None:
+    """Those that no text holds. The long search takes no lock."""
+    if not codes:
+        return
+    first, last = run(select(func.min(Message.id), func.max(Message.id))).one()
+    for start in range(first or 0, (last or 0) + 1, READ_AT_ONCE):
+        some = _WITH_A_LINK.where(Message.id.between(start, start + READ_AT_ONCE))
+        codes = codes - codes_in(run(some).scalars())
+    for part in in_parts(sorted(codes)):
+        with transaction():
+            used_since = codes_in(run(_WITH_A_LINK.where(Message.id > (last or 0))).scalars())
+            run(delete(ShortLink).where(ShortLink.code.in_(set(part) - used_since)))

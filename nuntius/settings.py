@@ -1,0 +1,168 @@
+"""What staff can set, for the whole Service or for one client. Declared here and nowhere else."""
+
+import json
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.content.addresses import Address, NamedAddress
+from nuntius.database import Base, Id, db, run, transaction
+from nuntius.database.recent import SeldomChanging
+from nuntius.database.schema import only_where
+from nuntius.errors import Invalid, NotFound
+from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Words, checked
+from nuntius.identity import audit
+from nuntius.identity.organisations import Organisation
+
+
+def _nothing(typed: object) -> object:
+    return None if isinstance(typed, str) and typed.lower() in {"", "none", "any"} else typed
+
+
+def _listed(typed: object) -> object:
+    if not isinstance(typed, str):
+        return typed
+    return json.loads(typed) if typed.startswith("[") else typed.replace(",", " ").split()
+
+
+def _with_correction(reasons: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*reasons, "correction"]))
+
+
+PER_CLIENT = object()
+OrNothing = BeforeValidator(_nothing)
+Listed = BeforeValidator(_listed)
+Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
+Positive = Annotated[int, Field(ge=1, le=LARGEST_COUNT)]
+Days = Annotated[int, Field(ge=1, le=36_500)]
+Reasons = Annotated[tuple[Code, ...], Listed, AfterValidator(_with_correction)]
+
+
+class Settings(Input):
+    charge_texts: Annotated[bool, PER_CLIENT] = Field(False, alias="notify.charge_texts")
+    texts_limit: Annotated[Count | None, OrNothing, PER_CLIENT] = Field(
+        None, alias="notify.texts_limit"
+    )
+    credit_low: Annotated[Count, PER_CLIENT] = Field(200, alias="notify.credit_low")
+    sender_fallback: Annotated[bool, PER_CLIENT] = Field(True, alias="notify.sender_fallback")
+    short_links: Annotated[bool, PER_CLIENT] = Field(False, alias="notify.short_links")
+    strict_numbers: Annotated[bool, PER_CLIENT] = Field(False, alias="notify.strict_numbers")
+    countries: Annotated[tuple[Country, ...] | None, Listed, OrNothing, PER_CLIENT] = Field(
+        None, alias="notify.countries"
+    )
+    suspended: Annotated[bool, PER_CLIENT] = Field(False, alias="notify.suspended")
+    codes_per_hour: Count = Field(600, alias="notify.codes_per_hour")
+    codes_per_number_hour: Count = Field(5, alias="notify.codes_per_number_hour")
+    reports_per_minute: Positive = Field(60_000, alias="notify.reports_per_minute")
+    requests_per_minute: Positive = Field(60_000, alias="api.requests_per_minute")
+    default_appointment_status: Annotated[Literal["pending", "confirmed"], PER_CLIENT] = Field(
+        "confirmed", alias="booking.default_appointment_status"
+    )
+    mail_from: Annotated[NamedAddress | None, OrNothing] = Field(None, alias="mail.from")
+    alerts_to: Annotated[Address | None, OrNothing] = Field(None, alias="alerts.to")
+    seller: Annotated[Words | None, OrNothing] = Field(None, alias="billing.seller")
+    how_to_pay: Annotated[Words | None, OrNothing] = Field(None, alias="billing.how_to_pay")
+    credit_reasons: Reasons = Field(
+        ("purchase", "goodwill", "refund", "reversal", "correction"), alias="reasons.credit"
+    )
+    block_lift_reasons: Reasons = Field(
+        ("owner_asked", "mailbox_fixed", "correction"), alias="reasons.block_lift"
+    )
+    message_days: Days = Field(180, alias="log.message_days")
+    product_email_days: Days = Field(180, alias="log.product_email_days")
+    notification_days: Days = Field(180, alias="log.notification_days")
+
+
+_DECLARED = {str(field.alias): field for field in Settings.model_fields.values()}
+
+
+class Setting(Base):
+    __tablename__ = "settings"
+    __table_args__ = (
+        UniqueConstraint("organisation_id", "key"),
+        Index(None, "key", unique=True, **only_where("organisation_id IS NULL")),
+    )
+
+    id: Mapped[Id]
+    key: Mapped[str]
+    organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
+    value: Mapped[Any] = mapped_column(JSON)
+
+
+_STORED = "SELECT organisation_id, key, CAST(value AS TEXT) FROM settings"
+_FOR_SOME = SeldomChanging(f"{_STORED} WHERE organisation_id IS NULL OR organisation_id IN :ids")
+_SUSPENSIONS = SeldomChanging(f"{_STORED} WHERE key = 'notify.suspended'")
+
+
+def current(organisation_id: int | None = None) -> Settings:
+    """Read afresh each time, so that a command takes effect at once in a running server."""
+    ids = [organisation_id] if organisation_id else []
+    return _layered(_FOR_SOME.run({"ids": ids}), organisation_id)
+
+
+def for_each(organisation_ids: Collection[int]) -> dict[int, Settings]:
+    rows = _FOR_SOME.run({"ids": list(organisation_ids)})
+    return {id_: _layered(rows, id_) for id_ in organisation_ids}
+
+
+def _layered(rows: Collection[Any], organisation_id: int | None) -> Settings:
+    def set_for(whom: int | None) -> str:
+        return ",".join(f'"{key}": {value}' for owner, key, value in rows if owner == whom)
+
+    return from_stored(set_for(None), set_for(organisation_id))
+
+
+@lru_cache(maxsize=1024)
+def from_stored(for_all: str, own: str) -> Settings:
+    """Each is the inside of a JSON object, just read, so what is cached is never stale."""
+    return Settings.model_validate(json.loads(f"{{{for_all}}}") | json.loads(f"{{{own}}}"))
+
+
+def suspended_clients() -> list[int]:
+    said = {owner: json.loads(value) for owner, _, value in _SUSPENSIONS.run({})}
+    if said.get(None):
+        return [id_ for id_ in run(select(Organisation.id)).scalars() if said.get(id_, True)]
+    return [id_ for id_, value in said.items() if id_ and value]
+
+
+def listing(client: Organisation | None = None) -> dict[str, Any]:
+    return current(client.id if client else None).model_dump(mode="json", by_alias=True)
+
+
+@transaction()
+def change(key: str, typed: object, client: Organisation | None, actor: str) -> Any:
+    stored = _stored(key, client)
+    value = checked(Settings, **{key: typed}).model_dump(mode="json", by_alias=True)[key]
+    before = listing(client)[key]
+    if stored is None:
+        db.session.add(Setting(key=key, organisation_id=client and client.id, value=value))
+    else:
+        stored.value = value
+    audit.record(actor, "setting.set", _subject(client), before={key: before}, after={key: value})
+    return value
+
+
+@transaction()
+def reset(key: str, client: Organisation | None, actor: str) -> None:
+    """A client goes back to the Service's value, and the Service to the default."""
+    if stored := _stored(key, client):
+        audit.record(actor, "setting.reset", _subject(client), before={key: stored.value})
+        db.session.delete(stored)
+
+
+def _stored(key: str, client: Organisation | None) -> Setting | None:
+    if key not in _DECLARED:
+        raise NotFound(f"There is no setting {key}.")
+    if client and PER_CLIENT not in _DECLARED[key].metadata:
+        raise Invalid((key, "It is the same for every client."))
+    return db.session.scalar(
+        select(Setting).filter_by(key=key, organisation_id=client and client.id)
+    )
+
+
+def _subject(client: Organisation | None) -> str:
+    return client.public_id if client else "service"

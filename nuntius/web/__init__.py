@@ -1,0 +1,22 @@
+"""What every door with pages shares: the look, forms, sessions, error pages and exports."""
+
+from flask import Flask
+
+from nuntius.payments import money
+from nuntius.web import charts, formats, readers, security, words
+from nuntius.web.rendering import address_with, is_partial, redirect_to, render
+
+__all__ = ["is_partial", "redirect_to", "register", "render"]
+
+
+def register(app: Flask) -> None:
+    """Any number of doors may call it."""
+    if "htmx" in app.extensions:
+        return
+    security.register(app)
+    readers.register(app)
+    app.jinja_env.filters.update(formats.FILTERS | words.FILTERS)
+    app.jinja_env.filters.update(money=money.written, money_for_each=money.for_each)
+    app.jinja_env.globals.update(
+        address_with=address_with, day_chart=charts.day_chart, shares=charts.shares
+    )

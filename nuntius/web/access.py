@@ -1,0 +1,94 @@
+"""A door for people who sign in. Each route says who may use each method, and has no others.
+
+@route("/clients", get="staff")
+@route("/client/<id:public_id>/edit", get="admin", post="admin")
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
+
+from flask import Blueprint, Response, g, request, url_for
+
+from nuntius.identity.people import Person
+from nuntius.web import error_pages, readers, security
+from nuntius.web.rendering import go_to, is_partial
+
+WhoT = TypeVar("WhoT", bound=str)
+ViewT = TypeVar("ViewT", bound=Callable[..., Response])
+
+
+class Entry(NamedTuple):
+    name: str  # of the endpoint and the icon, and what a page sets `section` to
+    label: str
+    admin_only: bool = False
+
+
+class Door(ABC, Generic[WhoT]):
+    name: str  # of its blueprint, its folder of templates, and the start of its addresses
+    everyone_inside: WhoT
+    not_for_you: str  # said to someone whose password is right, but whom it does not admit
+
+    def __init__(self) -> None:
+        self._guards: dict[str | None, tuple[Mapping[str, WhoT | Literal["anyone"]], int]] = {}
+        self.blueprint = Blueprint(self.name, __name__, url_prefix=f"/{self.name}")
+        self.blueprint.before_request(self._guard)
+        self.blueprint.context_processor(lambda: {"door": self})
+        error_pages.serve(self.blueprint, home=f"/{self.name}/")
+
+    @abstractmethod
+    def admits(self, person: Person) -> bool: ...
+
+    @abstractmethod
+    def authorise(self, person: Person, who: WhoT) -> None:
+        """Raise a refusal unless the person is one of `who`."""
+
+    @abstractmethod
+    def home(self) -> str: ...
+
+    @abstractmethod
+    def menu(self) -> dict[str, list[Entry]]:
+        """What the reader may open, by heading."""
+
+    def route(
+        self,
+        path: str,
+        *,
+        get: WhoT | Literal["anyone"] | None = None,
+        post: WhoT | Literal["anyone"] | None = None,
+        most_bytes: int = security.USUAL_BODY,
+    ) -> Callable[[ViewT], ViewT]:
+        """The endpoint is the door's name, a dot and the view's name."""
+        methods = (("GET", get), ("HEAD", get), ("POST", post))
+        who = {method: allowed for method, allowed in methods if allowed}
+
+        def add(view: ViewT) -> ViewT:
+            self._guards[f"{self.name}.{view.__name__}"] = who, most_bytes
+            self.blueprint.add_url_rule(
+                path, None, view, methods=list(who), provide_automatic_options=False
+            )
+            return view
+
+        return add
+
+    def _guard(self) -> Response | None:
+        g.door = self
+        allowed, most_bytes = self._guards[request.endpoint]  # any other route fails for everyone
+        who = allowed[request.method]
+        if who != "anyone":
+            person = readers.signed_in()
+            if person is None:
+                return _to_sign_in()
+            self.authorise(person, who)
+        security.check_request(most_bytes)
+        return None
+
+
+def current() -> Door[Any]:
+    return cast(Door[Any], g.door)
+
+
+def _to_sign_in() -> Response:
+    can_return = request.method == "GET" and not is_partial()
+    wanted = request.full_path.removesuffix("?") if can_return else None
+    return go_to(url_for(".sign_in", next=wanted))

@@ -1,0 +1,72 @@
+"""CSV downloads that stream, and that a spreadsheet neither runs nor rewrites."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import chain, islice
+from zoneinfo import ZoneInfo
+
+from flask import Response, stream_with_context
+from werkzeug.utils import secure_filename
+
+from nuntius.database import db
+from nuntius.paging import Page, RecordT
+from nuntius.web.readers import zone
+
+ROWS_AT_A_TIME = 500
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not read UTF-8
+
+# What a spreadsheet would take for a formula, a number or a date. The mark itself is marked too,
+# so that dropping one mark always gives the text back.
+_NEEDS_MARK = re.compile(r"\s*[=+\-@＝＋－＠']|[\t\r\n]|[\d\s.,:/()%eE+-]*\d[\s.)%]*\Z")
+
+
+def download(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
+    """Pass a generator, so that rows are read as they are sent. Only an `int` stays a number.
+
+    The session is closed between rows, so a record must be loaded with all that its row needs.
+    """
+    response = Response(stream_with_context(_lines(chain([header], rows), zone())))
+    response.content_type = "text/csv; charset=utf-8"
+    response.headers.set("Content-Disposition", "attachment", filename=secure_filename(name))
+    return response
+
+
+def every(page_after: Callable[[str | None], Page[RecordT]]) -> Iterator[RecordT]:
+    """All the records of a paged list, with one page in memory at a time."""
+    page = page_after(None)
+    yield from page.data
+    while page.next_cursor:
+        page = page_after(page.next_cursor)
+        yield from page.data
+
+
+def marked(text: str) -> str:
+    """With an apostrophe in front, a cell stays text through opening, saving and uploading."""
+    return f"'{text}" if _NEEDS_MARK.match(text) else text
+
+
+def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Iterator[str]:
+    db.session.close()  # here and below, so that no connection waits on a slow download
+    yield BYTE_ORDER_MARK
+    while some := list(islice(rows, ROWS_AT_A_TIME)):
+        written = io.StringIO()
+        # All text is quoted: where the separator is a semicolon, one could start a new cell.
+        writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows([_cell(value, reader_zone) for value in row] for row in some)
+        db.session.close()
+        yield written.getvalue()
+
+
+def _cell(value: object, reader_zone: ZoneInfo) -> str | int:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return value
+    if isinstance(value, datetime):
+        return value.astimezone(reader_zone).isoformat(timespec="seconds")
+    return marked(str(value))

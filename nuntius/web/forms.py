@@ -1,0 +1,160 @@
+"""Forms. They read what was typed; the rules stay in the functions that the commands call too.
+
+form = ProductForm()
+if form.validate_on_submit():
+    with form.refusals():
+        products.add(form.read(NewProduct), actor())
+        return redirect_to(".products", "The product is added.")
+return render("console/new_product.html", form=form)
+"""
+
+import json
+import re
+import secrets
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from flask import request
+from flask_wtf import FlaskForm
+from wtforms import HiddenField, PasswordField, SelectChoice, StringField, TextAreaField
+from wtforms.validators import InputRequired
+
+from nuntius.errors import Conflict, Invalid, Refusal, TooMany, Unauthenticated
+from nuntius.fields import InputT, checked
+from nuntius.identity import passwords, submissions
+
+REQUIRED = [InputRequired("Fill this in.")]
+
+_WHOLE_NUMBER = re.compile(r"[+-]?([0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){1,4})")
+
+
+class Form(FlaskForm):  # type: ignore[misc]
+    class Meta:
+        csrf = False  # the door checks every POST, with a form or without
+
+    status = 422  # of the page, if the form is refused
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        for field in self:
+            if any(isinstance(each, str) and "\x00" in each for each in field.raw_data or ()):
+                field.errors = ["It holds a NUL character, which cannot be stored or sent."]
+        return not self.errors
+
+    def read(self, model: type[InputT], /, **more: object) -> InputT:
+        """The fields that the model names, checked by it. An empty one is None."""
+        typed = {
+            name: None if value == "" else value
+            for name, value in self.data.items()
+            if name in model.model_fields
+        }
+        return checked(model, **typed | more)
+
+    def refusals(self, places: Mapping[str, str] | None = None) -> "_Refusals":
+        """A `with` block whose refusal becomes errors. `places` maps a place to a field's name."""
+        return _Refusals(self, places or {})
+
+    def refuse(self, name: str | None, sentence: str) -> None:
+        if name in self:
+            self[name].errors = [*self[name].errors, sentence]
+        else:
+            self.form_errors.append(sentence)
+
+
+class OnceForm(Form):
+    """For a change that a second press must not repeat."""
+
+    submission = HiddenField(default=lambda: secrets.token_urlsafe(16), validators=REQUIRED)
+
+    def is_first_press(self) -> bool:
+        """Call it first in the change's transaction. With anything retyped, it is a new press."""
+        typed = [field.raw_data for field in self if not isinstance(field, PasswordField)]
+        return submissions.is_first(json.dumps([request.path, typed], default=str))
+
+
+def password_again(why: str = "") -> PasswordField:
+    """A field for `passwords.confirm`."""
+    hints = {"autocomplete": "current-password"}
+    return PasswordField("Your password", REQUIRED, description=why, render_kw=hints)
+
+
+def new_password() -> PasswordField:
+    hint = f"At least {passwords.SHORTEST} characters. A few unrelated words work well."
+    hints = {"autocomplete": "new-password"}
+    return PasswordField("New password", REQUIRED, description=hint, render_kw=hints)
+
+
+class _Refusals:
+    def __init__(self, form: Form, places: Mapping[str, str]) -> None:
+        self._form, self._places = form, places
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if not isinstance(error, Invalid | Conflict | TooMany | Unauthenticated):
+            return False
+        self._show(error)
+        return True
+
+    def _show(self, error: Refusal) -> None:
+        if isinstance(error, TooMany):
+            self._form.status = 429
+        if not isinstance(error, Invalid):
+            self._form.refuse(None, str(error))
+            return
+        for place, sentence in error.problems:
+            self._form.refuse(self._field_at(place), _for_people(sentence))
+
+    def _field_at(self, place: str) -> str | None:
+        """A problem at `hosts.2` belongs to the field `hosts`."""
+        while place:
+            if (name := self._places.get(place, place)) in self._form:
+                return name
+            place = place.rpartition(".")[0]
+        return None
+
+
+def _for_people(sentence: str) -> str:
+    """The models' stock sentences are written for programmers."""
+    if sentence.startswith("String should match pattern '^[A-Za-z0-9]"):
+        return "Use up to 64 letters, digits, dots, dashes and underscores, with no spaces."
+    if sentence.startswith("Input should be a valid integer"):
+        return "It must be a whole number, in digits alone."
+    return re.sub("^(Input|String) should", "It must", sentence)
+
+
+class WordsField(TextAreaField):
+    """A browser sends each new line as two characters, and a text would be charged for both."""
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = valuelist[0].replace("\r\n", "\n") if valuelist else ""
+
+
+class NumberField(StringField):
+    """A whole number as people write it, such as 1,000. Empty is None."""
+
+    data: Any
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = None
+        if typed := "".join(valuelist[:1]).strip():
+            if not _WHOLE_NUMBER.fullmatch(typed):
+                raise ValueError("It must be a whole number, such as 500.")
+            self.data = int(typed.replace(",", ""))
+
+    def _value(self) -> str:
+        if self.raw_data:
+            return str(self.raw_data[0])
+        return "" if self.data is None else str(self.data)
+
+
+def options(labels: Mapping[str, str]) -> list[SelectChoice]:
+    return [SelectChoice(value, label) for value, label in labels.items()]
+
+
+@cache
+def time_zones() -> list[SelectChoice]:
+    return options({name: name.replace("_", " ") for name in sorted(available_timezones())})
