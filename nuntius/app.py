@@ -6,7 +6,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from nuntius import api, billing, console, logs, rate_limits, tracing, unsubscribe
 from nuntius.config import Config
 from nuntius.database import engine, migrating
-from nuntius.outbox.bell import Bell
+from nuntius.outbox.wakeups.bell import Bell
 from nuntius.reminders import topic as appointments
 from nuntius.vault import Vault
 
@@ -27,9 +27,9 @@ def create_app(config: Config | None = None) -> Flask:
     appointments.register(app)
     bell = Bell(app)
     if config.redis_url:
-        from nuntius.outbox import redis_wakeups  # large, and idle in an embedded install
+        from nuntius.outbox.wakeups import over_redis  # large, and idle in an embedded install
 
-        bell.wake = redis_wakeups.waker(config.redis_url)
+        bell.wake = over_redis.waker(config.redis_url)
     tracing.register(app)
     for door in (api, billing, console, unsubscribe):
         door.register(app)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.content.addresses import Address, NamedAddress
 from nuntius.database import Base, Id, db, run, transaction
-from nuntius.database.recent import SeldomChanging
+from nuntius.database.read_cache import SeldomChanging
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Words, checked

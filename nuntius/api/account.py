@@ -10,7 +10,8 @@ from nuntius.api.views import View
 from nuntius.callers import Acting
 from nuntius.credit import charging, ledger
 from nuntius.fields import Input
-from nuntius.sms import senders, usage
+from nuntius.sms import usage
+from nuntius.sms.senders import sender_requests
 
 
 class Allowance(View):
@@ -49,7 +50,7 @@ class SenderRequest(Input):
 
 class Sender(View):
     name: str | None = Field(description="The last one requested.")
-    state: senders.Progress
+    state: sender_requests.Progress
     sends_as: str | None = Field(description="What a phone would show right now.")
 
 
@@ -75,7 +76,7 @@ def read_usage(acting: Acting, query: UsageQuery) -> Usage:
 @route("POST", "/notify/sender", {202: Sender})
 def request_sender(acting: Acting, body: SenderRequest) -> Sender:
     """Ask for the name that the organisation's texts come from."""
-    senders.request(acting.client.id, body.name, acting.caller.public_id)
+    sender_requests.request(acting.client.id, body.name, acting.caller.public_id)
     return read_sender(acting)
 
 
@@ -83,4 +84,6 @@ def request_sender(acting: Acting, body: SenderRequest) -> Sender:
 def read_sender(acting: Acting) -> Sender:
     """Read where the request for a sender name stands."""
     has_product = acting.client.product_id is not None
-    return Sender.model_validate(senders.standing(acting.client.id, has_product=has_product))
+    return Sender.model_validate(
+        sender_requests.standing(acting.client.id, has_product=has_product)
+    )

@@ -8,14 +8,14 @@ from flask import Response
 from pydantic import Field
 
 from nuntius import clock
+from nuntius.api.idempotency import send_once
 from nuntius.api.notifications import Notification
-from nuntius.api.once import send_once
 from nuntius.api.routing import route
 from nuntius.api.views import View
 from nuntius.callers import Acting
 from nuntius.notifications import reading as notifications
 from nuntius.notifications.owners import Owner
-from nuntius.reminders import appointments, keeping, reading, telling
+from nuntius.reminders import appointments, notifying, reading, updates
 from nuntius.reminders.bookings import Status
 from nuntius.reminders.requests import AppointmentRequest, ResendRequest
 
@@ -88,7 +88,7 @@ class Appointment(View):
 @route("PUT", "/notify/appointment/<own:id>", {200: Appointment})
 def put_appointment(acting: Acting, id: str, body: AppointmentRequest) -> Appointment:
     """Say how an appointment stands now. The same again tells nobody anything."""
-    return Appointment.of(keeping.put(acting, id, body))
+    return Appointment.of(updates.put(acting, id, body))
 
 
 @route("GET", "/notify/appointment/<own:id>", {200: Appointment})
@@ -104,6 +104,6 @@ def resend_appointment(acting: Acting, id: str, body: ResendRequest) -> Response
         acting,
         body,
         draft=lambda: body,
-        keep=lambda wanted: Notification.of(telling.resend(acting, id, wanted)),
+        keep=lambda wanted: Notification.of(notifying.resend(acting, id, wanted)),
         find=lambda public_id: Notification.of(notifications.find(acting, public_id)),
     )

@@ -5,13 +5,14 @@ from datetime import datetime
 from flask import Response
 from pydantic import Field
 
-from nuntius.api.once import send_once
+from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, respond, route
 from nuntius.api.texts import Text, TextFilter
 from nuntius.api.views import Kept, PageOf, View
 from nuntius.callers import Acting
-from nuntius.sms import batches, bulk, messages
-from nuntius.sms.batches import BatchState
+from nuntius.sms import messages
+from nuntius.sms.bulk import batches, bulk_sends
+from nuntius.sms.bulk.batches import BatchState
 from nuntius.sms.requests import BatchRequest
 
 
@@ -58,15 +59,15 @@ def send_batch(acting: Acting, body: BatchRequest) -> Response:
     return send_once(
         acting,
         body,
-        draft=lambda: bulk.draft(acting, body),
-        keep=lambda draft: Batch.model_validate(bulk.accept(acting, draft)),
+        draft=lambda: bulk_sends.draft(acting, body),
+        keep=lambda draft: Batch.model_validate(bulk_sends.accept(acting, draft)),
         find=lambda public_id: read_batch(acting, public_id),
     )
 
 
 def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
-    draft = bulk.draft(acting, body)
-    estimate = bulk.estimate(acting.client, draft)
+    draft = bulk_sends.draft(acting, body)
+    estimate = bulk_sends.estimate(acting.client, draft)
     refusal = estimate.turned_down
     return DryRun(
         count=len(draft.texts),
@@ -98,7 +99,7 @@ def list_batch_texts(acting: Acting, public_id: str, query: TextFilter) -> PageO
 @route("DELETE", "/notify/batch/<id:public_id>", {200: Batch})
 def cancel_batch(acting: Acting, public_id: str) -> Batch:
     """Cancel every text that has not been handed over, and give back its cost."""
-    return Batch.model_validate(bulk.cancel(batches.find(acting, public_id)))
+    return Batch.model_validate(bulk_sends.cancel(batches.find(acting, public_id)))
 
 
 @route("POST", "/notify/batch/<id:public_id>/retry", {201: Batch}, idempotent=True)
@@ -108,6 +109,6 @@ def retry_batch(acting: Acting, public_id: str) -> Response:
         acting,
         None,
         draft=lambda: batches.find(acting, public_id),
-        keep=lambda batch: Batch.model_validate(bulk.retry(acting, batch)),
+        keep=lambda batch: Batch.model_validate(bulk_sends.retry(acting, batch)),
         find=lambda retried: read_batch(acting, retried),
     )

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from nuntius import clock
 from nuntius.api.account import UsageQuery
-from nuntius.api.once import send_once
+from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.fields import Reference
-from nuntius.mail import emails, sending, usage
+from nuntius.mail import accepting, emails, usage
 from nuntius.mail.emails import Kind, State, Status
 from nuntius.mail.requests import EmailRequest
 
@@ -59,8 +59,8 @@ def send_email(acting: Acting, body: EmailRequest) -> Response:
     return send_once(
         acting,
         body,
-        draft=lambda: sending.draft(acting, body),
-        keep=lambda draft: Email.model_validate(sending.accept(draft)),
+        draft=lambda: accepting.draft(acting, body),
+        keep=lambda draft: Email.model_validate(accepting.accept(draft)),
         find=lambda public_id: read_email(acting, public_id),
     )
 

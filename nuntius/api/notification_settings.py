@@ -9,12 +9,12 @@ from nuntius.api.views import PageOf, View
 from nuntius.callers import Acting
 from nuntius.errors import NotFound
 from nuntius.fields import Input
-from nuntius.notifications import channels, own_accounts, rules, switches, wordings
+from nuntius.notifications import channels, own_accounts, rules, switches, templates
 from nuntius.notifications.own_accounts import Account, ChannelChange
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.rules import RuleChange
-from nuntius.notifications.wordings import ForWhom, Found, Source, WordingRequest, Wordings
+from nuntius.notifications.templates import ForWhom, Found, Source, WordingRequest, Wordings
 
 
 class Channel(View):
@@ -124,7 +124,7 @@ def set_rule(acting: Acting, event: str, channel: str, body: RuleChange) -> Rule
 @route("GET", "/notify/wording", {200: PageOf[Wording]})
 def list_wording(acting: Acting) -> PageOf[Wording]:
     """List the organisation's own wording."""
-    found = wordings.every(Owner.of(acting.client))
+    found = templates.every(Owner.of(acting.client))
     data = [Wording.of(Found("organisation", each.slot, each.words)) for each in found]
     return PageOf[Wording](data=data, next_cursor=None)
 
@@ -143,11 +143,13 @@ def set_wording(acting: Acting, event: str, channel: str, body: WordingRequest) 
     """Set the organisation's own wording. It needs the finished-text permission."""
     acting.caller.require_finished_text()
     slot = body.slot(event, channel)
-    return Wording.of(wordings.change(Owner.of(acting.client), slot, body, acting.caller.public_id))
+    return Wording.of(
+        templates.change(Owner.of(acting.client), slot, body, acting.caller.public_id)
+    )
 
 
 @route("DELETE", "/notify/wording/<id:event>/<id:channel>", {204: None})
 def remove_wording(acting: Acting, event: str, channel: str, query: ForWhom) -> None:
     """Go back to the product's wording. It needs the finished-text permission."""
     acting.caller.require_finished_text()
-    wordings.remove(Owner.of(acting.client), query.slot(event, channel), acting.caller.public_id)
+    templates.remove(Owner.of(acting.client), query.slot(event, channel), acting.caller.public_id)

@@ -8,7 +8,8 @@ from nuntius.config import config
 from nuntius.errors import NotFound
 from nuntius.providers.sms import driver_names
 from nuntius.providers.sms.contract import Callback
-from nuntius.sms import links, reports
+from nuntius.sms.reports import receiving
+from nuntius.sms.wording import links
 
 blueprint = Blueprint("public", __name__)
 
@@ -22,7 +23,7 @@ def take_report(driver: str) -> ResponseReturnValue:
     if request.query_string:
         url += "?" + request.query_string.decode("latin-1")
     headers = {name.lower(): value for name, value in request.headers}
-    reports.receive(driver, Callback(url, headers, raw_body(64 * KIB)))
+    receiving.receive(driver, Callback(url, headers, raw_body(64 * KIB)))
     return {"status": "ok"}
 
 

@@ -6,15 +6,16 @@ from typing import Literal
 from flask import Response
 from pydantic import Field
 
-from nuntius.api.once import send_once
+from nuntius.api.idempotency import send_once
 from nuntius.api.routing import route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.credit.charging import PaidFrom
 from nuntius.fields import Reference
-from nuntius.sms import composing, messages, sending, templates
+from nuntius.sms import accepting, messages
 from nuntius.sms.messages import CountedAs, State
 from nuntius.sms.requests import QuoteRequest, TextRequest
+from nuntius.sms.wording import composing, templates
 
 
 class Text(Kept):
@@ -63,8 +64,8 @@ def send_text(acting: Acting, body: TextRequest) -> Response:
     return send_once(
         acting,
         body,
-        draft=lambda: sending.draft(acting, body),
-        keep=lambda draft: Text.model_validate(sending.accept(acting, draft)),
+        draft=lambda: accepting.draft(acting, body),
+        keep=lambda draft: Text.model_validate(accepting.accept(acting, draft)),
         find=lambda public_id: read_text(acting, public_id),
     )
 
@@ -84,7 +85,7 @@ def read_text(acting: Acting, public_id: str) -> Text:
 @route("DELETE", "/notify/message/<id:public_id>", {200: Text})
 def cancel_text(acting: Acting, public_id: str) -> Text:
     """Cancel a text that is still waiting. Its cost is given back."""
-    return Text.model_validate(sending.cancel(acting, public_id))
+    return Text.model_validate(accepting.cancel(acting, public_id))
 
 
 @route("POST", "/notify/quote", {200: Quote})

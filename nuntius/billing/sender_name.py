@@ -5,7 +5,7 @@ from wtforms import StringField
 
 from nuntius.billing.routing import organisation, route
 from nuntius.identity import organisations
-from nuntius.sms import senders
+from nuntius.sms.senders import sender_requests
 from nuntius.web import redirect_to, render
 from nuntius.web.forms import REQUIRED, Form
 from nuntius.web.readers import reader
@@ -25,9 +25,9 @@ def sender_name() -> Response:
     form = NameForm()
     if form.validate_on_submit():
         with form.refusals():
-            senders.request(organisation().id, form.name.data or "", reader().actor)
+            sender_requests.request(organisation().id, form.name.data or "", reader().actor)
             return redirect_to(".sender_name", "Your request is with us.")
     has_product = bool(organisations.subscriptions_of(organisation()))
-    standing = senders.standing(organisation().id, has_product=has_product)
-    reasons = senders.reasons_for_refusing(organisation().id, standing.name)
+    standing = sender_requests.standing(organisation().id, has_product=has_product)
+    reasons = sender_requests.reasons_for_refusing(organisation().id, standing.name)
     return render("billing/sender_name.html", form=form, standing=standing, reasons=reasons)

@@ -13,7 +13,7 @@ from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
 from nuntius.payments.records import Payment
-from nuntius.sms.batches import Batch
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
 
 LINES_AT_A_TIME = 2000

@@ -7,9 +7,9 @@ import click
 from nuntius.cli.common import Answer, actor, fields, in_app
 from nuntius.fields import checked
 from nuntius.identity import products
-from nuntius.notifications import reading, retrying, states, wordings, words
+from nuntius.notifications import reading, rendering, retrying, states, templates
 from nuntius.notifications.requests import Audience
-from nuntius.notifications.wordings import ForWhom, WordingRequest
+from nuntius.notifications.templates import ForWhom, WordingRequest
 
 class_option = click.option(
     "--class", "audience", default="customer", type=click.Choice(get_args(Audience))
@@ -39,9 +39,9 @@ def set_wording(
 ) -> Answer:
     """Set what an event says on a channel."""
     typed = checked(WordingRequest, **given, tokens=list(tokens) or None, **{"class": audience})
-    owner = wordings.of_product(products.find(product).id)
-    found = wordings.change(owner, typed.slot(event, channel), typed, actor())
-    return {**found.slot._asdict(), **words.stored(found.words)}
+    owner = templates.of_product(products.find(product).id)
+    found = templates.change(owner, typed.slot(event, channel), typed, actor())
+    return {**found.slot._asdict(), **rendering.stored(found.words)}
 
 
 @wording.command("list")
@@ -51,7 +51,7 @@ def list_wording(product: str) -> Answer:
     """List a product's wording."""
     return [
         each.slot._asdict() | fields(each.words, "subject", "body", "template")
-        for each in wordings.every(wordings.of_product(products.find(product).id))
+        for each in templates.every(templates.of_product(products.find(product).id))
     ]
 
 
@@ -65,7 +65,7 @@ def list_wording(product: str) -> Answer:
 def remove_wording(product: str, event: str, channel: str, audience: str, locale: str) -> Answer:
     """Remove one wording."""
     slot = checked(ForWhom, locale=locale, **{"class": audience}).slot(event, channel)
-    wordings.remove(wordings.of_product(products.find(product).id), slot, actor())
+    templates.remove(templates.of_product(products.find(product).id), slot, actor())
     return "Removed the wording."
 
 

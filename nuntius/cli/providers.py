@@ -16,9 +16,10 @@ from nuntius.cli.common import (
     key_values,
 )
 from nuntius.fields import checked
-from nuntius.sms import connecting, providers, senders
+from nuntius.sms import connecting, providers
 from nuntius.sms.connecting import Connection
-from nuntius.sms.sender_names import SenderName
+from nuntius.sms.senders import sender_requests
+from nuntius.sms.senders.sender_names import SenderName
 
 provider = click.Group("provider", help="The text providers.")
 driver_argument = click.argument("driver")
@@ -107,14 +108,16 @@ def sender(
     state: Literal["submitted", "registered", "refused"] = "registered"
     if submitted or refused is not None:
         state = "submitted" if submitted else "refused"
-    return _name_shown(senders.enter(driver, name, client_named(client), state, actor(), refused))
+    return _name_shown(
+        sender_requests.enter(driver, name, client_named(client), state, actor(), refused)
+    )
 
 
 @click.command("senders")
 @in_app
 def list_senders() -> Answer:
     """List the sender names in use, asked for or refused."""
-    return [_name_shown(each) for each in senders.every()]
+    return [_name_shown(each) for each in sender_requests.every()]
 
 
 def _name_shown(record: SenderName) -> Record:

@@ -4,8 +4,10 @@ import click
 
 from nuntius.cli.common import Answer, actor, count_option, fields, in_app
 from nuntius.fields import checked
-from nuntius.sms import reports, sending, templates
-from nuntius.sms.templates import TemplateChange
+from nuntius.sms import accepting
+from nuntius.sms.reports import receiving
+from nuntius.sms.wording import templates
+from nuntius.sms.wording.templates import TemplateChange
 
 template = click.Group("template", help="The wording that products may send.")
 _TEMPLATE = ("code", "text", "tokens", "secret_tokens", "company_paid")
@@ -42,7 +44,7 @@ def list_templates() -> Answer:
 @in_app
 def resend(public_id: str, may_arrive_twice: bool) -> Answer:
     """Send a failed, undelivered or unknown text again, at the company's cost."""
-    copy = sending.resend(public_id, actor(), may_arrive_twice=may_arrive_twice)
+    copy = accepting.resend(public_id, actor(), may_arrive_twice=may_arrive_twice)
     return fields(copy, "public_id", "state", "resend_of", "resent_by")
 
 
@@ -52,7 +54,7 @@ def resend(public_id: str, may_arrive_twice: bool) -> Answer:
 def unmatched(count: int) -> Answer:
     """List the delivery reports that match no text."""
     shown = ("received_at", "provider", "provider_id", "word", "recipient")
-    return [fields(each, *shown) for each in reports.unmatched(count)]
+    return [fields(each, *shown) for each in receiving.unmatched(count)]
 
 
 COMMANDS = [template, resend, unmatched]

@@ -6,7 +6,8 @@ from nuntius.console.routing import actor, route
 from nuntius.errors import Conflict
 from nuntius.identity import organisations
 from nuntius.reporting import bulk_log, origins
-from nuntius.sms import bulk, uploads
+from nuntius.sms.bulk import bulk_sends as sends
+from nuntius.sms.bulk import uploads
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.formats import counted
 from nuntius.web.forms import Form
@@ -50,7 +51,7 @@ def cancel_bulk_send(public_id: str) -> Response:
     if not form.validate_on_submit():
         return render("console/bulk/cancel.html", batch=batch, form=form)
     try:
-        stopped = counted(bulk.cancel(batch, actor()).cancelled, "text")
+        stopped = counted(sends.cancel(batch, actor()).cancelled, "text")
         flash(f"Cancelled: {stopped} will not go, and any charge is given back.", "good")
     except Conflict as too_late:
         flash(str(too_late), "warn")
@@ -63,7 +64,7 @@ def retry_bulk_send(public_id: str) -> Response:
     author = uploads.by_staff(batch.organisation_id, batch.product_id, actor())
     if form.validate_on_submit():
         with form.refusals():
-            return redirect_to(".bulk_send", public_id=bulk.retry(author, batch).public_id)
+            return redirect_to(".bulk_send", public_id=bulk_sends.retry(author, batch).public_id)
     texts, segments = bulk_log.left_to_retry(batch)
     return render(
         "console/bulk/retry.html",

@@ -13,7 +13,7 @@ from nuntius.providers.mail.registry import DRIVERS as MAIL_DRIVERS
 from nuntius.providers.sms import driver_names
 from nuntius.providers.sms.contract import Balance
 from nuntius.reporting import channels as health
-from nuntius.sms import connecting, providers, trials
+from nuntius.sms import balance_check, connecting, providers
 from nuntius.sms.connecting import Connection
 from nuntius.sms.providers import Role
 from nuntius.web import is_partial, redirect_to, render
@@ -117,7 +117,9 @@ def resume_provider(driver: str) -> Response:
 
 def _tested(driver: str, typed: Connection | None) -> Tested:
     try:
-        balance = trials.try_typed(driver, typed) if typed else trials.try_saved(driver)
+        balance = (
+            balance_check.try_typed(driver, typed) if typed else balance_check.try_saved(driver)
+        )
     except NoAnswer as error:
         return Tested(False, str(error))
     return Tested(True, _said(balance))

@@ -14,9 +14,10 @@ from nuntius.paging import Page
 from nuntius.reporting import bulk_log, origins, text_log
 from nuntius.reporting.scope import Scope
 from nuntius.reporting.text_log import TextLog
-from nuntius.sms import reports, sending
-from nuntius.sms.batches import Batch
+from nuntius.sms import accepting
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import CountedAs, Message, counted_as
+from nuntius.sms.reports import receiving
 from nuntius.web import exports, redirect_to, render
 from nuntius.web.forms import Form
 
@@ -88,7 +89,7 @@ def message(public_id: str) -> Response:
         raise Forbidden("Only an admin can resend a text that may have left.")
     if form.validate_on_submit():
         with form.refusals():
-            copy = sending.resend(public_id, actor(), may_arrive_twice=form.may_arrive_twice.data)
+            copy = accepting.resend(public_id, actor(), may_arrive_twice=form.may_arrive_twice.data)
             notice = "A copy is on its way, at the company’s cost."
             return redirect_to(".message", notice, public_id=copy.public_id)
     story = text_log.story_of(text)
@@ -97,7 +98,7 @@ def message(public_id: str) -> Response:
 
 @route("/messages/unmatched", get="staff")
 def unmatched_reports() -> Response:
-    found = reports.unmatched(MOST_UNMATCHED_SHOWN)
+    found = receiving.unmatched(MOST_UNMATCHED_SHOWN)
     return render("console/messages/unmatched.html", reports=found, most=MOST_UNMATCHED_SHOWN)
 
 

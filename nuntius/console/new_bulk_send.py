@@ -15,10 +15,11 @@ from nuntius.content.sheets import BadSheet, Row
 from nuntius.errors import Conflict, Invalid
 from nuntius.fields import checked
 from nuntius.reporting import origins
-from nuntius.sms import templates, uploads
-from nuntius.sms.previews import Preview, Verdict
+from nuntius.sms.bulk import uploads
+from nuntius.sms.bulk.previews import Preview, Verdict
+from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
-from nuntius.sms.uploads import Upload
+from nuntius.sms.wording import templates
 from nuntius.web import is_partial, readers, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options
 

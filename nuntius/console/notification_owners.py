@@ -8,7 +8,7 @@ from flask import url_for
 from nuntius.identity import organisations, products
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT, Product
-from nuntius.notifications import wordings
+from nuntius.notifications import templates
 from nuntius.notifications.owners import Owner
 from nuntius.reporting.origins import OWN_SERVERS
 
@@ -23,7 +23,9 @@ class Place:
     @property
     def owner(self) -> Owner:
         product_id = self.product.id if self.product else NO_PRODUCT
-        return Owner(self.client.id, product_id) if self.client else wordings.of_product(product_id)
+        return (
+            Owner(self.client.id, product_id) if self.client else templates.of_product(product_id)
+        )
 
     @property
     def product_name(self) -> str:

@@ -11,13 +11,13 @@ from nuntius.console.routing import actor, route
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.identity import products
-from nuntius.notifications import channels, topics, wordings, words
+from nuntius.notifications import channels, rendering, templates, topics
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.requests import WordsRequest
+from nuntius.notifications.templates import ForWhom, Wordings
 from nuntius.notifications.topics import Slot
-from nuntius.notifications.wordings import ForWhom, Wordings
 from nuntius.providers.channels.contract import Note, Words
-from nuntius.sms.drafts import Draft
+from nuntius.sms.wording.drafts import Draft
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options
 
@@ -48,7 +48,7 @@ class WordsForm(Form):
     def of(cls, channel: Channel, said: Words) -> "WordsForm":
         blocks = said.blocks and json.dumps(said.blocks, indent=2, ensure_ascii=False)
         lists = {"blocks": blocks, "parameters": "\n".join(said.parameters or [])}
-        form = cls(data=words.stored(said) | lists)
+        form = cls(data=rendering.stored(said) | lists)
         for name in [field.name for field in form if field.name not in channel.takes]:
             del form[name]
         return form
@@ -104,7 +104,7 @@ def _list(place: Place) -> Response:
     if form.validate_on_submit():
         with form.refusals():
             return redirect_to(_endpoint(place), **place.in_path, **_in_address(form.slot()))
-    in_force = wordings.in_force(place.owner)
+    in_force = templates.in_force(place.owner)
     return render(
         "console/notifications/wordings.html",
         place=place,
@@ -128,14 +128,14 @@ def _edit(place: Place, event: str, name: str) -> Response:
     form = WordsForm.of(channel, found.words if found else Words())
     listing, previewed = f"{_endpoint(place)}s", found.words if found else None
     if "remove" in request.form:
-        wordings.remove(place.owner, slot, actor())
+        templates.remove(place.owner, slot, actor())
         return redirect_to(listing, "The wording is removed.", **place.in_path)
     if form.validate_on_submit():
         previewed = None
         with form.refusals():
-            previewed = words.parse(channel, form.typed())
+            previewed = rendering.parse(channel, form.typed())
             if not is_partial() and "preview" not in request.form:
-                wordings.change(place.owner, slot, form.typed(), actor())
+                templates.change(place.owner, slot, form.typed(), actor())
                 return redirect_to(listing, "The wording is saved.", **place.in_path)
     return render(
         f"console/notifications/{'_preview' if is_partial() else 'wording'}.html",
@@ -145,7 +145,7 @@ def _edit(place: Place, event: str, name: str) -> Response:
         channel=channel,
         classes=_CLASSES,
         found=found,
-        is_own=found and (found.slot, found.source) == (slot, wordings.source_of(place.owner)),
+        is_own=found and (found.slot, found.source) == (slot, templates.source_of(place.owner)),
         preview=previewed and _preview(channel, previewed),
         form=None if is_partial() else form,
     )
@@ -154,5 +154,5 @@ def _edit(place: Place, event: str, name: str) -> Response:
 def _preview(channel: Channel, said: Words) -> dict[str, object]:
     """Each token stands for itself."""
     note = Note("", "", "", said, {token: f"{{{token}}}" for token in said.tokens})
-    text = words.email_body(note, None).text if channel.name == "email" else said.body
+    text = rendering.email_body(note, None).text if channel.name == "email" else said.body
     return {"words": said, "text": text, "draft": Draft(text)}

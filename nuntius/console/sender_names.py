@@ -8,8 +8,9 @@ from nuntius.errors import Conflict, Invalid
 from nuntius.fields import Input, Line
 from nuntius.identity import organisations
 from nuntius.reporting import name_log
-from nuntius.sms import providers, senders
-from nuntius.sms.sender_names import SenderName
+from nuntius.sms import providers
+from nuntius.sms.senders import sender_requests
+from nuntius.sms.senders.sender_names import SenderName
 from nuntius.web import redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, options
 
@@ -54,11 +55,11 @@ def new_sender_name() -> Response:
         with form.refusals():
             client, name = clients.get(form.client.data), form.name.data or ""
             if form.provider.data != _ASKED:
-                senders.enter(form.provider.data, name, client, "registered", actor())
+                sender_requests.enter(form.provider.data, name, client, "registered", actor())
                 return redirect_to(".sender_names", "The name is registered, and in use.")
             if client is None:
                 raise Invalid(("provider", "Record the company’s name once it is registered."))
-            senders.request(client.id, name, actor())
+            sender_requests.request(client.id, name, actor())
             return redirect_to(".sender_names", "The name is asked for at every provider.")
     return render("console/senders/new.html", form=form)
 
@@ -66,14 +67,14 @@ def new_sender_name() -> Response:
 @route(f"{_NAME}/submitted", post="admin")
 def submit_sender_name(id_: int) -> Response:
     name = _still_wanted(id_)
-    senders.enter(name.provider, name.name, name.organisation, "submitted", actor())
+    sender_requests.enter(name.provider, name.name, name.organisation, "submitted", actor())
     return redirect_to(".sender_names", f"“{name.name}” is recorded as submitted.")
 
 
 @route(f"{_NAME}/registered", post="admin")
 def register_sender_name(id_: int) -> Response:
     name = _still_wanted(id_)
-    senders.enter(name.provider, name.name, name.organisation, "registered", actor())
+    sender_requests.enter(name.provider, name.name, name.organisation, "registered", actor())
     return redirect_to(".sender_names", f"“{name.name}” is registered, and in use.")
 
 
@@ -83,7 +84,9 @@ def refuse_sender_name(id_: int) -> Response:
     if form.validate_on_submit():
         with form.refusals():
             reason = form.read(_Refusal).reason
-            senders.enter(name.provider, name.name, name.organisation, "refused", actor(), reason)
+            sender_requests.enter(
+                name.provider, name.name, name.organisation, "refused", actor(), reason
+            )
             return redirect_to(".sender_names", f"“{name.name}” is recorded as refused.")
     return render("console/senders/refuse.html", form=form, name=name)
 

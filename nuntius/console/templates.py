@@ -6,9 +6,9 @@ from flask import Response, request
 from wtforms import BooleanField, StringField
 
 from nuntius.console.routing import actor, route
-from nuntius.sms import templates as stored
-from nuntius.sms.drafts import Draft
-from nuntius.sms.templates import Template, TemplateChange
+from nuntius.sms.wording import templates as stored
+from nuntius.sms.wording.drafts import Draft
+from nuntius.sms.wording.templates import Template, TemplateChange
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField
 

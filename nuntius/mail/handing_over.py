@@ -12,7 +12,7 @@ from nuntius.mail.queue import Waiting
 from nuntius.mail.states import Change
 from nuntius.mail.transports import Transport, Transports
 from nuntius.outbox import tasks
-from nuntius.outbox.legs import Tried
+from nuntius.outbox.delivery_hooks import Tried
 from nuntius.outbox.pace import LONGEST_HOLD, Pace, sleep_until
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import Accepted, Answer, MailDriver, NotTaken, Unknown

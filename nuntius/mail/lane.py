@@ -13,8 +13,8 @@ from nuntius.mail.states import Change
 from nuntius.mail.transports import Transport, Transports
 from nuntius.mail.unsubscribing import Links
 from nuntius.outbox import tasks
+from nuntius.outbox.delivery_hooks import DeliveryHooks
 from nuntius.outbox.lanes import Call, Claimer, Turn
-from nuntius.outbox.legs import Overseer
 from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import MailDriver, NotTaken
@@ -25,8 +25,8 @@ KEY_LOST = NotTaken("unreachable", "Its settings are under a secret key that is 
 
 
 class MailLane:
-    def __init__(self, overseer: Overseer) -> None:
-        self._overseer = overseer
+    def __init__(self, hooks: DeliveryHooks) -> None:
+        self._hooks = hooks
         self._links = Links()
         self._paces = Paces()
         self._pace: Pace | None = None
@@ -37,7 +37,7 @@ class MailLane:
     ) -> Turn[Handed]:
         transports = Transports()
         changes = handing_over.record([handed for _, handed in answers], transports)
-        self._overseer.note(
+        self._hooks.note(
             [
                 handing_over.tried(handed.waiting.leg_of, claim, handed.answer)
                 for claim, handed in answers
@@ -83,7 +83,7 @@ class MailLane:
         turn: Turn[Handed],
     ) -> list[Change]:
         blocked = Blocked("email", [waiting.address for waiting in claimed])
-        stops = self._overseer.stops({each.leg_of: each.address for each in claimed if each.leg_of})
+        stops = self._hooks.stops({each.leg_of: each.address for each in claimed if each.leg_of})
         changes, ended = [], []
         for waiting in claimed:
             stop = stops.get(waiting.leg_of) if waiting.leg_of else None

@@ -11,7 +11,7 @@ from nuntius.mail.rendering import Rendered
 from nuntius.mail.states import Change
 from nuntius.mail.transports import NONE_CONNECTED, Transport, Transports
 from nuntius.mail.unsubscribing import Links
-from nuntius.outbox.legs import ERASED, Stop
+from nuntius.outbox.delivery_hooks import ERASED, Stop
 from nuntius.providers.mail.contract import Letter
 from nuntius.vault import Unreadable, vault
 

@@ -16,7 +16,7 @@ from nuntius.identity import audit
 from nuntius.identity.organisations import Organisation
 from nuntius.mail import drivers
 from nuntius.mail.drivers import Values
-from nuntius.providers import public
+from nuntius.providers import safe_http
 from nuntius.providers.mail.contract import Tested
 
 DRIVER = "smtp"
@@ -97,8 +97,8 @@ def _values_for(organisation: Organisation, product_id: int, given: Values) -> V
 def _require_public(host: str) -> None:
     db.session.close()  # no connection is kept while a name is resolved
     try:
-        public.check_url(f"https://{host}", allow_private=config().allow_private_urls)
-    except public.NotPublic as error:
+        safe_http.check_url(f"https://{host}", allow_private=config().allow_private_urls)
+    except safe_http.NotPublic as error:
         raise Invalid(("host", str(error))) from None
 
 

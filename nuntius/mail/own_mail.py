@@ -9,7 +9,7 @@ from nuntius.content.addresses import mailbox
 from nuntius.database import transaction
 from nuntius.fields import Input, checked
 from nuntius.identity import audit
-from nuntius.mail import queue, rendering, sending, transports
+from nuntius.mail import accepting, queue, rendering, transports
 from nuntius.mail.emails import Email
 from nuntius.mail.requests import Action, Addressee, Body, Subject
 from nuntius.vault import vault
@@ -53,8 +53,8 @@ def send(
         **vars(words),
     }
     secret = vault().seal(action.url) if action else None
-    email = sending.accept(
-        sending.Draft(columns, mail.to, queue.OWN_MAIL, secret, None if sender else NO_ADDRESS)
+    email = accepting.accept(
+        accepting.Draft(columns, mail.to, queue.OWN_MAIL, secret, None if sender else NO_ADDRESS)
     )
     audit.record(actor, "email.queued", email.public_id, after={"recipients": len(mail.to)})
     return email

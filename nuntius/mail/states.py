@@ -11,7 +11,7 @@ from nuntius.database import Direct, after_commit
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, State, status_of
-from nuntius.outbox import legs
+from nuntius.outbox import delivery_hooks
 from nuntius.webhooks import events
 
 FINISHED: Final = "notify.email_finished"
@@ -91,7 +91,7 @@ def apply(changes: Sequence[Change]) -> None:
             reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1
     _WRITE.run_each(made)
     usage.add(reached)
-    legs.tell_of(news)
+    delivery_hooks.tell_of(news)
     _finish([(email, states[email.id].values()) for email in emails.values()])
 
 

@@ -11,7 +11,7 @@ from nuntius.content import segments
 from nuntius.content.wording import Wording
 from nuntius.errors import MOST_PROBLEMS_LISTED, Invalid, Problems, refuse_any
 from nuntius.fields import checked
-from nuntius.notifications import channels, people, queueing, switches, words
+from nuntius.notifications import channels, people, queueing, rendering, switches
 from nuntius.notifications.last_checks import known_values
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.queueing import Order, Told
@@ -21,10 +21,10 @@ from nuntius.notifications.requests import (
     NotificationRequest,
     WordsRequest,
 )
+from nuntius.notifications.templates import Wordings
 from nuntius.notifications.values import Reader
-from nuntius.notifications.wordings import Wordings
 from nuntius.providers.channels.contract import Words
-from nuntius.sms.links import Shortener
+from nuntius.sms.wording.links import Shortener
 
 _ALWAYS_FITS = 330  # characters, in ten segments, even if each takes two UTF-16 units
 
@@ -75,7 +75,7 @@ def _content(name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
         return given
     try:
         typed = checked(WordsRequest, **given)
-        return words.stored(words.parse(channels.find(name), typed, is_finished=True))
+        return rendering.stored(rendering.parse(channels.find(name), typed, is_finished=True))
     except Invalid as error:
         raise Invalid(*((f"content.{name}.{at}", said) for at, said in error.problems)) from None
 
@@ -160,8 +160,8 @@ class _Rehearsal:
         if is_finished := channel in self._content:
             values = self._needed | values
         try:
-            texts = words.written(said, values, Reader(locale, "UTC"), is_finished=is_finished)
-        except words.Unfit as error:
+            texts = rendering.written(said, values, Reader(locale, "UTC"), is_finished=is_finished)
+        except rendering.Unfit as error:
             is_own = error.token in self._personal or error.token == "name"
             whose = f"to.{told.position}." if is_own else ""
             self._problems[f"{whose}values.{error.token}"] = str(error)

@@ -18,8 +18,8 @@ from nuntius.notifications.last_checks import Due, ended
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.states import Change
 from nuntius.outbox import tasks
+from nuntius.outbox.delivery_hooks import Stop
 from nuntius.outbox.lanes import LONGEST_GAP, Call, Claimer, Turn
-from nuntius.outbox.legs import Stop
 from nuntius.outbox.pace import sleep_until
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.channels.contract import ChannelDriver, Note

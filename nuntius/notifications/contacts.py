@@ -10,7 +10,7 @@ from nuntius.content import numbers
 from nuntius.database import db
 from nuntius.errors import Invalid, Problems
 from nuntius.notifications.requests import Details
-from nuntius.providers import public
+from nuntius.providers import safe_http
 from nuntius.vault import vault
 
 MOST_SLACK_HOSTS = 10  # in one call, as each is looked up
@@ -32,8 +32,8 @@ def require_public(url: str, place: str) -> None:
     """Call it outside any transaction. Records read before it must be read again."""
     db.session.close()  # no connection is kept while a name is resolved
     try:
-        public.check_url(url, allow_private=config().allow_private_urls)
-    except public.NotPublic as error:
+        safe_http.check_url(url, allow_private=config().allow_private_urls)
+    except safe_http.NotPublic as error:
         raise Invalid((place, str(error))) from None
 
 

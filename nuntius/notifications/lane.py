@@ -13,12 +13,12 @@ from nuntius import clock, settings
 from nuntius.database import OUTAGES, Direct
 from nuntius.database.transactions import savepoint
 from nuntius.logs import log
-from nuntius.notifications import channel_lane, inbox, last_checks, legs, states, values, words
+from nuntius.notifications import channel_lane, inbox, last_checks, legs, rendering, states, values
 from nuntius.notifications.last_checks import RESTORED, Due, ended
 from nuntius.notifications.states import Change
 from nuntius.outbox import tasks
+from nuntius.outbox.delivery_hooks import Stop, Tried
 from nuntius.outbox.lanes import Claimer, Turn
-from nuntius.outbox.legs import Stop, Tried
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 
@@ -120,7 +120,7 @@ def _put_in_inbox(due: Due, note: Note) -> Change:
     occasion = due.occasion
     data = occasion.content.get("inbox")
     if data is None:
-        said = {"subject": words.subject_of(note), "body": note.filled(note.words.body)}
+        said = {"subject": rendering.subject_of(note), "body": note.filled(note.words.body)}
         data = values.with_moments_written(due.given_values, due.reader)
         data |= {part: text for part, text in said.items() if text}
     inbox.add(occasion.owner, note.to, note.uid, note.event, data)

@@ -16,17 +16,25 @@ from nuntius.callers import Acting
 from nuntius.database import Direct
 from nuntius.logs import log
 from nuntius.mail.emails import Kind
-from nuntius.notifications import channels, own_accounts, people, states, switches, topics, words
+from nuntius.notifications import (
+    channels,
+    own_accounts,
+    people,
+    rendering,
+    states,
+    switches,
+    topics,
+)
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import LARGEST_FEW, State, uid_of
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.states import Change
+from nuntius.notifications.templates import Wordings
 from nuntius.notifications.topics import WhyOutdated
 from nuntius.notifications.values import Reader
-from nuntius.notifications.wordings import Wordings
-from nuntius.outbox.legs import ERASED, Stop, Tried
+from nuntius.outbox.delivery_hooks import ERASED, Stop, Tried
 from nuntius.providers.channels.contract import Note, Words
 from nuntius.vault import Unreadable, vault
 
@@ -184,8 +192,8 @@ class Due:
         said = said or Words()
         values = known_values(occasion.sender.acting.client.name, row.name) | self.given_values
         try:
-            texts = words.written(said, values, self.reader, is_finished=is_finished)
-        except words.Unfit as error:
+            texts = rendering.written(said, values, self.reader, is_finished=is_finished)
+        except rendering.Unfit as error:
             return Stop("missing_value", str(error))
         return Note(self.uid, occasion.event, to, said, texts)
 
@@ -293,7 +301,7 @@ def _outdated_among(kept: Sequence[_Kept]) -> dict[int, Stop]:
     return outdated
 
 
-class LegOverseer:
+class NotificationHooks:
     """What the lanes of texts and e-mails ask."""
 
     def stops(self, addresses: Mapping[int, str]) -> Mapping[int, Stop]:

@@ -7,18 +7,18 @@ from nuntius import clock
 from nuntius.database import Direct
 from nuntius.errors import Invalid
 from nuntius.fields import checked
-from nuntius.mail import sending as mail
+from nuntius.mail import accepting as mail
 from nuntius.mail.last_checks import NO_SENDER
 from nuntius.mail.requests import Addressee, EmailRequest
-from nuntius.notifications import states, words
+from nuntius.notifications import rendering, states
 from nuntius.notifications.last_checks import ADDRESS_CHANGED, RESTORED, Due, ended
 from nuntius.notifications.states import Change
-from nuntius.outbox import legs, tasks
+from nuntius.outbox import delivery_hooks, tasks
+from nuntius.outbox.delivery_hooks import DeliveryRef, Tried
 from nuntius.outbox.lanes import LaneWithoutCalls
-from nuntius.outbox.legs import Leg, Tried
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
-from nuntius.sms import sending as sms
+from nuntius.sms import accepting as sms
 from nuntius.sms.requests import TextRequest
 
 
@@ -33,7 +33,7 @@ def begin_text(due: Due, note: Note) -> Change:
     except Invalid as error:
         place, sentence = error.problems[0]
         return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
-    text = sms.accept(acting, replace(draft, leg=Leg(due.row.id, occasion.is_crowd)))
+    text = sms.accept(acting, replace(draft, leg=DeliveryRef(due.row.id, occasion.is_crowd)))
     return Change(due.row.id, text["state"], text["reason"], text["detail"], text["public_id"])
 
 
@@ -42,12 +42,15 @@ def begin_email(due: Due, note: Note) -> Change:
     # Each part was checked as it was stored.
     request = EmailRequest.model_construct(
         to=[Addressee.model_construct(email=note.to, name=" ".join((due.row.name or "").split()))],
-        subject=words.subject_of(note),
+        subject=rendering.subject_of(note),
         kind=occasion.kind,
         body="",
         reference=occasion.reference,
     )
-    body, leg = words.email_body(note, due.row.locale), Leg(due.row.id, occasion.is_crowd)
+    body, leg = (
+        rendering.email_body(note, due.row.locale),
+        DeliveryRef(due.row.id, occasion.is_crowd),
+    )
     try:
         draft = mail.draft_leg(due.occasion.sender.acting, request, body, leg, note.uid)
     except Invalid as error:
@@ -85,7 +88,7 @@ class LegNewsLane(LaneWithoutCalls):
 
 def _read(news: Sequence[Claim]) -> list[Change]:
     tasks.finish(news)
-    delivery_ids = list({legs.delivery_in(claim) for claim in news})
+    delivery_ids = list({delivery_hooks.delivery_in(claim) for claim in news})
     states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
     changes, cut_short = [], []
     for id_, was, state, reason, detail, correlation_id in _LEGS.run({"deliveries": delivery_ids}):

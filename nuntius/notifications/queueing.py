@@ -24,7 +24,7 @@ from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Audience, NotificationRecipient
 from nuntius.notifications.topics import About
-from nuntius.outbox.legs import Stop
+from nuntius.outbox.delivery_hooks import Stop
 
 
 @dataclass(frozen=True, repr=False)

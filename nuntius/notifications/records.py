@@ -24,7 +24,7 @@ from nuntius.mail.emails import Kind
 from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned
 from nuntius.notifications.requests import Audience
-from nuntius.outbox.legs import Outcome
+from nuntius.outbox.delivery_hooks import Outcome
 
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"

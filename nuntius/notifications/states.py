@@ -11,7 +11,7 @@ from nuntius.ids import new_id
 from nuntius.logs import log
 from nuntius.notifications.records import LARGEST_FEW, Attempt, State
 from nuntius.outbox import tasks
-from nuntius.outbox.legs import Tried
+from nuntius.outbox.delivery_hooks import Tried
 from nuntius.outbox.tasks import NewTask
 from nuntius.webhooks import events
 

@@ -11,7 +11,7 @@ from nuntius.database import Base, Direct, Id, db, transaction
 from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.notifications.owners import Owned, Owner
-from nuntius.outbox.legs import Stop
+from nuntius.outbox.delivery_hooks import Stop
 
 CHANNEL_OFF = Stop("channel_off", "The organisation has switched this channel off.")
 RULE_OFF = Stop("rule_off", "The organisation's rule for this event and channel is off.")

@@ -13,30 +13,31 @@ from nuntius.mail.lane import MailLane
 from nuntius.notifications import channel_lane, whatsapp_statuses
 from nuntius.notifications import states as notifications
 from nuntius.notifications.lane import NotificationLane
-from nuntius.notifications.last_checks import LegOverseer
+from nuntius.notifications.last_checks import NotificationHooks
 from nuntius.notifications.legs import LegNewsLane
 from nuntius.operations import check
-from nuntius.outbox import legs
+from nuntius.outbox import delivery_hooks
 from nuntius.outbox.runner import LaneKinds, Runner
 from nuntius.outbox.timed import HEARTBEAT, Timed
 from nuntius.reminders import scheduler
 from nuntius.reporting import timed as oversight
 from nuntius.retention import purging
-from nuntius.sms import look_ups, overdue, queue, reports
+from nuntius.sms import overdue, queue
 from nuntius.sms.lane import TextLane
-from nuntius.sms.report_lane import ReportLane
+from nuntius.sms.reports import look_ups, receiving
+from nuntius.sms.reports.report_lane import ReportLane
 from nuntius.webhooks import events
 from nuntius.webhooks.lane import WebhookLane
 
 LANES: LaneKinds = {
-    queue.LANE: partial(TextLane, LegOverseer()),
-    reports.LANE: ReportLane,
+    queue.LANE: partial(TextLane, NotificationHooks()),
+    receiving.LANE: ReportLane,
     look_ups.LANE: look_ups.LookUpLane,
-    transports.LANE_KIND: partial(MailLane, LegOverseer()),
+    transports.LANE_KIND: partial(MailLane, NotificationHooks()),
     mail_reports.LANE: mail_reports.EarlyReportLane,
     notices.LANE: CreditNoticeLane,
     notifications.LANE: NotificationLane,
-    legs.NEWS_LANE: LegNewsLane,
+    delivery_hooks.NEWS_LANE: LegNewsLane,
     channel_lane.LANE_KIND: channel_lane.ChannelLane,
     whatsapp_statuses.LANE: whatsapp_statuses.EarlyStatusLane,
     events.LANE_KIND: WebhookLane,
@@ -57,7 +58,7 @@ class Background:
         self._runner = Runner(app, LANES, TIMED)
         self._listener = None
         if redis_url := app.extensions["config"].redis_url:
-            from nuntius.outbox.redis_wakeups import Listener  # large, and needed only here
+            from nuntius.outbox.wakeups.over_redis import Listener  # large, and needed only here
 
             self._listener = Listener(redis_url, self._runner.wake)
         else:

@@ -5,7 +5,7 @@ import time
 from datetime import datetime, timedelta
 from typing import Generic
 
-from nuntius.database import OUTAGES, db, recent, transaction
+from nuntius.database import OUTAGES, db, read_cache, transaction
 from nuntius.logs import log
 from nuntius.outbox import leases, tasks
 from nuntius.outbox.calls import Crashed, OpenCalls
@@ -61,7 +61,7 @@ class _Dispatcher(Generic[AnswerT]):
         self._latest_due: datetime | None = None
         self._committed_at = time.monotonic()
         self._busy_at = self._answered_at = self._read_at = self._committed_at - WINDOW
-        self._reads: recent.Reads = {}
+        self._reads: read_cache.Reads = {}
 
     def run(self) -> None:
         try:
@@ -91,7 +91,7 @@ class _Dispatcher(Generic[AnswerT]):
     def _take_turn(self) -> Turn[AnswerT]:
         if not self._was_full:
             self._latest_due = tasks.latest_due(self._lease.lane)
-        with transaction(), recent.reusing(self._reads_still_good()):
+        with transaction(), read_cache.reusing(self._reads_still_good()):
             self._may_claim = self._lease.renew() and self._may_claim
             self._unrecorded += self._calls.answers()
             if self._last_turn_failed:
@@ -112,7 +112,7 @@ class _Dispatcher(Generic[AnswerT]):
             self._calls.start(call)
         return turn
 
-    def _reads_still_good(self) -> recent.Reads:
+    def _reads_still_good(self) -> read_cache.Reads:
         now = time.monotonic()
         if now > min(self._answered_at + BACK_TO_BACK, self._read_at + REREAD_AFTER):
             self._reads, self._read_at = {}, now

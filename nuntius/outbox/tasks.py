@@ -19,7 +19,7 @@ from nuntius import clock
 from nuntius.database import Base, Direct, Id, after_commit, insert_many, run
 from nuntius.database.direct import as_time
 from nuntius.database.schema import only_where
-from nuntius.outbox.bell import bell
+from nuntius.outbox.wakeups.bell import bell
 
 
 class Task(Base):

@@ -12,8 +12,8 @@ from nuntius.database import db
 from nuntius.errors import Invalid, NotFound
 from nuntius.notifications import switches
 from nuntius.notifications.records import Delivery, Notification
-from nuntius.outbox.legs import Stop
-from nuntius.reminders import appointments, plans, telling
+from nuntius.outbox.delivery_hooks import Stop
+from nuntius.reminders import appointments, notifying, plans
 from nuntius.reminders.appointments import Appointment
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import WHY_NOT, Reminder
@@ -43,7 +43,7 @@ def foresee(appointment: Appointment, at: datetime) -> list[Foreseen]:
     def stop(reminder: Reminder) -> Stop | None:
         if not reminder.is_to_come:
             return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
-        if not any(telling.takes(each, reminder.channel) for each in appointment.attendees):
+        if not any(notifying.takes(each, reminder.channel) for each in appointment.attendees):
             return NOBODY
         return off.get(reminder.channel, held)
 

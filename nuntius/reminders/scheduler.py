@@ -21,7 +21,7 @@ from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
 from nuntius.outbox.timed import Timed
-from nuntius.reminders import appointments, last_check, plans, telling
+from nuntius.reminders import appointments, last_check, notifying, plans
 from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import Reminder
@@ -132,7 +132,7 @@ def _look_at(found: Sequence[Appointment]) -> int:
 
 def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
     acting = cache(callers.acting_later)
-    stored = telling.stored_customers([appointment for appointment, _ in due])
+    stored = notifying.stored_customers([appointment for appointment, _ in due])
     orders = [
         (acting(it.server_id, it.organisation_id), _order(it, stored.get(it.id), reminder))
         for it, reminder in due
@@ -153,6 +153,6 @@ def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
 
 def _order(appointment: Appointment, stored: Person | None, reminder: Reminder) -> Order:
     fingerprint = last_check.fingerprint_of(appointment, reminder)
-    return telling.order_for(
+    return notifying.order_for(
         appointment, stored, REMINDER, channel=reminder.channel, fingerprint=fingerprint
     )

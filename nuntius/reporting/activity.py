@@ -14,7 +14,7 @@ from nuntius.identity.products import Product
 from nuntius.reporting import email_log, text_counts
 from nuntius.reporting.scope import Scope, today
 from nuntius.sms.providers import Provider
-from nuntius.sms.sender_names import SenderName
+from nuntius.sms.senders.sender_names import SenderName
 from nuntius.sms.usage import Usage
 
 DAYS = 30

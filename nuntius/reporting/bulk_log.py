@@ -13,8 +13,9 @@ from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.identity import audit
 from nuntius.paging import Page, page_of
-from nuntius.sms import bulk, providers
-from nuntius.sms.batches import Batch
+from nuntius.sms import providers
+from nuntius.sms.bulk import bulk_sends
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import CountedAs, Message, counted_as
 
 RATE_OVER = timedelta(seconds=10)
@@ -120,7 +121,7 @@ def left_to_retry(batch: Batch) -> tuple[int, int]:
 
 def _can_be_retried(batch: Batch) -> ColumnElement[bool]:
     successor = select(aliased(Message)).filter_by(resend_of=Message.public_id)
-    return and_(bulk.was_missed_by(batch), ~successor.exists())
+    return and_(bulk_sends.was_missed_by(batch), ~successor.exists())
 
 
 def first_text(batch: Batch) -> Message | None:

@@ -14,9 +14,10 @@ from nuntius.outbox.tasks import Task
 from nuntius.reporting import spending, text_counts
 from nuntius.reporting.scope import Scope, today
 from nuntius.reporting.text_counts import Count
-from nuntius.sms import providers, queue, reports
+from nuntius.sms import providers, queue
 from nuntius.sms.messages import Message
 from nuntius.sms.providers import Provider
+from nuntius.sms.reports import receiving
 from nuntius.sms.states import HAS_LEFT
 
 DAYS_JUDGED = 7
@@ -98,7 +99,7 @@ def _with_reports_stopped() -> set[str]:
     for provider in providers.connected().values():
         since = now - timedelta(days=DAYS_JUDGED)
         if provider.last_report_at:
-            since = max(since, provider.last_report_at + reports.NOTED_EVERY)
+            since = max(since, provider.last_report_at + receiving.NOTED_EVERY)
         if provider.driver == "log" or since > now - REPORTS_COME_WITHIN:
             continue
         unreported = select(Message.id).where(

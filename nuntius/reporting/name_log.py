@@ -7,7 +7,7 @@ from sqlalchemy.orm import joinedload
 
 from nuntius.database import db
 from nuntius.errors import NotFound
-from nuntius.sms.sender_names import SenderName
+from nuntius.sms.senders.sender_names import SenderName
 
 _WITH_CLIENTS = select(SenderName).options(joinedload(SenderName.organisation))
 

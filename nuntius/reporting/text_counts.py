@@ -29,7 +29,7 @@ from nuntius.config import config
 from nuntius.database import Base, Id, run, transaction
 from nuntius.reporting.indexes import IS_QUEUED_SINGLY, is_in
 from nuntius.reporting.scope import Scope, day_of_slot, slot_of
-from nuntius.sms.batches import Batch
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message, is_counted_as
 
 COMMITTED_WITHIN = timedelta(minutes=1)  # of the time that a transaction writes in `settled_at`

@@ -15,10 +15,11 @@ from nuntius.reporting import text_counts
 from nuntius.reporting.indexes import IS_PAST_THE_QUEUE, is_in
 from nuntius.reporting.origins import Origin, origin_of
 from nuntius.reporting.scope import Scope
-from nuntius.sms import composing, queue
-from nuntius.sms.batches import Batch
+from nuntius.sms import queue
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import CountedAs, Message, is_counted_as
-from nuntius.sms.reports import KeptReport
+from nuntius.sms.reports.receiving import KeptReport
+from nuntius.sms.wording import composing
 
 
 class TextLog:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from nuntius.outbox.timed import Timed
 from nuntius.reporting import alerts, spending, text_counts
-from nuntius.sms import uploads
+from nuntius.sms.bulk import uploads
 
 
 def _keep_records() -> None:

@@ -19,7 +19,7 @@ from nuntius.reporting import failing_accounts
 from nuntius.reporting.channels import Channel
 from nuntius.reporting.origins import OWN_SERVERS
 from nuntius.sms.messages import Message
-from nuntius.sms.sender_names import SenderName
+from nuntius.sms.senders.sender_names import SenderName
 from nuntius.webhooks.endpoints import Endpoint
 
 WORKER_SILENT_FOR = timedelta(minutes=1)

@@ -21,15 +21,16 @@ from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.emails import Email, Recipient
 from nuntius.outbox import tasks
-from nuntius.outbox.legs import ERASED
+from nuntius.outbox.delivery_hooks import ERASED
 from nuntius.outbox.tasks import Task
 from nuntius.retention import notified, unused_links
 from nuntius.retention.parts import in_parts
 from nuntius.retention.unguarded import unguarded
-from nuntius.sms import composing, queue, states
+from nuntius.sms import queue, states
+from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import KeptReport
-from nuntius.sms.uploads import Upload
+from nuntius.sms.reports.receiving import KeptReport
+from nuntius.sms.wording import composing
 
 _LAST_DIGITS = 8  # of a number, which every way of writing it shares
 

@@ -26,10 +26,10 @@ from nuntius.outbox.tasks import Task
 from nuntius.reporting.text_counts import TextTotal
 from nuntius.retention import purged_texts, unused_links
 from nuntius.retention.unguarded import unguarded
-from nuntius.sms.batches import Batch
-from nuntius.sms.links import ShortLink
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import KeptReport
+from nuntius.sms.reports.receiving import KeptReport
+from nuntius.sms.wording.links import ShortLink
 from nuntius.webhooks import attempts, events
 
 REPORTS_KEPT_FOR = timedelta(days=30)  # and webhooks' attempts

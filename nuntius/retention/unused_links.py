@@ -7,8 +7,8 @@ from sqlalchemy import delete, func, select
 
 from nuntius.database import run, transaction
 from nuntius.retention.parts import in_parts
-from nuntius.sms.links import CODE_LENGTH, ShortLink
 from nuntius.sms.messages import Message
+from nuntius.sms.wording.links import CODE_LENGTH, ShortLink
 
 READ_AT_ONCE = 50_000
 

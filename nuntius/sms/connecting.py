@@ -13,8 +13,9 @@ from nuntius.errors import Conflict, Invalid, refuse_any
 from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.providers.sms import contract, driver_class
-from nuntius.sms import health, providers, senders
+from nuntius.sms import health, providers
 from nuntius.sms.providers import Provider, Role
+from nuntius.sms.senders import sender_requests
 from nuntius.vault import Unreadable, vault
 
 _FIRST_LIMITS = {"per_second": 20, "in_flight": 32, "group_size": 1}
@@ -67,7 +68,7 @@ def connect(driver: str, connection: Connection, actor: str) -> Provider:
     if provider is None:
         role = None if providers.in_role("sending", connected) else "sending"
         provider = Provider(driver=driver, role=role, paused=False, **_FIRST_LIMITS)
-        senders.open_requests_at(driver)
+        sender_requests.open_requests_at(driver)
     provider.sealed_credentials = vault().seal(json.dumps(credentials))
     for name, value in connection.model_dump(exclude={"credentials"}, exclude_none=True).items():
         setattr(provider, name, value or None)

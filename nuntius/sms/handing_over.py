@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nuntius.outbox import tasks
-from nuntius.outbox.legs import Outcome, Tried
+from nuntius.outbox.delivery_hooks import Outcome, Tried
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import Accepted, Answer, Refused, Unreachable
-from nuntius.sms import queue, reports
+from nuntius.sms import queue
 from nuntius.sms.calling import Handed
 from nuntius.sms.providers import Provider
+from nuntius.sms.reports import receiving
 from nuntius.sms.states import Change, HandOver
 
 
@@ -59,7 +60,7 @@ def _change(claim: Claim, handed: Handed) -> Change:
     over = _hand_over_of(claim, handed.sender)
     if isinstance(answer, Accepted):
         if answer.report:
-            reports.keep_for_later(over.provider, answer.report)
+            receiving.keep_for_later(over.provider, answer.report)
         return Change(text, "sent", provider_id=answer.provider_id, hand_over=over)
     if isinstance(answer, Refused):
         return Change(text, "failed", "refused", answer.detail, hand_over=over)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 
-from nuntius.database import db, recent
+from nuntius.database import db, read_cache
 from nuntius.outbox import tasks
+from nuntius.outbox.delivery_hooks import DeliveryHooks
 from nuntius.outbox.lanes import Call, Claimer, Turn
-from nuntius.outbox.legs import Overseer
 from nuntius.outbox.pace import Pace, Paces
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import Answer, NoAnswer, Unreachable
@@ -26,8 +26,8 @@ Group = dict[Claim, Ready]  # what is left of a request after the last checks
 
 
 class TextLane:
-    def __init__(self, overseer: Overseer) -> None:
-        self._overseer = overseer
+    def __init__(self, hooks: DeliveryHooks) -> None:
+        self._hooks = hooks
         self._turns = Turns()
         self._paces = Paces()
 
@@ -36,14 +36,14 @@ class TextLane:
     ) -> Turn[Handed]:
         connected = providers.as_they_stand()
         changes = handing_over.record(answers, providers.in_role("standby", connected))
-        self._overseer.note(handing_over.legs_tried(answers))
+        self._hooks.note(handing_over.legs_tried(answers))
         led = [(str(claim.claimed_for), claim, it.answer) for claim, it in answers if it.leads]
         if any(health.is_news(connected[driver], answer) for driver, _, answer in led):
             connected = providers.connected()
             for driver, claim, answer in led:
                 self._learn_from(connected[driver], claim, answer)
             db.session.flush()
-            recent.read_afresh()
+            read_cache.read_afresh()
         turn: Turn[Handed] = Turn()
         if claimer:
             changes += self._start(claimer, connected, turn)
@@ -94,7 +94,7 @@ class TextLane:
             requests = self._turns.take(
                 claimer, room, provider.driver, only_named=is_standby, group_size=size
             )
-        groups, changes = _sort_out(requests, provider, self._overseer) if requests else ([], [])
+        groups, changes = _sort_out(requests, provider, self._hooks) if requests else ([], [])
         turn.calls += _calls(provider, groups, pace)
         if len(groups) < len(requests):
             turn.again_in = 0
@@ -109,9 +109,9 @@ class TextLane:
 
 
 def _sort_out(
-    requests: Sequence[Request], provider: Provider, overseer: Overseer
+    requests: Sequence[Request], provider: Provider, hooks: DeliveryHooks
 ) -> tuple[list[Group], list[Change]]:
-    verdicts = last_checks.check([*chain.from_iterable(requests)], provider, overseer)
+    verdicts = last_checks.check([*chain.from_iterable(requests)], provider, hooks)
     groups, stopped, changes = [], [], []
     for request in requests:
         ready = {}

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from nuntius.blocklist.entries import Blocked
 from nuntius.content.wording import Finished
 from nuntius.database import Direct
-from nuntius.outbox.legs import ERASED, Overseer
+from nuntius.outbox.delivery_hooks import ERASED, DeliveryHooks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import OutgoingText
-from nuntius.sms import sending
+from nuntius.sms import accepting
 from nuntius.sms.providers import Provider
-from nuntius.sms.sender_names import Names
+from nuntius.sms.senders.sender_names import Names
 from nuntius.vault import Unreadable
 
 
@@ -52,14 +52,14 @@ _TEXTS = Direct(
 
 
 def check(
-    claims: Sequence[Claim], provider: Provider, overseer: Overseer
+    claims: Sequence[Claim], provider: Provider, hooks: DeliveryHooks
 ) -> dict[str, Ready | Stopped]:
     """A verdict for each text that is still queued."""
     found = map(_Text._make, _TEXTS.run({"messages": [claim.subject for claim in claims]}))
     texts = {text.public_id: text for text in found}
     names = Names(provider.driver, {text.organisation_id for text in texts.values()})
     blocked = Blocked("sms", {text.recipient for text in texts.values()})
-    stops = overseer.stops({text.leg_of: text.recipient for text in texts.values() if text.leg_of})
+    stops = hooks.stops({text.leg_of: text.recipient for text in texts.values() if text.leg_of})
     callback_url = provider.callback_url
 
     def verdict(claim: Claim) -> Ready | Stopped:
@@ -80,7 +80,7 @@ def check(
         if sender is None:
             return NO_SENDER
         try:
-            words = sending.unseal(claim.secret) if claim.secret else Finished(text.text)
+            words = accepting.unseal(claim.secret) if claim.secret else Finished(text.text)
         except Unreadable:
             return SECRET_LOST
         outgoing = OutgoingText(

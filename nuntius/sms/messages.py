@@ -15,7 +15,7 @@ from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
-from nuntius.sms.batches import Batch
+from nuntius.sms.bulk.batches import Batch
 
 State = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 CountedAs = Literal[State, "cancelled"]

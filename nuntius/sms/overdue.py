@@ -9,11 +9,12 @@ from nuntius import clock, settings
 from nuntius.database import db, run, transaction
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Task
-from nuntius.sms import bulk, providers, queue, states
-from nuntius.sms.batches import Batch
+from nuntius.sms import providers, queue, states
+from nuntius.sms.accepting import CANCELLED
+from nuntius.sms.bulk import bulk_sends
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.last_checks import TOO_LATE
 from nuntius.sms.providers import Provider
-from nuntius.sms.sending import CANCELLED
 
 OUT_OF_REACH = ("unreachable", "The provider could not be reached for an hour.")
 WAITED_AN_HOUR = ("too_late", "It was still waiting an hour after it was due.")
@@ -95,6 +96,6 @@ def _out_of_reach_for(provider: Provider, since: datetime | None = None) -> time
 
 @transaction()
 def _end_bulk_send(batch_id: int, reason: str, detail: str) -> int:
-    waiting = bulk.withdraw_waiting(batch_id)
+    waiting = bulk_sends.withdraw_waiting(batch_id)
     states.apply(states.failures(waiting, reason, detail))
     return len(waiting)

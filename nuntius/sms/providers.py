@@ -12,7 +12,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius.config import config
 from nuntius.database import Base, db
 from nuntius.database.direct import as_time
-from nuntius.database.recent import SeldomChanging
+from nuntius.database.read_cache import SeldomChanging
 from nuntius.errors import NotFound
 from nuntius.providers.sms import driver_class, driver_names
 from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver

@@ -16,8 +16,9 @@ from nuntius.credit.ledger import Cost
 from nuntius.database import Direct, after_commit, db
 from nuntius.database.direct import as_day, as_time
 from nuntius.identity.products import NO_PRODUCT
-from nuntius.outbox import legs
-from nuntius.sms import batches, usage
+from nuntius.outbox import delivery_hooks
+from nuntius.sms import usage
+from nuntius.sms.bulk import batches
 from nuntius.sms.messages import CLIENT_PAID, Kind, State, counted_as
 from nuntius.webhooks import events
 
@@ -183,7 +184,7 @@ class _Effects:
         charging.give_back(self._failed)
         usage.add(self._usage)
         events.tell_senders(self._events)
-        legs.tell_of(self._legs)
+        delivery_hooks.tell_of(self._legs)
         for (provider, state), texts in self._outcomes.items():
             after_commit(partial(metrics.count, "texts", texts, provider=provider, state=state))
 

@@ -11,7 +11,7 @@ from nuntius.database import Direct
 from nuntius.outbox.lanes import Claimer
 from nuntius.outbox.tasks import Claim
 from nuntius.sms import queue
-from nuntius.sms.sender_names import Names
+from nuntius.sms.senders.sender_names import Names
 
 Request = Sequence[Claim]  # texts that the provider is given together
 

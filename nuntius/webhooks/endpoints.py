@@ -20,7 +20,7 @@ from nuntius.identity import audit
 from nuntius.identity.servers import Server
 from nuntius.ids import new_id
 from nuntius.paging import Page, page_of
-from nuntius.providers import public
+from nuntius.providers import safe_http
 from nuntius.vault import vault
 
 MOST_FOR_A_SERVER = 20
@@ -65,8 +65,8 @@ def add(caller: Caller, new: NewEndpoint) -> tuple[Endpoint, str]:
     """Returns the endpoint and, this once, its secret."""
     db.session.close()  # no connection is kept while a name is resolved
     try:
-        public.check_url(new.url, allow_private=config().allow_private_urls)
-    except public.NotPublic as error:
+        safe_http.check_url(new.url, allow_private=config().allow_private_urls)
+    except safe_http.NotPublic as error:
         raise Invalid(("url", str(error))) from None
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     endpoint = Endpoint(

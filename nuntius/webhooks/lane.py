@@ -17,7 +17,7 @@ from nuntius.logs import log
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, PlainLane
 from nuntius.outbox.tasks import Claim
-from nuntius.providers import http, public
+from nuntius.providers import http, safe_http
 from nuntius.vault import Unreadable, vault
 from nuntius.webhooks.attempts import Attempt
 from nuntius.webhooks.endpoints import Endpoint
@@ -88,10 +88,10 @@ def _post(url: str, secret: str, event_id: str, body: bytes, allow_private: bool
     headers = signed_headers(secret, event_id, int(time.time()), body)
     headers["content-type"] = "application/json"
     try:
-        response = public.post(
+        response = safe_http.post(
             url, content=body, headers=headers, allow_private=allow_private, timeout=TIME_OUT
         )
-    except public.NotPublic as error:
+    except safe_http.NotPublic as error:
         return Reply(error=str(error))
     except httpx.HTTPError as error:
         return Reply(error=f"No answer ({type(error).__name__}).")

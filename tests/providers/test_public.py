@@ -8,8 +8,8 @@ import httpx
 import pytest
 import trustme
 
-from nuntius.providers import http, public
-from nuntius.providers.public import NotPublic, check_url
+from nuntius.providers import http, safe_http
+from nuntius.providers.safe_http import NotPublic, check_url
 from tests.standins import Receiver
 
 PUBLIC = "93.184.216.34"
@@ -81,7 +81,7 @@ def tls_server(context, *chunks):
 
 
 def post(url, *, allow_private=True, timeout=5):
-    return public.post(
+    return safe_http.post(
         url, content=b'{"n":1}', headers={"X-Id": "1"}, allow_private=allow_private, timeout=timeout
     )
 

@@ -11,7 +11,7 @@ from nuntius.fields import checked
 from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.rules import RuleChange
-from nuntius.reminders import keeping, scheduler
+from nuntius.reminders import scheduler, updates
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.requests import AppointmentRequest
 
@@ -70,7 +70,7 @@ def _booking(number: int, starts_at: datetime) -> dict[str, Any]:
 
 
 def _put(clinic: Acting, own_id: str, **fields: Any) -> None:
-    keeping.put(clinic, own_id, checked(AppointmentRequest, **fields))
+    updates.put(clinic, own_id, checked(AppointmentRequest, **fields))
 
 
 def _reminders(starts_at: datetime) -> Iterator[Happening]:

@@ -23,17 +23,18 @@ from nuntius.cli.demo.world import ACTOR, Cast
 from nuntius.database import transaction
 from nuntius.fields import checked
 from nuntius.ids import new_id
+from nuntius.mail import accepting as mail_sending
 from nuntius.mail import mailers
-from nuntius.mail import sending as mail_sending
 from nuntius.mail import states as mail_states
 from nuntius.mail.requests import EmailRequest
 from nuntius.notifications import states as notifications
 from nuntius.notifications.lane import NotificationLane
 from nuntius.notifications.legs import LegNewsLane
-from nuntius.outbox import leases, legs, tasks
+from nuntius.outbox import delivery_hooks, leases, tasks
 from nuntius.outbox.lanes import Claimer, Lane
 from nuntius.outbox.tasks import Task
-from nuntius.sms import bulk, queue, sending, states
+from nuntius.sms import accepting, queue, states
+from nuntius.sms.bulk import bulk_sends
 from nuntius.sms.messages import State
 from nuntius.sms.requests import BatchRequest, TextRequest
 from nuntius.sms.states import Change, HandOver
@@ -144,14 +145,14 @@ class _Month:
         _take_a_turn(notifications.LANE, NotificationLane())
         self._settle(tasks.withdraw(queue.LANE), self._cast.clinic)
         self._hand_over_mail()
-        _take_a_turn(legs.NEWS_LANE, LegNewsLane())
+        _take_a_turn(delivery_hooks.NEWS_LANE, LegNewsLane())
 
     def end(self) -> None:
         """Something still to come, and something for staff to do."""
         tomorrow = (clock.now() + timedelta(days=1)).replace(hour=7, minute=30, second=0)
         school = self._cast.schools[1]
         meeting = self._request(school, "parents_meeting", 180, tomorrow)
-        bulk.accept(school, bulk.draft(school, meeting))
+        bulk_sends.accept(school, bulk_sends.draft(school, meeting))
         world.ask_for_a_name(self._cast)
         world.buy_credit(school, 1000, paid=False)
         notices.queue_some(self._cast)
@@ -190,18 +191,20 @@ class _Month:
     def _bulk(
         self, acting: Acting, template: str, count: int, cancelled_after: int | None = None
     ) -> None:
-        batch = bulk.accept(acting, bulk.draft(acting, self._request(acting, template, count)))
+        batch = bulk_sends.accept(
+            acting, bulk_sends.draft(acting, self._request(acting, template, count))
+        )
         first = select(Task.id).filter_by(group_id=batch.id).limit(cancelled_after).correlate(None)
         self._settle(tasks.withdraw(queue.LANE, Task.id.in_(first)), acting)
         if cancelled_after:
-            bulk.cancel(batch)
+            bulk_sends.cancel(batch)
 
     @transaction()
     def _code(self, acting: Acting) -> None:
         values = {"code": "482913", "minutes": "10", "host": acting.client.hosts[0]}
         [family] = self._some(acting, 1)
         request = checked(TextRequest, to=family.number, template="sign_in_code", values=values)
-        text = sending.accept(acting, sending.draft(acting, request))
+        text = accepting.accept(acting, accepting.draft(acting, request))
         self._settle(tasks.withdraw(queue.LANE, Task.subject == text["public_id"]), acting)
 
     def _settle(self, texts: Sequence[str], acting: Acting) -> None:

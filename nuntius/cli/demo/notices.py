@@ -5,12 +5,12 @@ from typing import Any
 from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES, Cast
 from nuntius.fields import checked
-from nuntius.notifications import accepting, people, queueing, rules, switches, wordings
+from nuntius.notifications import accepting, people, queueing, rules, switches, templates
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import PersonChange
 from nuntius.notifications.requests import NotificationRequest
 from nuntius.notifications.rules import RuleChange
-from nuntius.notifications.wordings import WordingRequest
+from nuntius.notifications.templates import WordingRequest
 from nuntius.providers.sms.log import NUMBERS
 
 _WORDING: list[tuple[str, str, dict[str, Any]]] = [
@@ -34,8 +34,8 @@ def queue_some(cast: Cast) -> None:
     owner = Owner.of(school.client)
     for event, channel, parts in _WORDING:
         typed = checked(WordingRequest, **parts)
-        whose = owner if typed.locale else wordings.of_product(owner.product_id)
-        wordings.change(whose, typed.slot(event, channel), typed, ACTOR)
+        whose = owner if typed.locale else templates.of_product(owner.product_id)
+        templates.change(whose, typed.slot(event, channel), typed, ACTOR)
     switches.turn(owner, "whatsapp", False, ACTOR)
     rules.change(owner, "pupil_absent", "email", RuleChange(enabled=False), ACTOR)
     parents = [_parent(school, n) for n in range(len(FAMILY_NAMES))]

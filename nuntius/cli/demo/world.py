@@ -16,9 +16,11 @@ from nuntius.ids import new_id
 from nuntius.mail import connecting as mail_connecting
 from nuntius.payments import buying, gateways, packs, settling
 from nuntius.payments.packs import NewPack
-from nuntius.sms import connecting, senders, templates
+from nuntius.sms import connecting
 from nuntius.sms.connecting import Connection
-from nuntius.sms.templates import TemplateChange
+from nuntius.sms.senders import sender_requests
+from nuntius.sms.wording import templates
+from nuntius.sms.wording.templates import TemplateChange
 
 ACTOR = "demo"
 COMPANY = "Nuntius"
@@ -55,7 +57,7 @@ class Cast:
 @transaction()
 def set_up() -> Cast:
     connecting.connect("log", Connection(), ACTOR)
-    senders.enter("log", COMPANY, None, "registered", ACTOR)
+    sender_requests.enter("log", COMPANY, None, "registered", ACTOR)
     mailer = mail_connecting.Connection(name=MAILER, monthly_quota=3000)
     mail_connecting.connect("log", mailer, ACTOR)
     settings.change("notify.charge_texts", True, None, ACTOR)
@@ -96,7 +98,7 @@ def buy_credit(acting: Acting, credits: int, *, paid: bool) -> None:
 
 def ask_for_a_name(cast: Cast) -> None:
     school = cast.schools[-1]
-    senders.request(school.client.id, "Tema Ridge", school.caller.public_id)
+    sender_requests.request(school.client.id, "Tema Ridge", school.caller.public_id)
 
 
 class _Desk:
@@ -120,7 +122,7 @@ class _Desk:
             client, Adjustment(by=1000, reason="correction", note="Opening credit"), ACTOR
         )
         if sender:
-            senders.enter("log", sender, client, "registered", ACTOR)
+            sender_requests.enter("log", sender, client, "registered", ACTOR)
         self.sends_as[client.id] = sender or COMPANY
         db.session.flush()
         return callers.act_for(self._key.secret, client.public_id)

@@ -10,7 +10,7 @@ import httpx
 from nuntius.content.wording import Wording
 from nuntius.providers import http
 from nuntius.providers.mail.contract import Answer, DriverSettings, NotTaken, Tested, Unknown
-from nuntius.providers.public import NotPublic
+from nuntius.providers.safe_http import NotPublic
 
 Contact = Literal["id", "email", "phone", "slack"]
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import httpx
 from pydantic import Field
 
-from nuntius.providers import http, public
+from nuntius.providers import http, safe_http
 from nuntius.providers.channels.contract import Contact, Note, no_answer
 from nuntius.providers.mail.contract import (
     Accepted,
@@ -57,7 +57,7 @@ class Slack:
 
     def _post(self, url: str, message: dict[str, Any]) -> Answer:
         try:
-            response = public.ask(
+            response = safe_http.ask(
                 "POST",
                 url,
                 content=json.dumps(
@@ -66,7 +66,7 @@ class Slack:
                 headers={"Content-Type": "application/json"},
                 allow_private=self._allow_private,
             )
-        except (httpx.HTTPError, public.NotPublic) as error:
+        except (httpx.HTTPError, safe_http.NotPublic) as error:
             return no_answer(error)
         status, word = response.status_code, response.text.strip()
         if status == 200:

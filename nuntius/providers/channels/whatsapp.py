@@ -9,7 +9,7 @@ import httpx
 from pydantic import Field, StringConstraints
 
 from nuntius.content.wording import fit_to_keep
-from nuntius.providers import http, public, signatures, untrusted
+from nuntius.providers import http, safe_http, signatures, untrusted
 from nuntius.providers.channels.contract import Contact, Note, no_answer
 from nuntius.providers.mail.contract import (
     Accepted,
@@ -67,7 +67,7 @@ class WhatsApp:
         }
         try:
             response = self._ask("POST", "/messages", json.dumps(message).encode())
-        except (httpx.HTTPError, public.NotPublic) as error:
+        except (httpx.HTTPError, safe_http.NotPublic) as error:
             return no_answer(error)
         answer = untrusted.json_object(response.content)
         first = as_object(next(iter(as_list(answer.get("messages"))), None))
@@ -79,7 +79,7 @@ class WhatsApp:
         """Reads the number's own record, and sends nothing."""
         try:
             response = self._ask("GET", "", b"")
-        except (httpx.HTTPError, public.NotPublic) as error:
+        except (httpx.HTTPError, safe_http.NotPublic) as error:
             return Tested(False, no_answer(error).detail)
         if response.status_code == 200:
             return Tested(True, "Meta took the token for this number.")
@@ -110,7 +110,7 @@ class WhatsApp:
 
     def _ask(self, method: str, path: str, content: bytes) -> httpx.Response:
         account = self._settings
-        return public.ask(
+        return safe_http.ask(
             method,
             f"{account.base_url.rstrip('/')}/{account.api_version}/{account.phone_number_id}{path}",
             content=content,

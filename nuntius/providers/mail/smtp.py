@@ -31,7 +31,7 @@ from nuntius.providers.mail.contract import (
     unpaced,
 )
 from nuntius.providers.mail.smtp_connection import COMMAND_TIMEOUT, Connection, SmtpSettings
-from nuntius.providers.public import NotPublic
+from nuntius.providers.safe_http import NotPublic
 
 DOT_TIMEOUT = 50.0  # giving up leaves the outcome unknown, but a process must stop within 60
 LEFT_ALONE_FOR = 30.0  # after a silence, so that a long queue does not wait it out letter by letter

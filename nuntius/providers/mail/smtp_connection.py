@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 import httpx
 from pydantic import Field, StringConstraints, model_validator
 
-from nuntius.providers import public
+from nuntius.providers import safe_http
 from nuntius.providers.mail.contract import Credential, DriverSettings, Surroundings
 
 CONNECT_TIMEOUT = 10.0
@@ -80,7 +80,7 @@ class Connection(smtplib.SMTP):
     def _reach(self, host: str, port: int, timeout: float) -> socket.socket:
         # By the address that was judged: the name might resolve differently a second time.
         target = httpx.URL(scheme="smtp", host=host, port=port)
-        *preferred, last = public.resolve(target, allow_private=not self._public_only)
+        *preferred, last = safe_http.resolve(target, allow_private=not self._public_only)
         for address in preferred:
             with suppress(OSError):
                 return socket.create_connection((address, port), timeout)

@@ -11,11 +11,12 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call, PlainLane
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Report
-from nuntius.sms import providers, reports, states
-from nuntius.sms.look_ups import Asker, Found
-from nuntius.sms.matching import Matcher, Unfound
+from nuntius.sms import providers, states
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import KeptReport
+from nuntius.sms.reports import receiving
+from nuntius.sms.reports.look_ups import Asker, Found
+from nuntius.sms.reports.matching import Matcher, Unfound
+from nuntius.sms.reports.receiving import KeptReport
 
 
 class ReportLane(PlainLane[Found]):
@@ -36,7 +37,7 @@ class ReportLane(PlainLane[Found]):
                 _end(claim, report)
             elif isinstance(text, str) and report.believed:
                 report.message = text
-                changes.append(reports.change_for(text, report))
+                changes.append(receiving.change_for(text, report))
                 _end(claim, report)
             elif isinstance(text, str) and _has_its_outcome(text):
                 _end(claim, report)
@@ -81,15 +82,15 @@ def _has_its_outcome(text: str) -> bool:
 
 def _confirm(prompt: KeptReport, found: Report) -> None:
     """What the provider says when asked is a report like any other."""
-    reports.note_heard_from(providers.find(prompt.provider))
-    reports.keep_for_later(prompt.provider, replace(found, reference=prompt.reference))
+    receiving.note_heard_from(providers.find(prompt.provider))
+    receiving.keep_for_later(prompt.provider, replace(found, reference=prompt.reference))
 
 
 def _try_again(claim: Claim, report: KeptReport) -> None:
     if claim.is_last:
         _end(claim, report)
     else:
-        tasks.release(claim, reports.WAITS[claim.attempts - 1], None)
+        tasks.release(claim, receiving.WAITS[claim.attempts - 1], None)
 
 
 def _end(claim: Claim, report: KeptReport) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import settings
 from nuntius.database import Base, Id
-from nuntius.database.recent import SeldomChanging
+from nuntius.database.read_cache import SeldomChanging
 from nuntius.database.schema import only_where
 from nuntius.identity.organisations import Organisation
 

@@ -15,11 +15,11 @@ from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.ids import new_id
-from nuntius.sms import bulk
-from nuntius.sms.batches import Batch
-from nuntius.sms.bulk import BulkDraft, Drafter
-from nuntius.sms.composing import ByStaff
+from nuntius.sms.bulk import bulk_sends
+from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.bulk.bulk_sends import BulkDraft, Drafter
 from nuntius.sms.requests import WordingRequest
+from nuntius.sms.wording.composing import ByStaff
 
 KEPT_FOR = timedelta(days=1)
 
@@ -92,7 +92,7 @@ def send(upload: Upload, author: ByStaff, draft: BulkDraft, fingerprint: str) ->
     mine = update(Upload).filter_by(id=upload.id)
     if earlier := run(mine.values(batch=Upload.batch).returning(Upload.batch)).scalar_one():
         return db.session.scalars(select(Batch).filter_by(public_id=earlier)).one()
-    batch = bulk.accept(author, draft)
+    batch = bulk_sends.accept(author, draft)
     if batch.state != "refused":  # or the list is kept, to be sent once there is credit
         run(mine.values(batch=batch.public_id, fingerprint=fingerprint, rows=[]))
     return batch

@@ -13,8 +13,9 @@ from nuntius.outbox.lanes import Call, PlainLane
 from nuntius.outbox.pace import Paces, sleep_until
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers.sms.contract import NoAnswer, Report, TextDriver
-from nuntius.sms import providers, reports, states
+from nuntius.sms import providers, states
 from nuntius.sms.messages import Message
+from nuntius.sms.reports import receiving
 
 LANE = "sms-look-ups"
 GIVE_UP_AFTER = timedelta(days=3)
@@ -104,7 +105,7 @@ class LookUpLane(PlainLane[Found]):
         tasks.finish([claim for claim, _ in answers])
         states.apply(
             [
-                reports.change_for(claim.subject, found)
+                receiving.change_for(claim.subject, found)
                 for claim, found in answers
                 if isinstance(found, Report) and found.outcome
             ]

@@ -15,7 +15,7 @@ from nuntius.database import Base, Direct, Id, db, transaction
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
-from nuntius.notifications import channels, topics, words
+from nuntius.notifications import channels, rendering, topics
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.requests import Audience, OrBlank, WordsRequest, event_named
 from nuntius.notifications.topics import Slot
@@ -120,10 +120,10 @@ _MAKE_ROOM = Direct(
 
 @transaction()
 def change(owner: Owner, slot: Slot, typed: WordsRequest, actor: str) -> Found:
-    said = words.parse(channels.find(slot.channel), typed)
+    said = rendering.parse(channels.find(slot.channel), typed)
     _MAKE_ROOM.run({**owner.columns, **slot._asdict(), "now": clock.now()})
     wording = _find(owner, slot)
-    before, wording.parts = wording.parts or None, words.stored(said)
+    before, wording.parts = wording.parts or None, rendering.stored(said)
     _audit(owner, slot, actor, "wording.set", before, wording.parts)
     return Found(source_of(owner), slot, said)
 

@@ -1,6 +1,6 @@
 """A text or an e-mail may be one leg of a notification, which the code that sends it cannot import.
 
-Its lane asks an overseer before each hand-over, and each change of its state leaves an outbox row.
+Its lane asks an hooks before each hand-over, and each change of its state leaves an outbox row.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -18,7 +18,7 @@ Outcome = Literal["sent", "refused", "unreachable", "throttled", "unknown"]
 
 
 @dataclass(frozen=True)
-class Leg:
+class DeliveryRef:
     delivery_id: int
     in_crowd: bool  # one of many, so it gives way to those sent singly
 
@@ -39,7 +39,7 @@ class Tried(NamedTuple):
     correlation_id: str | None
 
 
-class Overseer(Protocol):
+class DeliveryHooks(Protocol):
     def stops(self, addresses: Mapping[int, str]) -> Mapping[int, Stop]:
         """Of these deliveries, each about to go to that address, those that must not."""
 

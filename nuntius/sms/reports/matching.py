@@ -9,9 +9,10 @@ from sqlalchemy import select
 
 from nuntius.database import run
 from nuntius.outbox import tasks
-from nuntius.sms import queue, reports
+from nuntius.sms import queue
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import KeptReport
+from nuntius.sms.reports import receiving
+from nuntius.sms.reports.receiving import KeptReport
 
 RECENT = timedelta(minutes=30)
 CLOCKS_MAY_DIFFER = timedelta(seconds=1)
@@ -38,7 +39,7 @@ class Matcher:
         self._given: dict[str, str] = {}  # provider IDs, by text
 
     def text_for(self, report: KeptReport) -> str | Unfound:
-        if message := reports.text_with_id(report.provider, report.provider_id):
+        if message := receiving.text_with_id(report.provider, report.provider_id):
             return message
         still_open = self._open_requests(report)
         if any(

@@ -14,9 +14,9 @@ from nuntius.content.wording import Finished, Wording
 from nuntius.database import run
 from nuntius.errors import Forbidden, Invalid, refuse_any
 from nuntius.identity.organisations import Organisation
-from nuntius.sms import codes, templates
-from nuntius.sms.links import Shortener
 from nuntius.sms.requests import QuoteRequest, WordingRequest
+from nuntius.sms.wording import codes, templates
+from nuntius.sms.wording.links import Shortener
 
 MOST_CHARACTERS = 10_000  # far past ten segments; stops a long value being repeated without end
 MOST_PLACES = 100

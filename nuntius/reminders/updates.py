@@ -11,7 +11,7 @@ from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid, Problems, refuse_any
 from nuntius.notifications.contacts import Contacts
 from nuntius.notifications.owners import Owner
-from nuntius.reminders import appointments, bookings, telling
+from nuntius.reminders import appointments, bookings, notifying
 from nuntius.reminders.appointments import CUSTOMER, Appointment, Attendee, Change
 from nuntius.reminders.bookings import Booking
 from nuntius.reminders.requests import AppointmentRequest, AttendeeRequest
@@ -134,5 +134,5 @@ def _tell(acting: Acting, appointment: Appointment, before: Booking | None, now:
     after, held = appointment.booking, appointment.confirmed_for
     event = bookings.event_for(before, after, held)
     appointment.confirmed_for = bookings.held_as_confirmed(after, event, held)
-    told = telling.tell(acting, appointment, event).public_id if event else None
+    told = notifying.tell(acting, appointment, event).public_id if event else None
     db.session.add(Change(appointment_id=appointment.id, at=now, notification=told, **vars(after)))

@@ -20,12 +20,13 @@ from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
-from nuntius.outbox.legs import Leg
+from nuntius.outbox.delivery_hooks import DeliveryRef
 from nuntius.outbox.tasks import NewTask, Task
-from nuntius.sms import codes, composing, links, messages, queue, states
-from nuntius.sms.composing import Composer, Words
+from nuntius.sms import messages, queue, states
 from nuntius.sms.messages import Kind, Message
 from nuntius.sms.requests import TextRequest
+from nuntius.sms.wording import codes, composing, links
+from nuntius.sms.wording.composing import Composer, Words
 from nuntius.vault import vault
 
 CANCELLED = ("cancelled", "It was cancelled before it left.")
@@ -42,7 +43,7 @@ class Draft:
     links: Mapping[str, str]
     due_at: datetime
     expires_at: datetime
-    leg: Leg | None = None
+    leg: DeliveryRef | None = None
 
 
 def draft(acting: Acting, request: TextRequest) -> Draft:
@@ -114,7 +115,10 @@ def _pay(
 
 
 def _enqueue(
-    row: Mapping[str, Any], expires_at: datetime, secret: str | None = None, leg: Leg | None = None
+    row: Mapping[str, Any],
+    expires_at: datetime,
+    secret: str | None = None,
+    leg: DeliveryRef | None = None,
 ) -> None:
     is_code = row["kind"] == "code"
     in_line = queue.CROWD if leg and leg.in_crowd else queue.SINGLE

@@ -16,7 +16,7 @@ from nuntius.identity import audit
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server
 from nuntius.sms import providers
-from nuntius.sms.sender_names import Names, NameState, SenderName
+from nuntius.sms.senders.sender_names import Names, NameState, SenderName
 from nuntius.webhooks import events
 
 UNDECIDED: tuple[NameState, ...] = ("to_register", "submitted")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nuntius.content import segments
 from nuntius.content.wording import Wording
-from nuntius.sms.composing import MOST_CHARACTERS, MOST_PLACES
+from nuntius.sms.wording.composing import MOST_CHARACTERS, MOST_PLACES
 
 LONGEST_EXAMPLE = 200
 MOST_NAMED = 8

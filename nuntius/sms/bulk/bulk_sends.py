@@ -21,12 +21,14 @@ from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import NewTask, Task
-from nuntius.sms import batches, composing, links, queue, states
-from nuntius.sms.batches import Batch
-from nuntius.sms.composing import Author, ByStaff, Composer
+from nuntius.sms import queue, states
+from nuntius.sms.accepting import CANCELLED
+from nuntius.sms.bulk import batches
+from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message, is_counted_as
 from nuntius.sms.requests import BatchRequest, WordingRequest
-from nuntius.sms.sending import CANCELLED
+from nuntius.sms.wording import composing, links
+from nuntius.sms.wording.composing import Author, ByStaff, Composer
 
 
 class BulkText(NamedTuple):

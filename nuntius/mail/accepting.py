@@ -20,7 +20,7 @@ from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.mail.states import Change
 from nuntius.mail.transports import NONE_CONNECTED, Transports
 from nuntius.outbox import tasks
-from nuntius.outbox.legs import Leg
+from nuntius.outbox.delivery_hooks import DeliveryRef
 from nuntius.outbox.tasks import NewTask
 
 
@@ -40,7 +40,9 @@ def draft(acting: Acting, request: EmailRequest) -> Draft:
     return _draft(acting, request, request.body)
 
 
-def draft_leg(acting: Acting, request: EmailRequest, body: Paragraph, leg: Leg, uid: str) -> Draft:
+def draft_leg(
+    acting: Acting, request: EmailRequest, body: Paragraph, leg: DeliveryRef, uid: str
+) -> Draft:
     """One person's e-mail of a notification. `body` stands in for the request's."""
     drafted = _draft(acting, request, body)
     return replace(

@@ -12,11 +12,12 @@ from nuntius.content.recipient_lists import RecipientList
 from nuntius.content.sheets import Row
 from nuntius.credit.charging import Estimate
 from nuntius.errors import Invalid
-from nuntius.sms import bulk, senders, uploads
-from nuntius.sms.bulk import BulkDraft, BulkText, Drafter
-from nuntius.sms.drafts import Character, Draft
+from nuntius.sms.bulk import bulk_sends, uploads
+from nuntius.sms.bulk.bulk_sends import BulkDraft, BulkText, Drafter
+from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
-from nuntius.sms.uploads import Upload
+from nuntius.sms.senders import sender_requests
+from nuntius.sms.wording.drafts import Character, Draft
 
 _OVERFLOW = "It has more cells than there are headings. Put quotes around a cell with a comma."
 
@@ -77,7 +78,9 @@ class Preview:
     @property
     def sends_as(self) -> str | None:
         client = self.author.client
-        return senders.standing(client.id, has_product=client.product_id is not None).sends_as
+        return sender_requests.standing(
+            client.id, has_product=client.product_id is not None
+        ).sends_as
 
     def lines(self, rows: Sequence[Row]) -> list[Line]:
         drafter = self._drafter()
@@ -91,7 +94,7 @@ class Preview:
         blocks = Blocked("sms", {text.recipient for text in draft.texts})
         blocked = sum(blocks.cause(text.recipient) is not None for text in draft.texts)
         fingerprint = hashlib.sha256(json.dumps([client.id, draft.texts]).encode()).hexdigest()
-        return Verdict(faulty, draft, bulk.estimate(client, draft), blocked, fingerprint)
+        return Verdict(faulty, draft, bulk_sends.estimate(client, draft), blocked, fingerprint)
 
     def _drafter(self) -> Drafter:
         return Drafter(self.author, self._wording)

@@ -1,0 +1,1 @@
+"""Sender names: asking providers to register them, and choosing one for a text."""
