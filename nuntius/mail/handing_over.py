@@ -1,7 +1,7 @@
 """The call to a mailer, and what each of its three answers means for the recipient."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nuntius import metrics
 from nuntius.content.wording import fit_to_keep
@@ -40,7 +40,7 @@ def hand_over(
     with metrics.timed("answer_seconds", provider=transport.name):
         answer = driver.send(ready.letter, booked[0].admit) if booked else driver.send(ready.letter)
     if not isinstance(answer, Accepted):
-        answer = replace(answer, detail=fit_to_keep(answer.detail, ready.secrets))
+        answer = answer.with_detail(fit_to_keep(answer.detail, ready.secrets))
     return Handed(waiting, transport, answer)
 
 
@@ -48,6 +48,7 @@ def tried(delivery_id: int, claim: Claim, answer: Answer) -> Tried:
     if isinstance(answer, Accepted):
         return Tried(delivery_id, claim.claimed_at, "sent", None, claim.correlation_id)
     outcome = answer.reason if isinstance(answer, NotTaken) else None
+    outcome = "refused" if outcome == "no_route" else outcome
     return Tried(
         delivery_id, claim.claimed_at, outcome or "unknown", answer.detail, claim.correlation_id
     )
@@ -81,9 +82,7 @@ def abandon(claims: Sequence[Claim], transports: Transports) -> list[Change]:
     return changes
 
 
-def _after_trouble(
-    handed: Handed, answer: NotTaken | Unknown, transports: Transports
-) -> Change | None:
+def _after_trouble(handed: Handed, answer: Answer, transports: Transports) -> Change | None:
     """None while there is more to try."""
     waiting, transport, claim = handed.waiting, handed.transport, handed.waiting.claim
     transports.note_error(transport, answer.detail)

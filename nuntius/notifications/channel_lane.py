@@ -164,7 +164,7 @@ def _hand_over(driver: ChannelDriver, note: Note, paced_by: str, slot: float) ->
     sleep_until(slot)
     answer = driver.send(note)
     if not isinstance(answer, Accepted):
-        answer = replace(answer, detail=fit_to_keep(answer.detail))
+        answer = answer.with_detail(fit_to_keep(answer.detail))
     return Handed(answer, paced_by)
 
 

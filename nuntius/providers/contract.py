@@ -1,6 +1,100 @@
-"""What drivers of more than one kind take and raise."""
+"""What drivers of more than one kind take, give and raise."""
 
+from copy import copy
 from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+Taken = Literal["yes", "no", "maybe"]
+Fault = Literal["message", "route", "account", "pace"]
+Reason = Literal["refused", "no_route", "unreachable", "throttled"]
+
+_FAULTS: dict[Reason, Fault] = {
+    "refused": "message",
+    "no_route": "route",
+    "unreachable": "account",
+    "throttled": "pace",
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What came of one attempt to send. A driver returns one of the kinds below."""
+
+    taken: Taken
+    fault: Fault | None = None  # set only when `taken` is "no"
+    detail: str = ""
+    provider_id: str | None = None
+    report: Any = None  # a text's `Report`, when its outcome is known already
+    retry_after: float | None = None  # seconds, as the provider gave them
+    ask_again: bool = False  # this provider would know a repeat by its key
+    recipient_only: bool = False  # the pace was too fast for this recipient, not for the account
+
+    def with_detail(self, detail: str) -> Self:
+        reworded = copy(self)  # `dataclasses.replace` cannot call each kind's own constructor
+        object.__setattr__(reworded, "detail", detail)
+        return reworded
+
+
+class Accepted(Answer):
+    """The provider took the message."""
+
+    def __init__(self, provider_id: str | None = None, report: Any = None) -> None:
+        super().__init__("yes", provider_id=provider_id, report=report)
+
+
+class Unknown(Answer):
+    """The provider may have taken the message."""
+
+    def __init__(
+        self, detail: str, provider_id: str | None = None, *, ask_again: bool = False
+    ) -> None:
+        super().__init__("maybe", detail=detail, provider_id=provider_id, ask_again=ask_again)
+
+
+class NotTaken(Answer):
+    """The provider certainly took nothing, so another try cannot make a second copy."""
+
+    reason: Reason
+
+    def __init__(
+        self,
+        reason: Reason,
+        detail: str,
+        retry_after: float | None = None,
+        *,
+        recipient_only: bool = False,
+    ) -> None:
+        super().__init__(
+            "no", _FAULTS[reason], detail, retry_after=retry_after, recipient_only=recipient_only
+        )
+        self.reason = reason
+
+
+class Refused(NotTaken):
+    """The message is at fault, and no other account would take it."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("refused", detail)
+
+
+class NoRoute(NotTaken):
+    """The account is well, but cannot carry this message. Another account might."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("no_route", detail)
+
+
+class Unreachable(NotTaken):
+    """The account cannot send just now, or, if `throttled`, is well and must slow down."""
+
+    def __init__(
+        self, detail: str, throttled: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__("throttled" if throttled else "unreachable", detail, retry_after)
+
+    @property
+    def throttled(self) -> bool:
+        return self.fault == "pace"
 
 
 @dataclass(frozen=True)

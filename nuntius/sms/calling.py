@@ -1,7 +1,7 @@
 """The call to a provider, for one text or a group. It runs on a thread with no database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nuntius import metrics
 from nuntius.content.wording import fit_to_keep
@@ -81,4 +81,4 @@ def _in_halves(driver: TextDriver, texts: Sequence[OutgoingText]) -> list[Answer
 def _without_secrets(answer: Answer, secrets: Sequence[str]) -> Answer:
     if isinstance(answer, Accepted):
         return answer
-    return replace(answer, detail=fit_to_keep(answer.detail, secrets))
+    return answer.with_detail(fit_to_keep(answer.detail, secrets))

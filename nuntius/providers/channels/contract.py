@@ -1,4 +1,4 @@
-"""What every channel driver takes and gives. Its answers are the three that a mailer gives."""
+"""What every channel driver takes and gives."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +9,17 @@ import httpx
 
 from nuntius.content.wording import Wording
 from nuntius.providers import http
-from nuntius.providers.mail.contract import Answer, DriverSettings, NotTaken, Tested, Unknown
+
+# Part of this contract too, so that a channel driver needs no other.
+from nuntius.providers.contract import Accepted as Accepted
+from nuntius.providers.contract import Answer as Answer
+from nuntius.providers.contract import NoRoute as NoRoute
+from nuntius.providers.contract import NotTaken as NotTaken
+from nuntius.providers.contract import Refused as Refused
+from nuntius.providers.contract import Unknown as Unknown
+from nuntius.providers.contract import Unreachable as Unreachable
+from nuntius.providers.mail.contract import DriverSettings as DriverSettings
+from nuntius.providers.mail.contract import Tested as Tested
 from nuntius.providers.safe_http import NotPublic
 
 Contact = Literal["id", "email", "phone", "slack"]

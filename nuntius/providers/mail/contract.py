@@ -9,6 +9,15 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from nuntius.content.addresses import Mailbox
 
+# Part of this contract too, so that a mail driver needs no other.
+from nuntius.providers.contract import Accepted as Accepted
+from nuntius.providers.contract import Answer as Answer
+from nuntius.providers.contract import NoRoute as NoRoute
+from nuntius.providers.contract import NotTaken as NotTaken
+from nuntius.providers.contract import Refused as Refused
+from nuntius.providers.contract import Unknown as Unknown
+from nuntius.providers.contract import Unreachable as Unreachable
+
 RECORD_HEADER = "X-Nuntius-Email"
 
 Credential = Annotated[str, StringConstraints(pattern=r"^[ -~]{1,1000}$")]
@@ -49,31 +58,6 @@ class Letter:
             headers["List-Unsubscribe"] = f"<{self.unsubscribe_url}>"
             headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
         return headers
-
-
-@dataclass(frozen=True)
-class Accepted:
-    provider_id: str | None = None
-
-
-@dataclass(frozen=True)
-class NotTaken:
-    """The mailer certainly took nothing, so another try cannot make a second copy."""
-
-    reason: Literal["unreachable", "refused", "throttled"]
-    detail: str
-    retry_after: float | None = None
-
-
-@dataclass(frozen=True)
-class Unknown:
-    """The mailer may have taken the letter."""
-
-    detail: str
-    ask_again: bool = False  # this mailer would know the letter by its key
-
-
-Answer = Accepted | NotTaken | Unknown
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import ClassVar, Literal, Protocol, runtime_checkable
 
 # Part of this contract too, so that a text driver needs no other.
+from nuntius.providers.contract import Accepted as Accepted
+from nuntius.providers.contract import Answer as Answer
 from nuntius.providers.contract import BadCallback as BadCallback
 from nuntius.providers.contract import BadSignature as BadSignature
 from nuntius.providers.contract import Field as Field
 from nuntius.providers.contract import NoAnswer as NoAnswer
+from nuntius.providers.contract import NoRoute as NoRoute
+from nuntius.providers.contract import NotTaken as NotTaken
+from nuntius.providers.contract import Refused as Refused
+from nuntius.providers.contract import Unknown as Unknown
+from nuntius.providers.contract import Unreachable as Unreachable
 
 Outcome = Literal["delivered", "undelivered", "failed"]
 
@@ -46,39 +53,6 @@ class Report:
     to: str | None = field(default=None, repr=False)  # E.164
     reference: str | None = None
     believed: bool = True  # False: anyone could have sent it, so it only prompts a look-up
-
-
-@dataclass(frozen=True)
-class Accepted:
-    provider_id: str
-    report: Report | None = None  # when the outcome is known already
-
-
-@dataclass(frozen=True)
-class Refused:
-    """The provider said no to this text."""
-
-    detail: str
-
-
-@dataclass(frozen=True)
-class Unreachable:
-    """Nothing was taken, so trying again cannot send the text twice."""
-
-    detail: str
-    throttled: bool = False  # the provider is well, and asks us to slow down
-    retry_after: float | None = None
-
-
-@dataclass(frozen=True)
-class Unknown:
-    """The provider may have taken the text."""
-
-    detail: str
-    provider_id: str | None = None
-
-
-Answer = Accepted | Refused | Unreachable | Unknown
 
 
 @dataclass(frozen=True)
