@@ -7,8 +7,10 @@ locks in this order, by key within each table:
     balances, usage, gateways, notifications
 """
 
-from nuntius.database.direct import Direct, insert_many
+from nuntius.database.bulk_insert import insert_many
+from nuntius.database.direct import Direct
 from nuntius.database.engine import OUTAGES
+from nuntius.database.prepared import Prepared, among, bindparams, upsert
 from nuntius.database.schema import Base, Id, db
 from nuntius.database.transactions import after_commit, run, transaction
 
@@ -17,9 +19,13 @@ __all__ = [
     "Base",
     "Direct",
     "Id",
+    "Prepared",
     "after_commit",
+    "among",
+    "bindparams",
     "db",
     "insert_many",
     "run",
     "transaction",
+    "upsert",
 ]

@@ -6,18 +6,15 @@ locks are held. Rows come back as plain tuples, in which SQLite's booleans are 0
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date, datetime
-from functools import cache
 from typing import Any
 
 from nuntius.database.driver import Driver
-from nuntius.database.schema import Base
 from nuntius.database.transactions import current_connection
 
 Values = Mapping[str, Any]
 
-_WORTH_A_COPY = 50
 _LIST = re.compile(r"\bIN :(\w+)")
 _ROW_LOCK = re.compile(r"\bFOR (NO KEY )?UPDATE( SKIP LOCKED)?")
 # Times are written as SQLAlchemy writes them, since SQLite compares them as text.
@@ -64,27 +61,6 @@ def as_time(stored: datetime | str | None) -> datetime | None:
 
 def as_day(stored: date | str | None) -> date | None:
     return date.fromisoformat(stored) if isinstance(stored, str) else stored
-
-
-def insert_many(model: type[Base], rows: Sequence[Values]) -> None:
-    """Every row names the same columns, none of them JSON, and needs no default of the model."""
-    if not rows:
-        return
-    connection, table, columns = current_connection(), model.__tablename__, tuple(rows[0])
-    if len(rows) == 1:
-        _insert_into(table, columns).run(rows[0])
-    elif connection.dialect.name == "sqlite" or len(rows) < _WORTH_A_COPY:
-        _insert_into(table, columns).run_each(rows)
-    else:
-        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
-        with Driver(connection) as driver, driver.cursor().copy(statement) as copy:
-            for row in rows:
-                copy.write_row([row[column] for column in columns])
-
-
-@cache
-def _insert_into(table: str, columns: tuple[str, ...]) -> Direct:
-    return Direct(f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})")
 
 
 def _for_sqlite(values: Values) -> Values:

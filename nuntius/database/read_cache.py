@@ -1,15 +1,28 @@
-"""What staff set changes seldom, so a dispatcher that is working flat out reads it less often."""
+"""Settings and the like seldom change, so a busy dispatcher keeps what it read for a moment."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from nuntius.database.direct import Direct, Values
+from nuntius.database.direct import Direct
+from nuntius.database.prepared import Prepared
+from nuntius.database.transactions import Values
 
-Reads = dict[tuple[Direct, str], list[Any]]
+Reads = dict[tuple[object, str], list[Any]]
 
 _reused: ContextVar[Reads | None] = ContextVar("reused", default=None)
+
+
+class CachedRead(Prepared):
+    """Inside `reusing`, it runs once for each set of values. Elsewhere it runs every time."""
+
+    def run(self, values: Values) -> list[Any]:
+        if (reads := _reused.get()) is None:
+            return super().run(values)
+        if (key := (self, repr(values))) not in reads:
+            reads[key] = super().run(values)
+        return reads[key]
 
 
 class SeldomChanging(Direct):
@@ -25,6 +38,7 @@ class SeldomChanging(Direct):
 
 @contextmanager
 def reusing(reads: Reads) -> Iterator[None]:
+    """Keep the rows of each `CachedRead` in `reads`, until the caller empties it."""
     token = _reused.set(reads)
     try:
         yield
@@ -33,6 +47,6 @@ def reusing(reads: Reads) -> Iterator[None]:
 
 
 def read_afresh() -> None:
-    """For whoever has just changed such rows."""
+    """Empty the cache. Call it after changing rows that a `CachedRead` may have read."""
     if reads := _reused.get():
         reads.clear()
