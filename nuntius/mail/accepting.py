@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sqlalchemy import bindparam, select
+
 from nuntius import clock
 from nuntius.callers import Acting, Client
 from nuntius.config import config
 from nuntius.content.addresses import BadAddress, normalise
 from nuntius.content.markup import Paragraph
 from nuntius.credit.charging import SUSPENDED
-from nuntius.database import Direct, db, insert_many, transaction
+from nuntius.database import Prepared, db, insert_many, transaction
 from nuntius.errors import Invalid
+from nuntius.identity.products import Product
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.mail import queue, rendering, states
@@ -128,7 +131,9 @@ def _add_recipients(email: Email, to: Sequence[Addressee]) -> list[str]:
     return [row["public_id"] for row in rows.values()]
 
 
-_DOMAIN = Direct("SELECT domain FROM products WHERE id = :product AND domain IS NOT NULL")
+_DOMAIN = Prepared(
+    select(Product.domain).where(Product.id == bindparam("product"), Product.domain.is_not(None))
+)
 
 
 def _product_address(client: Client) -> str | None:

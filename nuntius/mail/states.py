@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Final, NamedTuple, get_args
 
+from sqlalchemy import bindparam, func, select, update
+
 from nuntius import clock, metrics
-from nuntius.database import Direct, after_commit
+from nuntius.database import Prepared, after_commit, among, bindparams
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import usage
-from nuntius.mail.emails import REACHED, State, status_of
+from nuntius.mail.emails import REACHED, Email, Recipient, State, status_of
 from nuntius.outbox import delivery_hooks
 from nuntius.webhooks import events
 
@@ -46,21 +48,31 @@ class _Email(NamedTuple):
 
 
 # An e-mail's lock guards all of its recipients, so exactly one change is the one that finishes it.
-_LOCK = Direct(
-    "SELECT id, public_id, organisation_id, server_id, product_id, reference, leg_of,"
-    " finished_at IS NOT NULL FROM emails"
-    " WHERE id IN (SELECT email_id FROM email_recipients WHERE public_id IN :recipients)"
-    " ORDER BY id FOR NO KEY UPDATE"
+_LOCK = Prepared(
+    select(Email.id, Email.public_id, Email.organisation_id, Email.server_id, Email.product_id)
+    .add_columns(Email.reference, Email.leg_of, Email.finished_at.is_not(None))
+    .where(Email.id.in_(select(Recipient.email_id).where(among(Recipient.public_id, "recipients"))))
+    .order_by(Email.id)
+    .with_for_update(key_share=True)
 )
-_STATES = Direct(
-    "SELECT email_id, public_id, state FROM email_recipients WHERE email_id IN :emails"
+_STATES = Prepared(
+    select(Recipient.email_id, Recipient.public_id, Recipient.state).where(
+        among(Recipient.email_id, "emails")
+    )
 )
-_WRITE = Direct(
-    "UPDATE email_recipients SET state = :state, reason = :reason, detail = :detail, at = :now,"
-    " mailer = coalesce(:mailer, mailer), provider_id = coalesce(provider_id, :provider_id)"
-    " WHERE public_id = :recipient"
+_WRITE = Prepared(
+    update(Recipient)
+    .where(Recipient.public_id == bindparam("recipient"))
+    .values(
+        **bindparams("state", "reason", "detail"),
+        at=bindparam("now"),
+        mailer=func.coalesce(bindparam("mailer"), Recipient.mailer),
+        provider_id=func.coalesce(Recipient.provider_id, bindparam("provider_id")),
+    )
 )
-_FINISH = Direct("UPDATE emails SET finished_at = :now WHERE id IN :emails")
+_FINISH = Prepared(
+    update(Email).where(among(Email.id, "emails")).values(finished_at=bindparam("now"))
+)
 
 
 def apply(changes: Sequence[Change]) -> None:

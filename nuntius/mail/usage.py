@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, select
+from sqlalchemy import ForeignKey, bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
-from nuntius.database import Base, Direct, db, run
+from nuntius.database import Base, Prepared, bindparams, db, run, upsert
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT
 
@@ -30,17 +30,19 @@ class Key(NamedTuple):
     product_id: int
 
 
-_ADD = Direct(
-    "INSERT INTO email_usage (organisation_id, day, product_id, recipients)"
-    " VALUES (:organisation_id, :day, :product_id, :n)"
-    " ON CONFLICT (organisation_id, day, product_id)"
-    " DO UPDATE SET recipients = email_usage.recipients + :n"
+_ADD = Prepared(
+    upsert(EmailUsage)
+    .values(bindparams(*Key._fields, "recipients"))
+    .on_conflict_do_update(
+        index_elements=Key._fields,
+        set_={"recipients": EmailUsage.recipients + bindparam("recipients")},
+    )
 )
 
 
 def add(reached: Mapping[Key, int]) -> None:
     for key in sorted(reached):
-        _ADD.run({**key._asdict(), "n": reached[key]})
+        _ADD.run({**key._asdict(), "recipients": reached[key]})
 
 
 def by_day(client: Client, month: str) -> Sequence[EmailUsage]:

@@ -10,7 +10,17 @@ from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, del
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Direct, Id, db, insert_many, run, transaction
+from nuntius.database import (
+    Base,
+    Id,
+    Prepared,
+    bindparams,
+    db,
+    insert_many,
+    run,
+    transaction,
+    upsert,
+)
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
 from nuntius.notifications.owners import Owned, Owner
@@ -56,11 +66,12 @@ class InboxPage(Page[Item]):
     unread_count: int
 
 
-_ONE_MORE = Direct(
-    "INSERT INTO inboxes (organisation_id, product_id, own_id, unread)"
-    " VALUES (:organisation_id, :product_id, :own_id, 1)"
-    " ON CONFLICT (organisation_id, product_id, own_id) DO UPDATE SET unread = inboxes.unread + 1"
-    " RETURNING id"
+_WHOSE = ("organisation_id", "product_id", "own_id")
+_ONE_MORE = Prepared(
+    upsert(Inbox)
+    .values(**bindparams(*_WHOSE), unread=1)
+    .on_conflict_do_update(index_elements=_WHOSE, set_={"unread": Inbox.unread + 1})
+    .returning(Inbox.id)
 )
 
 

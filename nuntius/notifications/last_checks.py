@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from sqlalchemy import and_, func, select
 from sqlalchemy.exc import DBAPIError
 
 from nuntius import callers
 from nuntius.callers import Acting
-from nuntius.database import Direct
+from nuntius.database import Prepared, among
+from nuntius.identity.organisations import Organisation
 from nuntius.logs import log
 from nuntius.mail.emails import Kind
 from nuntius.notifications import (
@@ -28,7 +30,15 @@ from nuntius.notifications import (
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.contacts import DETAILS
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.records import LARGEST_FEW, State, uid_of
+from nuntius.notifications.people import Person
+from nuntius.notifications.records import (
+    LARGEST_FEW,
+    Delivery,
+    Notification,
+    Recipient,
+    State,
+    uid_of,
+)
 from nuntius.notifications.requests import Audience
 from nuntius.notifications.states import Change
 from nuntius.notifications.templates import Wordings
@@ -133,7 +143,7 @@ class _Row(NamedTuple):
     sealed_slack: str | None
     locale: str | None
     timezone: str | None
-    muted_json: str | None
+    muted: list[str] | None
     is_erased: bool
 
 
@@ -164,8 +174,7 @@ class Due:
             return ERASED
         if stop := occasion.outdated or occasion.sender.off.get(row.channel):
             return stop
-        muted = json.loads(row.muted_json or "[]")
-        if people.is_muted(muted, occasion.event, row.channel):
+        if people.is_muted(row.muted or [], occasion.event, row.channel):
             return MUTED
         if (channel := channels.every().get(row.channel)) is None:
             return NO_CHANNEL
@@ -208,19 +217,27 @@ class Due:
         )
 
 
-_LOAD = Direct(f"""
-    SELECT d.id, d.notification_id, d.position, d.channel, d.state, r.own_id, r.audience,
-        r.values_json, {", ".join(f"coalesce(r.{name}, p.{name})" for name in DETAILS)},
-        CAST(p.muted AS TEXT), r.erased_at IS NOT NULL
-    FROM deliveries d
-    JOIN notifications n ON n.id = d.notification_id
-    JOIN notification_recipients r
-        ON r.notification_id = d.notification_id AND r.position = d.position
-    LEFT JOIN notification_people p
-        ON p.organisation_id = n.organisation_id AND p.product_id = n.product_id
-        AND p.own_id = r.own_id
-    WHERE d.id IN :deliveries ORDER BY n.organisation_id, d.id
-""")
+_LOAD = Prepared(
+    select(
+        *(Delivery.id, Delivery.notification_id, Delivery.position, Delivery.channel),
+        *(Delivery.state, Recipient.own_id, Recipient.audience, Recipient.values_json),
+        *(func.coalesce(getattr(Recipient, name), getattr(Person, name)) for name in DETAILS),
+        Person.muted,
+        Recipient.erased_at.is_not(None),
+    )
+    .join_from(Delivery, Notification, Notification.id == Delivery.notification_id)
+    .join(Delivery.recipient)
+    .outerjoin(
+        Person,
+        and_(
+            Person.organisation_id == Notification.organisation_id,
+            Person.product_id == Notification.product_id,
+            Person.own_id == Recipient.own_id,
+        ),
+    )
+    .where(among(Delivery.id, "deliveries"))
+    .order_by(Notification.organisation_id, Delivery.id)
+)
 
 
 def load(delivery_ids: Collection[int]) -> list[Due]:
@@ -246,21 +263,20 @@ class _Kept(NamedTuple):
     topic: str
     about_id: str
     fingerprint: str | None  # without one, the two above may be None as well
-    values_json: str
-    content_json: str
-    timezone: str
+    shared_values: dict[str, Any]
+    content: dict[str, dict[str, Any]]
+    timezone: str  # the organisation's
 
     @property
     def owner(self) -> Owner:
         return Owner(self.organisation_id, self.product_id)
 
 
-_KEPT = Direct("""
-    SELECT n.id, n.public_id, n.organisation_id, n.product_id, n.server_id, n.event, n.kind,
-        n.reference, n.correlation_id, n.people, n.topic, n.about_id, n.fingerprint,
-        CAST(n.shared_values AS TEXT), CAST(n.content AS TEXT), o.timezone
-    FROM notifications n JOIN organisations o ON o.id = n.organisation_id WHERE n.id IN :ids
-""")
+_KEPT = Prepared(
+    select(*(getattr(Notification, name) for name in _Kept._fields[:-1]), Organisation.timezone)
+    .join_from(Notification, Organisation)
+    .where(among(Notification.id, "ids"))
+)
 
 
 def _occasions(notification_ids: Collection[int]) -> dict[int, Occasion]:
@@ -271,8 +287,8 @@ def _occasions(notification_ids: Collection[int]) -> dict[int, Occasion]:
         it.id: Occasion(
             *(it.public_id, it.event, it.kind, it.reference, it.correlation_id),
             is_crowd=it.people > LARGEST_FEW,
-            shared_values=json.loads(it.values_json),
-            content=json.loads(it.content_json),
+            shared_values=it.shared_values,
+            content=it.content,
             sender=sender(it.owner, it.server_id, it.event, it.timezone),
             outdated=outdated.get(it.id),
         )

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlalchemy import select, union_all
+
 from nuntius import clock
-from nuntius.database import Direct
+from nuntius.database import Prepared, among
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.mail import accepting as mail
+from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.last_checks import NO_SENDER
 from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.notifications import rendering, states
 from nuntius.notifications.last_checks import ADDRESS_CHANGED, RESTORED, Due, ended
+from nuntius.notifications.records import Delivery
 from nuntius.notifications.states import Change
 from nuntius.outbox import delivery_hooks, tasks
 from nuntius.outbox.delivery_hooks import DeliveryRef, Tried
@@ -19,6 +23,7 @@ from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 from nuntius.sms import accepting as sms
+from nuntius.sms.messages import Message
 from nuntius.sms.requests import TextRequest
 
 
@@ -58,14 +63,21 @@ def begin_email(due: Due, note: Note) -> Change:
     return Change(due.row.id, "queued", leg=mail.accept(draft).public_id)
 
 
-_LEGS = Direct("""
-    SELECT d.id, d.state, m.state, m.reason, m.detail, m.correlation_id FROM deliveries d
-    JOIN messages m ON m.public_id = d.leg WHERE d.id IN :deliveries AND m.state <> 'queued'
-    UNION ALL
-    SELECT d.id, d.state, r.state, r.reason, r.detail, e.correlation_id FROM deliveries d
-    JOIN emails e ON e.public_id = d.leg JOIN email_recipients r ON r.email_id = e.id
-    WHERE d.id IN :deliveries AND r.state <> 'queued'
-""")
+_DELIVERIES = select(Delivery.id, Delivery.state).where(among(Delivery.id, "deliveries"))
+_TEXT_LEGS = (
+    _DELIVERIES.add_columns(Message.state, Message.reason, Message.detail, Message.correlation_id)
+    .join_from(Delivery, Message, Message.public_id == Delivery.leg)
+    .where(Message.state != "queued")
+)
+_EMAIL_LEGS = (
+    _DELIVERIES.add_columns(
+        Recipient.state, Recipient.reason, Recipient.detail, Email.correlation_id
+    )
+    .join_from(Delivery, Email, Email.public_id == Delivery.leg)
+    .join(Email.recipients)
+    .where(Recipient.state != "queued")
+)
+_LEGS = Prepared(union_all(_TEXT_LEGS, _EMAIL_LEGS))
 
 
 class LegNewsLane(LaneWithoutCalls):

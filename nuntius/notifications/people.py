@@ -6,16 +6,17 @@ from fnmatch import fnmatchcase
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
+from sqlalchemy import JSON, PrimaryKeyConstraint, and_, bindparam, delete, literal, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
-from nuntius.database import Base, Direct, db, run, transaction
+from nuntius.database import Base, Prepared, among, bindparams, db, run, transaction, upsert
 from nuntius.errors import NotFound
 from nuntius.notifications import inbox, states
 from nuntius.notifications.contacts import Contacts, HasDetails
 from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Details
 
 Mute = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.*-]{1,64}$")]
@@ -55,7 +56,7 @@ def find(owner: Owner, own_id: str) -> Person:
     raise NotFound(_NO_SUCH)
 
 
-def among(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Person]:
+def find_many(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Person]:
     """Those that are stored."""
     found: dict[tuple[Owner, str], Person] = {}
     for owner in {owner for owner, _ in wanted}:
@@ -65,19 +66,14 @@ def among(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Pers
     return found
 
 
-_MAKE_ROOM = Direct(
-    "INSERT INTO notification_people (organisation_id, product_id, own_id, muted, changed_at)"
-    " VALUES (:organisation_id, :product_id, :own_id, '[]', :now)"
-    " ON CONFLICT (organisation_id, product_id, own_id) DO UPDATE SET changed_at = :now"
-)
-
-
 def change(client: Client, own_id: str, wanted: PersonChange) -> Person:
     """Call it outside any transaction, as it resolves a Slack address's host."""
     owner = Owner.of(client)
     columns = Contacts(client).columns(wanted) | {"muted": list(dict.fromkeys(wanted.muted or []))}
     with transaction():
-        _MAKE_ROOM.run({**owner.columns, "own_id": own_id, "now": clock.now()})
+        key, changed = {**owner.columns, "own_id": own_id}, {"changed_at": clock.now()}
+        new = upsert(Person).values(**key, **changed, muted=[])
+        run(new.on_conflict_do_update(index_elements=list(key), set_=changed))
         person = find(owner, own_id)
         for name, value in columns.items():
             if name.removeprefix("sealed_") in wanted.model_fields_set:
@@ -91,28 +87,41 @@ def remove(owner: Owner, own_id: str) -> None:
 
 
 # A subquery, since a join would read all of the owner's notifications and not only what waits.
-_ON_ITS_WAY_TO_THE_INBOX = Direct("""
-    SELECT id FROM deliveries d WHERE state = 'queued' AND channel = 'inbox' AND (
-        SELECT n.organisation_id = :organisation_id AND n.product_id = :product_id
-            AND r.own_id = :own_id
-        FROM notification_recipients r JOIN notifications n ON n.id = r.notification_id
-        WHERE r.notification_id = d.notification_id AND r.position = d.position
+_IS_THEIRS = (
+    select(
+        and_(
+            Notification.organisation_id == bindparam("organisation_id"),
+            Notification.product_id == bindparam("product_id"),
+            Recipient.own_id == bindparam("own_id"),
+        )
     )
-""")
+    .join_from(Recipient, Notification)
+    .where(
+        Recipient.notification_id == Delivery.notification_id,
+        Recipient.position == Delivery.position,
+    )
+    .scalar_subquery()
+)
+_ON_ITS_WAY_TO_THE_INBOX = select(Delivery.id).where(
+    Delivery.state == literal("queued", literal_execute=True),  # for the partial index
+    Delivery.channel == "inbox",
+    _IS_THEIRS,
+)
 
 
 @transaction()
 def forget(owner: Owner, own_id: str) -> bool:
     """Their inbox goes too, with what would make it again. False if there was nothing."""
     was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
-    waiting = _ON_ITS_WAY_TO_THE_INBOX.run({**owner.columns, "own_id": own_id})
+    waiting = run(_ON_ITS_WAY_TO_THE_INBOX, {**owner.columns, "own_id": own_id}).all()
     states.apply([states.Change(id_, "cancelled", *_DELETED) for (id_,) in waiting])
     return inbox.remove_whole(owner, own_id) or bool(was_kept or waiting)
 
 
-_KNOWN = Direct(
-    "SELECT own_id, name, locale FROM notification_people"
-    " WHERE organisation_id = :organisation_id AND product_id = :product_id AND own_id IN :ids"
+_KNOWN = Prepared(
+    select(Person.own_id, Person.name, Person.locale)
+    .filter_by(**bindparams(*Owner._fields))
+    .where(among(Person.own_id, "ids"))
 )
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import select
 from nuntius import clock, logs
 from nuntius.callers import Acting, Client
 from nuntius.credit.charging import SUSPENDED
-from nuntius.database import Direct, db, insert_many, transaction
+from nuntius.database import Prepared, among, db, insert_many, transaction
 from nuntius.errors import Problems
 from nuntius.ids import new_id
 from nuntius.mail.emails import Kind
@@ -77,7 +77,11 @@ def queue(acting: Acting, order: Order) -> Notification:
     return db.session.scalars(select(Notification).filter_by(public_id=public_id)).one()
 
 
-_IDS = Direct("SELECT public_id, id FROM notifications WHERE public_id IN :public_ids")
+_IDS = Prepared(
+    select(Notification.public_id, Notification.id).where(
+        among(Notification.public_id, "public_ids")
+    )
+)
 
 
 @transaction()

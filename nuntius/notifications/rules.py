@@ -9,7 +9,7 @@ from sqlalchemy import JSON, PrimaryKeyConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Direct, db, transaction
+from nuntius.database import Base, db, run, transaction, upsert
 from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.notifications import channels, topics
@@ -71,18 +71,12 @@ def every(owner: Owner) -> Sequence[Rule]:
     return db.session.scalars(query).all()
 
 
-_MAKE_ROOM = Direct(
-    "INSERT INTO notification_rules"
-    " (organisation_id, product_id, event, channel, enabled, offsets, changed_at)"
-    " VALUES (:organisation_id, :product_id, :event, :channel, true, '[]', :now)"
-    " ON CONFLICT (organisation_id, product_id, event, channel) DO UPDATE SET changed_at = :now"
-)
-
-
 @transaction()
 def change(owner: Owner, event: str, channel: str, wanted: RuleChange, actor: str) -> Rule:
     key = {**owner.columns, "event": event_named(event), "channel": channels.find(channel).name}
-    _MAKE_ROOM.run({**key, "now": clock.now()})
+    changed = {"changed_at": clock.now()}
+    new = upsert(Rule).values(**key, **changed, enabled=True, offsets=[])
+    run(new.on_conflict_do_update(index_elements=list(key), set_=changed))
     rule = db.session.get_one(Rule, key, populate_existing=True)
     before = _described(rule)
     for name, value in wanted.model_dump(exclude_none=True).items():

@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Final, get_args
 
+from sqlalchemy import Boolean, bindparam, case, exists, func, select, update
+
 from nuntius import clock
-from nuntius.database import Direct, insert_many
+from nuntius.database import Prepared, among, bindparams, insert_many
 from nuntius.ids import new_id
 from nuntius.logs import log
-from nuntius.notifications.records import LARGEST_FEW, Attempt, State
+from nuntius.notifications.records import LARGEST_FEW, Attempt, Delivery, Notification, State
 from nuntius.outbox import tasks
 from nuntius.outbox.delivery_hooks import Tried
 from nuntius.outbox.tasks import NewTask
@@ -45,28 +47,49 @@ def afresh(delivery_id: int) -> Change:
     return Change(delivery_id, "queued", afresh=True)
 
 
+_WANTED = among(Delivery.id, "deliveries")
+_AFRESH = bindparam("afresh", type_=Boolean)
+
 # A notification's lock guards its deliveries, so exactly one change is the one that finishes it.
-_LOCK = Direct(
-    "SELECT id, public_id, organisation_id, people FROM notifications"
-    " WHERE id IN (SELECT notification_id FROM deliveries WHERE id IN :deliveries)"
-    " ORDER BY id FOR NO KEY UPDATE"
+_LOCK = Prepared(
+    select(
+        Notification.id, Notification.public_id, Notification.organisation_id, Notification.people
+    )
+    .where(Notification.id.in_(select(Delivery.notification_id).where(_WANTED)))
+    .order_by(Notification.id)
+    .with_for_update(key_share=True)
 )
-_STATES = Direct("SELECT id, notification_id, state FROM deliveries WHERE id IN :deliveries")
-_WRITE = Direct(
-    "UPDATE deliveries SET state = :state, reason = :reason, detail = :detail, changed_at = :now,"
-    " begun = NOT :afresh, leg = CASE WHEN :afresh THEN NULL ELSE coalesce(:leg, leg) END,"
-    " provider_id = coalesce(provider_id, :provider_id) WHERE id = :delivery_id"
+_STATES = Prepared(select(Delivery.id, Delivery.notification_id, Delivery.state).where(_WANTED))
+_WRITE = Prepared(
+    update(Delivery)
+    .where(Delivery.id == bindparam("delivery_id"))
+    .values(
+        **bindparams("state", "reason", "detail"),
+        changed_at=bindparam("now"),
+        begun=~_AFRESH,
+        leg=case((_AFRESH, None), else_=func.coalesce(bindparam("leg"), Delivery.leg)),
+        provider_id=func.coalesce(Delivery.provider_id, bindparam("provider_id")),
+    )
 )
-_REOPEN = Direct("UPDATE notifications SET finished_at = NULL WHERE id = :id")
-_FINISH = Direct(
-    "UPDATE notifications SET finished_at = :now WHERE id IN :ids AND finished_at IS NULL"
-    " AND NOT EXISTS (SELECT 1 FROM deliveries"
-    " WHERE notification_id = notifications.id AND state = 'queued')"
-    " RETURNING id, server_id, organisation_id, public_id, event, reference, correlation_id"
+_REOPEN = Prepared(update(Notification).filter_by(id=bindparam("id")).values(finished_at=None))
+_FINISH = Prepared(
+    update(Notification)
+    .where(
+        among(Notification.id, "ids"),
+        Notification.finished_at.is_(None),
+        ~exists().where(Delivery.notification_id == Notification.id, Delivery.state == "queued"),
+    )
+    .values(finished_at=bindparam("now"))
+    .returning(
+        *(Notification.id, Notification.server_id, Notification.organisation_id),
+        *(Notification.public_id, Notification.event),
+        *(Notification.reference, Notification.correlation_id),
+    )
 )
-_COUNT = Direct(
-    "SELECT notification_id, state, count(*) FROM deliveries WHERE notification_id IN :ids"
-    " GROUP BY notification_id, state"
+_COUNT = Prepared(
+    select(Delivery.notification_id, Delivery.state, func.count())
+    .where(among(Delivery.notification_id, "ids"))
+    .group_by(Delivery.notification_id, Delivery.state)
 )
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.content import locales
 from nuntius.content.locales import Tag
-from nuntius.database import Base, Direct, Id, db, transaction
+from nuntius.database import Base, Id, db, run, transaction, upsert
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
@@ -109,19 +109,12 @@ class Wordings:
         return None
 
 
-_MAKE_ROOM = Direct(
-    "INSERT INTO notification_wordings"
-    " (organisation_id, product_id, event, channel, audience, locale, parts, changed_at)"
-    " VALUES (:organisation_id, :product_id, :event, :channel, :audience, :locale, '{}', :now)"
-    " ON CONFLICT (organisation_id, product_id, event, channel, audience, locale)"
-    " DO UPDATE SET changed_at = :now"
-)
-
-
 @transaction()
 def change(owner: Owner, slot: Slot, typed: WordsRequest, actor: str) -> Found:
     said = rendering.parse(channels.find(slot.channel), typed)
-    _MAKE_ROOM.run({**owner.columns, **slot._asdict(), "now": clock.now()})
+    key, changed = owner.columns | slot._asdict(), {"changed_at": clock.now()}
+    new = upsert(StoredWording).values(**key, **changed, parts={})
+    run(new.on_conflict_do_update(index_elements=list(key), set_=changed))
     wording = _find(owner, slot)
     before, wording.parts = wording.parts or None, rendering.stored(said)
     _audit(owner, slot, actor, "wording.set", before, wording.parts)

@@ -23,7 +23,7 @@ from nuntius.reminders.requests import ResendRequest
 def stored_customers(found: Sequence[Appointment]) -> dict[int, Person]:
     """By appointment, for each whose customer is one of the product's stored people."""
     named = {it.id: (it.owner, it.customer.own_id) for it in found if it.customer.own_id}
-    stored = people.among(named.values())
+    stored = people.find_many(named.values())
     return {id_: stored[key] for id_, key in named.items() if key in stored}
 
 
