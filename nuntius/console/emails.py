@@ -8,8 +8,9 @@ from nuntius import settings
 from nuntius.console.messages import search
 from nuntius.console.routing import route
 from nuntius.console.searching import FilterForm
+from nuntius.content.sanitising import TooLarge
 from nuntius.errors import Invalid
-from nuntius.mail import rendering
+from nuntius.mail import bodies, rendering
 from nuntius.mail.emails import State
 from nuntius.paging import Page
 from nuntius.reporting import email_log, origins
@@ -71,7 +72,11 @@ def export_emails() -> Response:
 @route("/email/<id:public_id>", get="staff")
 def email(public_id: str) -> Response:
     found = email_log.find(public_id)
-    words = rendering.Rendered("", found.text).with_links(_LINKS_NOT_KEPT).text.strip()
+    try:
+        finished = bodies.words_of([found.id])[found.id].finished()
+        words = finished.with_links(_LINKS_NOT_KEPT).text.strip()
+    except TooLarge as error:
+        words = f"They cannot be shown. {error}"
     origin = origins.origin_of(found)
     return render("console/messages/email.html", email=found, words=words, origin=origin)
 

@@ -8,6 +8,8 @@ from wtforms import SelectField, StringField
 
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
 from nuntius.console.routing import actor, route
+from nuntius.content import fragments
+from nuntius.content.sanitising import TooLarge
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.identity import products
@@ -16,7 +18,7 @@ from nuntius.notifications.channels import Channel
 from nuntius.notifications.requests import WordsRequest
 from nuntius.notifications.templates import ForWhom, Wordings
 from nuntius.notifications.topics import Slot
-from nuntius.providers.channels.contract import Note, Words
+from nuntius.providers.channels.contract import Words
 from nuntius.sms.wording.drafts import Draft
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options
@@ -153,6 +155,10 @@ def _edit(place: Place, event: str, name: str) -> Response:
 
 def _preview(channel: Channel, said: Words) -> dict[str, object]:
     """Each token stands for itself."""
-    note = Note("", "", "", said, {token: f"{{{token}}}" for token in said.tokens})
-    text = rendering.email_body(note, None).text if channel.name == "email" else said.body
+    text = said.body
+    if channel.name == "email":
+        try:
+            text = fragments.filled(said.body, said.format, {}, {}).text
+        except TooLarge as error:  # older versions let it be stored, and it must open to be mended
+            text = str(error)
     return {"words": said, "text": text, "draft": Draft(text)}

@@ -1,30 +1,24 @@
-"""The body of a notification's e-mail, from plain text or from HTML that is not trusted."""
+"""The body of a notification's e-mail, from wording in plain text or in HTML that is not trusted.
+
+A wording is prepared once, and then filled in for each person.
+"""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from html import escape
-from html.parser import HTMLParser
+from typing import Literal
 
-import nh3
-
+from nuntius.content import sanitising
 from nuntius.content.markup import Paragraph
-from nuntius.content.wording import Finished
+from nuntius.content.sanitising import LINK_STYLE
+from nuntius.content.wording import Finished, Wording
 
-_BLOCKS = {"p", "div", "h1", "h2", "h3", "h4", "blockquote", "pre", "ul", "ol", "table", "hr"}
-_TAGS = {
-    *_BLOCKS,
-    *("a", "b", "strong", "i", "em", "u", "s", "small", "code", "span", "br", "img"),
-    *("li", "thead", "tbody", "tr", "th", "td"),
-}
-_ANY_TAG = "|".join(sorted(_TAGS))
+Format = Literal["text", "html"]
+
+_ANY_TAG = "|".join(sorted(sanitising.TAGS))
 _OPENS_WITH_A_TAG = re.compile(rf"\s*<({_ANY_TAG})[\s/>]", re.IGNORECASE)
 _HOLDS_A_TAG = re.compile(rf"</({_ANY_TAG})>|<br ?/?>", re.IGNORECASE)
-_LINK_STYLE = "color:#4338ca"
-_cleaner = nh3.Cleaner(
-    tags=_TAGS,
-    attributes={"a": {"href"}, "img": {"src", "alt", "width"}, "td": {"colspan"}, "*": {"dir"}},
-    set_tag_attribute_values={"a": {"style": _LINK_STYLE}, "img": {"style": "max-width:100%"}},
-    url_schemes={"http", "https", "mailto", "tel"},
-)
 
 _LINK_EDGE = "\x02"  # no wording or value may hold one
 _KNOWN_LINKS = {
@@ -53,48 +47,47 @@ def holds_a_tag(body: str) -> bool:
     return opens_with_a_tag(body) or bool(_HOLDS_A_TAG.search(body))
 
 
-def from_text(body: str, locale: str | None) -> Paragraph:
-    labels = _LABELS.get((locale or "en").partition("-")[0], {})
-    text = "\n".join(body.strip().splitlines())
-    edged = Finished(text).with_links_replaced(lambda link: _LINK_EDGE + link + _LINK_EDGE)
-    pieces = [
-        _anchor(piece, labels) if place % 2 else escape(piece).replace("\n", "<br>\n")
+def filled(
+    wording: str,
+    format_: Format,
+    shared: Mapping[str, str],
+    own: Mapping[str, str],
+    locale: str | None = None,
+) -> Paragraph:
+    """A person's own values win, and braces that name no value stay. Raises TooLarge."""
+    values = {**shared, **own}
+    if format_ == "html":
+        return sanitising.sanitised(wording).fill(values)
+    language = (locale or "en").partition("-")[0]
+    lines = _text_of(wording, values).strip().splitlines()
+    common = _lines_as_html(_text_of(wording, shared), language)
+    html = (common.get(line) or _as_html(line, language) for line in lines)
+    return Paragraph("<br>\n".join(html), "\n".join(lines))
+
+
+def _text_of(wording: str, values: Mapping[str, str]) -> str:
+    parsed = Wording(wording)
+    as_typed = {token: f"{{{token}}}" for token in parsed.tokens}
+    return parsed.fill({**as_typed, **values}).skeleton
+
+
+@lru_cache(maxsize=32)
+def _lines_as_html(text: str, language: str) -> dict[str, str]:
+    """Most lines are the same for everyone, so their links are found once."""
+    return {line: _as_html(line, language) for line in text.strip().splitlines()}
+
+
+def _as_html(line: str, language: str) -> str:
+    if "://" not in line:
+        return escape(line)
+    edged = Finished(line).with_links_replaced(lambda link: _LINK_EDGE + link + _LINK_EDGE)
+    return "".join(
+        _anchor(piece, language) if place % 2 else escape(piece)
         for place, piece in enumerate(edged.skeleton.split(_LINK_EDGE))
-    ]
-    return Paragraph("".join(pieces), text)
+    )
 
 
-def from_html(body: str) -> Paragraph:
-    html, reader = _cleaner.clean(body), _AsText()
-    reader.feed(html)
-    reader.close()
-    lines = "\n".join(line.strip() for line in "".join(reader.pieces).split("\n"))
-    return Paragraph(html, re.sub(r"\n{3,}", "\n\n", lines).strip())
-
-
-def _anchor(link: str, labels: dict[str, str]) -> str:
+def _anchor(link: str, language: str) -> str:
     kinds = (kind for kind, shape in _KNOWN_LINKS.items() if re.match(shape, link, re.IGNORECASE))
-    label = labels.get(next(kinds, ""), link)
-    return f'<a href="{escape(link)}" style="{_LINK_STYLE}">{escape(label)}</a>'
-
-
-class _AsText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._target = ""
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "a":
-            self._target = dict(attrs).get("href") or ""
-        before = {"br": "\n", "tr": "\n", "li": "\n- ", "td": " ", "th": " "}
-        self.pieces.append("\n\n" if tag in _BLOCKS else before.get(tag, ""))
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "a" and self._target.removeprefix("mailto:") not in ("", self.pieces[-1]):
-            self.pieces.append(f" ({self._target})")
-        elif tag in _BLOCKS:
-            self.pieces.append("\n\n")
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(re.sub(r"\s+", " ", data))
+    label = _LABELS.get(language, {}).get(next(kinds, ""), link)
+    return f'<a href="{escape(link)}" style="{LINK_STYLE}">{escape(label)}</a>'

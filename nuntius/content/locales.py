@@ -37,10 +37,14 @@ def fallbacks(tag: str | None) -> list[str]:
 def written(moment: datetime, style: Style, tag: str | None) -> str:
     """On the clock of the moment's own zone."""
     locale = _for_dates(tag)
-    day = dates.format_date(moment.date(), "full", locale)
-    time = dates.format_time(moment, "short", locale=locale)
-    both = str(dates.get_datetime_format("full", locale)).replace("'", "").format(time, day)
-    return {"date": day, "time": time, "datetime": both}[style].translate(_PLAIN_SPACES)
+    if style == "date":
+        text = dates.format_date(moment.date(), "full", locale)
+    elif style == "time":
+        text = dates.format_time(moment, "short", locale=locale)
+    else:
+        joined = str(dates.get_datetime_format("full", locale)).replace("'", "")
+        text = joined.format(written(moment, "time", tag), written(moment, "date", tag))
+    return text.translate(_PLAIN_SPACES)
 
 
 @lru_cache(maxsize=256)

@@ -10,14 +10,14 @@ from nuntius import clock
 from nuntius.callers import Acting, Client
 from nuntius.config import config
 from nuntius.content.addresses import BadAddress, normalise
-from nuntius.content.markup import Paragraph
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, db, insert_many, transaction
 from nuntius.errors import Invalid
 from nuntius.identity.products import Product
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
-from nuntius.mail import queue, rendering, states
+from nuntius.mail import bodies, queue, rendering, states
+from nuntius.mail.bodies import SharedBody
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.mail.states import Change
@@ -40,22 +40,33 @@ class Draft:
 
 def draft(acting: Acting, request: EmailRequest) -> Draft:
     acting.caller.require_finished_text()
-    return _draft(acting, request, request.body)
-
-
-def draft_leg(
-    acting: Acting, request: EmailRequest, body: Paragraph, leg: DeliveryRef, uid: str
-) -> Draft:
-    """One person's e-mail of a notification. `body` stands in for the request's."""
-    drafted = _draft(acting, request, body)
-    return replace(
-        drafted,
-        columns={**drafted.columns, "leg_of": leg.delivery_id, "uid": uid},
-        priority=queue.ANNOUNCEMENT if leg.in_crowd else drafted.priority,
+    is_announcement = request.kind == "announcement"
+    words = rendering.render(
+        acting.client.name,
+        request.subject,
+        request.body,
+        request.action,
+        is_announcement=is_announcement,
     )
+    return _draft(acting, request, vars(words))
 
 
-def _draft(acting: Acting, request: EmailRequest, body: str | Paragraph) -> Draft:
+def accept_leg(
+    acting: Acting,
+    request: EmailRequest,
+    body: SharedBody,
+    filling: str,
+    leg: DeliveryRef,
+    uid: str,
+) -> Email:
+    """One person's e-mail of a notification. `body` and `filling` stand in for the request's."""
+    drafted = _draft(acting, request, {"html": "", "text": "", "filling": filling})
+    as_leg = {"body_id": bodies.keep(body), "leg_of": leg.delivery_id, "uid": uid}
+    priority = queue.ANNOUNCEMENT if leg.in_crowd else drafted.priority
+    return accept(replace(drafted, columns={**drafted.columns, **as_leg}, priority=priority))
+
+
+def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> Draft:
     client, is_announcement = acting.client, request.kind == "announcement"
     from_address = _product_address(client)
     if from_address is None and Transports().own_account(client.id, client.product_id) is None:
@@ -66,9 +77,6 @@ def _draft(acting: Acting, request: EmailRequest, body: str | Paragraph) -> Draf
                 " or an SMTP account of the organisation's own.",
             )
         )
-    words = rendering.render(
-        client.name, request.subject, body, request.action, is_announcement=is_announcement
-    )
     columns = {
         "organisation_id": client.id,
         "server_id": acting.caller.server_id,
@@ -76,7 +84,7 @@ def _draft(acting: Acting, request: EmailRequest, body: str | Paragraph) -> Draf
         "from_name": client.name,
         "from_address": from_address,
         **request.model_dump(include={"kind", "reference", "reply_to", "subject"}),
-        **vars(words),
+        **words,
     }
     priority = queue.ANNOUNCEMENT if is_announcement else queue.TRANSACTIONAL
     if not client.settings.suspended:

@@ -8,6 +8,7 @@ from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.callers import Acting
+from nuntius.content.fragments import Format
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
@@ -22,6 +23,18 @@ Status = Literal["queued", "sent", "partly_sent", "failed"]
 REACHED: set[State] = {"sent", "bounced", "complained"}
 
 
+class Body(Base):
+    """What the e-mails of a notification share. `bodies` fills it in for each of them."""
+
+    __tablename__ = "email_bodies"
+
+    id: Mapped[Id]
+    digest: Mapped[str] = mapped_column(unique=True)  # of the rest, and of its organisation
+    wording: Mapped[str]  # as it was written, so not safe to show
+    format: Mapped[Format]
+    values_json: Mapped[str]
+
+
 class Email(Base):
     __tablename__ = "emails"
     __table_args__ = (
@@ -31,6 +44,7 @@ class Email(Base):
         ),
         Index(None, "organisation_id", "id"),
         Index(None, "reference", **only_where("reference IS NOT NULL")),
+        Index(None, "body_id", **only_where("body_id IS NOT NULL")),
         {"sqlite_autoincrement": True},
     )
 
@@ -52,6 +66,9 @@ class Email(Base):
     subject: Mapped[str]
     html: Mapped[str]  # both with `rendering`'s marks in place of personal and secret links
     text: Mapped[str]
+    # A notification's e-mail has these two instead, and no `html` or `text` of its own.
+    body_id: Mapped[int | None] = mapped_column(ForeignKey(Body.id))
+    filling: Mapped[str | None]  # JSON: the person's locale and their own values
 
     reason: Mapped[str | None]  # why it was turned down
     detail: Mapped[str | None]

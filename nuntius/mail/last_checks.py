@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from nuntius.blocklist.entries import EXPLAINED, Blocked
 from nuntius.content.addresses import Mailbox
+from nuntius.content.sanitising import TooLarge
 from nuntius.mail import rendering
 from nuntius.mail.queue import Waiting
-from nuntius.mail.rendering import Rendered
 from nuntius.mail.states import Change
 from nuntius.mail.transports import NONE_CONNECTED, Transport, Transports
 from nuntius.mail.unsubscribing import Links
@@ -77,15 +77,17 @@ def _written(waiting: Waiting, transport: Transport, links: Links) -> Ready | Ch
     way_out = None
     if waiting.announcer_id:
         way_out = links.to(waiting.announcer_id, waiting.email_id, waiting.address)
-    words = Rendered(waiting.html, waiting.text).with_links(
-        {rendering.UNSUBSCRIBE_LINK: way_out, rendering.SECRET_LINK: secret}
-    )
+    try:
+        words = waiting.words.finished()
+    except TooLarge as error:
+        return Change(claim.subject, "failed", "bad_wording", str(error))
+    words = words.with_links({rendering.UNSUBSCRIBE_LINK: way_out, rendering.SECRET_LINK: secret})
     letter = Letter(
         key=waiting.uid or claim.subject,
         email=waiting.email,
         sender=Mailbox(from_address, waiting.from_name),
         to=Mailbox(waiting.address, waiting.name),
-        subject=waiting.subject,
+        subject=waiting.words.subject,
         html=words.html,
         text=words.text,
         reply_to=waiting.reply_to,

@@ -10,6 +10,8 @@ from sqlalchemy import bindparam, select, update
 from nuntius import clock
 from nuntius.database import Direct, run
 from nuntius.database.direct import as_time
+from nuntius.mail import bodies
+from nuntius.mail.bodies import Words
 from nuntius.mail.emails import Kind, Recipient, State
 from nuntius.mail.transports import Transport
 from nuntius.outbox import tasks
@@ -27,6 +29,7 @@ class Waiting:
     """A claimed recipient with its e-mail, as plain values."""
 
     claim: Claim
+    words: Words
     in_doubt_since: datetime | None
     address: str
     name: str | None
@@ -44,9 +47,6 @@ class Waiting:
     from_name: str
     from_address: str | None
     reply_to: str | None
-    subject: str
-    html: str
-    text: str
     product_code: str | None
 
     @property
@@ -60,10 +60,11 @@ class Waiting:
 _LOAD = Direct(
     "SELECT r.public_id, r.in_doubt_since, r.address, r.name, r.state, r.mailer, r.rounds,"
     " r.passed_over, e.id, e.public_id, e.organisation_id, e.product_id, e.leg_of, e.uid,"
-    " e.kind, e.from_name, e.from_address, e.reply_to, e.subject, e.html, e.text, p.code"
+    " e.kind, e.from_name, e.from_address, e.reply_to, p.code"
     " FROM email_recipients r JOIN emails e ON e.id = r.email_id"
     " LEFT JOIN products p ON p.id = e.product_id WHERE r.public_id IN :recipients"
 )
+_EMAIL_ID = 8  # its place among those columns
 _HELD = (
     select(Task.id)
     .where(Task.id == bindparam("task"), Task.claim_token == bindparam("token"))
@@ -76,8 +77,9 @@ _NOTE = update(Recipient).where(
 
 def load(claims: Sequence[Claim]) -> list[Waiting]:
     found = _LOAD.run({"recipients": [claim.subject for claim in claims]})
+    words = bodies.words_of({row[_EMAIL_ID] for row in found})
     values: dict[str, tuple[Any, ...]] = {
-        recipient: (as_time(since), *rest) for recipient, since, *rest in found
+        row[0]: (words[row[_EMAIL_ID]], as_time(row[1]), *row[2:]) for row in found
     }
     return [Waiting(claim, *values[claim.subject]) for claim in claims]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
 
-from flask import current_app
+from jinja2 import Environment, PackageLoader, select_autoescape
 
 from nuntius.content import markup
 from nuntius.mail.requests import Action
@@ -14,6 +14,10 @@ UNSUBSCRIBE_LINK = "\x01unsubscribe\x01"
 SECRET_LINK = "\x01secret\x01"
 
 _PREVIEW_LENGTH = 140
+# Not the app's, because a letter is written on a thread that has no app.
+_templates = Environment(
+    loader=PackageLoader("nuntius"), autoescape=select_autoescape(), auto_reload=False
+)
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,7 @@ def render(
         "action_url": action and (SECRET_LINK if link_is_secret else action.url),
         "unsubscribe_url": UNSUBSCRIBE_LINK if is_announcement else None,
     }
-    templates = current_app.jinja_env
     return Rendered(
-        templates.get_template("mail/email.html").render(values),
-        templates.get_template("mail/email.txt").render(values),
+        _templates.get_template("mail/email.html").render(values),
+        _templates.get_template("mail/email.txt").render(values),
     )

@@ -5,7 +5,7 @@ The same questions are asked again of a text or an e-mail that waits in its own 
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from nuntius.callers import Acting
 from nuntius.database import Prepared, among
 from nuntius.identity.organisations import Organisation
 from nuntius.logs import log
+from nuntius.mail.bodies import SharedBody
 from nuntius.mail.emails import Kind
 from nuntius.notifications import (
     channels,
@@ -118,6 +119,7 @@ class Occasion:
     content: Mapping[str, Mapping[str, Any]]  # by channel
     sender: Sender
     outdated: Stop | None
+    _email_bodies: dict[Words, SharedBody] = field(default_factory=dict)
 
     @property
     def owner(self) -> Owner:
@@ -126,6 +128,17 @@ class Occasion:
     @cached_property
     def finished_words(self) -> dict[str, Words]:
         return {name: Words(**parts) for name, parts in self.content.items() if name != "inbox"}
+
+    def email_body(self, words: Words) -> SharedBody:
+        """A crowd's holds the values that they share.
+
+        A few people each keep all of theirs, so that reminders in one wording share one body.
+        """
+        if words not in self._email_bodies:
+            shared = rendering.same_for_all(words, self.shared_values) if self.is_crowd else {}
+            body = SharedBody(self.owner.organisation_id, words.body, words.format, shared)
+            self._email_bodies[words] = body
+        return self._email_bodies[words]
 
 
 class _Row(NamedTuple):

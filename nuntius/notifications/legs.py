@@ -52,15 +52,13 @@ def begin_email(due: Due, note: Note) -> Change:
         body="",
         reference=occasion.reference,
     )
-    body, leg = (
-        rendering.email_body(note, due.row.locale),
-        DeliveryRef(due.row.id, occasion.is_crowd),
-    )
+    body, leg = occasion.email_body(note.words), DeliveryRef(due.row.id, occasion.is_crowd)
+    filling = body.filling(note.values, due.row.locale)
     try:
-        draft = mail.draft_leg(due.occasion.sender.acting, request, body, leg, note.uid)
+        email = mail.accept_leg(occasion.sender.acting, request, body, filling, leg, note.uid)
     except Invalid as error:
         return ended(due.row.id, NO_SENDER[0], error.problems[0][1])
-    return Change(due.row.id, "queued", leg=mail.accept(draft).public_id)
+    return Change(due.row.id, "queued", leg=email.public_id)
 
 
 _DELIVERIES = select(Delivery.id, Delivery.state).where(among(Delivery.id, "deliveries"))

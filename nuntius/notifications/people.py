@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from fnmatch import fnmatchcase
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
@@ -47,7 +46,22 @@ class PersonChange(Details):
 
 
 def is_muted(muted: Collection[str], event: str, channel: str) -> bool:
-    return any(each == channel or fnmatchcase(event, each) for each in muted)
+    return any(each == channel or _matches(each, event) for each in muted)
+
+
+def _matches(pattern: str, event: str) -> bool:
+    """A `*` stands for any characters. One pass, since `fnmatch` compiles each pattern."""
+    if "*" not in pattern:
+        return pattern == event
+    first, *middle, last = pattern.split("*")
+    at, end = len(first), len(event) - len(last)
+    if at > end or not event.startswith(first) or not event.endswith(last):
+        return False
+    for part in filter(None, middle):
+        if (found := event.find(part, at, end)) < 0:
+            return False
+        at = found + len(part)
+    return True
 
 
 def find(owner: Owner, own_id: str) -> Person:

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from html import escape
 from typing import Any
 
-from nuntius.content import fragments
-from nuntius.content.markup import Paragraph
+from nuntius.content import fragments, sanitising
 from nuntius.errors import Invalid, refuse_any
 from nuntius.notifications import values as values_
 from nuntius.notifications.channels import Channel
@@ -28,7 +26,10 @@ class Unfit(Exception):
 
 
 def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -> Words:
-    """Finished words may hold a user's own text, so a tag inside them does not make them HTML."""
+    """Call it outside any transaction, as it sanitises HTML.
+
+    Finished words may hold a user's own text, so a tag inside them does not make them HTML.
+    """
     given = typed.model_dump(include=set(WordsRequest.model_fields), exclude_none=True)
     refuse_any(_problems(channel, given))
     if tokens := given.pop("tokens", None):
@@ -41,6 +42,11 @@ def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -
     words = Words(**given)
     if len(words.places) > MOST_PLACES:
         raise Invalid(("body", f"Wording may have {MOST_PLACES} places at most."))
+    if words.format == "html":
+        try:
+            sanitising.sanitised(words.body)
+        except sanitising.TooLarge as error:
+            raise Invalid(("body", str(error))) from None
     return words
 
 
@@ -83,12 +89,12 @@ def written(
     return texts
 
 
+def same_for_all(words: Words, shared_values: Mapping[str, Any]) -> dict[str, str]:
+    """The text for each token whose value reads the same to everyone, as a moment does not."""
+    given = ((token, shared_values.get(token)) for token in words.tokens)
+    return {token: values_.printable(value) for token, value in given if isinstance(value, str)}
+
+
 def subject_of(note: Note) -> str:
-    return " ".join(note.filled(note.words.subject).split())[:LONGEST_SUBJECT]
-
-
-def email_body(note: Note, locale: str | None) -> Paragraph:
-    if note.words.format == "html":
-        # Sanitised after filling, so that a value cannot be a link that runs a script.
-        return fragments.from_html(note.filled(note.words.body, escape))
-    return fragments.from_text(note.filled(note.words.body), locale)
+    words = note.filled(note.words.subject).split(maxsplit=LONGEST_SUBJECT)
+    return " ".join(words)[:LONGEST_SUBJECT]

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
-from sqlalchemy import JSON, UniqueConstraint, select
+from sqlalchemy import JSON, UniqueConstraint, bindparam, literal, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.content import locales
 from nuntius.content.locales import Tag
-from nuntius.database import Base, Id, db, run, transaction, upsert
+from nuntius.database import Base, Id, Prepared, among, bindparams, db, run, transaction, upsert
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
@@ -86,32 +86,55 @@ def source_of(owner: Owner) -> Source:
     return "product" if owner.organisation_id == EVERY_ORGANISATION else "organisation"
 
 
+_CANDIDATES = Prepared(
+    select(StoredWording.organisation_id, StoredWording.locale, StoredWording.parts)
+    .filter_by(**bindparams("product_id", "event", "channel", "audience"))
+    .where(
+        StoredWording.organisation_id.in_(
+            [bindparam("organisation_id"), literal(EVERY_ORGANISATION)]
+        ),
+        among(StoredWording.locale, "locales"),
+    )
+)
+
+
 class Wordings:
     """One event's wording as it stands now."""
 
     def __init__(self, owner: Owner, event: str) -> None:
         self._owner, self._event = owner, event
-        query = select(StoredWording).filter_by(product_id=owner.product_id, event=event)
-        among = StoredWording.organisation_id.in_([owner.organisation_id, EVERY_ORGANISATION])
-        found = db.session.scalars(query.where(among))
-        self._stored = {(each.organisation_id, each.slot): each.words for each in found}
+        self._found: dict[tuple[str, Audience, str | None], Found | None] = {}
 
     def find(self, channel: str, audience: Audience, locale: str | None) -> Found | None:
         """The nearest source that has any of the locale's fallbacks."""
-        slots = [Slot(self._event, channel, audience, each) for each in locales.fallbacks(locale)]
+        if (key := (channel, audience, locale)) not in self._found:
+            self._found[key] = self._nearest(*key)
+        return self._found[key]
+
+    def _nearest(self, channel: str, audience: Audience, locale: str | None) -> Found | None:
+        """It reads only these slots, since an event may have wording in any number of locales."""
+        tags = locales.fallbacks(locale)
+        slots = [Slot(self._event, channel, audience, tag) for tag in tags]
+        wanted = {**self._owner.columns, **slots[0]._asdict(), "locales": tags}
+        stored = {(whose, tag): parts for whose, tag, parts in _CANDIDATES.run(wanted)}
         for organisation_id in (self._owner.organisation_id, EVERY_ORGANISATION):
             for slot in slots:
-                if said := self._stored.get((organisation_id, slot)):
-                    return Found("organisation" if organisation_id else "product", slot, said)
+                if parts := stored.get((organisation_id, slot.locale)):
+                    source: Source = "organisation" if organisation_id else "product"
+                    return Found(source, slot, Words(**parts))
         for slot in slots:
             if said := topics.built_in(slot):
                 return Found("built_in", slot, said)
         return None
 
 
-@transaction()
 def change(owner: Owner, slot: Slot, typed: WordsRequest, actor: str) -> Found:
-    said = rendering.parse(channels.find(slot.channel), typed)
+    """Call it outside any transaction, as it sanitises HTML."""
+    return _keep(owner, slot, rendering.parse(channels.find(slot.channel), typed), actor)
+
+
+@transaction()
+def _keep(owner: Owner, slot: Slot, said: Words, actor: str) -> Found:
     key, changed = owner.columns | slot._asdict(), {"changed_at": clock.now()}
     new = upsert(StoredWording).values(**key, **changed, parts={})
     run(new.on_conflict_do_update(index_elements=list(key), set_=changed))

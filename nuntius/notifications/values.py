@@ -36,7 +36,7 @@ def moment(style: Style, at: datetime, timezone: str | None = None) -> dict[str,
 def as_text(value: object, reader: Reader) -> str | None:
     """None for what wording cannot hold: null, a list, or an object that is not a moment."""
     if isinstance(value, str):
-        return _CONTROL.sub("", value)
+        return printable(value)
     if isinstance(value, int | float):
         return json.dumps(value)
     if isinstance(value, dict) and (key := next(filter(value.__contains__, _STYLES), None)):
@@ -44,6 +44,11 @@ def as_text(value: object, reader: Reader) -> str | None:
             raise ValueError
         return _written(key, str(value[key]), value.get("timezone"), reader)
     return None
+
+
+@lru_cache(maxsize=256)  # a crowd shares its long values
+def printable(text: str) -> str:
+    return _CONTROL.sub("", text)
 
 
 def with_moments_written(values: Mapping[str, Any], reader: Reader) -> dict[str, Any]:

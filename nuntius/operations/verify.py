@@ -165,6 +165,9 @@ _PROOFS = {
         SELECT public_id FROM email_recipients WHERE state = 'queued'
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE subject = public_id)
     """,
+    "The shared body {id} has outlived its e-mails.": """
+        SELECT id FROM email_bodies b WHERE NOT EXISTS (SELECT 1 FROM emails WHERE body_id = b.id)
+    """,
     "The secret link for {subject} has outlived its e-mail.": """
         SELECT subject FROM outbox JOIN email_recipients ON public_id = subject
         WHERE state <> 'queued' AND secret IS NOT NULL

@@ -45,7 +45,8 @@ def page(scope: Scope, state: str | None, cursor: str | None) -> Page[Recipient]
 def emails_of(recipients: Iterable[Recipient]) -> dict[int, Email]:
     """Without their words or their other recipients."""
     query = select(Email).where(Email.id.in_({each.email_id for each in recipients}))
-    light = query.options(defer(Email.html), defer(Email.text), raiseload(Email.recipients))
+    words = (defer(column) for column in (Email.html, Email.text, Email.filling))
+    light = query.options(*words, raiseload(Email.recipients))
     return {email.id: email for email in db.session.scalars(light)}
 
 

@@ -17,6 +17,7 @@ from nuntius.blocklist.history import HistoryLine
 from nuntius.database import db, run, transaction
 from nuntius.errors import Invalid
 from nuntius.identity import audit
+from nuntius.mail import bodies
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.emails import Email, Recipient
@@ -48,7 +49,8 @@ def erase(address: str, actor: str) -> dict[str, int]:
     """Returns how many of each were erased. What was waiting for the person is cancelled."""
     traces = notified.traces_of(address)
     done = {"texts": _texts(address, traces.legs), "emails": _emails(address, traces.legs)}
-    _reports_and_uploads(address)
+    _reports(address)
+    _uploads(address)
     _block_list(address)
     done |= notified.erase(traces)
     with transaction():
@@ -95,21 +97,30 @@ def _cancel_emails(theirs: ColumnElement[bool]) -> None:
 def _blank_emails(theirs: ColumnElement[bool]) -> None:
     """Words that went to others too stay in their record, until the last of them is erased."""
     to_them = Email.id.in_(select(Recipient.email_id).where(theirs))
-    run(select(Email.id).where(to_them).order_by(Email.id).with_for_update(key_share=True)).all()
+    locked = select(Email.body_id).where(to_them).order_by(Email.id).with_for_update(key_share=True)
+    body_ids = run(locked).scalars().all()
     run(update(Recipient).where(theirs).values(address="", name=None, detail=None))
     to_them_alone = update(Email).where(to_them, ~Email.recipients.any(Recipient.address != ""))
     no_words = {"subject": "", "html": "", "text": "", "reply_to": None, "reference": None}
-    run(to_them_alone.values(**no_words, erased_at=clock.now()))
+    run(to_them_alone.values(**no_words, body_id=None, filling=None, erased_at=clock.now()))
+    bodies.forget_unused(body_ids)
 
 
 @transaction()
-def _reports_and_uploads(address: str) -> None:
+def _reports(address: str) -> None:
     run(update(KeptReport).filter_by(recipient=address).values(recipient=None))
     early = mail_reports.KeptReport
     run(delete(Task).where(Task.subject.in_(select(early.public_id).filter_by(address=address))))
     run(delete(early).filter_by(address=address))
-    unsent = run(select(Upload.id, Upload.rows).where(Upload.batch.is_(None))).all()
-    run(delete(Upload).where(Upload.id.in_([id_ for id_, rows in unsent if _names(rows, address)])))
+
+
+def _uploads(address: str) -> None:
+    """The lists may be many megabytes, so the search takes no lock."""
+    is_unsent = Upload.batch.is_(None)
+    unsent = run(select(Upload.id, Upload.rows).where(is_unsent)).all()
+    naming_them = [id_ for id_, rows in unsent if _names(rows, address)]
+    with transaction():
+        run(delete(Upload).where(Upload.id.in_(naming_them), is_unsent))
 
 
 def _names(rows: object, address: str) -> bool:

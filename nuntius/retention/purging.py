@@ -16,7 +16,7 @@ from nuntius import clock, settings
 from nuntius.database import run
 from nuntius.idempotency_keys import UsedKey
 from nuntius.identity.submissions import Submission
-from nuntius.mail import emails
+from nuntius.mail import bodies, emails
 from nuntius.mail import reports as mail_reports
 from nuntius.mail.emails import Email
 from nuntius.notifications import records
@@ -107,8 +107,11 @@ def _texts(cutoff: datetime) -> int:
 
 
 def _emails(ids: Sequence[int]) -> int:
+    body_ids = run(select(Email.body_id).where(Email.id.in_(ids))).scalars().all()
     _rows(emails.Recipient.email_id, ids)
-    return _records(Email.id, ids)
+    purged = _records(Email.id, ids)
+    bodies.forget_unused(body_ids)
+    return purged
 
 
 def _notifications(cutoff: datetime) -> int:
