@@ -2,22 +2,18 @@
 
 import gc
 import os
-import secrets
 import shutil
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 import pytest
 import time_machine
-from flask import Flask
-from jinja2 import FileSystemBytecodeCache
-from werkzeug.security import generate_password_hash
 
-from nuntius.identity import passwords
 from tests.standins import Arkesel, Receiver, Sailup, Twilio
-from tests.support import servers
+from tests.support import servers, shortcuts
 from tests.support.browser import chromium
+from tests.support.databases import Databases
+from tests.support.forking import Forked
 from tests.support.service import Service
 
 for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
@@ -25,14 +21,11 @@ for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _without_repeated_costs(tmp_path_factory):
-    """Each test has an app of its own, which would compile every template and sign people in."""
-    cache = FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+def _without_repeated_costs():
     gc.freeze()  # or every collection walks all that the tests have imported
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
-        quick_hash = partial(generate_password_hash, method="scrypt:256:8:1")
-        patch.setattr(passwords, "generate_password_hash", quick_hash)
+        shortcuts.take(patch.setattr)
+        patch.setattr(Service, "start_process", Forked)
         yield
 
 
@@ -48,6 +41,11 @@ def postgresql(tmp_path_factory):
     with _started(servers.PostgreSQL) as server:
         _migrate(tmp_path_factory.mktemp("migrated"), database_url=server.create("migrated"))
         yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql_databases(postgresql):
+    return Databases(postgresql, like="migrated")
 
 
 @pytest.fixture(scope="session")
@@ -88,13 +86,9 @@ def make_service(database, request, tmp_path_factory):
             if database == "sqlite":
                 shutil.copy(request.getfixturevalue("migrated_sqlite"), data_dir)
             else:
-                postgresql, redis = map(request.getfixturevalue, ["postgresql", "redis"])
-                name = f"test_{secrets.token_hex(6)}"
-                config = {
-                    "database_url": postgresql.create(name, "migrated"),
-                    "redis_url": redis.url,
-                }
-                stack.callback(postgresql.drop, name)
+                databases, redis = map(request.getfixturevalue, ["postgresql_databases", "redis"])
+                url = stack.enter_context(databases.lend())
+                config = {"database_url": url, "redis_url": redis.url}
                 stack.callback(redis.client.flushall)
             service = Service(data_dir, **config)
             stack.callback(service.close)
@@ -108,7 +102,7 @@ def service(make_service, request):
     """Nothing sends until a test says so. Whatever the test does, the books must hold after."""
     service = make_service()
     yield service
-    service.close()
+    service.stop()
     if not request.node.get_closest_marker("damages_the_books"):
         service.run("verify")
 

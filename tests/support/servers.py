@@ -57,7 +57,7 @@ class PostgreSQL(_Server):
     stop_signal = signal.SIGINT  # does not wait for clients
 
     def __init__(self, durable=False):
-        """Only a durable one syncs to disk, as a real one does."""
+        """Only a durable one syncs to disk and vacuums, as a real one does."""
         initdb = _find_initdb()
         super().__init__()
         self.programs = initdb.parent
@@ -70,7 +70,7 @@ class PostgreSQL(_Server):
         subprocess.run([*create, "--no-sync"], check=True, capture_output=True, **self._options)
         self._command = [
             *(initdb.with_name("postgres"), "-D", data, "-h", "127.0.0.1", "-p", str(self.port)),
-            *("-k", "", "-c", f"fsync={'on' if durable else 'off'}"),
+            *("-k", "", *(() if durable else ("-c", "fsync=off", "-c", "autovacuum=off"))),
         ]
 
     def url(self, database):

@@ -125,15 +125,17 @@ class Service:
         named = {f"NUNTIUS_{name.upper()}": str(value) for name, value in self._config.items()}
         return os.environ | named
 
-    def spawn(self, *arguments):
-        with (self.data_dir / "processes.log").open("ab") as log:
-            process = subprocess.Popen(
-                [NUNTIUS, *map(str, arguments)],
-                env=self.environment,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
+    @staticmethod
+    def start_process(arguments, environment, log_path):
+        with log_path.open("ab") as log:
+            command = [NUNTIUS, *arguments]
+            return subprocess.Popen(
+                command, env=environment, stdout=log, stderr=log, start_new_session=True
             )
+
+    def spawn(self, *arguments):
+        log_path = self.data_dir / "processes.log"
+        process = self.start_process([*map(str, arguments)], self.environment, log_path)
         self._processes.append(process)
         return process
 
@@ -169,10 +171,13 @@ class Service:
         rows = [self.sql(f'SELECT * FROM "{table}"') for table in db.metadata.tables]
         return "\n".join(str(value) for table in rows for row in table for value in row)
 
-    def close(self):
+    def stop(self):
         self.stop_sending()
         while self._processes:
             kill(self._processes.pop())
+
+    def close(self):
+        self.stop()
         with self.app.app_context():
             db.engine.dispose()
 

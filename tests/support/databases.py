@@ -1,0 +1,76 @@
+"""PostgreSQL databases that tests use in turn, since emptying one costs far less than a copy."""
+
+import secrets
+from contextlib import contextmanager, suppress
+
+import psycopg
+
+from tests.support.waiting import eventually
+
+MOST_DELETED = 1000  # more dead rows than this would slow the next test and change its plans
+
+_END_OTHER_SESSIONS = """
+    SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid()"""
+# Each change to a catalogue's row gives it a new `xmin`.
+_SCHEMA_VERSION = "SELECT " + ", ".join(
+    f"(SELECT sum(xmin::text::bigint) FROM pg_{catalogue})"
+    for catalogue in ("class", "attribute", "constraint", "trigger", "statistic", "db_role_setting")
+)
+
+
+class Databases:
+    def __init__(self, server, like):
+        self._server, self._like = server, like
+        self._free = []
+
+    @contextmanager
+    def lend(self):
+        """The address of a database that is as the migrations left it."""
+        database = self._take()
+        try:
+            yield self._server.url(database.name)
+        finally:
+            self._free.append(database)
+
+    def _take(self):
+        while self._free:
+            database = self._free.pop()
+            with suppress(psycopg.OperationalError):  # a test restarted the server, or dropped it
+                if database.reset():
+                    return database
+            database.drop()
+        return _Database(self._server, self._like)
+
+
+class _Database:
+    def __init__(self, server, like):
+        self._server, self.name = server, f"test_{secrets.token_hex(6)}"
+        self._connection = psycopg.connect(server.create(self.name, like), autocommit=True)
+        run = self._connection.execute
+        run("SET session_replication_role = replica")  # no trigger or foreign key stops a delete
+        tables = [name for (name,) in run("SELECT relid::regclass FROM pg_stat_user_tables")]
+        filled = [table for table in tables if run(f"TABLE {table} LIMIT 1").rowcount]
+        run("CREATE TEMP TABLE first_sequences AS TABLE pg_sequences")
+        for table in filled:
+            run(f"CREATE TEMP TABLE first_{table} AS TABLE {table}")
+        self._empty = "; ".join(f"DELETE FROM {table}" for table in tables)
+        self._refill = "".join(f"INSERT INTO {table} TABLE first_{table}; " for table in filled) + (
+            "SELECT setval(sequencename::text, coalesce(last_value, start_value),"
+            " last_value IS NOT NULL) FROM first_sequences"
+        )
+        self._schema_version = run(_SCHEMA_VERSION).fetchone()
+
+    def reset(self):
+        """Whether it could be made as new."""
+        run = self._connection.execute
+        eventually(lambda: run(_END_OTHER_SESSIONS).fetchone() == (0,))
+        if run(_SCHEMA_VERSION).fetchone() != self._schema_version:
+            return False
+        deleted = sum(result.rowcount for result in run(self._empty).results())
+        run(self._refill)
+        return deleted <= MOST_DELETED
+
+    def drop(self):
+        self._connection.close()
+        self._server.drop(self.name)

@@ -1,0 +1,22 @@
+"""What the fork server does once, so that no process forked from it has to."""
+
+import gc
+import tempfile
+from pathlib import Path
+
+import gunicorn.app.wsgiapp
+import gunicorn.workers.gthread  # noqa: F401
+import psycopg  # noqa: F401
+import pytest  # noqa: F401  (each process imports the script that started the tests)
+import rq  # noqa: F401
+from sqlalchemy.orm import configure_mappers
+
+from nuntius.app import create_app
+from nuntius.config import Config
+from tests.support import forking, shortcuts  # noqa: F401
+
+shortcuts.take(setattr)
+configure_mappers()
+with tempfile.TemporaryDirectory() as folder:
+    create_app(Config(data_dir=Path(folder)))
+gc.freeze()
