@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.support.product import NUMBER, created, numbers
 
-CASES = Path(__file__).parent.parent / "text" / "cases"
+CASES = Path(__file__).parent.parent / "content" / "cases"
 
 
 def cases(name):
