@@ -3,12 +3,13 @@
 import time
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import text
+from sqlalchemy import bindparam, text
 
 from bench import kannel
 from bench.harness import Figure, medians, paying_client, percentile
 from bench.provider import Provider
-from nuntius.database import Direct, run, transaction
+from nuntius.database import run, transaction
+from nuntius.database.schema import UtcDateTime
 from nuntius.reminders import scheduler
 from tests.support.notifications import put
 from tests.support.product import NUMBER, created, numbers
@@ -18,7 +19,7 @@ HOUR = timedelta(hours=1)
 TOGETHER, PACE = 10_000, 100
 PASSES, CODES = 100, 100
 
-_COPY = Direct("""
+_COPY = text("""
     WITH RECURSIVE made (n) AS (
         SELECT 1 UNION ALL SELECT n + 1 FROM made WHERE n < :count
     )
@@ -29,7 +30,7 @@ _COPY = Direct("""
     SELECT organisation_id, product_id, 'copy-' || n, server_id, status, :starts_at, shared_values,
         booked_at, moves, :look_at
     FROM made, (SELECT * FROM appointments ORDER BY id LIMIT 1) AS one
-""")
+""").bindparams(bindparam("starts_at", type_=UtcDateTime), bindparam("look_at", type_=UtcDateTime))
 _ATTEND = """
     INSERT INTO appointment_attendees (appointment_id, position, name, phone, own_values)
     SELECT id, 0, 'Patient ' || id, '+2332451' || (10000 + id), '{}'
@@ -52,7 +53,7 @@ def _book(clinic, own_id, due_at):
 def _copy(service, count, due_at):
     """As the scheduler leaves them. A PUT for each would take longer than the measuring."""
     with service.app.app_context(), transaction():
-        _COPY.run({"count": count, "starts_at": due_at + HOUR, "look_at": due_at})
+        run(_COPY, {"count": count, "starts_at": due_at + HOUR, "look_at": due_at})
 
 
 def _pass(service, expected):

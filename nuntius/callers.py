@@ -1,20 +1,18 @@
 """Who is calling and for whom, as plain values read once for each request."""
 
-import json
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Select, Text, and_, bindparam, cast, func, literal_column, select
+from sqlalchemy import and_, bindparam, func, select
 
 from nuntius import rate_limits, settings
-from nuntius.database import Direct, db, transaction
+from nuntius.database import Prepared, db, transaction
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.identity import organisations
 from nuntius.identity.organisations import NewOrganisation, Organisation, Subscription, Terms
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Key, Scope, Server, acts_for, hash_of
 from nuntius.paging import Page, page_of
-from nuntius.settings import Settings
+from nuntius.settings import Setting, Settings
 
 
 @dataclass(frozen=True)
@@ -65,44 +63,32 @@ _own_organisation = (
     .correlate(Server)
     .scalar_subquery()
 )
-_SETTINGS_WHERE = """coalesce((
-    SELECT {joined}('"' || settings.key || '": ' || CAST(settings.value AS TEXT), ',')
-    FROM settings WHERE settings.organisation_id {owner}
-), '')"""
-
-
-def _identifying(joined: str) -> Select[*tuple[Any, ...]]:
-    """All that a request needs to know, in one trip. `joined` is the string aggregate."""
-    return (
-        select(
-            *(Server.id, Server.public_id, Server.product_id, Server.finished_text),
-            cast(Key.scopes, Text),
-            literal_column(_SETTINGS_WHERE.format(joined=joined, owner="IS NULL")),
-            literal_column(_SETTINGS_WHERE.format(joined=joined, owner="= organisations.id")),
-            *(Organisation.id, Organisation.public_id, Organisation.name, Organisation.country),
-            Subscription.texts_a_month,
-            cast(Subscription.hosts, Text),
-        )
-        .join_from(Key, Server)
-        .outerjoin(
-            Organisation,
-            and_(
-                Organisation.public_id == func.coalesce(bindparam("named"), _own_organisation),
-                acts_for(Organisation.id.expression),
-            ),
-        )
-        .outerjoin(
-            Subscription,
-            and_(
-                Subscription.organisation_id == Organisation.id,
-                Subscription.product_id == Server.product_id,
-            ),
-        )
-        .where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
+# All that a request needs to know, in one trip to the database.
+_IDENTIFY = Prepared(
+    select(
+        *(Server.id, Server.public_id, Server.product_id, Server.finished_text, Key.scopes),
+        settings.stored_where(Setting.organisation_id.is_(None)),
+        settings.stored_where(Setting.organisation_id == Organisation.id),
+        *(Organisation.id, Organisation.public_id, Organisation.name, Organisation.country),
+        *(Subscription.texts_a_month, Subscription.hosts),
     )
-
-
-_IDENTIFY = Direct(_identifying("group_concat"), on_postgresql=_identifying("string_agg"))
+    .join_from(Key, Server)
+    .outerjoin(
+        Organisation,
+        and_(
+            Organisation.public_id == func.coalesce(bindparam("named"), _own_organisation),
+            acts_for(Organisation.id.expression),
+        ),
+    )
+    .outerjoin(
+        Subscription,
+        and_(
+            Subscription.organisation_id == Organisation.id,
+            Subscription.product_id == Server.product_id,
+        ),
+    )
+    .where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None))
+)
 
 
 def identify(secret: str, organisation: str | None) -> Caller:
@@ -116,9 +102,9 @@ def identify(secret: str, organisation: str | None) -> Caller:
     client_id, client_public_id, name, country, texts_a_month, hosts = named
     client = None
     if client_id is not None:
-        terms = (texts_a_month or 0, json.loads(hosts or "[]"))
+        terms = (texts_a_month or 0, hosts or [])
         client = Client(client_id, client_public_id, name, country, product_id, *terms, in_force)
-    return Caller(server_id, public_id, product_id, bool(finished_text), json.loads(scopes), client)
+    return Caller(server_id, public_id, product_id, finished_text, scopes, client)
 
 
 def act_for(secret: str, organisation: str | None) -> Acting:

@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.callers import Acting
-from nuntius.database import Base, Direct
+from nuntius.database import Base, Prepared, bindparams, upsert
 from nuntius.errors import Conflict, Invalid
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server
@@ -31,23 +31,23 @@ class FirstUse:
     turned_down: bool
 
 
-_FIND = Direct(
-    "SELECT fingerprint, record, turned_down FROM idempotency_keys"
-    " WHERE server_id = :server AND organisation_id = :organisation AND key = :key"
+_KEY = ("server_id", "organisation_id", "key")
+_FIND = Prepared(
+    select(UsedKey.fingerprint, UsedKey.record, UsedKey.turned_down).filter_by(**bindparams(*_KEY))
 )
-_USE = Direct(
-    "INSERT INTO idempotency_keys"
-    " (server_id, organisation_id, key, fingerprint, record, turned_down)"
-    " VALUES (:server, :organisation, :key, :fingerprint, :record, :turned_down)"
-    " ON CONFLICT (server_id, organisation_id, key) DO NOTHING RETURNING 1"
+_USE = Prepared(
+    upsert(UsedKey)
+    .values(bindparams(*_KEY, "fingerprint", "record", "turned_down"))
+    .on_conflict_do_nothing(index_elements=_KEY)
+    .returning(UsedKey.record)
 )
 
 
 class IdempotencyKey:
     def __init__(self, acting: Acting, key: str, request: object) -> None:
         self._key = {
-            "server": acting.caller.server_id,
-            "organisation": acting.client.id,
+            "server_id": acting.caller.server_id,
+            "organisation_id": acting.client.id,
             "key": key,
         }
         canonical = json.dumps(request, sort_keys=True).encode()
@@ -60,7 +60,7 @@ class IdempotencyKey:
         [(fingerprint, record, turned_down)] = used
         if fingerprint not in self._fingerprints:
             raise Invalid(("Idempotency-Key", "This key was used for a different request."))
-        return FirstUse(record, bool(turned_down))
+        return FirstUse(record, turned_down)
 
     def use(self, record: str, *, turned_down: bool) -> None:
         """Raises Conflict, and so undoes the record, if a racing request used the key first."""

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius.database import Base, Direct, run, transaction
+from nuntius.database import Base, run, transaction, upsert
 
 BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, math.inf)  # seconds
 MICROSECONDS = "sum"  # in place of a bucket
@@ -29,9 +29,9 @@ class Tally(Base):
     count: Mapped[int]
 
 
-_ADD = Direct(
-    "INSERT INTO tallies (name, labels, count) VALUES (:name, :labels, :count)"
-    " ON CONFLICT (name, labels) DO UPDATE SET count = tallies.count + :count"
+_NEW = upsert(Tally)
+_ADD = _NEW.on_conflict_do_update(
+    index_elements=[Tally.name, Tally.labels], set_={"count": Tally.count + _NEW.excluded["count"]}
 )
 _lock = threading.Lock()
 _unsaved: Counter[tuple[str, Labels]] = Counter()
@@ -71,7 +71,7 @@ def save() -> None:
     try:
         if rows:
             with transaction():
-                _ADD.run_each(rows)
+                run(_ADD, rows)
     except SQLAlchemyError:  # they can wait until the database is back
         with _lock:
             _unsaved.update(taken)

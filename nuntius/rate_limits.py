@@ -10,10 +10,11 @@ from datetime import datetime, timedelta
 from typing import cast
 
 from flask import Flask, current_app
+from sqlalchemy import bindparam
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Direct, db, transaction
+from nuntius.database import Base, Prepared, db, transaction, upsert
 from nuntius.errors import TooMany
 
 WINDOW = timedelta(minutes=1)
@@ -35,9 +36,10 @@ class _Share:
     last: bool  # the window has no more to draw
 
 
-_LOCK_WINDOW = Direct(
-    "INSERT INTO rate_windows (name, ends_at, drawn) VALUES (:name, :now, 0)"
-    " ON CONFLICT (name) DO UPDATE SET drawn = rate_windows.drawn"
+_LOCK_WINDOW = Prepared(
+    upsert(RateWindow)
+    .values(name=bindparam("name"), ends_at=bindparam("now"), drawn=0)
+    .on_conflict_do_update(index_elements=[RateWindow.name], set_={"drawn": RateWindow.drawn})
 )
 _lock = threading.Lock()
 

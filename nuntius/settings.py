@@ -6,12 +6,23 @@ from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, select
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    ForeignKey,
+    Index,
+    Text,
+    UniqueConstraint,
+    cast,
+    func,
+    or_,
+    select,
+)
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.content.addresses import Address, NamedAddress
-from nuntius.database import Base, Id, db, run, transaction
-from nuntius.database.read_cache import SeldomChanging
+from nuntius.database import Base, Id, among, db, run, transaction
+from nuntius.database.read_cache import CachedRead
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import LARGEST_COUNT, Code, Country, Input, Words, checked
@@ -93,9 +104,12 @@ class Setting(Base):
     value: Mapped[Any] = mapped_column(JSON)
 
 
-_STORED = "SELECT organisation_id, key, CAST(value AS TEXT) FROM settings"
-_FOR_SOME = SeldomChanging(f"{_STORED} WHERE organisation_id IS NULL OR organisation_id IN :ids")
-_SUSPENSIONS = SeldomChanging(f"{_STORED} WHERE key = 'notify.suspended'")
+_AS_JSON = cast(Setting.value, Text)
+_STORED = select(Setting.organisation_id, Setting.key, _AS_JSON)
+_FOR_SOME = CachedRead(
+    _STORED.where(or_(Setting.organisation_id.is_(None), among(Setting.organisation_id, "ids")))
+)
+_SUSPENSIONS = CachedRead(_STORED.where(Setting.key == "notify.suspended"))
 
 
 def current(organisation_id: int | None = None) -> Settings:
@@ -114,6 +128,12 @@ def _layered(rows: Collection[Any], organisation_id: int | None) -> Settings:
         return ",".join(f'"{key}": {value}' for owner, key, value in rows if owner == whom)
 
     return from_stored(set_for(None), set_for(organisation_id))
+
+
+def stored_where(whose: ColumnElement[bool]) -> ColumnElement[str]:
+    """A subquery for what `from_stored` takes, so that another statement can bring it along."""
+    members = func.aggregate_strings('"' + Setting.key + '": ' + _AS_JSON, ",")
+    return func.coalesce(select(members).where(whose).scalar_subquery(), "")
 
 
 @lru_cache(maxsize=1024)

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.content import addresses, numbers
-from nuntius.database import Base, Direct, Id, db
+from nuntius.database import Base, Id, Prepared, among, db
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.identity.organisations import Organisation
@@ -57,9 +57,10 @@ class Block(Base):
     organisation: Mapped[Organisation | None] = relationship(lazy="selectin")
 
 
-_AMONG = Direct(
-    "SELECT address, organisation_id, cause FROM blocks"
-    " WHERE channel = :channel AND address IN :addresses"
+_AMONG = Prepared(
+    select(Block.address, Block.organisation_id, Block.cause).where(
+        Block.channel == bindparam("channel"), among(Block.address, "addresses")
+    )
 )
 
 

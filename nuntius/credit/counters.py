@@ -3,7 +3,7 @@
 from sqlalchemy import CheckConstraint, ForeignKey, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius.database import Base, Direct, run
+from nuntius.database import Base, Prepared, run, upsert
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 
@@ -29,11 +29,16 @@ class AllowanceUse(Base):
     credits: Mapped[int]
 
 
-_COUNT = Direct(
-    "INSERT INTO monthly_counts (organisation_id, month, texts)"
-    " VALUES (:organisation, :in_month, :n)"
-    " ON CONFLICT (organisation_id, month) DO UPDATE SET texts = monthly_counts.texts + :n"
-    " RETURNING texts"
+_COUNT = Prepared(
+    upsert(MonthlyCount)
+    .values(
+        organisation_id=bindparam("organisation"), month=bindparam("in_month"), texts=bindparam("n")
+    )
+    .on_conflict_do_update(
+        index_elements=["organisation_id", "month"],
+        set_={"texts": MonthlyCount.texts + bindparam("n")},
+    )
+    .returning(MonthlyCount.texts)
 )
 _THE_COUNT = (
     MonthlyCount.organisation_id == bindparam("organisation"),
@@ -42,11 +47,18 @@ _THE_COUNT = (
 _UNCOUNT = update(MonthlyCount).where(*_THE_COUNT).values(texts=MonthlyCount.texts - bindparam("n"))
 _COUNTED = select(MonthlyCount.texts).where(*_THE_COUNT)
 
-_USE = Direct(
-    "INSERT INTO allowance_use (organisation_id, product_id, month, credits)"
-    " VALUES (:organisation, :product, :in_month, :n)"
-    " ON CONFLICT (organisation_id, product_id, month)"
-    " DO UPDATE SET credits = allowance_use.credits + :n"
+_USE = Prepared(
+    upsert(AllowanceUse)
+    .values(
+        organisation_id=bindparam("organisation"),
+        product_id=bindparam("product"),
+        month=bindparam("in_month"),
+        credits=bindparam("n"),
+    )
+    .on_conflict_do_update(
+        index_elements=["organisation_id", "product_id", "month"],
+        set_={"credits": AllowanceUse.credits + bindparam("n")},
+    )
 )
 _THE_USE = (
     AllowanceUse.organisation_id == bindparam("organisation"),

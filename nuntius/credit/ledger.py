@@ -13,7 +13,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock, settings
 from nuntius.credit import notices
 from nuntius.credit.notices import Notice
-from nuntius.database import Base, Direct, Id, db, insert_many, run, transaction
+from nuntius.database import Base, Id, Prepared, db, insert_many, run, transaction, upsert
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid
 from nuntius.fields import LARGEST_COUNT, Input, Line
@@ -96,22 +96,26 @@ class _Held(NamedTuple):
 
 
 _HELD = [getattr(Balance, name) for name in _Held._fields]
-_CREDIT = select(Balance.credit).where(Balance.organisation_id == bindparam("organisation"))
-_TAKE = Direct(
-    "UPDATE balances SET credit = credit - :sum"
-    " WHERE organisation_id = :organisation AND credit >= :sum"
-    f" RETURNING {', '.join(_Held._fields)}"
+_THE_BALANCE = Balance.organisation_id == bindparam("organisation")
+_CREDIT = select(Balance.credit).where(_THE_BALANCE)
+_SET = update(Balance).where(_THE_BALANCE).returning(*_HELD)
+_TAKE = Prepared(
+    _SET.where(Balance.credit >= bindparam("sum")).values(credit=Balance.credit - bindparam("sum"))
 )
-_ADD = Direct(
-    "INSERT INTO balances (organisation_id, credit) VALUES (:organisation, :sum)"
-    " ON CONFLICT (organisation_id) DO UPDATE SET credit = balances.credit + :sum"
-    f" RETURNING {', '.join(_Held._fields)}"
+_ADD = Prepared(
+    upsert(Balance)
+    .values(organisation_id=bindparam("organisation"), credit=bindparam("sum"))
+    .on_conflict_do_update(
+        index_elements=[Balance.organisation_id], set_={"credit": Balance.credit + bindparam("sum")}
+    )
+    .returning(*_HELD)
 )
-_LATEST = Direct(
-    "SELECT id, kind, batch, before_run FROM ledger WHERE organisation_id = :organisation"
-    " ORDER BY id DESC LIMIT 1"
+_LATEST = Prepared(
+    select(LedgerLine.id, LedgerLine.kind, LedgerLine.batch, LedgerLine.before_run)
+    .filter_by(organisation_id=bindparam("organisation"))
+    .order_by(LedgerLine.id.desc())
+    .limit(1)
 )
-_SET = update(Balance).where(Balance.organisation_id == bindparam("organisation")).returning(*_HELD)
 
 
 def credit_of(organisation_id: int) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.content.addresses import BadAddress, normalise
-from nuntius.database import Base, Direct, Id, db, run, transaction
+from nuntius.database import Base, Id, db, run, transaction, upsert
 from nuntius.fields import Input, TimeZone
 from nuntius.identity import audit
 from nuntius.ids import new_id
@@ -46,15 +46,10 @@ def with_email(typed: str) -> Person | None:
     return None
 
 
-_ADD = Direct(
-    "INSERT INTO people (public_id, email, created_at) VALUES (:public_id, :email, :now)"
-    " ON CONFLICT (email) DO NOTHING"
-)
-
-
 def found_or_added(email: str) -> Person:
     """Call it inside a transaction, with an address that `Address` has checked."""
-    _ADD.run({"public_id": new_id("per"), "email": email, "now": clock.now()})
+    new = upsert(Person).values(public_id=new_id("per"), email=email, created_at=clock.now())
+    run(new.on_conflict_do_nothing(index_elements=[Person.email]))
     return db.session.scalars(select(Person).filter_by(email=email)).one()
 
 

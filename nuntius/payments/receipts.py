@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped
 
 from nuntius import settings
 from nuntius.content import markup
-from nuntius.database import Base, Direct, Id
+from nuntius.database import Base, Id, run, upsert
 from nuntius.mail import own_mail
 from nuntius.mail.requests import Action
 from nuntius.payments import money
@@ -28,14 +28,16 @@ class Receipt(NamedTuple):
     sold_to: str
 
 
-_NEXT = Direct(
-    "INSERT INTO receipt_count (id, issued) VALUES (1, 1)"
-    " ON CONFLICT (id) DO UPDATE SET issued = receipt_count.issued + 1 RETURNING issued"
+_NEXT = (
+    upsert(ReceiptCount)
+    .values(id=1, issued=1)
+    .on_conflict_do_update(index_elements=["id"], set_={"issued": ReceiptCount.issued + 1})
+    .returning(ReceiptCount.issued)
 )
 
 
 def issue(payment: Payment) -> Receipt:
-    [(number,)] = _NEXT.run({})
+    number = run(_NEXT).scalar_one()
     return Receipt(number, settings.current().seller, payment.organisation.name)
 
 

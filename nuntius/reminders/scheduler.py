@@ -11,15 +11,28 @@ from datetime import datetime, timedelta
 from functools import cache
 from itertools import cycle
 
-from sqlalchemy import PrimaryKeyConstraint, UnaryExpression, select
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    PrimaryKeyConstraint,
+    UnaryExpression,
+    bindparam,
+    case,
+    exists,
+    func,
+    literal_column,
+    select,
+    update,
+)
 from sqlalchemy.orm import Mapped, selectinload
 
 from nuntius import callers, clock
-from nuntius.database import Base, Direct, db, insert_many, transaction
+from nuntius.database import Base, among, db, insert_many, run, transaction, upsert
 from nuntius.notifications import queueing
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
+from nuntius.notifications.rules import Rule
 from nuntius.outbox.timed import Timed
 from nuntius.reminders import appointments, last_check, notifying, plans
 from nuntius.reminders.appointments import Appointment, QueuedReminder
@@ -41,17 +54,22 @@ class PlannedRule(Owned, Base):
     changed_at: Mapped[datetime]
 
 
-_ANY_DUE = Direct("SELECT 1 FROM appointments WHERE look_at <= :now ORDER BY look_at LIMIT 1")
+_ANY_DUE = (
+    select(Appointment.look_at)
+    .where(Appointment.look_at <= bindparam("now"))
+    .order_by(Appointment.look_at)
+    .limit(1)
+)
 
 
 def queue_due() -> int:
     """Returns how many reminders it queued."""
-    for owner in _WITH_NEW_RULES.run({}):
+    for owner in run(_WITH_NEW_RULES).all():
         _replan(Owner(*owner))
     queued, rest = 0, 0.0
     # From both ends by turns, so that what falls due just after a crowd does not wait for it.
     ends = cycle((Appointment.look_at.asc(), Appointment.look_at.desc()))
-    while _ANY_DUE.run({"now": clock.now()}):
+    while run(_ANY_DUE, {"now": clock.now()}).first():
         time.sleep(rest)
         with transaction():
             started, found = time.monotonic(), _lock_some(next(ends))
@@ -64,35 +82,41 @@ def queue_due() -> int:
 
 TIMED = [Timed("reminders", timedelta(seconds=1.5), queue_due)]
 
-_WITH_NEW_RULES = Direct(f"""
-    SELECT DISTINCT organisation_id, product_id FROM notification_rules r
-    WHERE event = '{REMINDER}' AND NOT EXISTS (
-        SELECT 1 FROM appointment_rules_planned p
-        WHERE p.organisation_id = r.organisation_id AND p.product_id = r.product_id
-            AND p.channel = r.channel AND p.changed_at = r.changed_at
-    )
-""")
-_OWNED = "organisation_id = :organisation_id AND product_id = :product_id"
-_NOTE_RULES = Direct(f"""
-    INSERT INTO appointment_rules_planned (organisation_id, product_id, channel, changed_at)
-    SELECT organisation_id, product_id, channel, changed_at FROM notification_rules
-    WHERE {_OWNED} AND event = '{REMINDER}' ORDER BY channel
-    ON CONFLICT (organisation_id, product_id, channel)
-    DO UPDATE SET changed_at = excluded.changed_at
-""")
-_LOOK_AGAIN = f"UPDATE appointments SET look_at = {{}} WHERE {_OWNED} AND starts_at > :now"
-_LOOK_FROM_LONGEST = Direct(
-    _LOOK_AGAIN.format("datetime(starts_at, -:longest || ' minutes')"),
-    on_postgresql=_LOOK_AGAIN.format("starts_at - :longest * interval '1 minute'"),
+_IS_PLANNED = exists().where(
+    PlannedRule.organisation_id == Rule.organisation_id,
+    PlannedRule.product_id == Rule.product_id,
+    PlannedRule.channel == Rule.channel,
+    PlannedRule.changed_at == Rule.changed_at,
+)
+_WITH_NEW_RULES = (
+    select(Rule.organisation_id, Rule.product_id)
+    .where(Rule.event == REMINDER, ~_IS_PLANNED)
+    .distinct()
 )
 
 
 @transaction()
 def _replan(owner: Owner) -> None:
     """The update waits for any look that is using the old offsets, and then overrules it."""
-    _NOTE_RULES.run(owner.columns)
+    _note_as_planned(owner)
     longest = max((max(each, default=0) for each in plans.offsets_of(owner).values()), default=0)
-    _LOOK_FROM_LONGEST.run({**owner.columns, "longest": longest, "now": clock.now()})
+    theirs = update(Appointment).filter_by(**owner.columns)
+    run(theirs.where(Appointment.starts_at > clock.now()).values(look_at=_before_start(longest)))
+
+
+def _note_as_planned(owner: Owner) -> None:
+    key = ("organisation_id", "product_id", "channel")
+    rules = select(Rule.organisation_id, Rule.product_id, Rule.channel, Rule.changed_at)
+    theirs = rules.filter_by(**owner.columns, event=REMINDER).order_by(Rule.channel)
+    new = upsert(PlannedRule).from_select([*key, "changed_at"], theirs)
+    run(new.on_conflict_do_update(index_elements=key, set_={"changed_at": new.excluded.changed_at}))
+
+
+def _before_start(minutes: int) -> ColumnElement[datetime]:
+    if db.engine.dialect.name == "sqlite":
+        return func.datetime(Appointment.starts_at, f"-{minutes} minutes")
+    # In minutes, since a day of PostgreSQL's is 23 or 25 hours long when the clocks change.
+    return Appointment.starts_at - literal_column("interval '1 minute'") * minutes
 
 
 def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]:
@@ -103,9 +127,15 @@ def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]
     return db.session.scalars(whole.execution_options(populate_existing=True)).all()
 
 
-_LOOKED_AT = Direct(
-    "UPDATE appointments SET look_at = :look_at,"
-    " marked_reminded = CASE WHEN :reminded THEN NULL ELSE marked_reminded END WHERE id IN :ids"
+_LOOKED_AT = (
+    update(Appointment)
+    .where(among(Appointment.id, "ids"))
+    .values(
+        look_at=bindparam("look_at"),
+        marked_reminded=case(
+            (bindparam("reminded", type_=Boolean), None), else_=Appointment.marked_reminded
+        ),
+    )
 )
 
 
@@ -121,10 +151,12 @@ def _look_at(found: Sequence[Appointment]) -> int:
         look_at = min((it.due_at for it in planned if it.fate == "upcoming"), default=None)
         alike[look_at, bool(its)].append(appointment.id)
         due += its
-    _LOOKED_AT.run_each(
+    looked_at = [
         {"look_at": look_at, "reminded": reminded, "ids": ids}
         for (look_at, reminded), ids in alike.items()
-    )
+    ]
+    if looked_at:
+        run(_LOOKED_AT, looked_at)
     if due:
         _queue(due, now)
     return len(due)

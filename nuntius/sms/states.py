@@ -8,18 +8,18 @@ from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
+from sqlalchemy import bindparam, func, literal_column, select, update
 
 from nuntius import clock, metrics
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
-from nuntius.database import Direct, after_commit, db
-from nuntius.database.direct import as_day, as_time
+from nuntius.database import Prepared, after_commit, among, bindparams, db
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.outbox import delivery_hooks
 from nuntius.sms import usage
 from nuntius.sms.bulk import batches
-from nuntius.sms.messages import CLIENT_PAID, Kind, State, counted_as
+from nuntius.sms.messages import CLIENT_PAID, Kind, Message, State, counted_as
 from nuntius.webhooks import events
 
 MOVES: dict[State, set[State]] = {
@@ -81,25 +81,25 @@ class _Text:
     look_up_at: datetime | None
     used_on: date | None
 
-    def __post_init__(self) -> None:
-        self.handed_at, self.settled_at = as_time(self.handed_at), as_time(self.settled_at)
-        self.look_up_at, self.used_on = as_time(self.look_up_at), as_day(self.used_on)
-
 
 _COLUMNS = list(_Text.__dataclass_fields__)
 _CHANGING = _COLUMNS[_COLUMNS.index("state") :]
-_LOCK = Direct(
-    f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE public_id IN :messages"
-    " ORDER BY id FOR NO KEY UPDATE"
+_LOCK = Prepared(
+    select(*(getattr(Message, name) for name in _COLUMNS))
+    .where(among(Message.public_id, "messages"))
+    .order_by(Message.id)
+    .with_for_update(key_share=True)
 )
-_WRITE = Direct(
-    f"UPDATE messages SET {', '.join(f'{name} = :{name}' for name in _CHANGING)} WHERE id IN :ids"
-)
-# For PostgreSQL, where a statement for each of a turn's texts would be a sixth of the turn.
-_WRITE_SEVERAL = Direct(
-    f"UPDATE messages SET {', '.join(f'{name} = new.{name}' for name in _CHANGING)}"
-    " FROM json_populate_recordset(CAST(NULL AS messages), :rows) AS new"
-    " WHERE messages.id = new.id AND messages.id IN :ids"
+_UPDATE = update(Message).where(among(Message.id, "ids"))
+_WRITE = Prepared(_UPDATE.values(bindparams(*_CHANGING)))
+# For PostgreSQL, where an UPDATE for each text would take a sixth of the time spent on sending.
+_CHANGED = func.json_populate_recordset(
+    literal_column("CAST(NULL AS messages)"), bindparam("rows")
+).table_valued("id", *_CHANGING, name="changed")
+_WRITE_SEVERAL = Prepared(
+    _UPDATE.where(Message.id == _CHANGED.c.id).values(
+        {name: _CHANGED.c[name] for name in _CHANGING}
+    )
 )
 
 

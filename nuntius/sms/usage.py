@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, func, select
+from sqlalchemy import ForeignKey, bindparam, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
-from nuntius.database import Base, Direct, db, run
+from nuntius.database import Base, Prepared, bindparams, db, run, upsert
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT
 
@@ -39,11 +39,16 @@ class Amount:
     segments: int = 0
 
 
-_ADD = Direct(
-    "INSERT INTO text_usage (organisation_id, day, product_id, company_paid, texts, segments)"
-    " VALUES (:organisation_id, :day, :product_id, :company_paid, :texts, :segments)"
-    " ON CONFLICT (organisation_id, day, product_id, company_paid) DO UPDATE"
-    " SET texts = text_usage.texts + :texts, segments = text_usage.segments + :segments"
+_ADD = Prepared(
+    upsert(Usage)
+    .values(bindparams(*Key._fields, "texts", "segments"))
+    .on_conflict_do_update(
+        index_elements=Key._fields,
+        set_={
+            "texts": Usage.texts + bindparam("texts"),
+            "segments": Usage.segments + bindparam("segments"),
+        },
+    )
 )
 
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, case, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Acting
-from nuntius.database import Base, Direct, Id, db, run, transaction
+from nuntius.database import Base, Id, Prepared, db, run, transaction
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
@@ -86,10 +86,12 @@ def public_id_of(batch_id: int) -> str:
     return str(run(select(Batch.public_id).filter_by(id=batch_id)).scalar_one())
 
 
-_TALLY = Direct(
-    f"UPDATE batches SET {', '.join(f'{name} = {name} + :{name}' for name in COUNTS)},"
-    " moved_at = CASE WHEN :sent > 0 THEN :now ELSE moved_at END WHERE id = :id"
-    " RETURNING queued, finished_at, sent + unknown"
+_TALLY = Prepared(
+    update(Batch)
+    .filter_by(id=bindparam("id"))
+    .values({name: getattr(Batch, name) + bindparam(name) for name in COUNTS})
+    .values(moved_at=case((bindparam("sent") > 0, bindparam("now")), else_=Batch.moved_at))
+    .returning(Batch.queued, Batch.finished_at, Batch.sent + Batch.unknown)
 )
 
 

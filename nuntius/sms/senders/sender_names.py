@@ -4,12 +4,12 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, bindparam, or_, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import settings
-from nuntius.database import Base, Id
-from nuntius.database.read_cache import SeldomChanging
+from nuntius.database import Base, Id, among
+from nuntius.database.read_cache import CachedRead
 from nuntius.database.schema import only_where
 from nuntius.identity.organisations import Organisation
 
@@ -48,9 +48,10 @@ class SenderName(Base):
     organisation: Mapped[Organisation | None] = relationship()
 
 
-_REGISTERED = SeldomChanging(
-    "SELECT organisation_id, name FROM sender_names WHERE state = 'registered'"
-    " AND provider = :provider AND (organisation_id IS NULL OR organisation_id IN :ids)"
+_REGISTERED = CachedRead(
+    select(SenderName.organisation_id, SenderName.name)
+    .filter_by(state="registered", provider=bindparam("provider"))
+    .where(or_(SenderName.organisation_id.is_(None), among(SenderName.organisation_id, "ids")))
 )
 
 

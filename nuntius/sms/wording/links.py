@@ -10,7 +10,7 @@ from werkzeug.urls import iri_to_uri
 
 from nuntius import clock
 from nuntius.config import config
-from nuntius.database import Base, Direct, db
+from nuntius.database import Base, Prepared, bindparams, db, upsert
 from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.vault import vault
@@ -53,15 +53,16 @@ def _can_redirect_to(url: str) -> bool:
     return True
 
 
-_KEEP = Direct(
-    "INSERT INTO short_links (code, organisation_id, url, created_at)"
-    " VALUES (:code, :organisation, :url, :now) ON CONFLICT (code) DO NOTHING"
+_KEEP = Prepared(
+    upsert(ShortLink)
+    .values(bindparams("code", "organisation_id", "url", "created_at"))
+    .on_conflict_do_nothing(index_elements=[ShortLink.code])
 )
 
 
 def keep(organisation_id: int, links: Mapping[str, str]) -> None:
     if links:
-        shared = {"organisation": organisation_id, "now": clock.now()}
+        shared = {"organisation_id": organisation_id, "created_at": clock.now()}
         _KEEP.run_each({**shared, "code": code, "url": links[code]} for code in sorted(links))
 
 
