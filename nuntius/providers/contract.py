@@ -97,6 +97,9 @@ class Unreachable(NotTaken):
         return self.fault == "pace"
 
 
+TURN_MISSED = Unreachable("The message waited too long for its turn.", throttled=True)
+
+
 @dataclass(frozen=True)
 class Field:
     """One value that a `connect` command's `--set` takes."""

@@ -1,34 +1,33 @@
-"""The one door for outgoing HTTP."""
+"""All outgoing HTTP. Each request has a deadline, and only so much of its answer is read."""
 
 import logging
 import re
 import ssl
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
-from typing import Any
 
 import httpx
 
+from nuntius.providers.http_transport import Transport, pace_hook
+
 CONNECT_TIMEOUT = 5.0
 READ_TIMEOUT = 20.0
-# Shorter than servers commonly allow: a request written to a connection that the other end is
-# just closing looks the same as one that was taken and never answered.
-KEEP_ALIVE = 2.0
 # Only these come before the first byte is written. After any other, the request may have arrived.
 NEVER_WRITTEN = (
     httpx.ConnectError,
     httpx.ConnectTimeout,
-    httpx.PoolTimeout,
+    httpx.PoolTimeout,  # its turn came too late
     httpx.UnsupportedProtocol,
     httpx.InvalidURL,
     httpx.LocalProtocolError,  # a key that cannot go in a header
     UnicodeError,  # a host name that cannot go in a DNS query
 )
+ERRORS = (httpx.HTTPError, *NEVER_WRITTEN)  # all that a request can raise
 
 _TIMEOUT = httpx.Timeout(READ_TIMEOUT, connect=CONNECT_TIMEOUT)
 _USER_AGENT = "Nuntius"
@@ -38,9 +37,8 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 class _ThreadState(threading.local):
-    transport: httpx.HTTPTransport | None = None
+    transport: Transport | None = None
     client: httpx.Client | None = None
-    before_write: Callable[[], None] | None = None
 
 
 _this_thread = _ThreadState()
@@ -60,9 +58,8 @@ def send(request: httpx.Request) -> httpx.Response:
         request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
     request.headers["User-Agent"] = _USER_AGENT
     request.extensions["timeout"] = _TIMEOUT.as_dict()
-    _watch_for_first_write(request)
-    with closing(_own_transport().handle_request(request)) as response:
-        response.read()
+    response = _own_transport().handle_request(request)
+    response.read()
     return response
 
 
@@ -82,13 +79,14 @@ def new_client() -> httpx.Client:
 def before_write(hook: Callable[[], None]) -> Iterator[None]:
     """Call `hook` for each request on this thread, once connected and before its first byte.
 
+    The time that it takes does not count against the request's deadline.
     If the hook raises, nothing is written and the exception reaches whoever made the request.
     """
-    outer, _this_thread.before_write = _this_thread.before_write, hook
+    outer = pace_hook.set(hook)
     try:
         yield
     finally:
-        _this_thread.before_write = outer
+        pace_hook.reset(outer)
 
 
 def retry_after(response: httpx.Response) -> float | None:
@@ -104,48 +102,33 @@ def retry_after(response: httpx.Response) -> float | None:
     return max(wait.total_seconds(), 0.0)
 
 
-def _client_on(transport: httpx.HTTPTransport) -> httpx.Client:
+def _client_on(transport: Transport) -> httpx.Client:
     return httpx.Client(
         transport=transport,
         trust_env=False,
         follow_redirects=False,
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
         timeout=_TIMEOUT,
-        headers={"User-Agent": _USER_AGENT},
-        event_hooks={"request": [_watch_for_first_write], "response": [_drop_location]},
+        headers={"User-Agent": _USER_AGENT, "Accept-Encoding": "identity"},
+        event_hooks={"response": [_drop_location]},
     )
 
 
-def _own_transport() -> httpx.HTTPTransport:
+def _own_transport() -> Transport:
     if _this_thread.transport is None:
         _this_thread.transport = _new_transport()
     return _this_thread.transport
 
 
-def _new_transport() -> httpx.HTTPTransport:
+def _new_transport() -> Transport:
     with _building_tls:  # or a pool of threads starting together would each build one
         tls = _tls_context()
-    return httpx.HTTPTransport(verify=tls, limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE))
+    return Transport(tls)
 
 
 @cache
 def _tls_context() -> ssl.SSLContext:
     return httpx.create_ssl_context(trust_env=False)
-
-
-def _watch_for_first_write(request: httpx.Request) -> None:
-    hook = _this_thread.before_write
-    if hook is None:
-        return
-    own_trace = request.extensions.get("trace")
-
-    def trace(event: str, info: dict[str, Any]) -> None:
-        if own_trace:
-            own_trace(event, info)
-        if event == "http11.send_request_headers.started":
-            hook()
-
-    request.extensions["trace"] = trace
 
 
 def _drop_location(response: httpx.Response) -> None:

@@ -2,19 +2,19 @@
 
 import re
 import socket
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import httpx
 
-from nuntius.providers import http
+from nuntius.providers import deadline, http, sockets
 
 _MOST_URL_CHARACTERS = 2000
 _MOST_BYTES_READ = 16 * 1024
 _HOST_NAME_OR_IPV6 = re.compile(rb"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9A-Fa-f.]*:[0-9A-Fa-f:.]+")
+_LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|lan|home\.arpa|test)")
 _MALFORMED = "The address is not a well-formed URL. Write it as https://host/path."
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -48,13 +48,21 @@ def check_url(url: str, *, allow_private: bool) -> None:
             resolve(target, allow_private)
 
 
+def looks_public(url: str) -> bool:
+    """Whether the internet could call this address, judged by its form alone."""
+    host = httpx.URL(url).raw_host.decode().rstrip(".")
+    try:
+        return _is_public(ip_address(host))
+    except ValueError:
+        return not _LOCAL_NAME.fullmatch(host)
+
+
 def post(
     url: str, *, content: bytes, headers: Mapping[str, str], allow_private: bool, timeout: float
 ) -> httpx.Response:
     """POST, and return the answer's status and headers with its body unread.
 
-    Once connected, the receiver has `timeout` seconds in all.
-    Raises NotPublic and httpx.TransportError.
+    The whole call has `timeout` seconds. Raises NotPublic and httpx.TransportError.
     """
     return _call(_Request("POST", content, headers, timeout, 0), url, allow_private)
 
@@ -63,21 +71,21 @@ def ask(
     method: str, url: str, *, content: bytes, headers: Mapping[str, str], allow_private: bool
 ) -> httpx.Response:
     """As `post`, for an answer whose first few kilobytes are wanted too."""
-    plain = {**headers, "Accept-Encoding": "identity"}
-    request = _Request(method, content, plain, http.READ_TIMEOUT, _MOST_BYTES_READ)
+    request = _Request(method, content, headers, http.READ_TIMEOUT, _MOST_BYTES_READ)
     return _call(request, url, allow_private)
 
 
 def _call(request: _Request, url: str, allow_private: bool) -> httpx.Response:
     target = _parse(url, allow_private)
-    try:
-        *preferred, last = resolve(target, allow_private)
-    except socket.gaierror as error:
-        raise httpx.ConnectError("The host name does not resolve.") from error
-    for address in preferred:
-        with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-            return _call_at(address, target, request)
-    return _call_at(last, target, request)
+    with deadline.within(request.timeout):
+        try:
+            *preferred, last = resolve(target, allow_private)
+        except socket.gaierror as error:
+            raise httpx.ConnectError("The host name does not resolve.") from error
+        for address in preferred:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return _call_at(address, target, request)
+        return _call_at(last, target, request)
 
 
 def _parse(url: str, allow_private: bool) -> httpx.URL:
@@ -102,8 +110,7 @@ def _parse(url: str, allow_private: bool) -> httpx.URL:
 
 def resolve(target: httpx.URL, allow_private: bool) -> list[str]:
     """The IP addresses to connect to. Raises NotPublic and socket.gaierror."""
-    found = socket.getaddrinfo(target.raw_host.decode(), target.port, type=socket.SOCK_STREAM)
-    addresses = list(dict.fromkeys(str(endpoint[0]) for *_, endpoint in found))
+    addresses = sockets.resolve(target.raw_host.decode(), target.port)
     if not allow_private and not all(_is_public(ip_address(each)) for each in addresses):
         raise NotPublic("The address leads to a private or reserved network. Use a public one.")
     return addresses
@@ -120,57 +127,13 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 def _call_at(address: str, target: httpx.URL, request: _Request) -> httpx.Response:
-    method, content, headers, timeout, most_read = request
     # Connecting by name would resolve it again, perhaps differently. The client is new because
     # a pooled connection to this address may have been verified for another name.
-    with http.new_client() as client, ExitStack() as deadline:
-
-        def trace(event: str, info: dict[str, Any]) -> None:
-            if event == "connection.connect_tcp.complete":
-                connection = info["return_value"].get_extra_info("socket")
-                deadline.enter_context(_hung_up_after(timeout, connection))
-
-        with client.stream(
-            method,
+    with http.new_client() as client:
+        return client.request(
+            request.method,
             target.copy_with(host=address),
-            content=content,
-            headers={**headers, "Host": target.netloc.decode()},
-            timeout=httpx.Timeout(timeout, connect=min(timeout, http.CONNECT_TIMEOUT)),
-            extensions={"sni_hostname": target.raw_host.decode(), "trace": trace},
-        ) as response:
-            return _with_start_of_body(response, most_read) if most_read else response
-
-
-def _with_start_of_body(response: httpx.Response, most: int) -> httpx.Response:
-    body = b""
-    for piece in response.iter_raw():
-        if len(body := body + piece) >= most:
-            break
-    # Never decoded, so a small body cannot unpack into a huge one.
-    response.headers.pop("Content-Encoding", None)
-    return httpx.Response(response.status_code, headers=response.headers, content=body[:most])
-
-
-@contextmanager
-def _hung_up_after(seconds: float, connection: socket.socket) -> Iterator[None]:
-    """httpx times each read alone, so an answer sent byte by byte could hold a worker for days."""
-    overdue = threading.Event()
-
-    def hang_up() -> None:
-        overdue.set()
-        with suppress(OSError):  # the receiver hung up first
-            duplicate.shutdown(socket.SHUT_RDWR)
-
-    with connection.dup() as duplicate:  # starting TLS detaches the original
-        timer = threading.Timer(seconds, hang_up)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
-        except httpx.TransportError as error:
-            if overdue.is_set():
-                raise httpx.ReadTimeout("The receiver did not answer in time.") from error
-            raise
-        finally:
-            timer.cancel()
-            timer.join()
+            content=request.content,
+            headers={**request.headers, "Host": target.netloc.decode()},
+            extensions={"sni_hostname": target.raw_host.decode(), "most_bytes": request.most_read},
+        )

@@ -151,7 +151,10 @@ def test_each_new_trouble_is_mailed_once(service, school, twilio, later):
 
 def test_a_clients_account_is_named_while_its_sends_keep_failing(service, school, admin):
     other = service.add_client("Adenta Clinic")
-    trouble = "WhatsApp messages for Odumase Hill School keep failing WhatsApp error 190: Expired."
+    trouble = (
+        "WhatsApp messages for Odumase Hill School keep failing "
+        "The message was refused. WhatsApp error 132015: Paused."
+    )
 
     def send(client, *replies):
         meta.script(*replies)
@@ -160,19 +163,19 @@ def test_a_clients_account_is_named_while_its_sends_keep_failing(service, school
         return admin.read(OVERVIEW)
 
     with WhatsApp() as meta:
-        expired, taken = error(401, 190, "Expired."), None
+        refused, taken = error(400, 132015, "Paused."), None
         for client in (school, other):
             put(client, "channel/whatsapp", account=meta.account)
-        assert "keep failing" not in send(school, expired, expired, taken, expired, expired)
-        assert "keep failing" not in send(other, expired)
-        assert trouble in send(school, expired)
+        assert "keep failing" not in send(school, refused, refused, taken, refused, refused)
+        assert "keep failing" not in send(other, refused)
+        assert trouble in send(school, refused)
         assert trouble in send(other, taken)
         link = re.search(r'id="trouble-1" href="([^"]+)"', admin.get(OVERVIEW).text)[1]
         assert "Edit the account for WhatsApp" in admin.read(link)
 
         put(school, "channel/whatsapp", account=meta.account)
         assert "keep failing" not in admin.read(OVERVIEW)
-        assert trouble in send(school, expired)
+        assert trouble in send(school, refused)
         assert "keep failing" not in send(school, taken)
 
 

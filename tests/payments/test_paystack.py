@@ -51,7 +51,9 @@ def test_a_failure_says_whether_the_charge_may_exist_and_hides_the_key(driver, s
 
     answers = [driver.start(CHARGE) for _ in range(5)]
 
-    assert answers[0] == NotStarted("Paystack answered HTTP 401: Bad key [hidden].")
+    assert answers[0] == NotStarted(
+        "The key was refused. Paystack answered HTTP 401: Bad key [hidden]."
+    )
     assert [each.may_exist for each in answers] == [False, False, True, True, True]
     standin.script(Reply(404, b"<h1>A proxy's page</h1>"))
     with pytest.raises(NoAnswer, match="HTTP 404"):

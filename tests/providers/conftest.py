@@ -6,7 +6,7 @@ from tests.standins import Canned
 
 @pytest.fixture(autouse=True)
 def _own_client():
-    http.close_client()
+    http.client()  # or the first test would spend its short deadline on loading certificates
     yield
     http.close_client()
 

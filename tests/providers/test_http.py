@@ -1,4 +1,6 @@
+import gzip
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
@@ -6,7 +8,9 @@ import httpx
 import pytest
 import time_machine
 
-from nuntius.providers import http
+from nuntius.providers import deadline, http, http_transport
+from tests.standins import raw
+from tests.standins.raw import RawServer
 
 
 def test_each_thread_keeps_its_own_client():
@@ -77,6 +81,44 @@ def test_a_hook_that_raises_stops_the_request(canned):
         http.client().post(f"{canned.url}/stopped")
     http.client().post(f"{canned.url}/next")
     assert [request.path for request in canned.received] == ["/next"]
+
+
+def test_a_plug_ins_request_has_a_deadline_whatever_time_out_it_asks_for(monkeypatch):
+    monkeypatch.setattr(http_transport, "LONGEST_REQUEST", 0.3)
+    server = RawServer(raw.read_request, raw.say(b"HTTP/1.1 200 OK\r\n\r\n"), raw.drip)
+    with server, deadline.within(60), pytest.raises(httpx.ReadTimeout):
+        http.client().get(server.url, timeout=None)
+
+
+def test_a_server_that_reads_slowly_cannot_outlast_the_deadline():
+    def read_slowly(peer):
+        while peer.rfile.read(256 * 1024):
+            time.sleep(0.05)
+
+    with RawServer(read_slowly) as server, deadline.within(0.3), pytest.raises(httpx.WriteTimeout):
+        http.client().post(server.url, content=bytes(raw.FLOOD_BYTES))
+
+
+def test_a_tls_handshake_that_drips_has_written_nothing():
+    record_of_16_kb = raw.say(b"\x16\x03\x03\x40\x00")
+    server = RawServer(record_of_16_kb, raw.drip)
+    with server, deadline.within(0.2), pytest.raises(httpx.ConnectTimeout):
+        http.client().post(f"https://127.0.0.1:{server.port}")
+
+
+def test_a_deadline_that_has_passed_writes_nothing_to_a_kept_connection(canned):
+    http.client().post(canned.url)
+    with deadline.within(0), deadline.within(60), pytest.raises(http.NEVER_WRITTEN):
+        http.client().post(canned.url)
+    assert len(canned.received) == 1
+
+
+def test_a_long_body_is_cut_short_whether_or_not_it_is_compressed(canned):
+    most = http_transport.MOST_BYTES_READ
+    body = bytes(most * 3)
+    for content, headers in ((body, {}), (gzip.compress(body), {"Content-Encoding": "gzip"})):
+        canned.says(200, content, headers)
+        assert len(http.client().get(canned.url).content) == most
 
 
 @pytest.mark.parametrize(

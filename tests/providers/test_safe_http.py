@@ -24,9 +24,10 @@ class Network:
         self.open_ports = set()
 
     def resolve(self, host, port, **_):
-        if host not in self.names:
+        is_address = any(host in addresses for addresses in self.names.values())
+        if not (found := [host] if is_address else self.names.get(host)):
             raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-        return [(0, socket.SOCK_STREAM, 0, "", (address, port)) for address in self.names[host]]
+        return [(0, socket.SOCK_STREAM, 0, "", (address, port)) for address in found]
 
     def connect(self, address, *_, **__):
         host, port = address

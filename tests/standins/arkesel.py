@@ -31,12 +31,22 @@ class Arkesel(Provider):
 
     def __init__(self, *, signed=False):
         self.credentials = {"api_key": "arkesel-test-key"}
+        self.balance = 1450
+        self.uncovered_numbers = set()  # each draws a 402 for the whole of any request
         if signed:
             self.credentials["webhook_secret"] = "arkesel-test-secret"
         super().__init__()
 
     def _is_authorised(self, request):
         return request.headers["api-key"] == self.credentials["api_key"]
+
+    def _send(self, request):
+        numbers = {text.to for text in self._read_texts(request)}
+        if self.balance > 0 and not numbers & self.uncovered_numbers:
+            return super()._send(request)
+        with self._lock:
+            self.requests += 1
+        return self._error(402, "Insufficient balance or invalid coverage")
 
     def _read_texts(self, request):
         sent = request.json
@@ -63,7 +73,7 @@ class Arkesel(Provider):
         )
 
     def _balance(self):
-        return _success({"sms_balance": "1450", "main_balance": "GHS 12.50"})
+        return _success({"sms_balance": str(self.balance), "main_balance": "GHS 12.50"})
 
     def _callback(self, text, outcome, base_url, forged):
         added = {"sms_id": text.id, "status": self.words[outcome]}

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Protocol
 import httpx
 
 from nuntius.content.wording import Wording
-from nuntius.providers import http
+from nuntius.providers import http_answers
 
 # Part of this contract too, so that a channel driver needs no other.
 from nuntius.providers.contract import Accepted as Accepted
@@ -90,10 +90,8 @@ class ChannelDriver(Protocol):
         """Try the account."""
 
 
-def no_answer(error: httpx.HTTPError | NotPublic) -> NotTaken | Unknown:
-    """Only the error's type is repeated, since its words may quote the address."""
+def no_answer(error: httpx.HTTPError | NotPublic) -> Answer:
+    """For an error from `safe_http`, when the address called is the recipient's own."""
     if isinstance(error, NotPublic):
-        return NotTaken("refused", str(error))
-    if isinstance(error, http.NEVER_WRITTEN):
-        return NotTaken("unreachable", f"No connection could be made ({type(error).__name__}).")
-    return Unknown(f"The request left, and no answer came ({type(error).__name__}).")
+        return Refused(str(error))
+    return http_answers.no_answer("The provider", error)

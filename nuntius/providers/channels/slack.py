@@ -8,17 +8,19 @@ from typing import Any, ClassVar
 import httpx
 from pydantic import Field
 
-from nuntius.providers import http, safe_http
-from nuntius.providers.channels.contract import Contact, Note, no_answer
-from nuntius.providers.mail.contract import (
+from nuntius.providers import deadline, http_answers, safe_http
+from nuntius.providers.channels.contract import (
     Accepted,
     Answer,
+    Contact,
     DriverSettings,
-    NotTaken,
+    Note,
     Tested,
-    Unknown,
+    no_answer,
 )
+from nuntius.providers.http_answers import Cause
 
+_DEAD_ADDRESS = Cause("refused", "The webhook address no longer works.")
 _ERROR_WORD = re.compile(r"[a-z_]{1,40}")
 _OPENED = "\x02"  # marks a value straight after the wording's own `<`; none may hold one
 _PARSED = ("mrkdwn", "markdown", "plain_text")
@@ -50,7 +52,8 @@ class Slack:
         """A webhook can be tried only by posting to it."""
         if self._default_url is None:
             return Tested(False, "Give the address of an incoming webhook.")
-        answer = self._post(self._default_url, {"text": "Nuntius can post to this channel."})
+        with deadline.within(deadline.LONGEST_QUESTION):
+            answer = self._post(self._default_url, {"text": "Nuntius can post to this channel."})
         if isinstance(answer, Accepted):
             return Tested(True, "Slack took a test message.")
         return Tested(False, answer.detail)
@@ -69,14 +72,21 @@ class Slack:
         except (httpx.HTTPError, safe_http.NotPublic) as error:
             return no_answer(error)
         status, word = response.status_code, response.text.strip()
-        if status == 200:
+        if (status, word) == (200, "ok"):
             return Accepted()
         # Anything but Slack's one plain word may be a proxy's page, which quotes the address.
-        is_plain = _ERROR_WORD.fullmatch(word) and word not in url
-        said = f"Slack answered {status}: {word}." if is_plain else f"Slack answered {status}."
-        if status == 429:
-            return NotTaken("throttled", said, http.retry_after(response))
-        return NotTaken("refused", said) if 300 <= status < 500 and status != 408 else Unknown(said)
+        is_own = _ERROR_WORD.fullmatch(word) is not None
+        is_quotable = is_own and word not in url
+        said = f"Slack answered {status}: {word}." if is_quotable else f"Slack answered {status}."
+        # Slack's pace is for each address.
+        return http_answers.answer_for(_cause(status, is_own), said, response, recipient_only=True)
+
+
+def _cause(status: int, is_own: bool) -> Cause:
+    """Each recipient may have an address of their own, so a dead one says nothing of the rest."""
+    cause = http_answers.cause_of(status, is_own=is_own)
+    is_dead = is_own and (status == 410 or cause.reason == "unreachable")
+    return _DEAD_ADDRESS if is_dead or 300 <= status < 400 else cause
 
 
 def _text(note: Note, wording: str) -> str:

@@ -1,6 +1,7 @@
 """Meta's WhatsApp Cloud API: sending, and the signed statuses that follow."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
@@ -9,21 +10,32 @@ import httpx
 from pydantic import Field, StringConstraints
 
 from nuntius.content.wording import fit_to_keep
-from nuntius.providers import http, safe_http, signatures, untrusted
-from nuntius.providers.channels.contract import Contact, Note, no_answer
-from nuntius.providers.mail.contract import (
+from nuntius.providers import deadline, http_answers, safe_http, signatures, untrusted
+from nuntius.providers.channels.contract import (
     Accepted,
     Answer,
+    Contact,
     DriverSettings,
-    NotTaken,
+    Note,
     Tested,
-    Unknown,
+    Unreachable,
 )
-from nuntius.providers.untrusted import as_list, as_object
+from nuntius.providers.http_answers import Cause
+from nuntius.providers.untrusted import JsonObject, as_list, as_object
 
-_THROTTLED = {"4", "80007", "130429", "131056"}
-_UNDER_MAINTENANCE = "131057"
-_IN_DOUBT = {"131000", "131016"}
+_TOO_FAST_FOR_ONE = Cause("throttled", "This person is being sent messages too fast.")
+_CODES_BY_CAUSE = {
+    Cause("unreachable", "The access token was refused."): (0, 190),
+    Cause("unreachable", "The access token lacks a permission."): (3, 10, *range(200, 300)),
+    Cause("unreachable", "Meta has blocked the account."): (368, 131031),
+    Cause("unreachable", "The account's payment method does not work."): (131042,),
+    Cause("unreachable", "The account is under maintenance."): (131057,),
+    http_answers.TOO_FAST: (4, 80007, 130429),
+    _TOO_FAST_FOR_ONE: (131056,),
+    http_answers.IN_DOUBT: (131000, 131016),
+}
+_CAUSES = {str(code): cause for cause, codes in _CODES_BY_CAUSE.items() for code in codes}
+_ABOUT_A_MESSAGE = re.compile("13[12][0-9]{3}")
 
 Token = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,1000}$")]
 
@@ -68,22 +80,26 @@ class WhatsApp:
         try:
             response = self._ask("POST", "/messages", json.dumps(message).encode())
         except (httpx.HTTPError, safe_http.NotPublic) as error:
-            return no_answer(error)
+            return _no_answer(error)
         answer = untrusted.json_object(response.content)
         first = as_object(next(iter(as_list(answer.get("messages"))), None))
         if response.status_code == 200 and (provider_id := untrusted.identifier(first.get("id"))):
             return Accepted(provider_id)
-        return self._trouble(response)
+        cause, said = self._trouble(response)
+        for_one = cause == _TOO_FAST_FOR_ONE
+        return http_answers.answer_for(cause, said, response, recipient_only=for_one)
 
     def test(self) -> Tested:
         """Reads the number's own record, and sends nothing."""
         try:
-            response = self._ask("GET", "", b"")
+            with deadline.within(deadline.LONGEST_QUESTION):
+                response = self._ask("GET", "", b"")
         except (httpx.HTTPError, safe_http.NotPublic) as error:
-            return Tested(False, no_answer(error).detail)
-        if response.status_code == 200:
+            return Tested(False, _no_answer(error).detail)
+        if response.status_code == 200 and untrusted.json_object(response.content):
             return Tested(True, "Meta took the token for this number.")
-        return Tested(False, self._trouble(response).detail)
+        cause, said = self._trouble(response)
+        return Tested(False, cause.before(said))
 
     def confirm(self, verify_token: str) -> None:
         """Raises BadSignature unless this is the token that Meta was given."""
@@ -121,18 +137,11 @@ class WhatsApp:
             allow_private=self._allow_private,
         )
 
-    def _trouble(self, response: httpx.Response) -> NotTaken | Unknown:
-        """Meta's code decides, and the HTTP status only where the code is not one that we know."""
+    def _trouble(self, response: httpx.Response) -> tuple[Cause, str]:
+        """The cause, and what Meta said."""
         error = as_object(untrusted.json_object(response.content).get("error"))
-        status, code = response.status_code, untrusted.word(error.get("code"))
-        said = self._said(error) if error else f"WhatsApp answered {status}."
-        if code in _THROTTLED or status == 429:
-            return NotTaken("throttled", said, http.retry_after(response))
-        if code == _UNDER_MAINTENANCE:
-            return NotTaken("unreachable", said)
-        if 400 <= status < 500 and status != 408 and code not in _IN_DOUBT:
-            return NotTaken("refused", said)
-        return Unknown(said)
+        said = self._said(error) if error else f"WhatsApp answered {response.status_code}."
+        return _cause(response.status_code, error), said
 
     def _said(self, error: dict[str, Any]) -> str:
         account = self._settings
@@ -140,6 +149,23 @@ class WhatsApp:
         words = as_object(error.get("error_data")).get("details") or error.get("message")
         sentence = untrusted.sentence(words or error.get("title"), hiding=secrets)
         return fit_to_keep(f"WhatsApp error {untrusted.word(error.get('code'))}: {sentence}")
+
+
+def _cause(status: int, error: JsonObject) -> Cause:
+    """Meta's code decides, and the HTTP status only where the code is not one that we know."""
+    code = untrusted.word(error.get("code"))
+    if code in _CAUSES:
+        return _CAUSES[code]
+    by_status = http_answers.cause_of(status, is_own=bool(code))
+    if by_status.reason == "unreachable" and _ABOUT_A_MESSAGE.fullmatch(code):
+        return http_answers.BAD_MESSAGE  # such as a 404 for a template that does not exist
+    return by_status
+
+
+def _no_answer(error: httpx.HTTPError | safe_http.NotPublic) -> Answer:
+    if isinstance(error, safe_http.NotPublic):  # the account's own `base_url`
+        return Unreachable(str(error))
+    return http_answers.no_answer("WhatsApp", error)
 
 
 def _content(note: Note) -> dict[str, Any]:

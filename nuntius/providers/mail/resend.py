@@ -8,14 +8,14 @@ import httpx
 from pydantic import Field, HttpUrl, StringConstraints
 
 from nuntius.content.addresses import Mailbox
-from nuntius.providers import http, untrusted
+from nuntius.providers import deadline, http, http_answers, untrusted
+from nuntius.providers.http_answers import Cause
 from nuntius.providers.mail import mime
 from nuntius.providers.mail.contract import (
     Accepted,
     Answer,
     DriverSettings,
     Letter,
-    NotTaken,
     Surroundings,
     Tested,
     Unknown,
@@ -25,6 +25,13 @@ from nuntius.providers.mail.contract import (
 RECORD_TAG = "email"
 
 _BASE64 = r"([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+
+_CAUSES = {
+    (403, "invalid_api_key"): http_answers.BAD_KEY,
+    (403, "validation_error"): Cause("no_route", "The sender's domain is not verified at Resend."),
+    (429, "daily_quota_exceeded"): Cause("unreachable", "The daily quota is used up."),
+    (429, "monthly_quota_exceeded"): Cause("unreachable", "The monthly quota is used up."),
+}
 
 ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,200}$")]
 SigningSecret = Annotated[
@@ -57,41 +64,38 @@ class Resend:
                     content=json.dumps(_payload(letter)),
                     headers=self._headers | headers,
                 )
-        except http.NEVER_WRITTEN as error:
-            return NotTaken("unreachable", f"Resend could not be reached ({type(error).__name__}).")
-        except httpx.HTTPError as error:
-            detail = f"Resend's answer did not arrive ({type(error).__name__})."
-            return Unknown(detail, ask_again=True)
-        return self._read(response)
-
-    def test(self) -> Tested:
-        try:
-            with http.new_client() as client:
-                response = client.get(f"{self._api_url}/domains", headers=self._headers)
-        except (httpx.HTTPError, UnicodeError) as error:
-            return Tested(False, f"Resend could not be reached ({type(error).__name__}).")
-        body = untrusted.json_object(response.content)
-        # A key that may only send is refused here by a name of its own, which shows it is good.
-        if response.is_success or body.get("name") == "restricted_api_key":
-            return Tested(True, "Resend accepted the key.")
-        return Tested(False, self._explain(response, body))
-
-    def _read(self, response: httpx.Response) -> Answer:
+        except http.ERRORS as error:
+            return http_answers.no_answer("Resend", error, ask_again=True)
         body = untrusted.json_object(response.content)
         if response.is_success and (provider_id := untrusted.identifier(body.get("id"))):
             return Accepted(provider_id)
-        status, name, detail = response.status_code, body.get("name"), self._explain(response, body)
-        if name == "invalid_idempotent_request":  # an earlier try, with other bytes, may have gone
-            return Unknown(detail)
-        if status == 429 and name not in ("daily_quota_exceeded", "monthly_quota_exceeded"):
-            return NotTaken("throttled", detail, http.retry_after(response))
-        if response.is_client_error and status not in (408, 409):
-            return NotTaken("refused", detail)
-        return Unknown(detail, ask_again=True)
+        said = self._explain(response, body)
+        if body.get("name") == "invalid_idempotent_request":
+            return Unknown(said)  # an earlier try, with other bytes, may have gone
+        return http_answers.answer_for(_cause(response, body), said, response, ask_again=True)
+
+    def test(self) -> Tested:
+        try:
+            with deadline.within(deadline.LONGEST_QUESTION), http.new_client() as client:
+                response = client.get(f"{self._api_url}/domains", headers=self._headers)
+        except http.ERRORS as error:
+            return Tested(False, http_answers.no_answer("Resend", error).detail)
+        body = untrusted.json_object(response.content)
+        # A key that may only send is refused here by a name of its own, which shows it is good.
+        if (response.is_success and body) or body.get("name") == "restricted_api_key":
+            return Tested(True, "Resend accepted the key.")
+        return Tested(False, _cause(response, body).before(self._explain(response, body)))
 
     def _explain(self, response: httpx.Response, body: untrusted.JsonObject) -> str:
         words = untrusted.sentence(body.get("message"), hiding=[self._api_key])
         return f"Resend answered HTTP {response.status_code}" + (f": {words}" if words else ".")
+
+
+def _cause(response: httpx.Response, body: untrusted.JsonObject) -> Cause:
+    status, name = response.status_code, untrusted.word(body.get("name"))
+    if status == 409 and name:  # an earlier try under this key is still running
+        return http_answers.IN_DOUBT
+    return _CAUSES.get((status, name)) or http_answers.cause_of(status, is_own=bool(name))
 
 
 def _payload(letter: Letter) -> dict[str, Any]:

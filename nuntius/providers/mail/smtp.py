@@ -8,8 +8,8 @@ import binascii
 import re
 import smtplib
 import ssl
-import time
 import weakref
+from base64 import b64encode
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,8 +17,9 @@ from typing import ClassVar
 
 import httpx
 
-from nuntius.providers import untrusted
-from nuntius.providers.mail import mime
+from nuntius.providers import deadline, untrusted
+from nuntius.providers.contract import TURN_MISSED
+from nuntius.providers.mail import mime, smtp_replies
 from nuntius.providers.mail.contract import (
     Accepted,
     Answer,
@@ -28,17 +29,18 @@ from nuntius.providers.mail.contract import (
     Surroundings,
     Tested,
     Unknown,
+    Unreachable,
     unpaced,
 )
-from nuntius.providers.mail.smtp_connection import COMMAND_TIMEOUT, Connection, SmtpSettings
+from nuntius.providers.mail.smtp_connection import Connection, SmtpSettings
 from nuntius.providers.safe_http import NotPublic
+from nuntius.providers.sockets import TurnMissed
 
-DOT_TIMEOUT = 50.0  # giving up leaves the outcome unknown, but a process must stop within 60
-LEFT_ALONE_FOR = 30.0  # after a silence, so that a long queue does not wait it out letter by letter
+ENVELOPE_TIMEOUT = 15.0  # from connecting until the server asks for the content
+REUSE_TIMEOUT = 5.0  # of those, for finding that an idle connection has died in silence
+DOT_TIMEOUT = 35.0  # long, because giving up here leaves the outcome unknown
 
-_CLOSING = 421
 _SES_ID = re.compile(rb"Ok ([\w-]{1,128})")
-_SES_THROTTLE = b"Maximum sending rate exceeded"
 
 
 class Smtp:
@@ -49,25 +51,18 @@ class Smtp:
     def __init__(self, settings: SmtpSettings, surroundings: Surroundings) -> None:
         self._settings = settings
         self._surroundings = surroundings
-        # Given no context, smtplib accepts any certificate.
         self._tls = None if settings.security == "none" else ssl.create_default_context()
-        self._silent_until = 0.0
+        self._secrets = _forms_of_password(settings)
         self._idle: deque[Connection] = deque()
         weakref.finalize(self, _hang_up, self._idle)
 
     def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
         content = mime.as_bytes(letter).replace(b"\r\n.", b"\r\n..") + b".\r\n"
-        connection = self._begin_again(letter) or self._begin(letter)
-        if isinstance(connection, NotTaken):
-            return connection
-        try:
-            _expect(connection.docmd("RCPT", f"TO:<{letter.to.address}>"), 250, 251)
-            _expect(connection.docmd("DATA"), 354)
-        except OSError as error:
-            connection.hang_up()
-            return self._not_taken(error)
-        admit()
-        answer = self._write(connection, content)
+        with deadline.within(deadline.LONGEST_SEND):
+            connection = self._give_envelope(letter)
+            if isinstance(connection, NotTaken):
+                return connection
+            answer = self._give_content(connection, content, admit)
         if isinstance(answer, Accepted):
             self._idle.append(connection)
         else:
@@ -75,96 +70,96 @@ class Smtp:
         return answer
 
     def test(self) -> Tested:
-        connection = self._connect()
+        with deadline.within(deadline.LONGEST_QUESTION):
+            connection = self._connect()
         if isinstance(connection, NotTaken):
             return Tested(False, connection.detail)
-        greeting = (connection.ehlo_resp or connection.helo_resp or b"").partition(b"\n")[0]
+        greeting = (connection.helo_resp or connection.ehlo_resp or b"").partition(b"\n")[0]
         connection.hang_up()
         done = "Connected and signed in" if self._settings.username else "Connected"
-        return Tested(True, f"{done}. The server answered {self._quoted(250, greeting)}")
+        return Tested(True, f"{done}. The server answered 250 {self._quoted(greeting)}")
 
-    def _begin_again(self, letter: Letter) -> Connection | None:
-        """On a connection used before. Servers cut those, which says nothing about a new one."""
-        with suppress(IndexError):
-            connection = self._idle.pop()
-            if self._name_sender(connection, letter) is None:
+    def _give_envelope(self, letter: Letter) -> Connection | NotTaken:
+        sender = f"MAIL FROM:<{letter.sender.address}>"
+        with deadline.within(ENVELOPE_TIMEOUT):
+            reused = self._reuse(sender)
+            connection = reused or self._connect()
+            if isinstance(connection, NotTaken):
                 return connection
+            try:
+                if not reused:
+                    connection.command(sender, 250)
+                connection.command(f"RCPT TO:<{letter.to.address}>", 250, 251)
+                connection.command("DATA", 354)
+            except OSError as error:
+                connection.hang_up()
+                return self._not_taken(error, about_a_letter=True)
+        return connection
+
+    def _reuse(self, sender: str) -> Connection | None:
+        """An idle connection that took the sender. Servers cut those, so a no proves nothing."""
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            return None
+        with suppress(OSError), deadline.within(REUSE_TIMEOUT):
+            connection.command(sender, 250)
+            return connection
+        connection.hang_up()
         return None
 
-    def _begin(self, letter: Letter) -> Connection | NotTaken:
-        connection = self._connect()
-        if isinstance(connection, NotTaken):
-            return connection
-        return self._name_sender(connection, letter) or connection
-
     def _connect(self) -> Connection | NotTaken:
-        if time.monotonic() < self._silent_until:
-            return NotTaken("unreachable", "The server did not answer in time.")
         try:
             return Connection(self._settings, self._surroundings, self._tls)
         except (NotPublic, httpx.InvalidURL) as error:
-            return NotTaken("unreachable", str(error))
+            return Unreachable(str(error))
         except binascii.Error:
-            return NotTaken("unreachable", "The server's sign-in challenge was unreadable.")
+            return Unreachable("The server's sign-in challenge was unreadable.")
         except OSError as error:
-            if _timed_out(error):
-                self._silent_until = time.monotonic() + LEFT_ALONE_FOR
-            return self._not_taken(error)
+            return self._not_taken(error, about_a_letter=False)
 
-    def _name_sender(self, connection: Connection, letter: Letter) -> NotTaken | None:
+    def _give_content(
+        self, connection: Connection, content: bytes, admit: Callable[[], None]
+    ) -> Answer:
         try:
-            _expect(connection.docmd("MAIL", f"FROM:<{letter.sender.address}>"), 250)
-        except OSError as error:
-            connection.hang_up()
-            return self._not_taken(error)
-        return None
-
-    def _write(self, connection: Connection, content: bytes) -> Answer:
-        try:
-            connection.wait_at_most(DOT_TIMEOUT)
-            connection.send(content)
-            code, words = connection.getreply()
-            connection.wait_at_most(COMMAND_TIMEOUT)
+            with deadline.within(DOT_TIMEOUT):
+                connection.take_turn(admit)
+                connection.send(content)
+                code, words = connection.getreply()
+        except TurnMissed:
+            return TURN_MISSED
         except OSError:
             return Unknown("The server was given the whole message and did not answer.")
         if 200 <= code < 300:
             named = _SES_ID.fullmatch(words)
             return Accepted(named[1].decode() if named else None)
         if 400 <= code < 600:
-            return self._refusal(code, words)
+            return smtp_replies.refusal(code, self._quoted(words), about_a_letter=True)
         return Unknown("The server was given the whole message, and its answer was unreadable.")
 
-    def _not_taken(self, error: OSError) -> NotTaken:
+    def _not_taken(self, error: OSError, *, about_a_letter: bool) -> NotTaken:
         if isinstance(error, smtplib.SMTPResponseException):
-            return self._refusal(error.smtp_code, error.smtp_error)
-        if _timed_out(error):
-            return NotTaken("unreachable", "The server did not answer in time.")
+            words = self._quoted(error.smtp_error)
+            return smtp_replies.refusal(error.smtp_code, words, about_a_letter=about_a_letter)
+        if isinstance(error, TimeoutError):
+            return Unreachable("The server did not answer in time.")
         if isinstance(error, ssl.SSLCertVerificationError):
             cause = f"its certificate is not trusted ({error.verify_message})"
         else:
-            cause = error.strerror or str(error)
-        return NotTaken("unreachable", f"The server could not be used: {cause.rstrip('.')}.")
+            cause = self._quoted(error.strerror or str(error))
+        return Unreachable(f"The server could not be used: {cause.rstrip('.')}.")
 
-    def _refusal(self, code: int, words: bytes | str) -> NotTaken:
-        said = words.encode() if isinstance(words, str) else words
-        detail = f"The server answered {self._quoted(code, said)}"
-        if _SES_THROTTLE in said:
-            return NotTaken("throttled", detail)
-        return NotTaken("unreachable" if code == _CLOSING else "refused", detail)
-
-    def _quoted(self, code: int, words: bytes) -> str:
-        said = words.decode(errors="replace").replace("\n", " ")
-        return f"{code} {untrusted.sentence(said, hiding=[self._settings.password or ''])}"
+    def _quoted(self, words: bytes | str) -> str:
+        text = words if isinstance(words, str) else words.decode(errors="replace")
+        return untrusted.sentence(text.replace("\n", " "), hiding=self._secrets)
 
 
-def _expect(reply: tuple[int, bytes], *codes: int) -> None:
-    if reply[0] not in codes:
-        raise smtplib.SMTPResponseException(*reply)
-
-
-def _timed_out(error: OSError) -> bool:
-    """smtplib reports a read that times out as a closed connection."""
-    return isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError)
+def _forms_of_password(settings: SmtpSettings) -> list[str]:
+    """As typed, and as AUTH LOGIN and AUTH PLAIN carry it: a server may repeat our command."""
+    if not (password := settings.password):
+        return []
+    carried = (password, f"\0{settings.username}\0{password}")
+    return [password, *(b64encode(each.encode()).decode() for each in carried)]
 
 
 def _hang_up(connections: deque[Connection]) -> None:

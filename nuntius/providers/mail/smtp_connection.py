@@ -1,22 +1,26 @@
-"""Opening an SMTP connection that is encrypted, verified and signed in."""
+"""An SMTP connection that is encrypted, verified and signed in. Use it within a deadline."""
 
+import re
 import smtplib
 import socket
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import httpx
 from pydantic import Field, StringConstraints, model_validator
 
-from nuntius.providers import safe_http
+from nuntius.providers import safe_http, sockets
 from nuntius.providers.mail.contract import Credential, DriverSettings, Surroundings
 
-CONNECT_TIMEOUT = 10.0
-COMMAND_TIMEOUT = 30.0
+CONNECT_TIMEOUT = 5.0  # for each of the host's addresses
+MOST_REPLY_BYTES = 16 * 1024
 
 _USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _HOST = r"^([A-Za-z0-9_-]{1,63}\.)*[A-Za-z0-9_-]{1,63}$"
+# Every line of a reply but its last has a dash after the code.
+_WHOLE_REPLY = re.compile(rb"(?:...-.*\n)*+(?P<last>.*)\n")
 
 
 class SmtpSettings(DriverSettings):
@@ -38,50 +42,77 @@ class SmtpSettings(DriverSettings):
 
 
 class Connection(smtplib.SMTP):
-    """Raises OSError, which smtplib's own errors are too, and NotPublic."""
+    """Raises OSError, which smtplib's own errors are too, and NotPublic.
+
+    It does its own reading and writing, because smtplib would wait for a reply of any length,
+    for as long as its bytes kept coming.
+    """
+
+    sock: socket.socket
 
     def __init__(
         self, settings: SmtpSettings, surroundings: Surroundings, tls: ssl.SSLContext | None
     ) -> None:
-        self._public_only = surroundings.public_only
-        self._implicit_tls = tls if settings.security == "tls" else None
-        super().__init__(
-            settings.host, settings.port_in_use, surroundings.own_host, CONNECT_TIMEOUT
-        )
+        super().__init__(local_hostname=surroundings.own_host)
+        self._unread = b""
+        # By the addresses that were judged: the name might resolve differently a second time.
+        target = httpx.URL(scheme="smtp", host=settings.host, port=settings.port_in_use)
+        addresses = safe_http.resolve(target, allow_private=not surroundings.public_only)
+        self.sock = sockets.connect(addresses, settings.port_in_use, CONNECT_TIMEOUT)
         try:
-            self.wait_at_most(COMMAND_TIMEOUT)
-            if settings.security == "starttls":
-                self.starttls(context=tls)
-            self.ehlo_or_helo_if_needed()
-            if settings.username and settings.password:
-                self.login(settings.username, settings.password)
+            self._open_session(settings, tls)
         except BaseException:
             self.close()
             raise
 
-    def wait_at_most(self, seconds: float) -> None:
-        if self.sock:
-            self.sock.settimeout(seconds)
+    def command(self, line: str, *expected: int) -> None:
+        _expect(self.docmd(line), *expected)
+
+    def take_turn(self, admit: Callable[[], None]) -> None:
+        sockets.take_turn(self.sock, admit)
+
+    def send(self, data: Any) -> None:
+        sockets.send(self.sock, data.encode("ascii") if isinstance(data, str) else data)
+
+    def getreply(self) -> tuple[int, bytes]:
+        while not (reply := _WHOLE_REPLY.match(self._unread)):
+            if len(self._unread) >= MOST_REPLY_BYTES:
+                raise smtplib.SMTPException("its reply is too long")
+            if not (piece := sockets.receive(self.sock, MOST_REPLY_BYTES - len(self._unread))):
+                raise smtplib.SMTPServerDisconnected("it closed the connection")
+            self._unread += piece
+        self._unread = self._unread[reply.end() :]
+        if not (code := reply["last"][:3]).isdigit():
+            raise smtplib.SMTPException("its reply is not SMTP")
+        return int(code), b"\n".join(line[4:].strip() for line in reply[0].splitlines())
 
     def hang_up(self) -> None:
         """The answer to QUIT changes nothing, so nobody waits for it."""
         with suppress(OSError):
-            self.wait_at_most(0)
-            self.putcmd("quit")
-        self.close()
+            self.sock.settimeout(0)
+            self.sock.send(b"QUIT\r\n")
+        self.sock.close()
 
-    def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
-        plain = self._reach(host, port, timeout)
-        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if self._implicit_tls:
-            return self._implicit_tls.wrap_socket(plain, server_hostname=host)
-        return plain
+    def _open_session(self, settings: SmtpSettings, tls: ssl.SSLContext | None) -> None:
+        if tls and settings.security == "tls":
+            self.sock = sockets.encrypt(self.sock, tls, settings.host)
+        _expect(self.getreply(), 220)
+        self._greet()
+        if tls and settings.security == "starttls":
+            if not self.has_extn("starttls"):
+                raise smtplib.SMTPNotSupportedError("it does not offer STARTTLS")
+            self.command("STARTTLS", 220)
+            self.sock = sockets.encrypt(self.sock, tls, settings.host)
+            self._unread = b""  # anyone on the way could have written what came before TLS
+            self._greet()
+        if settings.username and settings.password:
+            self.login(settings.username, settings.password)
 
-    def _reach(self, host: str, port: int, timeout: float) -> socket.socket:
-        # By the address that was judged: the name might resolve differently a second time.
-        target = httpx.URL(scheme="smtp", host=host, port=port)
-        *preferred, last = safe_http.resolve(target, allow_private=not self._public_only)
-        for address in preferred:
-            with suppress(OSError):
-                return socket.create_connection((address, port), timeout)
-        return socket.create_connection((last, port), timeout)
+    def _greet(self) -> None:
+        reply = self.ehlo()
+        _expect(self.helo() if reply[0] >= 500 else reply, 250)  # old servers know only HELO
+
+
+def _expect(reply: tuple[int, bytes], *codes: int) -> None:
+    if reply[0] not in codes:
+        raise smtplib.SMTPResponseException(*reply)

@@ -14,11 +14,12 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
-from nuntius.providers import http
+from nuntius.providers import deadline, http
 from nuntius.providers.contract import BadSignature, NoAnswer
 
 TOPIC = re.compile(r"arn:(aws|aws-cn|aws-us-gov):sns:([a-z]{2}(?:-[a-z]+)+-[0-9]+):[0-9]+:[\w-]+")
 
+_TIMEOUT = 10.0  # SNS itself waits 15 seconds for our answer
 _CERTIFICATE_PATH = r"/SimpleNotificationService-[0-9A-Fa-f]{1,64}\.pem"
 _SIGNED_IN_A_NOTIFICATION = ("Message", "MessageId", "Subject", "Timestamp", "TopicArn", "Type")
 _SIGNED_OTHERWISE = (
@@ -101,8 +102,8 @@ def _public_key(url: str) -> rsa.RSAPublicKey:
 
 def _get(url: str) -> bytes:
     try:
-        with http.new_client() as client:
-            response = client.get(url, timeout=http.CONNECT_TIMEOUT)
+        with deadline.within(_TIMEOUT), http.new_client() as client:
+            response = client.get(url)
     except httpx.HTTPError as error:
         raise NoAnswer(f"SNS did not answer ({type(error).__name__}).") from None
     if not response.is_success:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import httpx
 
-from nuntius.providers import http, signatures, untrusted
+from nuntius.providers import deadline, http, http_answers, signatures, untrusted
 from nuntius.providers.contract import BadCallback, Field, NoAnswer
 from nuntius.providers.payments.contract import (
     Account,
@@ -18,7 +18,6 @@ from nuntius.providers.payments.contract import (
 from nuntius.providers.untrusted import JsonObject
 
 API_URL = "https://api.paystack.co"
-TIMEOUT = httpx.Timeout(10, connect=http.CONNECT_TIMEOUT)  # a person is waiting
 
 _STATUSES: dict[str, Status] = {
     "success": "paid",
@@ -27,7 +26,6 @@ _STATUSES: dict[str, Status] = {
     "reversed": "reversed",
 }
 _NEVER_SEEN = (httpx.codes.NOT_FOUND, httpx.codes.BAD_REQUEST)
-_NO_ANSWER = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)
 
 
 def mode_of(secret_key: str) -> str | None:
@@ -55,7 +53,7 @@ class Paystack:
         }
         try:
             response = self._call("POST", "/transaction/initialize", json=asked)
-        except _NO_ANSWER as error:
+        except http.ERRORS as error:
             return NotStarted(_silence(error), may_exist=not isinstance(error, http.NEVER_WRITTEN))
         body = untrusted.json_object(response.content)
         if not response.is_success:
@@ -70,7 +68,7 @@ class Paystack:
     def look_up(self, charge: Charge) -> Finding:
         try:
             response = self._call("GET", f"/transaction/verify/{charge.reference}")
-        except _NO_ANSWER as error:
+        except http.ERRORS as error:
             raise NoAnswer(_silence(error)) from None
         body = untrusted.json_object(response.content)
         if response.status_code in _NEVER_SEEN and body.get("status") is False:
@@ -112,14 +110,14 @@ class Paystack:
 
     def _call(self, method: str, path: str, **content: Any) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self._key}"}
-        return http.client().request(
-            method, self._api_url + path, headers=headers, timeout=TIMEOUT, **content
-        )
+        with deadline.within(deadline.LONGEST_QUESTION):
+            return http.client().request(method, self._api_url + path, headers=headers, **content)
 
     def _failure(self, response: httpx.Response) -> str:
-        said = untrusted.json_object(response.content).get("message")
-        words = untrusted.sentence(said, hiding=[self._key])[:200].rstrip(".")
-        return f"Paystack answered HTTP {response.status_code}" + (f": {words}." if words else ".")
+        status, body = response.status_code, untrusted.json_object(response.content)
+        words = untrusted.sentence(body.get("message"), hiding=[self._key])[:200].rstrip(".")
+        said = f"Paystack answered HTTP {status}" + (f": {words}." if words else ".")
+        return http_answers.cause_of(status, is_own=body.get("status") is False).before(said)
 
 
 def _silence(error: Exception) -> str:

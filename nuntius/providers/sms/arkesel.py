@@ -9,7 +9,9 @@ from typing import ClassVar
 
 import httpx
 
-from nuntius.providers import signatures, untrusted
+from nuntius.content import segments
+from nuntius.providers import deadline, signatures, untrusted
+from nuntius.providers.http_answers import NO_BALANCE, Cause
 from nuntius.providers.sms import callbacks
 from nuntius.providers.sms.contract import (
     Accepted,
@@ -18,6 +20,7 @@ from nuntius.providers.sms.contract import (
     Balance,
     Callback,
     Field,
+    NoAnswer,
     Outcome,
     OutgoingText,
     Refused,
@@ -35,6 +38,9 @@ _OUTCOMES: dict[str, Outcome] = {
 _NO_SUCH_TEXT = re.compile("not exist|not found", re.IGNORECASE)
 _SIGNATURE_LIFETIME = 300
 _INVALID_NUMBER = Refused("Arkesel refused the text: the number is invalid.")
+_NO_COVERAGE = Cause("no_route", "Arkesel does not cover this number.")
+_BALANCE_UNREAD = Cause("unreachable", "The balance may have run out, and could not be read.")
+_BALANCE_TIMEOUT = 5.0
 
 
 class Arkesel(HttpDriver):
@@ -56,7 +62,7 @@ class Arkesel(HttpDriver):
 
     def send_group(self, texts: Sequence[OutgoingText]) -> list[Answer] | Answer:
         build = partial(self._build, texts, texts[0].callback_url)
-        return self._exchange(build, partial(self._read_each, texts))
+        return self._exchange(texts, build, partial(self._read_each, texts))
 
     def balance(self) -> Balance:
         body = self._ask("/clients/balance-details") or {}
@@ -108,6 +114,23 @@ class Arkesel(HttpDriver):
             for number in map(untrusted.e164, untrusted.as_list(entry.get("invalid numbers"))):
                 by_number.setdefault(number, _INVALID_NUMBER)
         return [by_number.get(text.to) or self._no_id() for text in texts]
+
+    def _cause(self, status: int, body: JsonObject, texts: Sequence[OutgoingText]) -> Cause:
+        cause = super()._cause(status, body, texts)
+        return self._no_balance_or_no_coverage(texts) if cause == NO_BALANCE else cause
+
+    def _no_balance_or_no_coverage(self, texts: Sequence[OutgoingText]) -> Cause:
+        """Arkesel answers 402 for both, and only the first should rest the account."""
+        try:
+            with deadline.within(_BALANCE_TIMEOUT):
+                balance = self.balance()
+        except NoAnswer:
+            return _BALANCE_UNREAD
+        needed = segments.measure(texts[0].body).segments * len(texts)
+        return _NO_COVERAGE if balance.amount >= needed else NO_BALANCE
+
+    def _is_own_error(self, body: JsonObject) -> bool:
+        return body.get("status") == "error" or "errors" in body
 
     def _look_up_path(self, quoted_id: str) -> str:
         return f"/sms/{quoted_id}"

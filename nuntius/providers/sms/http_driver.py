@@ -1,14 +1,15 @@
 """The three steps of every HTTP driver: build the request, send it, read the answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote
 
 import httpx
 
-from nuntius.providers import http, untrusted
+from nuntius.providers import deadline, http, http_answers, untrusted
+from nuntius.providers.http_answers import Cause
 from nuntius.providers.sms.contract import (
     Account,
     Answer,
@@ -21,8 +22,6 @@ from nuntius.providers.sms.contract import (
     Unreachable,
 )
 from nuntius.providers.untrusted import JsonObject
-
-_OUR_ACCOUNT_AT_FAULT = (401, 402, 403)
 
 ReadT = TypeVar("ReadT")
 
@@ -44,7 +43,9 @@ class HttpDriver(ABC):
         ]
 
     def send(self, text: OutgoingText) -> Answer:
-        return self._exchange(partial(self._build_send, text), partial(self._read_success, text))
+        return self._exchange(
+            [text], partial(self._build_send, text), partial(self._read_success, text)
+        )
 
     def look_up(self, provider_id: str) -> Report | None:
         if untrusted.identifier(provider_id) is None:
@@ -65,7 +66,10 @@ class HttpDriver(ABC):
     def _read_look_up(self, provider_id: str, body: JsonObject) -> Report | None: ...
 
     def _exchange(
-        self, build: Callable[[], httpx.Request], read_success: Callable[[JsonObject], ReadT]
+        self,
+        texts: Sequence[OutgoingText],
+        build: Callable[[], httpx.Request],
+        read_success: Callable[[JsonObject], ReadT],
     ) -> ReadT | Answer:
         try:
             request = build()
@@ -75,26 +79,22 @@ class HttpDriver(ABC):
             return Unreachable(f"The address set for {self.title} is not a valid URL.")
         try:
             response = http.send(request)
-        except http.NEVER_WRITTEN as error:
-            return Unreachable(f"{self.title} could not be reached ({type(error).__name__}).")
-        except httpx.HTTPError as error:
-            return Unknown(f"{self.title}'s answer did not arrive ({type(error).__name__}).")
+        except http.ERRORS as error:
+            return http_answers.no_answer(self.title, error)
         body = untrusted.json_object(response.content)
-        return read_success(body) if response.is_success else self._read_failure(response, body)
+        if response.is_success:
+            return read_success(body)
+        cause = self._cause(response.status_code, body, texts)
+        said = self._explain(f"answered HTTP {response.status_code}", body)
+        return http_answers.answer_for(cause, said, response)
 
-    def _read_failure(self, response: httpx.Response, body: JsonObject) -> Answer:
-        status = response.status_code
-        if self._is_throttle(response, body):
-            detail = f"{self.title} asked us to slow down."
-            return Unreachable(detail, throttled=True, retry_after=http.retry_after(response))
-        if status in _OUR_ACCOUNT_AT_FAULT:
-            return Unreachable(self._explain(f"turned our account away (HTTP {status})", body))
-        if response.is_client_error and status != httpx.codes.REQUEST_TIMEOUT:
-            return Refused(self._explain(f"refused the text (HTTP {status})", body))
-        return Unknown(f"{self.title} answered HTTP {status}, and may have taken the text.")
+    def _cause(self, status: int, body: JsonObject, texts: Sequence[OutgoingText]) -> Cause:
+        """Why the texts were not accepted. A driver adds what its provider's own codes mean."""
+        return http_answers.cause_of(status, is_own=self._is_own_error(body))
 
-    def _is_throttle(self, response: httpx.Response, body: JsonObject) -> bool:
-        return response.status_code == httpx.codes.TOO_MANY_REQUESTS
+    def _is_own_error(self, body: JsonObject) -> bool:
+        """False for the page of a proxy or a firewall, which says nothing about the text."""
+        return bool(body)
 
     def _explain(self, what_happened: str, body: JsonObject) -> str:
         """Our account of it, then the provider's own, which may quote the text."""
@@ -110,16 +110,20 @@ class HttpDriver(ABC):
         )
 
     def _ask(self, path: str) -> JsonObject | None:
-        """None for a 404. An answer can repeat a text's words, so NoAnswer never quotes one."""
+        """None for the provider's own 404. NoAnswer never quotes a body, which may hold a code."""
         try:
-            response = http.send(self._request("GET", path))
-        except (httpx.HTTPError, *http.NEVER_WRITTEN) as error:
+            with deadline.within(deadline.LONGEST_QUESTION):
+                response = http.send(self._request("GET", path))
+        except http.ERRORS as error:
             raise NoAnswer(f"{self.title} did not answer ({type(error).__name__}).") from None
-        if response.status_code == httpx.codes.NOT_FOUND:
+        status, body = response.status_code, untrusted.json_object(response.content)
+        if response.is_success:
+            return body
+        is_own = self._is_own_error(body)
+        if status == httpx.codes.NOT_FOUND and is_own:
             return None
-        if not response.is_success:
-            raise NoAnswer(f"{self.title} answered HTTP {response.status_code}.")
-        return untrusted.json_object(response.content)
+        cause = http_answers.cause_of(status, is_own=is_own)
+        raise NoAnswer(cause.before(f"{self.title} answered HTTP {status}."))
 
     def _no_id(self) -> Unknown:
         return Unknown(f"{self.title}'s answer gives no ID for the text.")

@@ -2,12 +2,14 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from typing import ClassVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import httpx
 
-from nuntius.providers import signatures, untrusted
+from nuntius.providers import safe_http, signatures, untrusted
+from nuntius.providers.http_answers import Cause
 from nuntius.providers.sms import callbacks
 from nuntius.providers.sms.contract import (
     Accepted,
@@ -31,7 +33,13 @@ _OUTCOMES: dict[str, Outcome] = {
     "canceled": "failed",
 }
 _BASE_PATH = re.compile(r"/2010-04-01(/Accounts(/[^/]+)?)?$")
-_SENDER_QUEUE_FULL = "21611"
+_CAUSES = {
+    "21408": Cause("no_route", "This country is not enabled for the Twilio account."),
+    "21608": Cause("no_route", "A Twilio trial account reaches only verified numbers."),
+    "21609": Cause("unreachable", "Twilio cannot call back. Check NUNTIUS_BASE_URL."),
+    "21611": Cause("throttled", "The sender's queue is full."),
+    "21612": Cause("no_route", "Twilio has no route from this sender to this number."),
+}
 _LONGEST_VALIDITY = 36_000
 
 
@@ -86,17 +94,21 @@ class Twilio(HttpDriver):
         return b64encode(digest).decode()
 
     def _build_send(self, text: OutgoingText) -> httpx.Request:
-        form = {
-            "To": text.to,
-            "From": text.sender,
-            "Body": text.body,
-            "StatusCallback": callbacks.address_with_reference(text),
-        }
+        form = {"To": text.to, "From": text.sender, "Body": text.body}
+        if self._can_call_back(text.callback_url):
+            form["StatusCallback"] = callbacks.address_with_reference(text)
         if self._service_sid:
             form["MessagingServiceSid"] = self._service_sid
         if text.valid_for is not None:
             form["ValidityPeriod"] = str(min(max(text.valid_for, 1), _LONGEST_VALIDITY))
         return self._request("POST", "/Messages.json", data=form)
+
+    def _can_call_back(self, url: str) -> bool:
+        """Twilio refuses a text whose callback address is private. Look-ups then find its outcome.
+
+        A stand-in for Twilio that is itself on a private network can call one.
+        """
+        return safe_http.looks_public(url) or not safe_http.looks_public(self._api_url)
 
     def _read_success(self, text: OutgoingText, body: JsonObject) -> Answer:
         sid = untrusted.identifier(body.get("sid"))
@@ -106,9 +118,14 @@ class Twilio(HttpDriver):
         report = _message_report(sid, body)
         return Accepted(sid, report if report.outcome else None)
 
-    def _is_throttle(self, response: httpx.Response, body: JsonObject) -> bool:
-        queue_full = untrusted.word(body.get("code")) == _SENDER_QUEUE_FULL
-        return super()._is_throttle(response, body) or (response.is_client_error and queue_full)
+    def _cause(self, status: int, body: JsonObject, texts: Sequence[OutgoingText]) -> Cause:
+        by_status = super()._cause(status, body, texts)
+        if by_status.reason is None:  # no code can show that a 5xx took nothing
+            return by_status
+        return _CAUSES.get(untrusted.word(body.get("code")), by_status)
+
+    def _is_own_error(self, body: JsonObject) -> bool:
+        return isinstance(body.get("code"), int)
 
     def _look_up_path(self, quoted_id: str) -> str:
         return f"/Messages/{quoted_id}.json"

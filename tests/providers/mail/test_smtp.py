@@ -5,25 +5,25 @@ import pytest
 import trustme
 
 from nuntius.content.addresses import Mailbox
-from nuntius.providers.mail.contract import Accepted, Letter, NotTaken, Surroundings, Unknown
+from nuntius.providers.mail import smtp
+from nuntius.providers.mail.contract import Accepted
 from nuntius.providers.mail.smtp import Smtp
 from nuntius.providers.mail.smtp_connection import SmtpSettings
+from tests.providers.mail.kit import LETTER, SURROUNDINGS
+from tests.standins import raw
+from tests.standins.raw import RawServer
 from tests.standins.smtp import DROP, SmtpServer
 
-LETTER = Letter(
-    key="rcp_1",
-    email="pem_1",
-    sender=Mailbox("no-reply@notify.school.example", "Hill School"),
-    to=Mailbox("ama@example.com"),
-    subject="Your receipt",
-    html="<p>Paid.</p>",
-    text="Paid.",
-)
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 
 
 def driver_for(server, **changes):
-    return Smtp(SmtpSettings(**server.settings | changes), Surroundings(None, "nuntius.example"))
+    return Smtp(SmtpSettings(**server.settings | changes), SURROUNDINGS)
+
+
+def sent_to(raw_server, security="none", **login):
+    settings = SmtpSettings(host="127.0.0.1", port=raw_server.port, security=security, **login)
+    return Smtp(settings, SURROUNDINGS).send(LETTER)
 
 
 @pytest.fixture
@@ -46,31 +46,93 @@ def arrived(server, **changes):
 
 
 @pytest.mark.parametrize(
-    ("stage", "reply", "expected"),
+    ("stage", "reply", "fault"),
     [
-        ("MAIL", "530 Authentication required", "refused"),
-        ("MAIL", DROP, "unreachable"),
-        ("RCPT", "550 No such user", "refused"),
-        ("RCPT", "421 Too many concurrent SMTP connections", "unreachable"),
-        ("RCPT", DROP, "unreachable"),
-        ("DOT", "554 Message rejected", "refused"),
-        ("DOT", "454 Throttling failure: Maximum sending rate exceeded", "throttled"),
-        ("DOT", "454 Throttling failure: Daily message quota exceeded", "refused"),
-        ("DOT", DROP, None),
-        ("DOT", "Eh?", None),
+        ("MAIL", "530 Must sign in first", "account"),
+        ("MAIL", "550 5.7.1 Authentication required", "account"),
+        ("MAIL", "553 Sender not owned by user", "route"),
+        ("MAIL", "450 4.7.1 Too much mail", "pace"),
+        ("MAIL", DROP, "account"),
+        ("RCPT", "550 No such user", "route"),
+        ("RCPT", "421 Too many concurrent SMTP connections", "pace"),
+        ("RCPT", "452 4.5.3 Too many recipients", "pace"),
+        ("RCPT", "Eh?", "account"),
+        ("RCPT", DROP, "account"),
+        ("DOT", "554 Message rejected", "route"),
+        ("DOT", "451 Temporary service failure", "account"),
+        ("DOT", "454 Throttling failure: Maximum sending rate exceeded", "pace"),
+        ("DOT", "454 Throttling failure: Daily message quota exceeded", "account"),
     ],
 )
-def test_only_what_certainly_was_not_kept_is_called_not_taken(server, stage, reply, expected):
+def test_a_no_says_whose_fault_it_was(server, stage, reply, fault):
     server.script(stage, reply)
     driver = driver_for(server)
 
     answer = driver.send(LETTER)
 
-    if expected:
-        assert (type(answer), answer.reason, server.received) == (NotTaken, expected, [])
-    else:
-        assert (type(answer), answer.ask_again, len(server.received)) == (Unknown, False, 1)
+    assert (answer.taken, answer.fault, answer.recipient_only) == ("no", fault, False)
+    assert server.received == []
     assert driver.send(LETTER) == Accepted(server.received[-1].id)
+
+
+def test_a_full_or_greylisted_mailbox_delays_only_its_own_mail(server):
+    server.script("RCPT", "452 4.2.2 Mailbox full", "450 4.2.0 Greylisted")
+    for _ in range(2):
+        answer = driver_for(server).send(LETTER)
+        assert (answer.fault, answer.recipient_only) == ("pace", True)
+
+
+@pytest.mark.parametrize(
+    ("words", "fault"),
+    [
+        (b"421 Too many connections\r\n", "pace"),
+        (b"220 Hello\r\n421-Too many\r\n421 connections\r\n", "pace"),
+        (b"554 No service here\r\n", "account"),
+        (b"HTTP/1.1 400 Bad Request\r\n", "account"),
+    ],
+)
+def test_a_no_before_any_letter_is_named(words, fault):
+    with RawServer(raw.say(words), raw.keep_silent) as server:
+        assert sent_to(server).fault == fault
+
+
+def test_a_server_that_knows_only_helo_takes_mail():
+    replies = b"220 Hi\r\n502 What?\r\n250 Hi\r\n250 OK\r\n250 OK\r\n354 Go on\r\n250 OK\r\n"
+    with RawServer(raw.say(replies), raw.keep_silent) as server:
+        assert sent_to(server) == Accepted()
+
+
+@pytest.mark.parametrize("piece", [b"x", b"220-Hello\r\n"])
+def test_an_endless_greeting_is_not_read_to_its_end(piece):
+    with RawServer(raw.flood(piece)) as server:
+        answer = sent_to(server)
+        assert (answer.fault, "too long" in answer.detail, server.finished) == ("account", True, 0)
+
+
+@pytest.mark.parametrize(
+    ("security", "opening"),
+    [
+        ("none", b"220 "),
+        ("tls", b"\x16\x03\x03\x40\x00"),  # a TLS record of 16 kB is to follow
+    ],
+)
+def test_a_greeting_or_handshake_that_drips_is_given_up(monkeypatch, security, opening):
+    monkeypatch.setattr(smtp, "ENVELOPE_TIMEOUT", 0.2)
+    with RawServer(raw.say(opening), raw.drip) as server:
+        answer = sent_to(server, security)
+        assert (answer.fault, "in time" in answer.detail, server.finished) == ("account", True, 0)
+
+
+def test_a_server_without_starttls_is_given_nothing(server):
+    answer = driver_for(server, security="starttls").send(LETTER)
+    assert (answer.fault, "STARTTLS" in answer.detail, server.received) == ("account", True, [])
+
+
+def test_a_server_that_repeats_the_password_is_not_quoted():
+    replies = b"220 Hi\r\n250-Hi\r\n250 AUTH PLAIN\r\n535 Not s3cret, nor AGFtYQBzM2NyZXQ=\r\n"
+    with RawServer(raw.say(replies), raw.keep_silent) as server:
+        answer = sent_to(server, username="ama", password="s3cret")
+    assert answer.detail.endswith("535 Not [hidden], nor [hidden]")
 
 
 def test_a_connection_is_reused_and_replaced_when_it_has_been_cut(server):
@@ -89,7 +151,7 @@ def test_starttls_comes_before_the_password(authority):
     with SmtpServer("starttls", authority.issue_cert("127.0.0.1"), ("ama", "s3cret")) as server:
         refused = driver_for(server, password="wrong").send(LETTER)
 
-        assert "535" in refused.detail
+        assert (refused.fault, "535" in refused.detail) == ("account", True)
         assert arrived(server).encrypted
 
 
@@ -108,17 +170,17 @@ def test_a_certificate_for_another_name_or_from_a_stranger_is_refused(authority,
             answer = driver_for(server).send(LETTER)
 
             assert "certificate is not trusted" in answer.detail
-            assert (type(answer), server.received) == (NotTaken, [])
+            assert (answer.fault, server.received) == ("account", [])
 
 
 @pytest.mark.parametrize("length", [30, 50, 500])
 def test_the_unsubscribe_address_is_literal_and_on_one_line(server, length):
     url = "https://n.example/u/" + "t" * length
 
-    raw = arrived(server, unsubscribe_url=url).raw
+    wire = arrived(server, unsubscribe_url=url).raw
 
-    assert f"\r\nList-Unsubscribe: <{url}>\r\n".encode() in raw
-    assert raw.count(b"\r\nList-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n") == 1
+    assert f"\r\nList-Unsubscribe: <{url}>\r\n".encode() in wire
+    assert wire.count(b"\r\nList-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import time_machine
 
@@ -10,7 +12,8 @@ from nuntius.providers.sms.contract import (
     Report,
     Unknown,
 )
-from tests.providers.sms.kit import BASE_URL, SIGNED_AT, TEXT, connect
+from tests.providers.sms.kit import BASE_URL, SIGNED_AT, TEXT, connect, driver_for
+from tests.standins import Arkesel
 
 URL = f"{BASE_URL}/report?sms_id=m1&status=DELIVERED"
 VECTOR = "v1=baa76b9a82ff757f8d958af67f029a1829e93fa4fd78bca04768b5c78f57d8c1"
@@ -47,6 +50,23 @@ def test_the_id_is_matched_by_recipient_not_position(driver, canned):
 def test_a_200_is_not_always_a_yes(driver, canned, body, kind):
     canned.says(200, body)
     assert type(driver.send(TEXT)) is kind
+
+
+@pytest.mark.parametrize(
+    ("balance", "fault", "words"),
+    [(6, "route", "does not cover"), (5, "account", "has run out"), (0, "account", "has run out")],
+)
+def test_a_402_is_about_the_number_if_the_balance_covers_the_request(balance, fault, words):
+    two_segments = replace(TEXT, body="x" * 161)
+    with Arkesel() as arkesel:
+        arkesel.balance, arkesel.uncovered_numbers = balance, {TEXT.to}
+        answer = driver_for(arkesel).send_group([two_segments] * 3)
+    assert (answer.taken, answer.fault, words in answer.detail) == ("no", fault, True)
+
+
+def test_a_402_with_no_readable_balance_is_the_accounts_fault(driver, canned):
+    canned.says(402, {"status": "error", "message": "Insufficient balance"})
+    assert driver.send(TEXT).fault == "account"
 
 
 @pytest.mark.parametrize(("word", "outcome"), [("PROHIBITED", "undelivered"), ("FAILED", None)])

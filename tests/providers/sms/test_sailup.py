@@ -57,7 +57,9 @@ def test_a_text_waiting_for_credit_is_unknown_and_keeps_its_id(driver, canned):
 )
 def test_an_errors_words_are_found_in_any_of_their_places(driver, canned, body):
     canned.says(400, body)
-    assert driver.send(TEXT) == Refused("Sailup refused the text (HTTP 400): No sender")
+    assert driver.send(TEXT) == Refused(
+        "The message was refused. Sailup answered HTTP 400: No sender"
+    )
 
 
 @pytest.mark.parametrize("signature", [VECTOR, f"sha256={VECTOR}"])

@@ -3,7 +3,8 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
-from nuntius.providers.sms.contract import Accepted, BadSignature, Callback, Refused, Report
+from nuntius.providers import sockets
+from nuntius.providers.sms.contract import Accepted, BadSignature, Callback, Report
 from tests.providers.sms.kit import BASE_URL, TEXT, as_callback, connect, driver_for
 from tests.standins import Twilio
 
@@ -54,15 +55,36 @@ def test_a_messaging_service_goes_beside_the_sender(canned):
     assert (form["MessagingServiceSid"], form["From"]) == ("MG1", TEXT.sender)
 
 
-def test_a_full_sender_queue_is_a_throttle(driver, canned):
-    canned.says(400, {"code": 21611, "message": "Queue full"})
-    assert driver.send(TEXT).throttled
+@pytest.mark.parametrize(
+    ("code", "fault"),
+    [(21211, "message"), (21408, "route"), (21612, "route"), (21609, "account"), (21611, "pace")],
+)
+def test_twilios_code_says_whose_fault_it_was(driver, canned, code, fault):
+    canned.says(400, {"code": code, "message": "No."})
+    answer = driver.send(TEXT)
+    assert answer.fault == fault
+    assert answer.detail.endswith(f"Twilio answered HTTP 400 with code {code}: No.")
 
 
-def test_a_refusal_keeps_twilios_code(driver, canned):
-    canned.says(400, {"code": 21610, "message": "Opted out"})
-    expected = "Twilio refused the text (HTTP 400) with code 21610: Opted out"
-    assert driver.send(TEXT) == Refused(expected)
+@pytest.mark.parametrize(
+    ("base_url", "is_sent"),
+    [
+        ("https://notify.example.com", True),
+        ("https://93.184.216.34", True),
+        ("http://127.0.0.1:8000", False),
+        ("http://[::1]:8000", False),
+        ("http://192.168.1.5", False),
+        ("http://localhost:8000", False),
+        ("http://nuntius:8000", False),
+        ("https://nuntius.internal", False),
+    ],
+)
+def test_only_a_public_callback_address_is_sent(canned, monkeypatch, base_url, is_sent):
+    monkeypatch.setattr(sockets, "resolve", lambda host, port: ["127.0.0.1"])
+    looks_public = f"http://twilio.example:{canned.port}"
+    driver = connect("twilio", looks_public, account_sid="AC1", auth_token="12345")
+    driver.send(replace(TEXT, callback_url=f"{base_url}/v1/notify/report/twilio"))
+    assert ("StatusCallback" in form_sent(canned)) == is_sent
 
 
 def test_the_encoded_token_is_hidden_too(driver, canned):

@@ -1,4 +1,4 @@
-"""What every HTTP driver must do, tried through real sockets."""
+"""What the text drivers do beyond the contract that every sending driver keeps."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,7 +13,6 @@ from nuntius.providers.sms.contract import (
     BadSignature,
     NoAnswer,
     Refused,
-    Unknown,
     Unreachable,
 )
 from tests.providers.sms.kit import BASE_URL, TEXT, as_callback, driver_for
@@ -56,46 +55,6 @@ def test_a_text_arrives_as_written(provider, driver):
     assert (text.to, text.sender, text.body) == (TEXT.to, TEXT.sender, TEXT.body)
 
 
-@pytest.mark.parametrize(
-    ("behaviour", "kind", "taken"),
-    [
-        ("refuse", Refused, 0),
-        ("throttle", Unreachable, 0),
-        ("bad_key", Unreachable, 0),
-        ("drop", Unknown, 1),
-        ("error", Unknown, 1),
-    ],
-)
-def test_a_failure_is_an_answer_and_is_never_retried(provider, driver, behaviour, kind, taken):
-    provider.script(behaviour)
-    assert type(driver.send(TEXT)) is kind
-    assert (provider.requests, len(provider.received)) == (1, taken)
-    assert type(driver.send(TEXT)) is Accepted
-
-
-def test_each_status_and_unreadable_body_has_its_answer(provider, canned):
-    driver = driver_for(provider, canned.url)
-    kinds = {
-        Unreachable: (401, 402, 403, 429),
-        Refused: (400, 404, 422),
-        Unknown: (200, 302, 408, 500, 503),
-    }
-    for kind, statuses in kinds.items():
-        for status in statuses:
-            for body in (b"<html>\xff", b"[" * 5000, [], {"data": 1, "id": {}, "sid": True}):
-                canned.says(status, body)
-                assert type(driver.send(TEXT)) is kind, (status, body)
-
-
-def test_only_a_429_is_a_throttle(provider, canned):
-    driver = driver_for(provider, canned.url)
-    canned.says(429, headers={"Retry-After": "7"})
-    answer = driver.send(TEXT)
-    assert (answer.throttled, answer.retry_after) == (True, 7)
-    canned.says(402)
-    assert not driver.send(TEXT).throttled
-
-
 def test_a_provider_that_goes_down_between_texts_is_unreachable(provider, driver, sent):
     provider.stop()
     assert type(driver.send(TEXT)) is Unreachable
@@ -104,18 +63,10 @@ def test_a_provider_that_goes_down_between_texts_is_unreachable(provider, driver
     assert provider.requests == 2
 
 
-def test_a_late_answer_is_unknown(provider, driver, monkeypatch):
-    monkeypatch.setattr(http, "READ_TIMEOUT", 0.05)
-    provider.hold()
-    answer = driver.send(TEXT)
-    assert type(answer) is Unknown
-    assert "ReadTimeout" in answer.detail
-
-
 @pytest.mark.parametrize("key", ["wrong-key", "wrong-key\n", "wrong-kɛy"])
 def test_a_bad_key_is_unreachable_and_is_not_repeated(provider, key):
     answer = driver_for(provider, **{key_field(provider): key}).send(TEXT)
-    assert type(answer) is Unreachable
+    assert answer.fault == "account"
     assert "wrong-k" not in answer.detail
     assert provider.received == []
 
@@ -139,13 +90,22 @@ def test_a_refusal_quotes_the_provider_exactly_so_secrets_can_be_blanked(provide
     assert body in driver.send(replace(TEXT, body=body)).detail
 
 
-def test_a_detail_is_bounded_storable_and_free_of_credentials(provider, canned):
-    key = provider.credentials[key_field(provider)]
-    canned.says(400, {"message": f"Key {key}\x00\ud800" + "x" * 100_000, "code": "\x00" * 99})
-    detail = driver_for(provider, canned.url).send(TEXT).detail
-    assert "Key [hidden]\ufffd\ufffdx" in detail
-    assert detail.isprintable()
-    assert len(detail) < 5000
+def test_a_refused_key_is_named_before_the_providers_own_words(provider, driver):
+    provider.always("bad_key")
+    detail = driver.send(TEXT).detail
+    assert detail.startswith("The key was refused. ")
+    assert detail.endswith(": Authentication failed")
+
+
+def test_a_redirect_may_follow_an_acceptance(provider, canned):
+    canned.says(302)
+    assert driver_for(provider, canned.url).send(TEXT).taken == "maybe"
+
+
+def test_a_404_page_does_not_mean_that_there_is_no_such_text(provider, canned):
+    canned.says(404, b"<html>")
+    with pytest.raises(NoAnswer, match="not found at its address"):
+        driver_for(provider, canned.url).look_up("m1")
 
 
 def test_one_driver_serves_many_threads_at_once(provider, driver):
