@@ -19,6 +19,8 @@ from tests.support.service import Service
 for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
     del os.environ[name]  # a developer's own database must never be the one under test
 
+gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _without_repeated_costs():
@@ -89,7 +91,7 @@ def make_service(database, request, tmp_path_factory):
                 databases, redis = map(request.getfixturevalue, ["postgresql_databases", "redis"])
                 url = stack.enter_context(databases.lend())
                 config = {"database_url": url, "redis_url": redis.url}
-                stack.callback(redis.client.flushall)
+                stack.callback(redis.reset)
             service = Service(data_dir, **config)
             stack.callback(service.close)
             return service

@@ -111,6 +111,13 @@ class Redis(_Server):
         self._options = {"cwd": self.folder}
         self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
+    def reset(self):
+        """A stopped RQ worker listens for a second longer, and would take the next test's job."""
+        for client in self.client.client_list():
+            if "b" in client["flags"]:  # blocked
+                self.client.client_unblock(client["id"])
+        self.client.flushall()
+
     def _answers(self):
         with suppress(redis.ConnectionError):
             return self.client.ping()

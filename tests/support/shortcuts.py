@@ -1,37 +1,48 @@
 """Each test has an app of its own. What every app would compile afresh is compiled once here."""
 
+from copy import copy
 from functools import partial
 
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
 from jinja2 import BytecodeCache
 from sqlalchemy.util import LRUCache
-from werkzeug.routing import Rule
+from werkzeug.routing import Map
 from werkzeug.security import generate_password_hash
 
 from nuntius.identity import passwords
 
+_url_maps = {}
+
 
 def take(patch):
     """`patch` is called as `setattr` is."""
-    patch(Rule, "_compile_builder", _sharing_url_builders(Rule._compile_builder))
+    patch(Flask, "url_map_class", _SharedRoutes)
     patch(SQLAlchemy, "_make_engine", _sharing_compiled_sql(SQLAlchemy._make_engine))
     patch(Flask, "jinja_options", {"bytecode_cache": _CompiledTemplates()})
     quick_hash = partial(generate_password_hash, method="scrypt:256:8:1")
     patch(passwords, "generate_password_hash", quick_hash)
 
 
-def _sharing_url_builders(compile_builder):
-    """Werkzeug writes two functions for each route, which is most of the cost of making an app."""
-    builders = {}
+class _SharedRoutes:
+    """Stands for an app's URL map. Apps with the same routes get the same map, compiled once."""
 
-    def shared(rule, append_unknown):
-        key = (rule.rule, repr(rule.defaults), append_unknown)
-        if key not in builders:
-            builders[key] = compile_builder(rule, append_unknown)
-        return builders[key]
+    def __init__(self, **options):
+        self._options, self._rules, self._map = options, [], None
+        self.converters = {}
 
-    return shared
+    def add(self, rule):
+        self._rules.append(rule)
+        self._map = None
+
+    def __getattr__(self, name):
+        if self._map is None:
+            key = repr([(it.rule, it.endpoint, it.methods, it.defaults) for it in self._rules])
+            if key not in _url_maps:
+                rules = map(copy, self._rules)
+                _url_maps[key] = Map(rules, converters=self.converters, **self._options)
+            self._map = _url_maps[key]
+        return getattr(self._map, name)
 
 
 def _sharing_compiled_sql(make_engine):

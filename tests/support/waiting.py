@@ -9,10 +9,11 @@ PATIENCE = 30  # far longer than anything takes, so that a busy machine fails no
 
 def eventually(condition, patience=PATIENCE):
     """The first true value that `condition` gives."""
-    give_up_at = time.monotonic() + patience
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < give_up_at, f"still {value!r} after {patience} s"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < patience, f"still {value!r} after {patience} s"
+        time.sleep(min(0.01 + waited / 5, 0.1))  # asking costs, so a long wait asks less often
     return value
 
 
