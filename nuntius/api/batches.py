@@ -108,7 +108,7 @@ def retry_batch(acting: Acting, public_id: str) -> Response:
     return send_once(
         acting,
         None,
-        draft=lambda: batches.find(acting, public_id),
-        keep=lambda batch: Batch.model_validate(bulk_sends.retry(acting, batch)),
+        draft=lambda: bulk_sends.draft_retry(acting.client, batches.find(acting, public_id)),
+        keep=lambda draft: Batch.model_validate(bulk_sends.retry(acting, draft)),
         find=lambda retried: read_batch(acting, retried),
     )

@@ -1,16 +1,16 @@
 """The one module that changes the block list. Every change is a line in its history."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, bindparam, delete, func, select, text
+from sqlalchemy import ColumnElement, delete, func, select
 
 from nuntius import clock, settings
 from nuntius.blocklist import entries, history
 from nuntius.blocklist.entries import Block, Cause, Channel
 from nuntius.blocklist.history import Action, HistoryLine
-from nuntius.database import db, insert_many, run, transaction
-from nuntius.database.schema import UtcDateTime
+from nuntius.database import Prepared, among, bindparams, db, insert_many, run, transaction, upsert
 from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.fields import Input, Line, checked
 from nuntius.identity import audit
@@ -35,21 +35,27 @@ class _Noted(Input):
     note: Line | None
 
 
-_ADD = text(
-    "INSERT INTO blocks (public_id, channel, address, organisation_id, cause, detail, email,"
-    " created_at) VALUES (:public_id, :channel, :address, :organisation_id, :cause, :detail,"
-    " :email, :now) ON CONFLICT DO NOTHING"
-).bindparams(bindparam("now", type_=UtcDateTime))
+_ADD = Prepared(
+    upsert(Block)
+    .values(bindparams("public_id", "created_at", *Entry.__dataclass_fields__))
+    .on_conflict_do_nothing()
+)
+_ADDED = Prepared(select(Block.public_id).where(among(Block.public_id, "public_ids")))
+
+
+def add(entry: Entry, actor: str) -> str | None:
+    """Returns the block's public ID, or None if there is one already: the first cause stands."""
+    return next(iter(add_all([entry], actor)), None)
 
 
 @transaction()
-def add(entry: Entry, actor: str) -> str | None:
-    """Returns the block's public ID, or None if there is one already: the first cause stands."""
-    public_id = new_id("blk")
-    if not run(_ADD, {**vars(entry), "public_id": public_id, "now": clock.now()}).rowcount:
-        return None
-    _write_line("blocked", entry, actor)
-    return public_id
+def add_all(wanted: Sequence[Entry], actor: str) -> list[str]:
+    """Returns the new blocks' public IDs. It takes three statements, however many there are."""
+    by_id, now = {new_id("blk"): entry for entry in wanted}, clock.now()
+    _ADD.run_each(vars(it) | {"public_id": id_, "created_at": now} for id_, it in by_id.items())
+    added = {public_id for (public_id,) in _ADDED.run({"public_ids": list(by_id)})}
+    _write_lines("blocked", [entry for id_, entry in by_id.items() if id_ in added], actor)
+    return list(added)
 
 
 @transaction()
@@ -68,7 +74,7 @@ def add_soft_bounce(address: str, detail: str | None, email: str | None, actor: 
     if db.engine.dialect.name == "postgresql":  # or two at once would each miss the other
         run(select(func.pg_advisory_xact_lock(func.hashtext(address)))).all()
     entry = Entry("email", address, "soft_bounces", detail=detail, email=email)
-    _write_line("soft_bounce", entry, actor)
+    _write_lines("soft_bounce", [entry], actor)
     tally = history.soft_bounces(address, since=clock.now() - SOFT_BOUNCES_COUNT_FOR)
     if tally >= SOFT_BOUNCES_THAT_BLOCK:
         add(entry, actor)
@@ -83,7 +89,7 @@ def lift(public_id: str, reason: str, note: str | None, actor: str) -> None:
     entry = _remove(Block.public_id == public_id)
     if entry is None:
         raise NotFound("There is no such block. It may have been lifted.")
-    _write_line("lifted", replace(entry, detail=note), actor, reason)
+    _write_lines("lifted", [replace(entry, detail=note)], actor, reason)
     audit.record(
         actor, "block.lifted", public_id, before={"cause": entry.cause}, after={"reason": reason}
     )
@@ -97,7 +103,7 @@ def unsubscribe(address: str, organisation_id: int, email: str | None) -> None:
 def resubscribe(address: str, organisation_id: int) -> None:
     """Undoes an unsubscribe, and no other kind of block."""
     if entry := _remove(Block.address == address, Block.organisation_id == organisation_id):
-        _write_line("resubscribed", entry, RECIPIENT)
+        _write_lines("resubscribed", [entry], RECIPIENT)
 
 
 def _remove(*which: ColumnElement[bool]) -> Entry | None:
@@ -106,9 +112,11 @@ def _remove(*which: ColumnElement[bool]) -> Entry | None:
     return Entry(*removed) if removed else None
 
 
-def _write_line(action: Action, entry: Entry, actor: str, reason: str | None = None) -> None:
+def _write_lines(
+    action: Action, changed: Sequence[Entry], actor: str, reason: str | None = None
+) -> None:
     line = {"at": clock.now(), "actor": actor, "action": action, "reason": reason}
-    insert_many(HistoryLine, [vars(entry) | line])
+    insert_many(HistoryLine, [vars(entry) | line for entry in changed])
 
 
 def _checked_note(note: str | None) -> str | None:

@@ -55,7 +55,7 @@ def import_file(content: bytes, actor: str) -> Imported:
             found.append(_entry(f"row {number}", row))
     problems.refuse_any()
     with transaction():
-        added = sum(blocking.add(entry, actor) is not None for entry in found)
+        added = len(blocking.add_all(found, actor))
         audit.record(actor, "blocks.imported", "service", after={"added": added})
     return Imported(added, len(found) - added)
 

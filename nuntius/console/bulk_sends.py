@@ -64,7 +64,8 @@ def retry_bulk_send(public_id: str) -> Response:
     author = uploads.by_staff(batch.organisation_id, batch.product_id, actor())
     if form.validate_on_submit():
         with form.refusals():
-            return redirect_to(".bulk_send", public_id=sends.retry(author, batch).public_id)
+            retried = sends.retry(author, sends.draft_retry(author.client, batch))
+            return redirect_to(".bulk_send", public_id=retried.public_id)
     texts, segments = bulk_log.left_to_retry(batch)
     return render(
         "console/bulk/retry.html",

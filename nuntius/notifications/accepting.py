@@ -3,12 +3,13 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 from nuntius.callers import Acting, Client
 from nuntius.content import segments
-from nuntius.content.wording import Wording
+from nuntius.content.wording import Finished, Wording
 from nuntius.errors import MOST_PROBLEMS_LISTED, Invalid, Problems, refuse_any
 from nuntius.fields import checked
 from nuntius.notifications import channels, people, queueing, rendering, switches
@@ -24,7 +25,10 @@ from nuntius.notifications.requests import (
 from nuntius.notifications.templates import Wordings
 from nuntius.notifications.values import Reader
 from nuntius.providers.channels.contract import Words
+from nuntius.sms.wording import composing
 from nuntius.sms.wording.links import Shortener
+
+MOST_FOR_INBOXES = 50_000_000  # characters that one call may copy into items
 
 _ALWAYS_FITS = 330  # characters, in ten segments, even if each takes two UTF-16 units
 
@@ -119,6 +123,10 @@ def _differ(one: Told, other: Told, to: Sequence[NotificationRecipient]) -> bool
     return any(first[name] != second[name] for name in first.keys() & second.keys())
 
 
+def _length_as_json(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False))
+
+
 class _Rehearsal:
     """Fills in each person's wording as it stands now, and keeps nothing."""
 
@@ -128,12 +136,14 @@ class _Rehearsal:
         self._wordings = Wordings(owner, order.event)
         self._known = people.names_and_locales(owner, [it.own_id for it in order.to if it.own_id])
         self._content = {name: Words(**it) for name, it in order.content.items() if name != "inbox"}
-        self._chosen: dict[tuple[str, Audience, str | None], Words | None] = {}
         # In finished words, a name that some recipients have a value for is needed by all.
         self._personal = {name for told in order.to for name in told.values}
         written = json.dumps(order.content)
         self._needed = dict.fromkeys(self._personal.intersection(Wording(written).tokens))
         self._problems: dict[str, str] = {}
+        self._too_long = lru_cache(maxsize=32)(self._why_too_long)  # many get the same text
+        self._in_each_item = _length_as_json(order.content.get("inbox", order.values))
+        self._for_inboxes = 0
 
     def check(self) -> None:
         for told in self._order.to:
@@ -145,6 +155,11 @@ class _Rehearsal:
                 self._check_one(told, channel, values, locale)
             if len(self._problems) >= MOST_PROBLEMS_LISTED:
                 break
+        if self._for_inboxes > MOST_FOR_INBOXES:
+            self._problems["content.inbox" if "inbox" in self._order.content else "values"] = (
+                f"The inbox items would hold {self._for_inboxes:,} characters in all, and"
+                f" {MOST_FOR_INBOXES:,} is the most. Send less to each, or split the call."
+            )
         refuse_any(self._problems.items())
 
     def _channels(self, told: Told) -> Collection[str]:
@@ -154,6 +169,8 @@ class _Rehearsal:
     def _check_one(
         self, told: Told, channel: str, values: dict[str, Any], locale: str | None
     ) -> None:
+        if channel == "inbox":
+            self._for_inboxes += self._in_each_item
         said = self._words(channel, told.audience, locale)
         if said is None:
             return
@@ -166,27 +183,30 @@ class _Rehearsal:
             whose = f"to.{told.position}." if is_own else ""
             self._problems[f"{whose}values.{error.token}"] = str(error)
             return
-        if channel == "sms" and (sentence := self._too_long(said.body, texts)):
+        if channel == "inbox":
+            self._for_inboxes += sum(
+                Wording(part).length_with(texts) for part in (said.subject, said.body)
+            )
+        if channel == "sms" and (sentence := self._too_long(Wording(said.body).fill(texts))):
             shared = "content.sms" if is_finished else "values"
             self._problems[f"to.{told.position}.values" if told.values else shared] = sentence
 
     def _words(self, channel: str, audience: Audience, locale: str | None) -> Words | None:
         if channel in self._order.content:
             return self._content.get(channel)
-        if (key := (channel, audience, locale)) not in self._chosen:
-            found = self._wordings.find(*key)
-            self._chosen[key] = found.words if found else None
-            if found is None and channel != "inbox":
-                self._problems[f"content.{channel}"] = (
-                    f"{self._order.event} has no {channel} wording for the class {audience}."
-                    " Set some, or give it here."
-                )
-        return self._chosen[key]
+        found = self._wordings.find(channel, audience, locale)
+        if found is None and channel != "inbox":
+            self._problems[f"content.{channel}"] = (
+                f"{self._order.event} has no {channel} wording for the class {audience}."
+                " Set some, or give it here."
+            )
+        return found.words if found else None
 
-    def _too_long(self, body: str, texts: Mapping[str, str]) -> str | None:
-        finished = Wording(body).fill(texts)
+    def _why_too_long(self, finished: Finished) -> str | None:
         if len(finished.skeleton) <= _ALWAYS_FITS:
             return None
+        if composing.is_far_too_long(finished.skeleton):
+            return composing.FAR_TOO_LONG
         if self._client.settings.short_links:
             finished = finished.with_links_replaced(Shortener(self._client.id).shorten)
         count = segments.measure(finished.skeleton).segments

@@ -25,15 +25,18 @@ from nuntius.providers.channels.contract import Note
 from nuntius.sms import accepting as sms
 from nuntius.sms.messages import Message
 from nuntius.sms.requests import TextRequest
+from nuntius.sms.wording import composing
 
 
 def begin_text(due: Due, note: Note) -> Change:
     acting, occasion = due.occasion.sender.acting, due.occasion
+    if composing.is_far_too_long(words := note.filled(note.words.body)):
+        return ended(due.row.id, "bad_wording", composing.FAR_TOO_LONG)
     # Permission for these words was asked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     try:
         about = {"title": note.event, "reference": occasion.reference}
-        request = checked(TextRequest, to=note.to, text=note.filled(note.words.body), **about)
+        request = checked(TextRequest, to=note.to, text=words, **about)
         draft = sms.draft(allowed, request)
     except Invalid as error:
         place, sentence = error.problems[0]

@@ -1,6 +1,6 @@
 """Bulk sends: checking them, charging all or nothing, cancelling, and retrying those missed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -48,6 +48,12 @@ class BulkDraft:
     duplicates: int = 0
     links: Mapping[str, str] = field(default_factory=dict)
     retry_of: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class RetryDraft:
+    batch: Batch
+    allowed_numbers: Set[str]
 
 
 class Drafter:
@@ -203,9 +209,20 @@ def was_missed_by(batch: Batch) -> ColumnElement[bool]:
     return and_(Message.batch_id == batch.id, missed)
 
 
+def draft_retry(client: Client, batch: Batch) -> RetryDraft:
+    """The slow part, done before any lock is taken."""
+    allowed = set()
+    for number in run(select(Message.recipient).where(was_missed_by(batch))).scalars().all():
+        with suppress(Invalid):  # its country is no longer allowed
+            composing.number_for(client, number)
+            allowed.add(number)
+    return RetryDraft(batch, allowed)
+
+
 @transaction()
-def retry(author: Author, batch: Batch) -> Batch:
+def retry(author: Author, draft: RetryDraft) -> Batch:
     """A new send to those that failed or were undelivered, and have had no second text."""
+    batch = draft.batch
     missed = was_missed_by(batch)
     # Locked first, so that the next statement sees the successors of any racing retry or resend.
     locked = select(Message.id).where(missed).order_by(Message.id).with_for_update(key_share=True)
@@ -214,11 +231,8 @@ def retry(author: Author, batch: Batch) -> Batch:
     found = select(
         Message.recipient, Message.text, Message.segments, Message.reference, Message.public_id
     ).where(Message.id.in_(ids), ~select(successor).filter_by(resend_of=Message.public_id).exists())
-    texts = []
-    for row in run(found.order_by(Message.id)).all():
-        with suppress(Invalid):  # its country is no longer allowed
-            composing.number_for(author.client, row.recipient)
-            texts.append(BulkText(*row))
+    rows = run(found.order_by(Message.id))
+    texts = [BulkText(*row) for row in rows if row.recipient in draft.allowed_numbers]
     if not texts:
         raise Conflict("Nobody is left to retry: no text has failed without being sent again.")
     if batch.template is None:

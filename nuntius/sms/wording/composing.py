@@ -20,6 +20,8 @@ from nuntius.sms.wording.links import Shortener
 
 MOST_CHARACTERS = 10_000  # far past ten segments; stops a long value being repeated without end
 MOST_PLACES = 100
+MOST_LINKS = 100  # even as short links, far fewer fill ten segments
+FAR_TOO_LONG = f"The text is far longer than {segments.MAX_SEGMENTS} segments."
 FURTHEST_PAST = timedelta(hours=1)
 FURTHEST_AHEAD = timedelta(days=36_500)
 
@@ -101,12 +103,16 @@ class Composer:
             if token not in values
         )
         if self._wording.length_with(values) > MOST_CHARACTERS:
-            sentence = f"The text is far longer than {segments.MAX_SEGMENTS} segments."
-            raise Invalid((self._place_of_whole(place), sentence))
+            raise Invalid((self._place_of_whole(place), FAR_TOO_LONG))
         return self._wording.fill(values)
 
     def _place_of_whole(self, place: str) -> str:
         return f"{place}values" if place or self._place == "template" else "text"
+
+
+def is_far_too_long(text: str) -> bool:
+    """A quick answer, which saves shortening each link and counting segments."""
+    return len(text) > MOST_CHARACTERS or text.count("://") > MOST_LINKS
 
 
 def readings_of(typed: str) -> set[str]:

@@ -34,8 +34,14 @@ class Shortener:
         self.links: dict[str, str] = {}  # by code
         self._organisation_id = organisation_id
         self._prefix = f"{config().base_url}/l/"
+        self._shortened: dict[str, str] = {}  # a bulk send's texts share their links
 
     def shorten(self, url: str) -> str:
+        if url not in self._shortened:
+            self._shortened[url] = self._short_form(url)
+        return self._shortened[url]
+
+    def _short_form(self, url: str) -> str:
         if url.startswith(self._prefix) or not _can_redirect_to(url):
             return url
         digest = vault().digests("short links", f"{self._organisation_id} {url}".encode())[0]
