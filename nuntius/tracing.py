@@ -34,7 +34,9 @@ def _end(response: Response) -> Response:
     route = request.endpoint or "none"
     metrics.count("requests", route=route, status=str(response.status_code))
     metrics.took("request_seconds", time.monotonic() - began, route=route)
-    if metrics.are_due() and response.status_code < 500 and not response.is_streamed:
+    # Saving waits for its turn to write, which a load balancer's question must not.
+    may_wait = request.blueprint != "monitoring" and not response.is_streamed
+    if metrics.are_due() and response.status_code < 500 and may_wait:
         db.session.close()  # what a refused request left unsaved must not be saved with them
         metrics.save()
     clear_contextvars()

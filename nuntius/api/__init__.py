@@ -27,5 +27,5 @@ from nuntius.api.routing import blueprint
 def register(app: Flask) -> None:
     app.register_blueprint(blueprint)
     app.register_blueprint(public.blueprint)
-    app.register_blueprint(monitoring.blueprint)
+    monitoring.register(app)
     problems.register(app)

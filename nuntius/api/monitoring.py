@@ -1,8 +1,9 @@
 """What a load balancer and a monitor ask."""
 
 import hmac
+from typing import cast
 
-from flask import Blueprint, Response
+from flask import Blueprint, Flask, Response, current_app
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy import text
@@ -11,10 +12,23 @@ from nuntius.api.routing import bearer
 from nuntius.config import config
 from nuntius.database import run
 from nuntius.errors import Unauthenticated
-from nuntius.outbox import timed
 from nuntius.reporting import prometheus
+from nuntius.reporting.readiness import Cause, Readiness
 
 blueprint = Blueprint("monitoring", __name__)
+
+_SENTENCES: dict[Cause, str] = {
+    "disk_full": "The database's disk is full.",
+    "read_only": "The database is read-only.",
+    "slow": "The database is taking too long to write.",
+    "starting": "This process has not yet tried the database.",
+    "unavailable": "The database cannot be reached or written to.",
+}
+
+
+def register(app: Flask) -> None:
+    app.extensions["readiness"] = Readiness(app)
+    app.register_blueprint(blueprint)
 
 
 @blueprint.get("/healthz")
@@ -26,8 +40,11 @@ def check_health() -> ResponseReturnValue:
 @blueprint.get("/readyz")
 def check_readiness() -> ResponseReturnValue:
     """200 even with nothing sending: what is accepted meanwhile is safe, so do not refuse it."""
-    is_sending = timed.is_anything_sending()
-    return {"status": "ok" if is_sending else "not_sending", "sending": is_sending}
+    found = cast(Readiness, current_app.extensions["readiness"]).find()
+    answer = {"status": "ok" if found.is_sending else "not_sending", "sending": found.is_sending}
+    if cause := found.cannot_accept:
+        answer |= {"status": "not_accepting", "cause": cause, "detail": _SENTENCES[cause]}
+    return answer, 503 if cause else 200
 
 
 @blueprint.get("/metrics")

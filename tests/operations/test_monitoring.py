@@ -1,7 +1,15 @@
-from prometheus_client.parser import text_string_to_metric_families
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import event, text
+
+from nuntius.database import db, run, transaction
+from nuntius.reporting import readiness
 from tests.support.product import numbers
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 TOKEN = {"Authorization": "Bearer for-prometheus"}
 
@@ -46,3 +54,61 @@ def test_any_process_tells_what_waits_and_what_another_has_sent(service, school,
     assert [added["texts_total", state, "twilio"] for state in ("sent", "failed")] == [2, 1]
     assert added["answer_seconds_count", "twilio"] == 3
     assert added["answer_seconds_bucket", "+Inf", "twilio"] == 3
+
+
+# Each is a statement for every connection, by database. PostgreSQL has no limit on its size.
+FAULTS = {
+    ("sqlite", "disk_full"): "PRAGMA max_page_count = 1",
+    ("sqlite", "read_only"): "PRAGMA query_only = ON",
+    ("postgresql", "read_only"): "SET default_transaction_read_only = on",
+}
+
+
+@pytest.fixture
+def readyz(service, monkeypatch):
+    monkeypatch.setattr(readiness, "FRESH_FOR", 0)
+    return lambda: service.http.get("/readyz")
+
+
+@contextmanager
+def on_every_connection(service, statement):
+    def run_it(connection, *_):
+        connection.execute(statement)
+
+    with service.app.app_context():
+        engine = db.engine
+    event.listen(engine, "checkout", run_it)
+    yield
+    event.remove(engine, "checkout", run_it)
+    engine.dispose()
+
+
+@pytest.mark.parametrize(("database", "cause"), FAULTS)
+def test_readiness_follows_whether_a_send_can_be_accepted(service, school, readyz, database, cause):
+    assert readyz().status_code == 200
+
+    with on_every_connection(service, FAULTS[database, cause]):
+        eventually(lambda: school.try_text("x" * 1500).status_code == 503)
+        answer = readyz()
+        assert answer.status_code == 503
+        assert answer.json().items() >= {"status": "not_accepting", "cause": cause}.items()
+        assert answer.json()["sending"] is False
+        assert service.http.get("/healthz").status_code == 200
+
+    assert readyz().json() == {"status": "not_sending", "sending": False}
+    school.text()
+
+
+def test_a_stuck_database_holds_up_one_probe_and_no_caller(service, readyz, database, monkeypatch):
+    monkeypatch.setattr(readiness, "LONGEST_WAIT", 0.05)
+    monkeypatch.setattr("nuntius.metrics.SAVED_EVERY", 0)
+
+    with ThreadPoolExecutor(1) as caller, service.app.app_context(), transaction():
+        if database == "postgresql":
+            run(text("LOCK TABLE timed_runs, tallies"))
+        causes = [caller.submit(readyz).result(PATIENCE).json()["cause"] for _ in range(10)]
+        assert caller.submit(service.http.get, "/healthz").result(PATIENCE).status_code == 200
+        probes = [each for each in threading.enumerate() if each.name == "readiness"]
+
+    assert (causes, len(probes)) == (["slow"] * 10, 1)
+    eventually(lambda: readyz().status_code == 200)
