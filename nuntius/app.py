@@ -3,7 +3,17 @@
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from nuntius import api, billing, console, logs, rate_limits, tracing, unsubscribe
+from nuntius import (
+    api,
+    billing,
+    body_limits,
+    console,
+    logs,
+    rate_limits,
+    tracing,
+    unsubscribe,
+    waiting_room,
+)
 from nuntius.config import Config
 from nuntius.database import engine, migrating
 from nuntius.outbox.wakeups.bell import Bell
@@ -23,7 +33,9 @@ def create_app(config: Config | None = None) -> Flask:
     app.extensions["vault"] = Vault(config.secret_keys())
     engine.connect(app, config.database())
     migrating.register(app)
+    body_limits.register(app)
     rate_limits.register(app)
+    waiting_room.register(app)
     appointments.register(app)
     bell = Bell(app)
     if config.redis_url:

@@ -1,5 +1,6 @@
 """Why a request is not done, in a sentence for whoever made it. Each door words it its own way."""
 
+import math
 from collections.abc import Iterable
 from itertools import islice
 
@@ -88,3 +89,7 @@ class TooMany(Refusal):
     def __init__(self, sentence: str, retry_after: float) -> None:
         super().__init__(sentence)
         self.retry_after = retry_after
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": str(max(1, math.ceil(self.retry_after)))}

@@ -30,6 +30,10 @@ _IDEMPOTENCY_KEY = {
     "description": "A repeat with the same key and body sends and charges nothing more.",
     "schema": {"type": "string", "minLength": 1, "maxLength": 255},
 }
+_TOO_MANY = {
+    "description": "Not done: a rate was passed, or too many slow requests are under way.",
+    "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
+}
 
 
 @blueprint.get("/openapi.json")
@@ -74,10 +78,9 @@ def _operation(route: Route, schemas: Schemas) -> Json:
         if model:
             content = {"application/json": {"schema": schemas[model, "serialization"]}}
             responses[str(status)]["content"] = content
-    responses["default"] = {
-        "description": "Not done.",
-        "content": {problems.MEDIA_TYPE: {"schema": schemas[problems.Problem, "serialization"]}},
-    }
+    problem = {problems.MEDIA_TYPE: {"schema": schemas[problems.Problem, "serialization"]}}
+    responses["429"] = {**_TOO_MANY, "content": problem}
+    responses["default"] = {"description": "Not done.", "content": problem}
     operation = {
         "operationId": route.view.__name__,
         "summary": route.view.__doc__,

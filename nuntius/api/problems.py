@@ -1,7 +1,6 @@
 """Every error as `application/problem+json`."""
 
 import json
-import math
 from http import HTTPStatus
 
 from flask import Flask, Response
@@ -52,7 +51,7 @@ def _refused(error: errors.Refusal) -> Response:
     more = {"errors": error.errors} if isinstance(error, errors.Invalid) else {}
     response = problem(status, code, str(error), **more)
     if isinstance(error, errors.TooMany):
-        response.headers["Retry-After"] = str(max(1, math.ceil(error.retry_after)))
+        response.headers.update(error.headers)
     if isinstance(error, errors.Unauthenticated):
         response.headers["WWW-Authenticate"] = "Bearer"
     return response

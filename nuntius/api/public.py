@@ -3,6 +3,7 @@
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
+from nuntius import body_limits
 from nuntius.api.routing import KIB, raw_body
 from nuntius.config import config
 from nuntius.errors import NotFound
@@ -15,6 +16,7 @@ blueprint = Blueprint("public", __name__)
 
 
 @blueprint.route("/v1/notify/report/<id:driver>", methods=["GET", "POST"])
+@body_limits.at_most(64 * KIB)
 def take_report(driver: str) -> ResponseReturnValue:
     if driver not in driver_names():
         raise NotFound("There is no such provider.")
@@ -23,7 +25,7 @@ def take_report(driver: str) -> ResponseReturnValue:
     if request.query_string:
         url += "?" + request.query_string.decode("latin-1")
     headers = {name.lower(): value for name, value in request.headers}
-    receiving.receive(driver, Callback(url, headers, raw_body(64 * KIB)))
+    receiving.receive(driver, Callback(url, headers, raw_body()))
     return {"status": "ok"}
 
 

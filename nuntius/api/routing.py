@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.routing import BaseConverter
 
-from nuntius import callers
+from nuntius import body_limits, callers, waiting_room
 from nuntius.errors import Invalid, Unauthenticated
 from nuntius.fields import checked
 
@@ -63,13 +63,15 @@ class Route:
     def handle(self, **path_values: str) -> Response:
         given: dict[str, object] = {}
         if "acting" in self.needs:
-            given["acting"] = callers.act_for(_key(), _organisation())
+            given["acting"] = acting = callers.act_for(_key(), _organisation())
+            waiting_room.count_against(acting.client.public_id, acting.caller.public_id)
         else:
-            given["caller"] = callers.identify(_key(), None)
+            given["caller"] = caller = callers.identify(_key(), None)
+            waiting_room.count_against((caller.named_client or caller).public_id, caller.public_id)
         if "query" in self.needs:
             given["query"] = checked(self.needs["query"], **request.args.to_dict())
         if "body" in self.needs:
-            given["body"] = _json_body(self.needs["body"], self.most_bytes)
+            given["body"] = _json_body(self.needs["body"])
         answer = self.view(**path_values, **given)
         return answer if isinstance(answer, Response) else respond(answer, next(iter(self.answers)))
 
@@ -88,7 +90,8 @@ def route(
     def add(view: ViewT) -> ViewT:
         added = Route(method, path, view, answers, get_type_hints(view), idempotent, most_bytes)
         ROUTES.append(added)
-        blueprint.add_url_rule(path, view.__name__, added.handle, methods=[method])
+        handle = body_limits.at_most(most_bytes)(added.handle)
+        blueprint.add_url_rule(path, view.__name__, handle, methods=[method])
         return view
 
     return add
@@ -100,7 +103,8 @@ def respond(answer: BaseModel | None, status: int) -> Response:
     return Response(answer.model_dump_json(by_alias=True), status, mimetype="application/json")
 
 
-def raw_body(most_bytes: int) -> bytes:
+def raw_body() -> bytes:
+    most_bytes = body_limits.current()
     # One byte more is let in: a body with no stated length is cut off silently at the limit.
     request.max_content_length = most_bytes + 1
     if (request.content_length or 0) > most_bytes or len(body := request.get_data()) > most_bytes:
@@ -108,8 +112,8 @@ def raw_body(most_bytes: int) -> bytes:
     return body
 
 
-def _json_body(model: type[BaseModel], most_bytes: int) -> BaseModel:
-    body = raw_body(most_bytes)
+def _json_body(model: type[BaseModel]) -> BaseModel:
+    body = raw_body()
     if len(body) > MOST_VALUES and _values_in(body) > MOST_VALUES:
         raise Invalid(("body", f"It may hold {MOST_VALUES:,} values at most."))
     try:

@@ -3,6 +3,7 @@
 from flask import Response, request
 from flask.typing import ResponseReturnValue
 
+from nuntius import body_limits
 from nuntius.api.public import blueprint
 from nuntius.api.routing import KIB, raw_body
 from nuntius.notifications import whatsapp_statuses
@@ -17,7 +18,8 @@ def confirm_whatsapp_address(account: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/v1/notify/report/whatsapp/<id:account>")
+@body_limits.at_most(LARGEST_REPORT)
 def take_whatsapp_report(account: str) -> ResponseReturnValue:
     signature = request.headers.get("X-Hub-Signature-256", "")
-    whatsapp_statuses.receive(account, signature, raw_body(LARGEST_REPORT))
+    whatsapp_statuses.receive(account, signature, raw_body())
     return {"status": "ok"}

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from flask import g, request, session, url_for
 
+from nuntius import waiting_room
 from nuntius.database import db
 from nuntius.errors import Forbidden, NotFound
 from nuntius.identity import members
@@ -76,6 +77,7 @@ def switch_to(public_id: str) -> None:
     if not chosen:
         raise NotFound("You are not a member of that organisation.")
     g.member, g.zone = chosen[0], ZoneInfo(chosen[0].organisation.timezone)
+    waiting_room.count_against(public_id)
     if len(memberships()) > 1:
         session["organisation"] = public_id
 

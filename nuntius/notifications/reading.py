@@ -1,26 +1,23 @@
 """Finding notifications and their deliveries, and waiting for their outcomes."""
 
-import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from sqlalchemy import Select, func, or_, select
 
+from nuntius import waiting_room
 from nuntius.callers import Acting
 from nuntius.database import db, run
-from nuntius.errors import NotFound
+from nuntius.errors import NotFound, TooMany
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, State
 from nuntius.paging import Page, page_of
 
 LONGEST_WAIT = 30
-# A process must keep threads free for sign-in codes, so few of its requests may wait long.
-MOST_WAITING = 2
-SHORT_WAIT = 1
 
 _LOOK_EVERY = 0.04
-_waiting = threading.BoundedSemaphore(MOST_WAITING)
 
 
 def find(acting: Acting, public_id: str) -> Notification:
@@ -76,17 +73,14 @@ def deliveries(
 
 def wait_for(public_id: str, seconds: float) -> None:
     """Return once nothing is queued or the time is up, and hold no connection meanwhile."""
-    may_wait_long = _waiting.acquire(blocking=False)
-    until = time.monotonic() + min(seconds, LONGEST_WAIT if may_wait_long else SHORT_WAIT)
+    until = time.monotonic() + min(seconds, LONGEST_WAIT)
     finished_at = select(Notification.finished_at).filter_by(public_id=public_id)
-    try:
+    # The notification is already accepted, so with no place to wait in it is answered at once.
+    with suppress(TooMany), waiting_room.place():
         while time.monotonic() < until and run(finished_at).scalar() is None:
             db.session.close()
             time.sleep(_LOOK_EVERY)
-    finally:
-        db.session.close()
-        if may_wait_long:
-            _waiting.release()
+    db.session.close()
 
 
 def _sent_by(acting: Acting) -> Select[Notification]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 wsgi_app = "nuntius.app:create_app()"
-worker_class = "gthread"
+worker_class = "nuntius.operations.web_worker.Worker"
 workers = 2
 threads = 4
 timeout = graceful_timeout = 60  # longer than any call to a provider can take

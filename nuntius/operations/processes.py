@@ -6,10 +6,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
 
 from flask import Flask
 
+from nuntius import body_limits, waiting_room
 from nuntius.logs import log
 from nuntius.operations.background import Background
 
@@ -25,6 +27,8 @@ def serve(address: str) -> NoReturn:
 def begin_web_process(worker: Any) -> Background | None:
     """With no Redis, each web process also sends. Leases keep them out of each other's way."""
     _settle_in()
+    worker.is_too_large = partial(body_limits.is_too_large, worker.wsgi)
+    waiting_room.enlarge(worker.wsgi, worker.keep_extra_threads)
     if worker.wsgi.extensions["config"].redis_url:
         return None
     background = _begin_sending(worker.wsgi)

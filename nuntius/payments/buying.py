@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from nuntius import clock, rate_limits
+from nuntius import clock, rate_limits, waiting_room
 from nuntius.database import db, transaction
 from nuntius.errors import Invalid, NotFound, TooMany
 from nuntius.identity import audit
@@ -25,6 +25,7 @@ GATEWAY_ANSWERS_WITHIN = timedelta(seconds=15)
 _UNMISTAKABLE = "23456789CDFGHJKMNPQRTVWX"  # when written by hand on a paying-in slip
 
 
+@waiting_room.place()  # first, so that a refusal leaves no payment behind
 def start(
     organisation: Organisation, buyer: Person, pack: str, gateway: str, press: str
 ) -> Payment:

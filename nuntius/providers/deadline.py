@@ -6,11 +6,14 @@ Nothing watches the clock: `sockets` gives each operation only the time that is 
 import math
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 LONGEST_SEND = 55.0  # with any wait for the pace, because a process must stop within 60
 LONGEST_QUESTION = 15.0  # a connection test, a balance or a look-up: a person may be waiting
+
+# Entered around every outside call. The app sets it, to limit how many web requests wait at once.
+around_calls: Callable[[], AbstractContextManager[None]] = nullcontext
 
 
 class _ThreadState(threading.local):
@@ -30,7 +33,8 @@ def within(seconds: float) -> Iterator[None]:
         _this_thread.began = now
     ends.append(min([now + seconds, *ends]))
     try:
-        yield
+        with around_calls():
+            yield
     finally:
         ends.pop()
 

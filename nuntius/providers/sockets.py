@@ -20,7 +20,8 @@ class TurnMissed(Exception):
 
 def resolve(host: str, port: int | None) -> list[str]:
     """The one step that cannot be cut short: only the system resolver's own time-outs bound it."""
-    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    with deadline.around_calls():
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(endpoint[0]) for *_, endpoint in found))
 
 

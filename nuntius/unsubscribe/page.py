@@ -7,8 +7,6 @@ from nuntius.mail import unsubscribing
 from nuntius.mail.unsubscribing import Reader
 from nuntius.web import error_pages, render
 
-LARGEST_BODY = 16 * 1024
-
 blueprint = Blueprint("unsubscribe", __name__, url_prefix="/unsubscribe")
 error_pages.serve(blueprint)
 
@@ -26,7 +24,6 @@ def act(token: str) -> Response:
     """Both buttons, and RFC 8058's one-click request, which must never get a redirect."""
     reader = unsubscribing.reader_of(token)
     unsubscribing.count_request(reader, acts=True)
-    request.max_content_length = LARGEST_BODY
     if "resubscribe" in request.form:
         unsubscribing.resubscribe(reader)
         return _page(reader, resubscribed=True)

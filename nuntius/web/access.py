@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 from flask import Blueprint, Response, g, request, url_for
 
+from nuntius import body_limits, waiting_room
 from nuntius.identity.people import Person
 from nuntius.web import error_pages, readers, security
 from nuntius.web.rendering import go_to, is_partial
@@ -30,7 +31,7 @@ class Door(ABC, Generic[WhoT]):
     not_for_you: str  # said to someone whose password is right, but whom it does not admit
 
     def __init__(self) -> None:
-        self._guards: dict[str | None, tuple[Mapping[str, WhoT | Literal["anyone"]], int]] = {}
+        self._guards: dict[str | None, Mapping[str, WhoT | Literal["anyone"]]] = {}
         self.blueprint = Blueprint(self.name, __name__, url_prefix=f"/{self.name}")
         self.blueprint.before_request(self._guard)
         self.blueprint.context_processor(lambda: {"door": self})
@@ -63,7 +64,8 @@ class Door(ABC, Generic[WhoT]):
         who = {method: allowed for method, allowed in methods if allowed}
 
         def add(view: ViewT) -> ViewT:
-            self._guards[f"{self.name}.{view.__name__}"] = who, most_bytes
+            self._guards[f"{self.name}.{view.__name__}"] = who
+            body_limits.at_most(most_bytes)(view)
             self.blueprint.add_url_rule(
                 path, None, view, methods=list(who), provide_automatic_options=False
             )
@@ -73,14 +75,15 @@ class Door(ABC, Generic[WhoT]):
 
     def _guard(self) -> Response | None:
         g.door = self
-        allowed, most_bytes = self._guards[request.endpoint]  # any other route fails for everyone
+        allowed = self._guards[request.endpoint]  # any other route fails for everyone
         who = allowed[request.method]
         if who != "anyone":
             person = readers.signed_in()
             if person is None:
                 return _to_sign_in()
+            waiting_room.count_against(person.email)
             self.authorise(person, who)
-        security.check_request(most_bytes)
+        security.check_request()
         return None
 
 

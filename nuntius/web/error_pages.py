@@ -1,7 +1,5 @@
 """Every error as a page that says what happened and what to do."""
 
-import math
-
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
@@ -48,7 +46,7 @@ def serve(blueprint: Blueprint, home: str | None = None) -> None:
         )
         response.status_code = status
         if isinstance(error, errors.TooMany):
-            response.headers["Retry-After"] = str(max(1, math.ceil(error.retry_after)))
+            response.headers.update(error.headers)
         if isinstance(error, MethodNotAllowed):
             response.allow.update(error.valid_methods or ())
         return response

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from zoneinfo import ZoneInfo
@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from flask import Response, stream_with_context
 from werkzeug.utils import secure_filename
 
+from nuntius import waiting_room
 from nuntius.database import db
 from nuntius.paging import Page, RecordT
 from nuntius.web.readers import zone
@@ -28,7 +29,10 @@ def download(name: str, header: Sequence[str], rows: Iterable[Sequence[object]])
 
     The session is closed between rows, so a record must be loaded with all that its row needs.
     """
-    response = Response(stream_with_context(_lines(chain([header], rows), zone())))
+    lines = _lines(chain([header], rows), zone())
+    first = next(lines)  # takes a place in the waiting room, while there is still time to refuse
+    response = Response(stream_with_context(chain([first], lines)))
+    response.call_on_close(lines.close)
     response.content_type = "text/csv; charset=utf-8"
     response.headers.set("Content-Disposition", "attachment", filename=secure_filename(name))
     return response
@@ -48,16 +52,17 @@ def marked(text: str) -> str:
     return f"'{text}" if _NEEDS_MARK.match(text) else text
 
 
-def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Iterator[str]:
-    db.session.close()  # here and below, so that no connection waits on a slow download
-    yield BYTE_ORDER_MARK
-    while some := list(islice(rows, ROWS_AT_A_TIME)):
-        written = io.StringIO()
-        # All text is quoted: where the separator is a semicolon, one could start a new cell.
-        writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([_cell(value, reader_zone) for value in row] for row in some)
-        db.session.close()
-        yield written.getvalue()
+def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Generator[str, None, None]:
+    with waiting_room.place():
+        db.session.close()  # here and below, so that no connection waits on a slow download
+        yield BYTE_ORDER_MARK
+        while some := list(islice(rows, ROWS_AT_A_TIME)):
+            written = io.StringIO()
+            # All text is quoted: where the separator is a semicolon, one could start a new cell.
+            writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
+            writer.writerows([_cell(value, reader_zone) for value in row] for row in some)
+            db.session.close()
+            yield written.getvalue()
 
 
 def _cell(value: object, reader_zone: ZoneInfo) -> str | int:

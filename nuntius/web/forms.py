@@ -35,6 +35,7 @@ class Form(FlaskForm):  # type: ignore[misc]
         csrf = False  # the door checks every POST, with a form or without
 
     status = 422  # of the page, if the form is refused
+    headers: Mapping[str, str] = {}  # likewise
 
     def validate(self, extra_validators: Any = None) -> bool:
         super().validate(extra_validators)
@@ -101,7 +102,7 @@ class _Refusals:
 
     def _show(self, error: Refusal) -> None:
         if isinstance(error, TooMany):
-            self._form.status = 429
+            self._form.status, self._form.headers = 429, error.headers
         if not isinstance(error, Invalid):
             self._form.refuse(None, str(error))
             return

@@ -15,6 +15,7 @@ def render(template: str, /, **context: object) -> Response:
     response = make_response(render_template(template, refused_form=refused, **context))
     if refused and not is_partial():  # htmx shows only a 200
         response.status_code = refused.status
+        response.headers.update(refused.headers)
     return response
 
 

@@ -8,6 +8,8 @@ from flask_wtf.csrf import generate_csrf, validate_csrf
 from werkzeug.exceptions import BadRequest
 from wtforms import ValidationError
 
+from nuntius import body_limits
+
 HTMX_VERSION = "2.0.11"
 HTMX_INTEGRITY = "sha384-2OatzQy1H+Zd/IIrjr1TcuDGqLXeHhbooAyJY1KdQMKnr4LZ22k31GBLdYKHmVjg"
 HTMX_URL = f"https://cdn.jsdelivr.net/npm/htmx.org@{HTMX_VERSION}/dist/htmx.min.js"
@@ -46,8 +48,8 @@ def let_forms_lead_to(*sources: str) -> None:
     g.form_targets = sources
 
 
-def check_request(most_bytes: int = USUAL_BODY) -> None:
-    request.max_content_length = request.max_form_memory_size = most_bytes
+def check_request() -> None:
+    request.max_content_length = request.max_form_memory_size = body_limits.current()
     if any("\x00" in value for _, value in request.args.items(multi=True)):
         raise BadRequest("The address holds a NUL character.")
     if request.method == "POST":

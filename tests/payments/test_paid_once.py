@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy.exc import IntegrityError
 
+from nuntius import waiting_room
 from nuntius.payments import buying
 from tests.standins.paystack import LOST, error, signed
 from tests.support.members import WEBHOOK, add_member, page_of, payment
@@ -24,7 +25,11 @@ def report(service, webhook):
 
 
 @on_both
-def test_the_return_the_webhook_and_the_sweep_race_and_add_once(service, school, paystack, bursar):
+def test_the_return_the_webhook_and_the_sweep_race_and_add_once(
+    service, school, paystack, bursar, monkeypatch
+):
+    monkeypatch.setattr(waiting_room, "BESIDE_THE_THREADS", waiting_room.Places(6, 6, 6))
+    waiting_room.enlarge(service.app, lambda _: None)  # so that every return can race
     order = bursar.order()
     presses = together(*[partial(bursar.post, "texts/buy", order)] * 3)
     assert [each.status_code for each in presses] == [303] * 3
