@@ -12,7 +12,7 @@ from nuntius.errors import NotFound
 from nuntius.fields import checked
 from nuntius.identity import passwords
 from nuntius.payments import following, gateways, money, packs, records, settling
-from nuntius.payments.gateways import PAYSTACK, Connection
+from nuntius.payments.gateways import Connection
 from nuntius.payments.packs import NewPack
 from nuntius.payments.settling import Remark
 from nuntius.web import receipts, redirect_to, render
@@ -62,6 +62,7 @@ def payments() -> Response:
         packs=packs.on_sale(),
         connected=gateways.connected(),
         offered=gateways.offered(),
+        connectable=gateways.connectable(),
         in_force=settings.current(),
         page=records.page(None, request.args.get("cursor")),
     )
@@ -86,18 +87,19 @@ def withdraw_pack(public_id: str) -> Response:
     return redirect_to(".payments", "The pack is no longer on sale.")
 
 
-@route(f"/gateway/{PAYSTACK}", get="admin", post="admin")
-def connect_paystack() -> Response:
-    stored = gateways.connected().get(PAYSTACK)
-    credentials = Credentials(gateways.fields_of(PAYSTACK), stored.credentials() if stored else {})
+@route("/gateway/<id:driver>", get="admin", post="admin")
+def connect_gateway(driver: str) -> Response:
+    stored = gateways.connected().get(driver)
+    credentials = Credentials(gateways.fields_of(driver), stored.credentials() if stored else {})
     form = credentials.added_to(GatewayForm)()
     if form.validate_on_submit():
         with form.refusals(credentials.places):
             connection = checked(Connection, credentials=credentials.typed_in(form))
             passwords.confirm(reader(), form.password.data or "")
-            gateways.connect(PAYSTACK, connection, actor())
-            return redirect_to(".payments", "Paystack is saved.")
-    return render("console/payments/paystack.html", form=form, webhook_url=gateways.webhook_url())
+            gateways.connect(driver, connection, actor())
+            return redirect_to(".payments", f"{driver.title()} is saved.")
+    page = "console/payments/gateway.html"
+    return render(page, driver=driver, form=form, webhook_url=gateways.webhook_url())
 
 
 @route("/gateway/<id:driver>/pause", post="admin")

@@ -31,7 +31,7 @@ class Field:
 
 def fields_of(driver: str) -> list[Field]:
     if driver not in DRIVERS:
-        raise NotFound(f"There is no mail driver {driver}. There are: {', '.join(DRIVERS)}.")
+        raise NotFound(DRIVERS.why_missing(driver))
     return fields_in(DRIVERS[driver].settings)
 
 

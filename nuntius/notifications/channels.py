@@ -3,14 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import entry_points
 
 from nuntius.errors import NotFound
 from nuntius.providers.channels.contract import ChannelDriver, Contact
-from nuntius.providers.channels.slack import Slack
-from nuntius.providers.channels.whatsapp import WhatsApp
-
-ENTRY_POINT_GROUP = "nuntius.channels"
+from nuntius.providers.channels.registry import DRIVERS
 
 
 @dataclass(frozen=True)
@@ -22,22 +18,22 @@ class Channel:
     driver: type[ChannelDriver] | None = None  # none for those that Nuntius carries itself
 
 
-def _driven(name: str, driver: type[ChannelDriver]) -> Channel:
+def _driven(name: str) -> Channel:
+    driver = DRIVERS[name]
     return Channel(name, driver.label, driver.contact, driver.takes, driver)
 
 
-@cache  # reading entry points opens a file for every installed package
+@cache
 def every() -> Mapping[str, Channel]:
     found = [
         Channel("email", "E-mail", "email", ("subject", "body", "format")),
         Channel("sms", "Text", "phone", ("body",)),
-        _driven("whatsapp", WhatsApp),
-        _driven("slack", Slack),
+        _driven("whatsapp"),
+        _driven("slack"),
         Channel("inbox", "Inbox", "id", ("subject", "body")),
     ]
     ours = [channel.name for channel in found]
-    added = entry_points(group=ENTRY_POINT_GROUP)
-    found += [_driven(each.name, each.load()) for each in added if each.name not in ours]
+    found += [_driven(name) for name in DRIVERS.added if name not in ours]
     return {channel.name: channel for channel in found}
 
 
@@ -47,5 +43,5 @@ def no_such() -> str:
 
 def find(name: str) -> Channel:
     if name not in every():
-        raise NotFound(no_such())
+        raise NotFound(DRIVERS.why_missing(name) if name in DRIVERS.broken else no_such())
     return every()[name]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Annotated
 
@@ -16,11 +16,19 @@ from nuntius.database import Base, db, run, transaction
 from nuntius.errors import Conflict, NotFound, refuse_any
 from nuntius.fields import Input
 from nuntius.identity import audit
+from nuntius.logs import log
+from nuntius.providers import contract, deadline
 from nuntius.providers.contract import NoAnswer
 from nuntius.providers.payments import paystack
-from nuntius.providers.payments.contract import Account, PaymentDriver
+from nuntius.providers.payments.contract import (
+    Account,
+    Charge,
+    Finding,
+    NotStarted,
+    PaymentDriver,
+    Started,
+)
 from nuntius.providers.payments.registry import DRIVERS
-from nuntius.providers.sms import contract
 from nuntius.vault import Unreadable, vault
 
 MANUAL, PAYSTACK, PRETEND = "manual", "paystack", "pretend"
@@ -67,13 +75,16 @@ def connected() -> dict[str, Gateway]:
 def offered() -> list[str]:
     """`manual` needs no connecting: it is offered once `billing.how_to_pay` says how."""
     stored = connected()
-    usable = {
-        PAYSTACK: PAYSTACK in stored,
-        PRETEND: PRETEND in stored and _may_pretend(),
-        MANUAL: bool(settings.current().how_to_pay),
-    }
+    usable = {driver: driver in stored for driver in DRIVERS}
+    usable[PRETEND] &= _may_pretend()
+    usable[MANUAL] = bool(settings.current().how_to_pay)
     paused = {driver for driver, gateway in stored.items() if gateway.paused}
     return [driver for driver in DRIVERS if usable[driver] and driver not in paused]
+
+
+def connectable() -> list[str]:
+    """The gateways that staff connect in the console."""
+    return [PAYSTACK, *DRIVERS.added]
 
 
 def checkout_schemes() -> list[str]:
@@ -84,6 +95,8 @@ def checkout_schemes() -> list[str]:
 
 def account_at(driver: str) -> Account:
     """Raises NoAnswer if the gateway cannot be spoken to at all."""
+    if driver not in DRIVERS:
+        raise NoAnswer(DRIVERS.why_missing(driver))
     if driver == PRETEND and not _may_pretend():
         raise NoAnswer("Pretend payments work only with NUNTIUS_ENV=development.")
     if missing_fields(driver, {}):
@@ -92,19 +105,53 @@ def account_at(driver: str) -> Account:
     return Account(gateway.credentials(), gateway.base_url) if gateway else Account({})
 
 
-def load(driver: str) -> PaymentDriver:
-    return DRIVERS[driver](account_at(driver))
+class Loaded:
+    """A gateway's driver, kept to a deadline. One that raises cannot stop the others' payments."""
+
+    def __init__(self, driver: type[PaymentDriver], account: Account) -> None:
+        self._driver = driver
+        self._account = account
+
+    def start(self, charge: Charge) -> Started | NotStarted:
+        try:
+            with _guarded():
+                return self._driver(self._account).start(charge)
+        except NoAnswer as error:
+            return NotStarted(str(error), may_exist=True)
+
+    def look_up(self, charge: Charge) -> Finding:
+        """Raises NoAnswer."""
+        with _guarded():
+            return self._driver(self._account).look_up(charge)
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    try:
+        with deadline.within(deadline.LONGEST_QUESTION):
+            yield
+    except NoAnswer:
+        raise
+    except Exception as error:
+        log.exception("driver_failed")
+        raise NoAnswer(f"The driver failed ({type(error).__name__}).") from None
+
+
+def load(driver: str) -> Loaded:
+    """Raises NoAnswer."""
+    account = account_at(driver)
+    return Loaded(DRIVERS[driver], account)
 
 
 def fields_of(driver: str) -> tuple[contract.Field, ...]:
     if driver not in DRIVERS:
-        raise NotFound(f"There is no gateway {driver}. There are: {', '.join(DRIVERS)}.")
+        raise NotFound(DRIVERS.why_missing(driver))
     return DRIVERS[driver].fields
 
 
 def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field]:
     credentials = _merged(driver, given)
-    return [each for each in fields_of(driver) if not credentials.get(each.name)]
+    return [each for each in fields_of(driver) if each.required and not credentials.get(each.name)]
 
 
 @transaction()

@@ -14,8 +14,9 @@ from nuntius.database import Base, db
 from nuntius.database.direct import as_time
 from nuntius.database.read_cache import SeldomChanging
 from nuntius.errors import NotFound
-from nuntius.providers.sms import driver_class, driver_names
+from nuntius.providers.sms import driver_class
 from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver
+from nuntius.providers.sms.registry import DRIVERS
 from nuntius.vault import Unreadable, Vault, vault
 
 Role = Literal["sending", "standby"]
@@ -97,8 +98,8 @@ def in_role(role: Role, among: dict[str, Provider]) -> Provider | None:
 
 
 def require_driver(driver: str) -> None:
-    if driver not in driver_names():
-        raise NotFound(f"There is no driver {driver}. There are: {', '.join(driver_names())}.")
+    if driver not in DRIVERS:
+        raise NotFound(DRIVERS.why_missing(driver))
 
 
 def find(driver: str) -> Provider:

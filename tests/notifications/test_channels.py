@@ -3,11 +3,9 @@
 import json
 import logging
 from datetime import datetime
-from importlib.metadata import EntryPoint
 
 import pytest
 
-from nuntius.notifications import channels
 from nuntius.providers.mail.contract import Accepted, DriverSettings
 from tests.standins import slack as slack_wire
 from tests.standins.server import Reply
@@ -23,6 +21,7 @@ from tests.support.notifications import (
     read,
     try_notify,
 )
+from tests.support.plug_ins import install  # noqa: F401  (a fixture)
 from tests.support.product import errors_of, numbers
 from tests.support.service import kill
 from tests.support.waiting import eventually
@@ -231,11 +230,8 @@ class Pager:
         return Accepted()
 
 
-def test_another_package_adds_a_channel_by_entry_point(school, monkeypatch, request):
-    added = EntryPoint("pager", f"{__name__}:Pager", channels.ENTRY_POINT_GROUP)
-    monkeypatch.setattr(channels, "entry_points", lambda group: [added] * (group == added.group))
-    channels.every.cache_clear()
-    request.addfinalizer(channels.every.cache_clear)
+def test_another_package_adds_a_channel_by_entry_point(school, install):  # noqa: F811
+    install("nuntius.channels", pager=f"{__name__}:Pager")
     put(school, "channel/pager", account={"tower": "Accra"})
     put(school, f"wording/{EVENT}/pager", body="Call {name}")
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Protocol
 
-from nuntius.providers.contract import Field
+# Part of this contract too, so that a payment driver needs no other.
+from nuntius.providers.contract import Field as Field
+from nuntius.providers.contract import NoAnswer as NoAnswer
 
 # `pending` is being approved, perhaps on a phone. `unpaid` and `failed` may yet become `paid`.
 # `unheard_of` says nothing of a charge that was started under another account's key.
@@ -30,7 +32,7 @@ class Charge:
 
 @dataclass(frozen=True)
 class Started:
-    checkout_url: str | None  # None: there is no page to pay on
+    checkout_url: str | None  # None only for `manual`, which has no page to pay on
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ from nuntius.providers.payments.contract import PaymentDriver
 from nuntius.providers.payments.manual import Manual
 from nuntius.providers.payments.paystack import Paystack
 from nuntius.providers.payments.pretend import Pretend
+from nuntius.providers.registry import Registry
 
-DRIVERS: dict[str, type[PaymentDriver]] = {
-    "paystack": Paystack,
-    "pretend": Pretend,
-    "manual": Manual,
-}
+DRIVERS: Registry[PaymentDriver] = Registry(
+    "gateway",
+    "nuntius.payment_drivers",
+    {"paystack": Paystack, "pretend": Pretend, "manual": Manual},
+)
