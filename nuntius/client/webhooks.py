@@ -1,20 +1,26 @@
 """Asking to hear of events, and checking that one came from Nuntius."""
 
-import base64
-import hmac
-import json
-import time
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Protocol
 
+import standardwebhooks
 from pydantic import Field
 
 from nuntius.client.connection import Routes, at
 from nuntius.client.errors import NuntiusError
 from nuntius.client.records import Pages, Record
 
-TOLERANCE = 5 * 60
+_MALFORMED = "A webhook-* header is missing or malformed."
+_STALE = "Its timestamp is over 5 minutes off: a replay, or a clock is wrong."
+# The library raises one kind of error, so only its words tell the causes apart.
+_CAUSES = {
+    "Missing required headers": _MALFORMED,
+    "Invalid Signature Headers": _MALFORMED,
+    "Message timestamp too old": _STALE,
+    "Message timestamp too new": _STALE,
+}
+_NO_MATCH = "No signature matches. Pass the body as it came, before any parsing."
 
 
 class Webhook(Record):
@@ -64,20 +70,17 @@ class Webhooks(Routes):
 
 def verify_webhook(body: bytes, headers: Headers, *secrets: str) -> Event:
     """The event in a request's raw body, if one of the secrets signed it in the last 5 minutes."""
-    keys = [base64.b64decode(each.strip().removeprefix("whsec_")) for each in secrets]
+    keys = [each.strip().removeprefix("whsec_") for each in secrets]
     if not keys or not all(keys):  # anyone can sign with an unset variable
         raise ValueError("Give the webhook's secret, which starts with whsec_.")
     given = {name.lower(): value for name, value in headers.items()}
-    try:
-        event_id, timestamp = given["webhook-id"], given["webhook-timestamp"]
-        signatures = given["webhook-signature"].encode("ascii").split()
-        signed = f"{event_id}.{timestamp}.".encode() + body
-        age = abs(int(time.time()) - int(timestamp))
-    except (KeyError, ValueError):
-        raise BadSignature("A webhook-* header is missing or malformed.") from None
-    right = [b"v1," + base64.b64encode(hmac.digest(key, signed, "sha256")) for key in keys]
-    if not any(hmac.compare_digest(one, other) for one in right for other in signatures):
-        raise BadSignature("No signature matches. Pass the body as it came, before any parsing.")
-    if age > TOLERANCE:
-        raise BadSignature("Its timestamp is over 5 minutes off: a replay, or a clock is wrong.")
-    return Event.model_validate(json.loads(body) | {"id": event_id})
+    for key in keys:
+        try:
+            content = standardwebhooks.Webhook(key).verify(body, given)
+        except standardwebhooks.WebhookVerificationError as error:
+            cause = _CAUSES.get(str(error), _NO_MATCH)
+        except UnicodeEncodeError:  # some servers pass on bytes that they could not decode
+            cause = _MALFORMED
+        else:
+            return Event.model_validate(content | {"id": given["webhook-id"]})
+    raise BadSignature(cause)

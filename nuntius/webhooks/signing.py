@@ -1,14 +1,14 @@
-"""Standard Webhooks, version 1 signatures."""
+"""The headers that sign an event as a Standard Webhook."""
 
-import base64
-import hmac
+from datetime import UTC, datetime
+
+from standardwebhooks import Webhook
 
 
 def signed_headers(secret: str, event_id: str, timestamp: int, body: bytes) -> dict[str, str]:
-    key = base64.b64decode(secret.removeprefix("whsec_"))
-    digest = hmac.digest(key, f"{event_id}.{timestamp}.".encode() + body, "sha256")
+    signed_at = datetime.fromtimestamp(timestamp, UTC)
     return {
         "webhook-id": event_id,
         "webhook-timestamp": str(timestamp),
-        "webhook-signature": f"v1,{base64.b64encode(digest).decode()}",
+        "webhook-signature": Webhook(secret).sign(event_id, signed_at, body),
     }

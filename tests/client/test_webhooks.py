@@ -1,4 +1,4 @@
-"""The verifier, against what another library signs."""
+"""Checking that an event came from Nuntius."""
 
 import base64
 from datetime import UTC, datetime, timedelta
@@ -32,11 +32,12 @@ def test_one_good_signature_under_one_of_the_secrets_is_enough():
         (BODY + " ", {}, {}, "No signature matches"),
         (BODY, {"secret": OTHER}, {}, "No signature matches"),
         (BODY, {}, {"Webhook-Id": "evt_2"}, "No signature matches"),
-        (BODY, {}, {"Webhook-Signature": ""}, "No signature matches"),
+        (BODY, {}, {"Webhook-Signature": ""}, "missing"),
         (BODY, {"minutes_ago": 6}, {}, "5 minutes off"),
         (BODY, {"minutes_ago": -6}, {}, "5 minutes off"),
         (BODY, {}, {"Webhook-Timestamp": "soon"}, "malformed"),
-        (BODY, {}, {"Webhook-Signature": "v1,é"}, "malformed"),
+        (BODY, {}, {"Webhook-Signature": "v1,é"}, "No signature matches"),
+        (BODY, {}, {"Webhook-Signature": "v1,\udcff"}, "malformed"),
     ],
 )
 def test_anything_else_is_refused_with_the_cause(body, signing, changed, cause):

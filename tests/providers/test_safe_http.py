@@ -11,6 +11,7 @@ import trustme
 from nuntius.providers import http, safe_http
 from nuntius.providers.safe_http import NotPublic, check_url
 from tests.standins import Receiver
+from tests.standins.raw import RawServer
 
 PUBLIC = "93.184.216.34"
 
@@ -180,6 +181,17 @@ def test_the_certificate_must_be_for_the_name(network, tls):
         assert post(network.url_for(port, "https")).status_code == 204
     with tls_server(tls) as port, pytest.raises(httpx.ConnectError, match="mismatch"):
         post(network.url_for(port, "https", name="other.test"))
+
+
+def test_a_new_tls_connection_is_still_used_after_a_wait_for_the_pace(network, tls):
+    def answer(peer):  # its session tickets arrive during the wait, and are no goodbye
+        with tls.wrap_socket(peer.connection, server_side=True) as encrypted:
+            encrypted.recv(4096)
+            encrypted.sendall(b"HTTP/1.1 204 No Content\r\n\r\n")
+            encrypted.recv(4096)
+
+    with RawServer(answer) as server, http.before_write(lambda: time.sleep(0.1)):
+        assert post(network.url_for(server.port, "https")).status_code == 204
 
 
 def test_an_answer_that_trickles_in_runs_out_of_time(network, tls):

@@ -1,17 +1,16 @@
 """Resend's callbacks, which are signed as Standard Webhooks under other header names."""
 
-import base64
-import hmac
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
-from nuntius.providers import signatures, untrusted
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from nuntius.providers import untrusted
 from nuntius.providers.contract import BadSignature
 from nuntius.providers.mail import bounces
 from nuntius.providers.mail.contract import Event, Outcome, Report
 from nuntius.providers.mail.resend import RECORD_TAG
 from nuntius.providers.untrusted import JsonObject, as_list, as_object
-
-FRESH_FOR = 300  # seconds; each retry is signed anew
 
 
 def read_event(headers: Mapping[str, str], body: bytes, secrets: Collection[str]) -> Event:
@@ -30,20 +29,14 @@ def read_event(headers: Mapping[str, str], body: bytes, secrets: Collection[str]
 
 
 def _verified_id(headers: Mapping[str, str], body: bytes, secrets: Collection[str]) -> str:
-    event_id = untrusted.identifier(headers.get("svix-id"))
-    if event_id is None or not secrets:
-        raise BadSignature
-    timestamp = headers.get("svix-timestamp", "")
-    signatures.require_fresh(timestamp, within=FRESH_FOR)
-    signed = f"{event_id}.{timestamp}.".encode() + body
-    right = [_signature(secret, signed) for secret in secrets]
-    signatures.require_match(headers.get("svix-signature", "").split(), *right)
-    return event_id
-
-
-def _signature(secret: str, signed: bytes) -> str:
-    key = base64.b64decode(secret.removeprefix("whsec_"))
-    return f"v1,{base64.b64encode(hmac.digest(key, signed, 'sha256')).decode()}"
+    if event_id := untrusted.identifier(headers.get("svix-id")):
+        parts = ("id", "timestamp", "signature")
+        renamed = {f"webhook-{part}": headers.get(f"svix-{part}", "") for part in parts}
+        for secret in secrets:
+            with suppress(WebhookVerificationError):
+                Webhook(secret).verify(body, renamed, json_parse=False)
+                return event_id
+    raise BadSignature("The signature is missing or wrong, or its timestamp is not recent.")
 
 
 def _finding(word: str, data: JsonObject) -> tuple[Outcome, str | None] | None:
