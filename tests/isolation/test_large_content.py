@@ -15,6 +15,7 @@ from nuntius.sms.wording import composing
 from tests.support.mail import addresses, school, smtp  # noqa: F401  (fixtures)
 from tests.support.notifications import EVENT, finished, notify, outcomes, put, try_notify
 from tests.support.product import created, errors_of, numbers
+from tests.support.service import Service
 from tests.support.staff import signed_in
 
 EXPANDS = "<p>" + "".join(f"<b x={n}>" for n in range(300)) + "<p>x" * 800
@@ -148,6 +149,20 @@ def test_a_shared_body_is_shown_guarded_and_goes_with_its_last_email(service, sc
     later(days=400)
     assert service.run("purge")["emails"] == 12
     assert service.sql("SELECT count(*) FROM email_bodies") == [(0,)]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_shared_body_moves_to_postgresql(service, school, smtp, postgresql, request):
+    first = send_newsletter(school, 1)["deliveries"][0]["email"]
+    target = Service(service.data_dir, database_url=postgresql.create("moved_bodies"))
+    request.addfinalizer(target.close)
+    service.close()
+
+    target.run("move")
+
+    service.reconfigure(database_url=postgresql.url("moved_bodies"))
+    assert "Dear Parent 000, Term starts on Monday" in signed_in(service).read(f"email/{first}")
+    assert send_newsletter(school, 11)["counts"]["sent"] == 11
 
 
 def test_mute_patterns_compile_no_regular_expression(school, watch):
