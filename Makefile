@@ -10,7 +10,7 @@ run: $(READY)
 # Most tests wait on sockets and workers, so more run at once than there are cores.
 test: $(READY)
 	@$(BIN)/python -m compileall -q nuntius
-	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

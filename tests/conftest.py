@@ -3,11 +3,15 @@
 import gc
 import os
 import shutil
-from contextlib import ExitStack
+import tempfile
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 import time_machine
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
 
 from tests.standins import Arkesel, Receiver, Sailup, Twilio
 from tests.support import servers, shortcuts
@@ -16,6 +20,8 @@ from tests.support.databases import Databases
 from tests.support.forking import Forked
 from tests.support.service import Service
 
+MEMORY = Path("/dev/shm")
+
 for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
     del os.environ[name]  # a developer's own database must never be the one under test
 
@@ -23,10 +29,15 @@ gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the ti
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _without_repeated_costs():
+def _without_repeated_costs(tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp()
+    templates = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "templates"
+    templates.mkdir(exist_ok=True)
+    compiled = FileSystemBytecodeCache(templates)
     gc.freeze()  # or every collection walks all that the tests have imported
     with pytest.MonkeyPatch.context() as patch:
         shortcuts.take(patch.setattr)
+        patch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
         patch.setattr(Service, "start_process", Forked)
         yield
 
@@ -74,17 +85,27 @@ def _migrate(data_dir, **config):
     return data_dir
 
 
+@contextmanager
+def _data_dir():
+    """In memory if there is room, since SQLite waits for the disk at every commit."""
+    in_memory = MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2**30
+    with tempfile.TemporaryDirectory(prefix="nuntius-", dir=MEMORY if in_memory else None) as name:
+        yield Path(name)
+        for log in Path(name).glob("*.log"):
+            print(log.read_text())  # pytest shows it if the test has failed
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request):
     return request.param
 
 
 @pytest.fixture
-def make_service(database, request, tmp_path_factory):
+def make_service(database, request):
     with ExitStack() as stack:
 
         def make():
-            data_dir, config = tmp_path_factory.mktemp("data"), {}
+            data_dir, config = stack.enter_context(_data_dir()), {}
             if database == "sqlite":
                 shutil.copy(request.getfixturevalue("migrated_sqlite"), data_dir)
             else:

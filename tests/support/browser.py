@@ -9,19 +9,23 @@ from tests.support.servers import NotInstalled
 
 PHONE = {"width": 390, "height": 844}
 DESKTOP = {"width": 1280, "height": 900}
+# The headless shell has no window to draw, and takes a third of the time.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
+# No emulated graphics card, and no new process for each page.
+OPTIONS = ["--disable-gpu", "--disable-software-rasterizer", "--disable-site-isolation-trials"]
 
 
 def chromium():
     """A context manager that gives the browser."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
-        raise NotInstalled("Chromium is not installed. On Debian: apt-get install chromium")
+        raise NotInstalled(f"Chromium is not installed. On Debian: apt-get install {PROGRAMS[0]}")
     return _launched(program)
 
 
 @contextmanager
 def _launched(program):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program, args=OPTIONS)
         yield browser
         browser.close()

@@ -5,7 +5,6 @@ from functools import partial
 
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
-from jinja2 import BytecodeCache
 from sqlalchemy.util import LRUCache
 from werkzeug.routing import Map
 from werkzeug.security import generate_password_hash
@@ -19,7 +18,6 @@ def take(patch):
     """`patch` is called as `setattr` is."""
     patch(Flask, "url_map_class", _SharedRoutes)
     patch(SQLAlchemy, "_make_engine", _sharing_compiled_sql(SQLAlchemy._make_engine))
-    patch(Flask, "jinja_options", {"bytecode_cache": _CompiledTemplates()})
     quick_hash = partial(generate_password_hash, method="scrypt:256:8:1")
     patch(passwords, "generate_password_hash", quick_hash)
 
@@ -58,14 +56,3 @@ def _sharing_compiled_sql(make_engine):
         return engine
 
     return shared
-
-
-class _CompiledTemplates(BytecodeCache):
-    def __init__(self):
-        self._code = {}
-
-    def load_bytecode(self, bucket):
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket):
-        self._code[bucket.key, bucket.checksum] = bucket.code
