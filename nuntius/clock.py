@@ -1,9 +1,11 @@
 """Times are UTC. Days and months are those of the Service's time zone."""
 
 from calendar import monthrange
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from nuntius.config import config
+
+MAY_DIFFER_BY = timedelta(seconds=1)  # between hosts whose clocks are right
 
 
 def now() -> datetime:

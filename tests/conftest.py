@@ -18,6 +18,7 @@ from tests.support import servers, shortcuts
 from tests.support.browser import chromium
 from tests.support.databases import Databases
 from tests.support.forking import Forked
+from tests.support.plug_ins import install  # noqa: F401  (a fixture)
 from tests.support.service import Service
 
 MEMORY = Path("/dev/shm")

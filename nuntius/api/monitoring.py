@@ -41,7 +41,8 @@ def check_health() -> ResponseReturnValue:
 def check_readiness() -> ResponseReturnValue:
     """200 even with nothing sending: what is accepted meanwhile is safe, so do not refuse it."""
     found = cast(Readiness, current_app.extensions["readiness"]).find()
-    answer = {"status": "ok" if found.is_sending else "not_sending", "sending": found.is_sending}
+    status = "not_sending" if not found.is_sending else "degraded" if found.set_aside else "ok"
+    answer = {"status": status, "sending": found.is_sending, "set_aside": found.set_aside}
     if cause := found.cannot_accept:
         answer |= {"status": "not_accepting", "cause": cause, "detail": _SENTENCES[cause]}
     return answer, 503 if cause else 200

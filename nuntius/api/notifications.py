@@ -11,11 +11,11 @@ from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
+from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.fields import Code, Reference
 from nuntius.notifications import accepting, queueing, reading, records, states
 from nuntius.notifications.records import Progress, State, uid_of
 from nuntius.notifications.requests import NotificationRequest
-from nuntius.outbox.delivery_hooks import Outcome
 
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,9})\b', re.IGNORECASE)
 

@@ -7,8 +7,8 @@ from nuntius import body_limits
 from nuntius.api.routing import KIB, raw_body
 from nuntius.config import config
 from nuntius.errors import NotFound
-from nuntius.providers.sms import driver_names
 from nuntius.providers.sms.contract import Callback
+from nuntius.providers.sms.registry import DRIVERS
 from nuntius.sms.reports import receiving
 from nuntius.sms.wording import links
 
@@ -18,7 +18,7 @@ blueprint = Blueprint("public", __name__)
 @blueprint.route("/v1/notify/report/<id:driver>", methods=["GET", "POST"])
 @body_limits.at_most(64 * KIB)
 def take_report(driver: str) -> ResponseReturnValue:
-    if driver not in driver_names():
+    if driver not in DRIVERS:
         raise NotFound("There is no such provider.")
     # From our own configured address: the Host header is the sender's to choose.
     url = config().base_url + request.path

@@ -13,6 +13,8 @@ from nuntius.cli.common import (
     in_app,
     key_values,
 )
+from nuntius.dispatch import quotas
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.identity import organisations
@@ -25,9 +27,11 @@ own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")
 set_option = click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting.")
 
 
-def _mailer_shown(record: mailers.Mailer) -> Record:
-    limits = ("per_second", "in_flight", "monthly_quota", "month_starts_on", "used_this_month")
-    return fields(record, "name", "driver", *limits, "last_error")
+def _mailer_shown(record: ProviderAccount) -> Record:
+    limits = ("per_second", "in_flight", "monthly_quota", "month_starts_on")
+    used = {"used_this_month": quotas.used_this_month(record)}
+    health = fields(record, "resting_since", "last_error")
+    return fields(record, "name", "driver", *limits) | used | health
 
 
 def _outcome(tested: Tested) -> Answer:
@@ -116,14 +120,15 @@ def list_emails(count: int) -> Answer:
 @click.argument("org")
 @set_option
 @click.option("--from", "from_address", metavar="ADDRESS", help="What it sends from.")
+@click.option("--per-second", type=int, help="The most letters in any second; 0 for no limit.")
 @click.option("--on/--off", "active", default=None, help="A new account is on.")
 @in_app
 def set_account(org: str, pairs: tuple[str, ...], **given: object) -> Answer:
     """Set or update the account that carries all of an organisation's mail."""
     wanted = checked(own_accounts.AccountChange, settings=key_values(pairs), **given)
     account = own_accounts.change(organisations.find(org), wanted, actor())
-    settings = drivers.without_secrets(own_accounts.DRIVER, account.sealed_settings)
-    return {**fields(account, "active", "from_address"), **settings}
+    settings = drivers.without_secrets(account)
+    return {**fields(account, "active", "from_address", "per_second"), **settings}
 
 
 @own_smtp.command("test")

@@ -15,6 +15,7 @@ from nuntius.cli.common import (
     in_app,
     key_values,
 )
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.fields import checked
 from nuntius.sms import connecting, providers
 from nuntius.sms.connecting import Connection
@@ -26,8 +27,13 @@ driver_argument = click.argument("driver")
 
 
 def _shown(driver: str) -> Record:
-    shown = ("driver", "role", "paused", "per_second", "in_flight", "group_size", "callback_url")
-    return fields(providers.find(driver), *shown)
+    account = providers.find(driver)
+    return _described(account) | {"callback_url": providers.callback_url(account)}
+
+
+def _described(account: ProviderAccount) -> dict[str, object]:
+    limits = fields(account, "paused", "per_second", "in_flight", "group_size")
+    return {"driver": account.driver, "role": providers.role_of(account), **limits}
 
 
 @provider.command("connect")
@@ -87,9 +93,8 @@ def resume(driver: str) -> Answer:
 @in_app
 def list_providers() -> Answer:
     """Show each provider and how it is doing."""
-    shown = ("driver", "role", "paused", "per_second", "in_flight", "group_size")
     health = ("balance", "balance_unit", "last_report_at", "resting_since", "last_error")
-    return [fields(each, *shown, *health) for each in providers.connected().values()]
+    return [_described(each) | fields(each, *health) for each in providers.connected().values()]
 
 
 @click.command("sender")

@@ -5,13 +5,18 @@ from wtforms import StringField
 
 from nuntius.console.credentials import Credentials
 from nuntius.console.routing import actor, route
+from nuntius.database import db
+from nuntius.dispatch import quotas
 from nuntius.errors import Invalid
+from nuntius.identity.organisations import Organisation
 from nuntius.mail import mailers
+from nuntius.outbox import set_aside
 from nuntius.providers.contract import NoAnswer
 from nuntius.providers.mail.contract import Tested
 from nuntius.providers.mail.registry import DRIVERS as MAIL_DRIVERS
-from nuntius.providers.sms import driver_names
 from nuntius.providers.sms.contract import Balance
+from nuntius.providers.sms.registry import DRIVERS
+from nuntius.reporting import account_health
 from nuntius.reporting import channels as health
 from nuntius.sms import balance_check, connecting, providers
 from nuntius.sms.connecting import Connection
@@ -51,15 +56,21 @@ def channels() -> Response:
         days_judged=health.DAYS_JUDGED,
         texts_due=texts_due,
         watching=texts_due > 0 and health.can_move(found),
-        unconnected=[driver for driver in driver_names() if driver not in connected],
-        mailers=mailers.in_order(),
+        unconnected=[driver for driver in sorted(DRIVERS) if driver not in connected],
+        mailers={each: quotas.used_this_month(each) for each in mailers.in_order()},
+        clients_resting={
+            it: db.session.get(Organisation, it.organisation_id)
+            for it in account_health.clients_resting()
+        },
+        health_of=account_health.of,
+        set_aside=set_aside.count(),
         mail_drivers=list(MAIL_DRIVERS),
     )
 
 
 @route("/provider/<id:driver>", get="admin", post="admin")
 def provider(driver: str) -> Response:
-    credentials = Credentials(connecting.fields_of(driver), connecting.over_those_saved(driver, {}))
+    credentials = Credentials(connecting.fields_of(driver), connecting.saved_credentials(driver))
     saved, tested = providers.connected().get(driver), None
     form = credentials.added_to(ProviderForm)(obj=saved)
     if not connecting.takes_groups(driver):
@@ -67,8 +78,6 @@ def provider(driver: str) -> Response:
     if form.validate_on_submit():
         with form.refusals(credentials.places):
             address = (form.base_url.data or "").strip()
-            if saved and address not in ("", saved.base_url):
-                credentials.require_secrets(form)
             typed = credentials.typed_in(form)
             connection = form.read(Connection, credentials=typed, base_url=address)
             if "test" in request.form:

@@ -5,7 +5,6 @@ from typing import Protocol, TypeVar
 
 from wtforms import BooleanField, PasswordField, SelectField, StringField
 
-from nuntius.errors import refuse_any
 from nuntius.web import words
 from nuntius.web.forms import Form, options
 
@@ -49,14 +48,6 @@ class Credentials:
             if value or not each.secret or form.data.get(f"remove_{name}"):
                 typed[each.name] = value if each.secret else value.strip()
         return typed
-
-    def changes(self, name: str, form: Form) -> bool:
-        return self.typed_in(form).get(name) != self._saved.get(name)
-
-    def require_secrets(self, form: Form) -> None:
-        """For a new address. Were a saved secret sent there, it could be read after all."""
-        kept = self._saved.keys() - self.typed_in(form).keys()
-        refuse_any((name, "Type it again, since the address has changed.") for name in sorted(kept))
 
     def _field(self, wanted: Wanted) -> object:
         label, saved = _label(wanted), self._saved.get(wanted.name)

@@ -5,10 +5,11 @@ from wtforms import StringField
 
 from nuntius.console.credentials import Credentials
 from nuntius.console.routing import actor, route
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.credentials import readable
 from nuntius.errors import Invalid
 from nuntius.mail import connecting, drivers, mailers
 from nuntius.mail.connecting import Connection
-from nuntius.mail.mailers import Mailer
 from nuntius.providers.mail.registry import DRIVERS
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, NumberField
@@ -41,6 +42,12 @@ def move_mailer_up(name: str) -> Response:
     return redirect_to(".channels", f"{name} is tried earlier.")
 
 
+@route("/mailer/<id:name>/resume", post="admin")
+def resume_mailer(name: str) -> Response:
+    connecting.end_rest(name, actor())
+    return redirect_to(".channels", f"{name} is being tried again.")
+
+
 @route("/mailer/<id:name>/remove", get="admin", post="admin")
 def remove_mailer(name: str) -> Response:
     found, form = mailers.find(name), Form()
@@ -50,10 +57,10 @@ def remove_mailer(name: str) -> Response:
     return render("console/channels/remove_mailer.html", mailer=found, form=form)
 
 
-def _connect(driver: str, saved: Mailer | None) -> Response:
+def _connect(driver: str, saved: ProviderAccount | None) -> Response:
     name, tested = saved.name if saved else None, None
     credentials = Credentials(
-        drivers.fields_of(driver), drivers.readable(saved.sealed_settings if saved else None)
+        drivers.fields_of(driver), readable(saved.sealed_settings if saved else None)
     )
     usual = {"per_second": DRIVERS[driver].usual_pace, "in_flight": connecting.USUAL_IN_FLIGHT}
     form = credentials.added_to(MailerForm)(obj=saved, name=driver, month_starts_on=1, **usual)
@@ -61,8 +68,6 @@ def _connect(driver: str, saved: Mailer | None) -> Response:
         del form.name
     if form.validate_on_submit():
         with form.refusals(credentials.places):
-            if credentials.changes("host", form):
-                credentials.require_secrets(form)
             if "test" not in request.form:
                 return _save(driver, name, form, credentials)
             tested = connecting.try_out(driver, credentials.typed_in(form), name)

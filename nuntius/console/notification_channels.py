@@ -7,9 +7,10 @@ from nuntius.console.notification_owners import OWNER_PATH, find_place
 from nuntius.console.routing import actor, route
 from nuntius.errors import NotFound
 from nuntius.fields import checked
-from nuntius.mail import transports
+from nuntius.mail import routes
 from nuntius.notifications import channels, own_accounts, switches
 from nuntius.notifications.own_accounts import ChannelChange
+from nuntius.reporting import account_health
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import Form
 
@@ -17,6 +18,7 @@ from nuntius.web.forms import Form
 @route(f"{OWNER_PATH}/channels", get="staff")
 def notification_channels(public_id: str, code: str) -> Response:
     place, every = find_place(public_id, code), channels.every()
+    own = {name: own_accounts.in_use(place.owner, name) for name in every}
     return render(
         "console/notifications/channels.html",
         place=place,
@@ -27,7 +29,8 @@ def notification_channels(public_id: str, code: str) -> Response:
             for name, channel in every.items()
             if own_accounts.fields_of(channel)
         },
-        can_mail=transports.can_send(*place.owner),
+        health={name: account_health.of(account) for name in every if (account := own.get(name))},
+        can_mail=routes.can_send(*place.owner),
     )
 
 

@@ -40,4 +40,4 @@ def raise_notice(organisation_id: int, notice: Notice, credit: int, mark: int) -
     public_id, now = new_id("ntc"), clock.now()
     about = {"public_id": public_id, "organisation_id": organisation_id, "notice": notice}
     insert_many(WaitingNotice, [{**about, **data, "raised_at": now}])
-    tasks.add(tasks.NewTask(LANE, public_id, now, max_attempts=1))
+    tasks.add(tasks.NewTask(LANE, public_id))

@@ -3,12 +3,11 @@
 Reads run outside any transaction. Every write happens inside `transaction()`, and takes its row
 locks in this order, by key within each table:
 
-    lease, outbox, providers, texts, bulk sends, monthly counts, payments, receipt count,
+    lease, outbox, provider accounts, texts, bulk sends, monthly counts, payments, receipt count,
     balances, usage, gateways, notifications
 """
 
 from nuntius.database.bulk_insert import insert_many
-from nuntius.database.direct import Direct
 from nuntius.database.engine import OUTAGES
 from nuntius.database.prepared import Prepared, among, bindparams, upsert
 from nuntius.database.schema import Base, Id, db
@@ -17,7 +16,6 @@ from nuntius.database.transactions import after_commit, run, transaction
 __all__ = [
     "OUTAGES",
     "Base",
-    "Direct",
     "Id",
     "Prepared",
     "after_commit",

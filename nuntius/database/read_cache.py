@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from nuntius.database.direct import Direct
 from nuntius.database.prepared import Prepared
 from nuntius.database.transactions import Values
 
@@ -16,17 +15,6 @@ _reused: ContextVar[Reads | None] = ContextVar("reused", default=None)
 
 class CachedRead(Prepared):
     """Inside `reusing`, it runs once for each set of values. Elsewhere it runs every time."""
-
-    def run(self, values: Values) -> list[Any]:
-        if (reads := _reused.get()) is None:
-            return super().run(values)
-        if (key := (self, repr(values))) not in reads:
-            reads[key] = super().run(values)
-        return reads[key]
-
-
-class SeldomChanging(Direct):
-    """A read whose rows are reused inside `reusing`, and nowhere else."""
 
     def run(self, values: Values) -> list[Any]:
         if (reads := _reused.get()) is None:

@@ -1,1 +1,1 @@
-"""E-mail: accepting it, the transports that carry it, and what providers report of it."""
+"""E-mail: accepting it, the mailers that carry it, and what providers report of it."""

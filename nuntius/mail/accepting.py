@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -12,18 +13,18 @@ from nuntius.config import config
 from nuntius.content.addresses import BadAddress, normalise
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, db, insert_many, transaction
+from nuntius.dispatch.delivery_hooks import DeliveryRef
 from nuntius.errors import Invalid
-from nuntius.identity.products import Product
+from nuntius.identity.products import NO_PRODUCT, Product
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
-from nuntius.mail import bodies, queue, rendering, states
+from nuntius.mail import bodies, rendering, routes, states
 from nuntius.mail.bodies import SharedBody
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.mail.states import Change
-from nuntius.mail.transports import NONE_CONNECTED, Transports
 from nuntius.outbox import tasks
-from nuntius.outbox.delivery_hooks import DeliveryRef
+from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask
 
 
@@ -62,14 +63,14 @@ def accept_leg(
     """One person's e-mail of a notification. `body` and `filling` stand in for the request's."""
     drafted = _draft(acting, request, {"html": "", "text": "", "filling": filling})
     as_leg = {"body_id": bodies.keep(body), "leg_of": leg.delivery_id, "uid": uid}
-    priority = queue.ANNOUNCEMENT if leg.in_crowd else drafted.priority
+    priority = BULK if leg.in_crowd else drafted.priority
     return accept(replace(drafted, columns={**drafted.columns, **as_leg}, priority=priority))
 
 
 def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> Draft:
     client, is_announcement = acting.client, request.kind == "announcement"
     from_address = _product_address(client)
-    if from_address is None and Transports().own_account(client.id, client.product_id) is None:
+    if from_address is None and not routes.has_own_account(client.id, client.product_id):
         raise Invalid(
             (
                 "from",
@@ -86,7 +87,7 @@ def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> D
         **request.model_dump(include={"kind", "reference", "reply_to", "subject"}),
         **words,
     }
-    priority = queue.ANNOUNCEMENT if is_announcement else queue.TRANSACTIONAL
+    priority = BULK if is_announcement else SINGLE
     if not client.settings.suspended:
         return Draft(columns, request.to, priority)
     turned_down = vars(SUSPENDED) | {"finished_at": clock.now()}
@@ -106,31 +107,26 @@ def accept(draft: Draft) -> Email:
     db.session.add(email)
     db.session.flush()
     recipients = _add_recipients(email, draft.to)
-    transports = Transports().in_order(email.organisation_id, email.product_id)
-    if cannot_go := draft.cannot_go or (None if transports else NONE_CONNECTED):
+    can_send = routes.can_send(email.organisation_id, email.product_id)
+    if cannot_go := draft.cannot_go or (None if can_send else routes.NONE_CONNECTED):
         states.apply([Change(recipient, "failed", *cannot_go) for recipient in recipients])
         return email
-    tasks.add(
-        *(
-            NewTask(
-                transports[0].lane,
-                recipient,
-                email.created_at,
-                queue.MOST_ATTEMPTS,
-                priority=draft.priority,
-                organisation_id=email.organisation_id or 0,
-                correlation_id=email.correlation_id,
-                secret=draft.secret,
-            )
-            for recipient in recipients
-        )
+    line = Line(email.organisation_id or 0, email.product_id or NO_PRODUCT, draft.priority)
+    waiting = partial(
+        NewTask,
+        routes.LANE,
+        line=line,
+        expires_at=email.created_at + routes.LONGEST_WAIT,
+        correlation_id=email.correlation_id,
+        secret=draft.secret,
     )
+    tasks.add(*map(waiting, recipients))
     return email
 
 
 def _add_recipients(email: Email, to: Sequence[Addressee]) -> list[str]:
     """An address that is given twice is written to once."""
-    waiting = {"state": "queued", "at": email.created_at, "rounds": 0, "passed_over": ""}
+    waiting = {"state": "queued", "at": email.created_at}
     rows: dict[str, dict[str, Any]] = {}
     for each in to:
         who = {"email_id": email.id, "address": each.email, "name": each.name or None}

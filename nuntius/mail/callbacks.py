@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from nuntius import rate_limits, settings
 from nuntius.config import config
+from nuntius.dispatch import credentials
 from nuntius.errors import Forbidden, Unauthenticated
-from nuntius.mail import drivers, mailers, reports
+from nuntius.mail import mailers, reports
 from nuntius.providers.contract import BadSignature
 from nuntius.providers.mail import resend_reports, ses, sns
 from nuntius.providers.mail.contract import Event
@@ -28,7 +29,7 @@ def receive_from_ses(body: bytes) -> None:
 
 
 def receive_from_resend(headers: Mapping[str, str], body: bytes) -> None:
-    stored = [drivers.readable(each.sealed_settings) for each in mailers.in_order()]
+    stored = [credentials.readable(each.sealed_settings) for each in mailers.in_order()]
     secrets = [each["webhook_secret"].strip() for each in stored if "webhook_secret" in each]
     try:
         event = resend_reports.read_event(headers, body, secrets)

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from nuntius import clock
 from nuntius.database import db, transaction
+from nuntius.dispatch import credentials, health
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.credentials import Values
 from nuntius.errors import Conflict, Invalid
 from nuntius.fields import LARGEST_COUNT, Code, Input
 from nuntius.identity import audit
-from nuntius.mail import drivers, mailers
-from nuntius.mail.drivers import Values
-from nuntius.mail.mailers import Mailer
+from nuntius.mail import drivers, mailers, routes
 from nuntius.providers.mail.contract import Tested
 from nuntius.providers.mail.registry import DRIVERS
 
@@ -32,16 +32,13 @@ class Connection(Input):
 
 
 @transaction()
-def connect(driver: str, connection: Connection, actor: str) -> Mailer:
+def connect(driver: str, connection: Connection, actor: str) -> ProviderAccount:
     """A new name joins the end of the chain, and a known one is updated where it stands."""
     mailer = mailers.named(connection.name)
     values = _values_for(driver, mailer, connection.settings)
     before = _described(mailer) if mailer else None
     mailer = mailer or _appended(driver, connection.name)
-    if before is None or values != drivers.readable(mailer.sealed_settings):
-        mailer.settings_changed_at = clock.now()
-        mailer.last_error = mailer.last_error_at = None
-    mailer.sealed_settings = drivers.seal(values)
+    credentials.save(mailer, values)
     for name, value in connection.model_dump(include=set(_LIMITS), exclude_none=True).items():
         setattr(mailer, name, value or None)
     db.session.add(mailer)
@@ -69,6 +66,12 @@ def put_first(names: Sequence[str], actor: str) -> None:
 
 
 @transaction()
+def end_rest(name: str, actor: str) -> None:
+    health.end_rest(mailers.find(name))
+    audit.record(actor, "mailer.resumed", name)
+
+
+@transaction()
 def remove(name: str, actor: str) -> None:
     """What was waiting for it goes to the rest of the chain."""
     mailer = mailers.find(name)
@@ -76,22 +79,23 @@ def remove(name: str, actor: str) -> None:
     db.session.delete(mailer)
 
 
-def _values_for(driver: str, mailer: Mailer | None, given: Values) -> Values:
+def _values_for(driver: str, mailer: ProviderAccount | None, given: Values) -> Values:
     if mailer and mailer.driver != driver:
         raise Conflict(f"The mailer {mailer.name} uses {mailer.driver}. Choose another name.")
-    return drivers.merged(driver, mailer.sealed_settings if mailer else None, given)
+    return drivers.merged(driver, mailer, given)
 
 
-def _appended(driver: str, name: str) -> Mailer:
-    return Mailer(
+def _appended(driver: str, name: str) -> ProviderAccount:
+    return ProviderAccount(
+        channel=routes.CHANNEL,
         name=name,
         driver=driver,
-        position=max((each.position for each in mailers.in_order()), default=-1) + 1,
+        position=max((each.position or 0 for each in mailers.in_order()), default=-1) + 1,
         per_second=DRIVERS[driver].usual_pace,
         in_flight=USUAL_IN_FLIGHT,
         month_starts_on=1,
     )
 
 
-def _described(mailer: Mailer) -> dict[str, object]:
+def _described(mailer: ProviderAccount) -> dict[str, object]:
     return {name: getattr(mailer, name) for name in ("driver", *_LIMITS)}

@@ -6,19 +6,19 @@ from nuntius.config import config
 from nuntius.content import markup
 from nuntius.credit.notices import WaitingNotice
 from nuntius.database import db
+from nuntius.dispatch.lanes import LaneWithoutCalls
 from nuntius.identity import members
 from nuntius.identity.organisations import Organisation
 from nuntius.mail import own_mail
 from nuntius.mail.requests import Action
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import LaneWithoutCalls
 from nuntius.outbox.tasks import Claim
 
 ACTOR = "nuntius"
 
 
 class CreditNoticeLane(LaneWithoutCalls):
-    at_once = 20
+    in_flight = 20
 
     def settle(self, claims: Sequence[Claim]) -> None:
         for claim in claims:

@@ -108,11 +108,6 @@ class Recipient(Base):
     provider_id: Mapped[str | None]
     at: Mapped[datetime]  # when it came to this state
 
-    # Its way through the transports, while it is queued.
-    rounds: Mapped[int]  # in which no transport took it
-    passed_over: Mapped[str]  # the lanes that have not taken it in this round, between spaces
-    in_doubt_since: Mapped[datetime | None]  # its mailer may have it, so no other may be asked
-
 
 def status_of(states: Collection[State]) -> Status:
     """`failed` is a promise that nobody got it, so one `unknown` rules it out."""

@@ -9,9 +9,10 @@ from nuntius.content.addresses import mailbox
 from nuntius.database import transaction
 from nuntius.fields import Input, checked
 from nuntius.identity import audit
-from nuntius.mail import accepting, queue, rendering, transports
+from nuntius.mail import accepting, rendering, routes
 from nuntius.mail.emails import Email
 from nuntius.mail.requests import Action, Addressee, Body, Subject
+from nuntius.outbox.lines import URGENT
 from nuntius.vault import vault
 
 USUAL_NAME = "Nuntius"
@@ -26,8 +27,8 @@ class _OwnMail(Input):
 
 def why_not() -> str | None:
     """A sentence on what stops Nuntius's own mail, or None if it can go."""
-    if not transports.can_send():
-        return transports.NONE_CONNECTED[1]
+    if not routes.can_send():
+        return routes.NONE_CONNECTED.detail
     return None if settings.current().mail_from else NO_ADDRESS[1]
 
 
@@ -54,7 +55,7 @@ def send(
     }
     secret = vault().seal(action.url) if action else None
     email = accepting.accept(
-        accepting.Draft(columns, mail.to, queue.OWN_MAIL, secret, None if sender else NO_ADDRESS)
+        accepting.Draft(columns, mail.to, URGENT, secret, None if sender else NO_ADDRESS)
     )
     audit.record(actor, "email.queued", email.public_id, after={"recipients": len(mail.to)})
     return email

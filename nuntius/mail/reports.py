@@ -1,6 +1,5 @@
 """Verified reports: skip if seen, keep, block, and apply to the recipient, in one transaction."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -12,18 +11,15 @@ from nuntius.blocklist import blocking
 from nuntius.blocklist.blocking import Entry
 from nuntius.database import Base, db, run, transaction
 from nuntius.database.schema import UtcDateTime
+from nuntius.dispatch.early_reports import NOT_YET, NotYet
 from nuntius.ids import new_id
 from nuntius.mail import states
 from nuntius.mail.emails import Email, Recipient, State
 from nuntius.mail.states import Change
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import LaneWithoutCalls
-from nuntius.outbox.tasks import Claim
 from nuntius.providers.mail.contract import Event, Outcome, Report
 
 LANE = "mail-reports"
-# Seconds between tries to apply a report that may have overtaken the mailer's own answer.
-WAITS = (1, 2, 5, 20, 120, 1200)
 
 _MEANS: dict[Outcome, tuple[State, str | None]] = {
     "reached": ("sent", None),
@@ -92,25 +88,19 @@ def apply(source: str, event: Event) -> None:
         if recipient and recipient.state != "queued":
             changes.append(_follow(source, report, recipient))
         else:
-            tasks.add(tasks.NewTask(LANE, public_id, clock.now(), len(WAITS) + 1))
+            tasks.add(tasks.NewTask(LANE, public_id))
     states.apply(changes)
 
 
-class EarlyReportLane(LaneWithoutCalls):
-    at_once = 50
-
-    def settle(self, claims: Sequence[Claim]) -> None:
-        changes = []
-        for claim in claims:
-            report = db.session.get_one(KeptReport, claim.subject)
-            recipient = _recipient_of(report)
-            if recipient and recipient.state != "queued":
-                changes.append(_follow(report.source, report, recipient))
-            elif not claim.is_last:
-                tasks.release(claim, WAITS[claim.attempts - 1], None)
-                continue
-            tasks.finish([claim])
-        states.apply(changes)
+def match_kept(public_id: str) -> Change | NotYet | None:
+    """For a report that may have overtaken the mailer's own answer."""
+    report = db.session.get(KeptReport, public_id)
+    if report is None:  # its address has been erased
+        return None
+    recipient = _recipient_of(report)
+    if recipient and recipient.state != "queued":
+        return _follow(report.source, report, recipient)
+    return NOT_YET
 
 
 def _recipient_of(report: Report | KeptReport) -> Any:

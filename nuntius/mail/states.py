@@ -10,10 +10,10 @@ from sqlalchemy import bindparam, func, select, update
 
 from nuntius import clock, metrics
 from nuntius.database import Prepared, after_commit, among, bindparams
+from nuntius.dispatch import delivery_hooks
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, Email, Recipient, State, status_of
-from nuntius.outbox import delivery_hooks
 from nuntius.webhooks import events
 
 FINISHED: Final = "notify.email_finished"

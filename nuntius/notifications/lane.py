@@ -4,63 +4,85 @@ It makes no calls, so a turn is one short transaction and a crash repeats nothin
 row goes to the back after each turn, so large ones take turns and hold no lock for long.
 """
 
-from collections import defaultdict
+import time
 from collections.abc import Sequence
 
+from sqlalchemy import bindparam, false, select
 from structlog.contextvars import bound_contextvars
 
-from nuntius import clock, settings
-from nuntius.database import OUTAGES, Direct
+from nuntius import clock
+from nuntius.database import OUTAGES, Prepared, run
 from nuntius.database.transactions import savepoint
+from nuntius.dispatch import routing
+from nuntius.dispatch.channel import Stop
+from nuntius.dispatch.delivery_hooks import Tried
+from nuntius.dispatch.fairness import Turns
 from nuntius.logs import log
-from nuntius.notifications import channel_lane, inbox, last_checks, legs, rendering, states, values
+from nuntius.notifications import (
+    driven_channel,
+    inbox,
+    last_checks,
+    legs,
+    rendering,
+    states,
+    values,
+)
 from nuntius.notifications.last_checks import RESTORED, Due, ended
+from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.states import Change
 from nuntius.outbox import tasks
-from nuntius.outbox.delivery_hooks import Stop, Tried
-from nuntius.outbox.lanes import Claimer, Turn
+from nuntius.outbox.lanes import Claimer, Lane, Turn
+from nuntius.outbox.lines import BULK
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 
 FEW_AT_ONCE = 15  # notifications
 DELIVERIES_AT_ONCE = 15  # of each
+LONG_TURN = 0.1  # seconds of work, past which the next turn takes fewer notifications
 BREATH = 0.01  # between turns, for whoever is waiting to write
 
-_NOT_BEGUN = "SELECT id FROM deliveries WHERE state = 'queued' AND begun = false"
-_FIRST_FEW = f"{_NOT_BEGUN} AND notification_id = n.id ORDER BY id LIMIT :most"
-_OF_EACH = "SELECT n.public_id, d.id FROM notifications n JOIN {} WHERE n.public_id IN :public_ids"
-_NEXT = Direct(
-    _OF_EACH.format(f"deliveries d ON d.id IN ({_FIRST_FEW})"),
-    on_postgresql=_OF_EACH.format(f"LATERAL ({_FIRST_FEW}) d ON true"),
+_NOT_BEGUN = (
+    select(Delivery.id)
+    .join(Notification, Notification.id == Delivery.notification_id)
+    .where(Notification.public_id == bindparam("notification"))
+    .where(Delivery.state == "queued", Delivery.begun == false())
 )
-_OUTWARD = Direct(
-    f"{_NOT_BEGUN} AND channel <> 'inbox'"
-    " AND notification_id = (SELECT id FROM notifications WHERE public_id = :notification)"
-)
+_NEXT = Prepared(_NOT_BEGUN.order_by(Delivery.id).limit(DELIVERIES_AT_ONCE + 1))
+_OUTWARD = _NOT_BEGUN.where(Delivery.channel != "inbox")
 
 
-class NotificationLane:
+class NotificationLane(Lane[None]):
+    def __init__(self) -> None:
+        self._turns = Turns()
+        self._at_once = 1
+
     def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
         if claimer is None:
             return Turn()
-        held = settings.suspended_clients()
-        claims = claimer.take(FEW_AT_ONCE, priority=states.FEW, held=held)
-        if len(claims) < FEW_AT_ONCE:
-            claims += claimer.take(1, priority=states.CROWD, held=held)
-        if claims:
+        lines = routing.due_lines(states.LANE)
+        self._turns.forget_all_but(lines)
+        # A large notification fills its share of a turn, so only one is taken.
+        requests = self._turns.take(
+            claimer, [it for it in lines if it.priority != BULK], self._at_once
+        )
+        requests += self._turns.take(claimer, [it for it in lines if it.priority == BULK], 1)
+        if claims := [claim for [claim] in requests]:
+            began = time.thread_time()
             states.apply(_begin_in_lock_order(last_checks.load(_next_of(claims))))
-        return Turn(again_in=BREATH) if claims else Turn()
+            factor = 0.5 if time.thread_time() - began > LONG_TURN else 2
+            self._at_once = max(1, min(int(self._at_once * factor), FEW_AT_ONCE))
+        return Turn(again_in=BREATH if claims else None)
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
         """No claim here outlives its turn, so these come from a restored backup.
 
         An inbox item that was made since has been lost with the rest, and is made again.
         """
-        doubted = []
+        doubted: list[int] = []
         for claim in abandoned:
             tasks.release(claim, 0, None, tried=False)
-            doubted += _OUTWARD.run({"notification": _notification_in(claim)})
-        states.apply([Change(id_, "unknown", *RESTORED) for (id_,) in doubted])
+            doubted += run(_OUTWARD, {"notification": _notification_in(claim)}).scalars()
+        states.apply([Change(id_, "unknown", *RESTORED) for id_ in doubted])
 
 
 def _notification_in(claim: Claim) -> str:
@@ -68,13 +90,9 @@ def _notification_in(claim: Claim) -> str:
 
 
 def _next_of(claims: Sequence[Claim]) -> set[int]:
-    wanted = {"public_ids": [*map(_notification_in, claims)], "most": DELIVERIES_AT_ONCE + 1}
-    next_of = defaultdict(list)
-    for public_id, delivery_id in sorted(_NEXT.run(wanted)):
-        next_of[public_id].append(delivery_id)
     delivery_ids, done = set(), []
     for claim in claims:
-        found = next_of[_notification_in(claim)]
+        found = [id_ for (id_,) in _NEXT.run({"notification": _notification_in(claim)})]
         delivery_ids.update(found[:DELIVERIES_AT_ONCE])
         if len(found) > DELIVERIES_AT_ONCE:
             tasks.release(claim, 0, None, tried=False)
@@ -113,7 +131,7 @@ def _begin(due: Due) -> Change:
         return ended(due.row.id, *note)
     begin = {"sms": legs.begin_text, "email": legs.begin_email, "inbox": _put_in_inbox}
     with bound_contextvars(correlation_id=due.occasion.correlation_id):
-        return begin.get(due.row.channel, channel_lane.begin)(due, note)
+        return begin.get(due.row.channel, driven_channel.begin)(due, note)
 
 
 def _put_in_inbox(due: Due, note: Note) -> Change:

@@ -15,6 +15,8 @@ from sqlalchemy.exc import DBAPIError
 from nuntius import callers
 from nuntius.callers import Acting
 from nuntius.database import Prepared, among
+from nuntius.dispatch.channel import Stop
+from nuntius.dispatch.delivery_hooks import ERASED, Tried
 from nuntius.identity.organisations import Organisation
 from nuntius.logs import log
 from nuntius.mail.bodies import SharedBody
@@ -45,7 +47,6 @@ from nuntius.notifications.states import Change
 from nuntius.notifications.templates import Wordings
 from nuntius.notifications.topics import WhyOutdated
 from nuntius.notifications.values import Reader
-from nuntius.outbox.delivery_hooks import ERASED, Stop, Tried
 from nuntius.providers.channels.contract import Note, Words
 from nuntius.vault import Unreadable, vault
 

@@ -7,19 +7,20 @@ from sqlalchemy import select, union_all
 
 from nuntius import clock
 from nuntius.database import Prepared, among
+from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch.delivery_hooks import DeliveryRef, Tried
+from nuntius.dispatch.lanes import LaneWithoutCalls
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.mail import accepting as mail
+from nuntius.mail.channel import NO_SENDER
 from nuntius.mail.emails import Email, Recipient
-from nuntius.mail.last_checks import NO_SENDER
 from nuntius.mail.requests import Addressee, EmailRequest
 from nuntius.notifications import rendering, states
 from nuntius.notifications.last_checks import ADDRESS_CHANGED, RESTORED, Due, ended
 from nuntius.notifications.records import Delivery
 from nuntius.notifications.states import Change
-from nuntius.outbox import delivery_hooks, tasks
-from nuntius.outbox.delivery_hooks import DeliveryRef, Tried
-from nuntius.outbox.lanes import LaneWithoutCalls
+from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 from nuntius.sms import accepting as sms
@@ -84,7 +85,7 @@ _LEGS = Prepared(union_all(_TEXT_LEGS, _EMAIL_LEGS))
 class LegNewsLane(LaneWithoutCalls):
     """Each row says only that a leg has changed, so the leg is read afresh."""
 
-    at_once = 200
+    in_flight = 200
 
     def settle(self, claims: Sequence[Claim]) -> None:
         states.apply(_read(claims))

@@ -8,21 +8,24 @@ from pydantic import Field
 
 from nuntius.config import config
 from nuntius.database import db, transaction
-from nuntius.errors import Invalid, refuse_any
+from nuntius.dispatch import accounts, credentials
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.credentials import Values
+from nuntius.errors import Invalid
 from nuntius.fields import Input, Words, checked
 from nuntius.identity import audit
-from nuntius.mail import drivers
+from nuntius.mail import drivers, routes
 from nuntius.mail import own_accounts as smtp
-from nuntius.mail.drivers import Values
 from nuntius.notifications import contacts, switches
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.owners import Owner
+from nuntius.providers import deadline
 from nuntius.providers.channels.contract import ChannelDriver
 from nuntius.providers.mail.contract import Tested
 from nuntius.sms.requests import NumbersAsText
 
-_FROM = drivers.Field("from_address", required=True, secret=False, choices=())
-_WHERE_SECRETS_GO = ("host", "port", "security", "base_url")
+_FROM = credentials.Field("from_address", required=True, secret=False)
+IN_FLIGHT = 8
 
 Account = Annotated[dict[str, Annotated[Words, NumbersAsText]], Field(max_length=20)]
 
@@ -38,19 +41,32 @@ class ChannelChange(Input):
     )
 
 
-def fields_of(channel: Channel) -> list[drivers.Field]:
+def fields_of(channel: Channel) -> list[credentials.Field]:
     if channel.name == "email":
         return [_FROM, *drivers.fields_of(smtp.DRIVER)]
-    return drivers.fields_in(channel.driver.settings) if channel.driver else []
+    return credentials.fields_in(channel.driver.settings) if channel.driver else []
 
 
 def saved(owner: Owner, channel: Channel) -> Values:
-    if channel.name != "email":
-        switch = switches.of(owner, channel.name)
-        return drivers.readable(switch.sealed_account if switch else None)
-    if account := smtp.of(owner.organisation, owner.product_id):
-        return {**drivers.readable(account.sealed_settings), "from_address": account.from_address}
-    return {}
+    account = accounts.of_client(_stored_as(channel.name), *owner)
+    values = credentials.readable(account.sealed_settings if account else None)
+    if account and account.from_address:
+        return {**values, "from_address": account.from_address}
+    return values
+
+
+def in_use(owner: Owner, channel: str) -> ProviderAccount | None:
+    """A snapshot. For e-mail it may be the account that carries all of the organisation's."""
+    return accounts.OwnAccounts(_stored_as(channel), [owner.organisation_id]).of(*owner)
+
+
+def _stored_as(channel: str) -> str:
+    return routes.CHANNEL if channel == "email" else channel
+
+
+def open_unless_there(owner: Owner, channel: str) -> None:
+    if in_use(owner, channel) is None:
+        accounts.open_for_client(channel, *owner, name=channel, driver=channel, in_flight=IN_FLIGHT)
 
 
 def driver_with(channel: Channel, values: Values) -> ChannelDriver:
@@ -81,7 +97,8 @@ def try_out(owner: Owner, channel: Channel, given: Values) -> Tested:
             return smtp.try_out(owner.organisation, _smtp_change(given).settings, owner.product_id)
         driver = driver_with(channel, values)
     db.session.close()  # no connection is kept while a server is waited for
-    return driver.test()
+    with deadline.within(deadline.LONGEST_QUESTION):
+        return driver.test()
 
 
 def _save(owner: Owner, channel: Channel, given: Values, actor: str) -> None:
@@ -94,7 +111,11 @@ def _save(owner: Owner, channel: Channel, given: Values, actor: str) -> None:
         if name.endswith("url") and value.strip():
             contacts.require_public(values[name], name)
     with transaction():
-        switches.locked(owner, channel.name).sealed_account = drivers.seal(values)
+        switches.locked(owner, channel.name)  # which makes the address that statuses come to
+        open_unless_there(owner, channel.name)
+        account = accounts.of_client(channel.name, *owner)
+        assert account
+        credentials.save(account, values)
         after = owner.described(channel=channel.name, settings_set=sorted(given))
         audit.record(actor, "channel_account.set", owner.organisation.public_id, after=after)
 
@@ -104,25 +125,16 @@ def _remove(owner: Owner, channel: Channel, actor: str) -> None:
     if channel.name == "email":
         if smtp.of(owner.organisation, owner.product_id):
             smtp.remove(owner.organisation, actor, owner.product_id)
-    elif (switch := switches.locked(owner, channel.name)).sealed_account:
-        switch.sealed_account, before = None, owner.described(channel=channel.name)
+    elif (account := accounts.of_client(channel.name, *owner)) and account.sealed_settings:
+        switches.locked(owner, channel.name)
+        credentials.save(account, None)
+        before = owner.described(channel=channel.name)
         audit.record(actor, "channel_account.removed", owner.organisation.public_id, before=before)
 
 
 def _merged(owner: Owner, channel: Channel, given: Values) -> Values:
-    fields, before = {each.name: each for each in fields_of(channel)}, saved(owner, channel)
-    takes = f"{channel.label} takes {', '.join(fields) or 'no account'}."
-    refuse_any((name[:64], takes) for name in given if name not in fields)
     typed = {name: each if name == "password" else each.strip() for name, each in given.items()}
-    values = {name: each for name, each in {**before, **typed}.items() if each}
-    # Or pointing the account at one's own server would be a way to read its secrets back.
-    if any(values.get(name) != before.get(name) for name in _WHERE_SECRETS_GO):
-        refuse_any(
-            (name, "Give it again, since the server that it is sent to has changed.")
-            for name in before
-            if fields[name].secret and name not in given
-        )
-    return values
+    return credentials.merged(channel.label, fields_of(channel), saved(owner, channel), typed)
 
 
 def _smtp_change(given: Values) -> smtp.AccountChange:

@@ -15,6 +15,7 @@ from nuntius import clock, logs
 from nuntius.callers import Acting, Client
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, among, db, insert_many, transaction
+from nuntius.dispatch.channel import Stop
 from nuntius.errors import Problems
 from nuntius.ids import new_id
 from nuntius.mail.emails import Kind
@@ -24,7 +25,6 @@ from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Audience, NotificationRecipient
 from nuntius.notifications.topics import About
-from nuntius.outbox.delivery_hooks import Stop
 
 
 @dataclass(frozen=True, repr=False)

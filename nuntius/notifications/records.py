@@ -19,12 +19,12 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.database import Base, Id
 from nuntius.database.schema import only_where
+from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.identity.servers import Server
 from nuntius.mail.emails import Kind
 from nuntius.notifications.contacts import HasDetails
 from nuntius.notifications.owners import Owned
 from nuntius.notifications.requests import Audience
-from nuntius.outbox.delivery_hooks import Outcome
 
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"

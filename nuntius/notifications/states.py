@@ -9,16 +9,16 @@ from sqlalchemy import Boolean, bindparam, case, exists, func, select, update
 
 from nuntius import clock
 from nuntius.database import Prepared, among, bindparams, insert_many
+from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.ids import new_id
 from nuntius.logs import log
 from nuntius.notifications.records import LARGEST_FEW, Attempt, Delivery, Notification, State
 from nuntius.outbox import tasks
-from nuntius.outbox.delivery_hooks import Tried
+from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask
 from nuntius.webhooks import events
 
 LANE = "notifications"
-FEW, CROWD = range(2)  # priorities
 FINISHED: Final = "notify.notification_finished"
 
 STATES: tuple[State, ...] = get_args(State)
@@ -135,8 +135,8 @@ def take_up(*notifications: tuple[str, int, int]) -> None:
 
 def _task(notification: str, organisation_id: int, people: int) -> NewTask:
     # A row of its own each time: an earlier one may be in the act of finishing.
-    subject, priority = f"{notification} {new_id('run')}", CROWD if people > LARGEST_FEW else FEW
-    return NewTask(LANE, subject, clock.now(), 1, priority, organisation_id=organisation_id)
+    subject, priority = f"{notification} {new_id('run')}", BULK if people > LARGEST_FEW else SINGLE
+    return NewTask(LANE, subject, Line(organisation_id, priority=priority))
 
 
 def finish_those_done(notification_ids: list[int]) -> None:

@@ -2,16 +2,18 @@
 
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint, select
+from sqlalchemy import UniqueConstraint, bindparam, literal_column, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.config import config
-from nuntius.database import Base, Direct, Id, db, transaction
+from nuntius.database import Base, Id, Prepared, bindparams, db, run, transaction, upsert
+from nuntius.dispatch import accounts
+from nuntius.dispatch.channel import Stop
 from nuntius.identity import audit
 from nuntius.ids import new_id
 from nuntius.notifications.owners import Owned, Owner
-from nuntius.outbox.delivery_hooks import Stop
+from nuntius.notifications.rules import Rule
 
 CHANNEL_OFF = Stop("channel_off", "The organisation has switched this channel off.")
 RULE_OFF = Stop("rule_off", "The organisation's rule for this event and channel is off.")
@@ -27,12 +29,14 @@ class Switch(Owned, Base):
     public_id: Mapped[str] = mapped_column(unique=True)  # in the address that statuses come to
     channel: Mapped[str]
     active: Mapped[bool]
-    sealed_account: Mapped[str | None]  # an SMTP account is kept by `mail`
     changed_at: Mapped[datetime]
 
     @property
     def report_url(self) -> str | None:
-        if self.channel != "whatsapp" or self.sealed_account is None:
+        account = (
+            accounts.of_client(self.channel, *self.owner) if self.channel == "whatsapp" else None
+        )
+        if account is None or account.sealed_settings is None:
             return None
         return f"{config().base_url}/v1/notify/report/whatsapp/{self.public_id}"
 
@@ -41,19 +45,14 @@ def of(owner: Owner, channel: str) -> Switch | None:
     return db.session.scalar(select(Switch).filter_by(**owner.columns, channel=channel))
 
 
-_MAKE_ROOM = Direct(
-    "INSERT INTO notification_channels"
-    " (public_id, organisation_id, product_id, channel, active, changed_at)"
-    " VALUES (:public_id, :organisation_id, :product_id, :channel, true, :now)"
-    " ON CONFLICT (organisation_id, product_id, channel) DO UPDATE SET changed_at = :now"
-    " RETURNING id"
-)
-
-
 def locked(owner: Owner, channel: str) -> Switch:
     """Call it in the transaction that changes it."""
-    new = {"public_id": new_id("chn"), "channel": channel, "now": clock.now()}
-    [(switch_id,)] = _MAKE_ROOM.run({**owner.columns, **new})
+    changed = {"changed_at": clock.now()}
+    new = upsert(Switch).values(
+        public_id=new_id("chn"), **owner.columns, channel=channel, active=True, **changed
+    )
+    there = new.on_conflict_do_update(index_elements=[*owner.columns, "channel"], set_=changed)
+    switch_id = run(there.returning(Switch.id)).scalar_one()
     return db.session.get_one(Switch, switch_id, populate_existing=True)
 
 
@@ -67,15 +66,13 @@ def turn(owner: Owner, channel: str, active: bool, actor: str) -> None:
         switch.active = active
 
 
-_OFF = Direct("""
-    SELECT channel, 0 FROM notification_rules
-    WHERE organisation_id = :organisation_id AND product_id = :product_id
-        AND event = :event AND NOT enabled
-    UNION ALL
-    SELECT channel, 1 FROM notification_channels
-    WHERE organisation_id = :organisation_id AND product_id = :product_id AND NOT active
-    ORDER BY 2
-""")
+_OWNER = bindparams("organisation_id", "product_id")
+_OFF = Prepared(
+    select(Rule.channel, literal_column("0").label("by_switch"))
+    .filter_by(**_OWNER, event=bindparam("event"), enabled=False)
+    .union_all(select(Switch.channel, literal_column("1")).filter_by(**_OWNER, active=False))
+    .order_by("by_switch")
+)
 
 
 def stops_for(owner: Owner, event: str) -> dict[str, Stop]:

@@ -2,33 +2,31 @@
 
 import json
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from datetime import timedelta
 from typing import cast
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from nuntius import clock, rate_limits, settings
-from nuntius.database import Direct, db, transaction
+from nuntius import rate_limits, settings
+from nuntius.database import Prepared, bindparams, db, transaction
+from nuntius.dispatch.early_reports import NOT_YET, NotYet
+from nuntius.dispatch.routing import LeaseName
 from nuntius.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from nuntius.ids import new_id
-from nuntius.mail import drivers
-from nuntius.notifications import channel_lane, channels, own_accounts, states
+from nuntius.notifications import channels, driven_channel, own_accounts, states
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.records import State
+from nuntius.notifications.records import Delivery, Notification, State
 from nuntius.notifications.states import Change
 from nuntius.notifications.switches import Switch
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import LaneWithoutCalls
-from nuntius.outbox.tasks import Claim, NewTask
+from nuntius.outbox.lines import Line
+from nuntius.outbox.tasks import NewTask
 from nuntius.providers.channels.whatsapp import Status, WhatsApp
 from nuntius.providers.contract import BadSignature
 
 CHANNEL = "whatsapp"
 LANE = "whatsapp-statuses"
-WAITS = (1, 2, 5, 30)  # seconds, for a status that may have overtaken Meta's own answer
 
 _MEANS: dict[str, tuple[State, str | None]] = {
     "sent": ("sent", None),
@@ -38,14 +36,16 @@ _MEANS: dict[str, tuple[State, str | None]] = {
 }
 _UID = re.compile(r"(ntf_[0-9a-f]+)-([0-9]{1,9})")
 _THEIRS = (
-    "SELECT d.id FROM deliveries d JOIN notifications n ON n.id = d.notification_id"
-    " WHERE n.organisation_id = :organisation_id AND n.product_id = :product_id"
-    f" AND d.channel = '{CHANNEL}'"
+    select(Delivery.id)
+    .join(Notification, Notification.id == Delivery.notification_id)
+    .filter_by(**bindparams("organisation_id", "product_id"))
+    .where(Delivery.channel == CHANNEL)
 )
-_BY_ID = Direct(f"{_THEIRS} AND d.provider_id = :provider_id")
-_BY_UID = Direct(
-    f"{_THEIRS} AND n.public_id = :notification AND d.position = :position"
-    " AND d.begun AND d.provider_id IS NULL"
+_BY_ID = Prepared(_THEIRS.where(Delivery.provider_id == bindparam("provider_id")))
+_BY_UID = Prepared(
+    _THEIRS.where(Notification.public_id == bindparam("notification"))
+    .where(Delivery.position == bindparam("position"))
+    .where(Delivery.begun, Delivery.provider_id.is_(None))
 )
 
 
@@ -64,8 +64,7 @@ def receive(account: str, signature: str, body: bytes) -> None:
     except BadSignature as error:
         raise Unauthenticated(str(error)) from None
     rate_limits.spend(f"reports:{account}", settings.current().reports_per_minute)
-    # Asked first: with no call open, every ID that a status could be about is stored already.
-    is_sending = bool(tasks.claimed_in(channel_lane.name_of(owner, CHANNEL)))
+    is_sending = _is_sending(owner)
     with transaction():
         found = [(status, _change(owner, status)) for status in statuses]
         if is_sending:
@@ -77,10 +76,9 @@ def _account(public_id: str) -> tuple[Owner, WhatsApp]:
     switch = db.session.scalar(select(Switch).filter_by(public_id=public_id, channel=CHANNEL))
     with suppress(Invalid):  # it has been removed
         if switch:
-            saved = drivers.readable(switch.sealed_account)
-            return switch.owner, cast(
-                WhatsApp, own_accounts.driver_with(channels.find(CHANNEL), saved)
-            )
+            channel = channels.find(CHANNEL)
+            driver = own_accounts.driver_with(channel, own_accounts.saved(switch.owner, channel))
+            return switch.owner, cast(WhatsApp, driver)
     raise NotFound("There is no such WhatsApp account.")
 
 
@@ -96,22 +94,19 @@ def _change(owner: Owner, status: Status) -> Change | None:
 
 def _kept(owner: Owner, status: Status) -> NewTask:
     subject = json.dumps([owner, asdict(status), new_id("sts")])
-    return NewTask(LANE, subject, clock.now() + timedelta(seconds=WAITS[0]), len(WAITS))
+    return NewTask(LANE, subject, Line(*owner))
 
 
-class EarlyStatusLane(LaneWithoutCalls):
-    """What matches nothing in the end was about another sender's message."""
+def match_kept(subject: str) -> Change | NotYet | None:
+    """For a status that may have overtaken Meta's own answer."""
+    stored_owner, status, _ = json.loads(subject)
+    owner = Owner(*stored_owner)
+    is_sending = _is_sending(owner)
+    return _change(owner, Status(**status)) or (NOT_YET if is_sending else None)
 
-    at_once = 50
 
-    def settle(self, claims: Sequence[Claim]) -> None:
-        changes = []
-        for claim in claims:
-            owner, status, _ = json.loads(claim.subject)
-            if change := _change(Owner(*owner), Status(**status)):
-                changes.append(change)
-            if change or claim.is_last:
-                tasks.finish([claim])
-            else:
-                tasks.release(claim, WAITS[claim.attempts], None)
-        states.apply(changes)
+def _is_sending(owner: Owner) -> bool:
+    """Ask it before matching: with no call open, every ID that a status could name is stored."""
+    account = own_accounts.in_use(owner, CHANNEL)
+    lease = LeaseName.of(driven_channel.lane_of(CHANNEL), account)
+    return bool(tasks.claimed_for(str(lease)))

@@ -7,12 +7,11 @@ from sqlalchemy import delete, text, update
 from nuntius import clock
 from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict
-from nuntius.operations.background import LANES
-from nuntius.outbox import dispatcher, tasks
+from nuntius.operations.lanes import KINDS
+from nuntius.outbox import due, scheduler
 from nuntius.outbox.leases import LeaseRow
-from nuntius.outbox.tasks import Task
-from nuntius.reminders import scheduler
-from nuntius.sms import providers, queue
+from nuntius.outbox.tasks import IS_WAITING, Task
+from nuntius.reminders import scheduler as reminders
 
 
 def back_up(path: Path) -> None:
@@ -28,17 +27,16 @@ def back_up(path: Path) -> None:
 @transaction()
 def doubt_what_was_waiting() -> int:
     """It may have gone since the backup, so it is settled as if its sender had been killed."""
-    scheduler.queue_due()  # a reminder that has fallen due since may have gone too
+    reminders.queue_due()  # a reminder that has fallen due since may have gone too
     now, doubted = clock.now(), 0
-    sending = providers.in_role("sending", providers.connected())
     run(delete(LeaseRow))
-    for lane in sorted(tasks.lanes_due()):
-        handed_to = (sending and sending.driver) if lane == queue.LANE else lane
-        if handed_to:
-            due = update(Task).where(
-                Task.lane == lane, Task.claim_token.is_(None), Task.run_at <= now
+    run(update(Task).where(Task.run_at <= now).values(dormant_since=None))
+    for lane in sorted(due.lanes()):
+        for line, lease in scheduler.kind_of(lane, KINDS).leases_for(lane).items():
+            waiting = update(Task).where(
+                Task.lane == lane, Task.line == line.key, IS_WAITING, Task.run_at <= now
             )
-            claim = {"claim_token": "restored", "claimed_at": now, "claimed_for": handed_to}
-            doubted += run(due.values(**claim, attempts=Task.attempts + 1)).rowcount
-            dispatcher.recover(lane, LANES[lane.partition(":")[0]]())
+            claim = {"claim_token": "restored", "claimed_at": now, "claimed_for": lease}
+            doubted += run(waiting.values(**claim, attempts=Task.attempts + 1)).rowcount
+    scheduler.recover_abandoned(KINDS)
     return doubted

@@ -1,1 +1,1 @@
-"""The one way out: work is a row, written with its record and drained by a lane's dispatcher."""
+"""Work that must outlive a crash: rows written with their record, and what drains them."""

@@ -1,154 +1,156 @@
-"""Drains one lane under its lease: record answers and claim more, commit, make the calls."""
+"""The holder of one lease. In each turn it records answers and claims more, in one transaction."""
 
-import threading
+import math
+import sys
 import time
-from datetime import datetime, timedelta
+from collections.abc import Sequence
 from typing import Generic
 
-from nuntius.database import OUTAGES, db, read_cache, transaction
+from nuntius.database import OUTAGES, read_cache, transaction
 from nuntius.logs import log
-from nuntius.outbox import leases, tasks
-from nuntius.outbox.calls import Crashed, OpenCalls
-from nuntius.outbox.lanes import AnswerT, Claimer, Lane, Turn
+from nuntius.outbox import set_aside, tasks
+from nuntius.outbox.lanes import AnswerT, Call, Claimer, Lane, Turn
 from nuntius.outbox.leases import Lease
-from nuntius.outbox.pace import WINDOW
 from nuntius.outbox.tasks import Claim
 
-TICK = 0.02  # how often it looks for new work, and how long answers may gather
-LINGER = 2.0  # idle seconds before letting go, which keeps connections warm between texts
+NEVER = math.inf
+GATHER = 0.02  # seconds in which answers and new rows gather, to share one commit
 RETRY_GAP = 0.5
+NARROW_FOR = 2.0  # seconds of smaller turns after one has raised
 BACK_TO_BACK = 0.005  # between two turns that both have answers to record
-REREAD_AFTER = 0.1  # what staff have set, during such turns
-PATIENCE = 20.0  # with turns that keep failing, once it claims no more
+REREAD_AFTER = 0.1  # how long such turns reuse the settings that they have read
 
 
-def drain(
-    name: str, lane: Lane[AnswerT], stopping: threading.Event, linger: float = LINGER
-) -> None:
-    """Return when nothing is due, or at once if another dispatcher has the lane."""
-    if lease := _take_over(name, lane):
-        _Dispatcher(lane, lease, stopping, linger).run()
+class Lost:
+    """In place of an answer: the call raised, or its dispatcher died. It may have been made."""
 
 
-@transaction()
-def recover(name: str, lane: Lane[AnswerT]) -> None:
-    """Settle the claims of a dispatcher that has died, and send nothing."""
-    if lease := _take_over(name, lane):
-        lease.end_in(timedelta(0))
+class Dispatcher(Generic[AnswerT]):
+    """Used from its pool's own thread alone. Times are on the monotonic clock."""
 
-
-@transaction()
-def _take_over(name: str, lane: Lane[AnswerT]) -> Lease | None:
-    lease = leases.acquire(name)
-    if lease and (abandoned := tasks.claimed_in(name)):
-        log.warning("claims_abandoned", lane=name, count=len(abandoned))
-        lane.recover(abandoned)
-    return lease
-
-
-class _Dispatcher(Generic[AnswerT]):
-    def __init__(
-        self, lane: Lane[AnswerT], lease: Lease, stopping: threading.Event, linger: float
-    ) -> None:
+    def __init__(self, lease: Lease, lane: Lane[AnswerT]) -> None:
+        self.lease = lease
+        self.has_lease = False
+        self.may_claim = True
+        self.open: dict[Claim, Call[AnswerT]] = {}  # by each call's first claim
+        self.claim_at = self.busy_at = time.monotonic()
+        self.record_at = NEVER
         self._lane = lane
-        self._lease = lease
-        self._stopping = stopping
-        self._linger = linger
-        self._calls: OpenCalls[AnswerT] = OpenCalls()
-        self._unrecorded: list[tuple[Claim, AnswerT | Crashed]] = []
-        self._may_claim = True
-        self._last_turn_failed = self._was_full = False
-        self._latest_due: datetime | None = None
-        self._committed_at = time.monotonic()
-        self._busy_at = self._answered_at = self._read_at = self._committed_at - WINDOW
+        self._last_turn: Turn[AnswerT] = Turn()
+        self._unrecorded: list[tuple[Claim, AnswerT | Lost]] = []
+        self._must_reconcile = True
+        self._most_rows, self._narrow_until = sys.maxsize, 0.0
         self._reads: read_cache.Reads = {}
+        self._rest_until = self._answered_at = self._read_at = -NEVER
 
-    def run(self) -> None:
-        try:
-            while self._step():
-                pass
-        finally:
-            self._calls.close()
-        # A successor knows nothing of the last second's pace, so it must not start within it.
-        quiet_for = time.monotonic() - self._busy_at
-        with transaction():
-            self._lease.end_in(timedelta(seconds=max(0, WINDOW - quiet_for)))
+    @property
+    def owes_answers(self) -> bool:
+        return bool(self.open or self._unrecorded)
 
-    def _step(self) -> bool:
-        """One turn and the wait after it. False when it is time to let go."""
-        self._may_claim = self._may_claim and not self._stopping.is_set()
+    def wake(self) -> None:
+        """A row may have fallen due."""
+        if self._last_turn.has_room and self.may_claim:
+            self.claim_at = min(self.claim_at, max(time.monotonic(), self._rest_until))
+
+    def reconcile(self) -> None:
+        """The database may hold claims under this lease's name that have no call behind them."""
+        self._must_reconcile = True
+        self.record_at = min(self.record_at, max(time.monotonic(), self._rest_until))
+
+    def stop_claiming(self) -> None:
+        self.may_claim, self.claim_at = False, NEVER
+
+    def answered(self, call: Call[AnswerT], answers: Sequence[AnswerT | Lost]) -> None:
+        if self.open.pop(call.claims[0], None):  # or else it was given up as hung
+            self._unrecorded += zip(call.claims, answers, strict=True)
+            at_once = self._last_turn.needs_answers or not self.may_claim
+            self.record_at = min(self.record_at, time.monotonic() + (0 if at_once else GATHER))
+
+    def take_turn(self, threads: int) -> list[Call[AnswerT]]:
+        """Returns the calls to make, now that their claims are committed. Raises on an outage."""
+        if time.monotonic() > self._narrow_until:
+            self._most_rows = sys.maxsize
+        recording: list[tuple[Claim, AnswerT | Lost]] = []
+        claimer = Claimer(self.lease, self.open.keys(), threads)
         try:
-            turn = self._take_turn()
-            if self._is_done():
-                return False
-            self._wait(turn)
+            self._lane.warm_up()
+            with transaction(), read_cache.reusing(self._reads_still_good()):
+                holds = self._hold_lease()
+                recording = self._unrecorded[: self._most_rows]
+                claimer.most_rows = self._most_rows - len(recording)
+                turn = self._turn(recording, claimer if holds and self.may_claim else None)
         except Exception as error:
-            return self._outlast(error)
-        finally:
-            db.session.close()
-        return True
+            self._must_reconcile, self._reads = True, {}
+            if isinstance(error, OUTAGES):
+                raise
+            log.exception("turn_failed", lease=self.lease.name)
+            self._narrow_down([claim for claim, _ in recording] + claimer.taken, error)
+            return []
+        self.has_lease, self._must_reconcile = holds, False
+        if not holds:
+            self.stop_claiming()
+        del self._unrecorded[: len(recording)]
+        self._plan_next(turn, claimer, had_answers=bool(recording))
+        return turn.calls
 
-    def _take_turn(self) -> Turn[AnswerT]:
-        if not self._was_full:
-            self._latest_due = tasks.latest_due(self._lease.lane)
-        with transaction(), read_cache.reusing(self._reads_still_good()):
-            self._may_claim = self._lease.renew() and self._may_claim
-            self._unrecorded += self._calls.answers()
-            if self._last_turn_failed:
-                self._release_unstarted()
-            answers = [(c, a) for c, a in self._unrecorded if not isinstance(a, Crashed)]
-            if crashed := [c for c, a in self._unrecorded if isinstance(a, Crashed)]:
-                self._lane.recover(crashed)
-            claimer = Claimer(self._lease, self._calls.waiting.keys())
-            turn = self._lane.turn(answers, claimer if self._may_claim else None)
-        self._committed_at = time.monotonic()
-        if self._unrecorded and turn.calls:
-            self._answered_at = self._committed_at
-        had_calls = self._unrecorded or turn.calls or self._calls.waiting
-        if had_calls or (self._may_claim and self._latest_due):
-            self._busy_at = self._committed_at
-        self._unrecorded, self._last_turn_failed, self._was_full = [], False, turn.full
-        for call in turn.calls:
-            self._calls.start(call)
-        return turn
+    def _hold_lease(self) -> bool:
+        holds = self.lease.renew() if self.has_lease else self.may_claim and self.lease.acquire()
+        if holds and self._must_reconcile:
+            self._find_claims_with_no_call()
+        return holds
+
+    def _find_claims_with_no_call(self) -> None:
+        known = {claim.id for call in self.open.values() for claim in call.claims}
+        known |= {claim.id for claim, _ in self._unrecorded}
+        unknown = [claim for claim in tasks.claimed_for(self.lease.name) if claim.id not in known]
+        abandoned = [claim for claim in unknown if claim.claim_token != self.lease.token]
+        if abandoned:
+            log.warning("claims_abandoned", lease=self.lease.name, count=len(abandoned))
+            self._unrecorded += [(claim, Lost()) for claim in abandoned]
+        for claim in unknown:
+            # A commit that seemed to fail went through after all, so the call was never made.
+            if claim.claim_token == self.lease.token:
+                tasks.release(claim, 0, None, tried=False)
+
+    def _turn(
+        self, recording: Sequence[tuple[Claim, AnswerT | Lost]], claimer: Claimer | None
+    ) -> Turn[AnswerT]:
+        if lost := [claim for claim, answer in recording if isinstance(answer, Lost)]:
+            self._lane.recover(lost)
+        answers = [(claim, it) for claim, it in recording if not isinstance(it, Lost)]
+        return self._lane.turn(answers, claimer)
+
+    def _plan_next(self, turn: Turn[AnswerT], claimer: Claimer, *, had_answers: bool) -> None:
+        now = time.monotonic()
+        self._last_turn, self._rest_until = turn, now + GATHER
+        if had_answers or claimer.taken:
+            self.busy_at = now
+        if had_answers and turn.calls:
+            self._answered_at = now
+        self.record_at = now if self._unrecorded else NEVER
+        was_cut_short = (
+            len(turn.calls) >= claimer.threads or len(claimer.taken) >= claimer.most_rows
+        )
+        again_in = 0 if was_cut_short else turn.again_in
+        self.claim_at = NEVER if again_in is None or not self.may_claim else now + again_in
+
+    def _narrow_down(self, suspects: Sequence[Claim], error: Exception) -> None:
+        """Halve the rows in a turn until one raises alone, and set that one aside."""
+        now = time.monotonic()
+        if not suspects:  # no row is to blame, so it would fail again at once
+            self._rest_until = now + RETRY_GAP
+            self.claim_at = NEVER
+            self.record_at = self._rest_until if self._unrecorded else NEVER
+        elif self._most_rows > 1:
+            self._most_rows, self._narrow_until = len(suspects) // 2 or 1, now + NARROW_FOR
+        else:
+            [culprit] = suspects
+            set_aside.put(culprit, error)
+            self._unrecorded = [each for each in self._unrecorded if each[0] != culprit]
+            self._most_rows = sys.maxsize
 
     def _reads_still_good(self) -> read_cache.Reads:
         now = time.monotonic()
         if now > min(self._answered_at + BACK_TO_BACK, self._read_at + REREAD_AFTER):
             self._reads, self._read_at = {}, now
         return self._reads
-
-    def _release_unstarted(self) -> None:
-        """A commit that seemed to fail may have gone through, leaving claims with no call."""
-        started = {claim.id for claims in self._calls.waiting.values() for claim in claims}
-        started |= {claim.id for claim, _ in self._unrecorded}
-        for claim in tasks.claimed_in(self._lease.lane):
-            if claim.claim_token == self._lease.token and claim.id not in started:
-                tasks.release(claim, 0, None, tried=False)
-
-    def _is_done(self) -> bool:
-        if self._calls.waiting:
-            return False
-        return not self._may_claim or self._committed_at - self._busy_at > self._linger
-
-    def _wait(self, turn: Turn[AnswerT]) -> None:
-        if turn.full or not self._may_claim:
-            self._unrecorded += self._calls.answers(wait=turn.again_in)
-            return
-        until = time.monotonic() + turn.again_in
-        while (left := until - time.monotonic()) > 0 and not self._stopping.wait(min(TICK, left)):
-            self._unrecorded += self._calls.answers()
-            if self._unrecorded or tasks.latest_due(self._lease.lane) != self._latest_due:
-                return
-
-    def _outlast(self, error: Exception) -> bool:
-        """Answers in hand are worth waiting for the database: dropped, they become unknown."""
-        log.exception("turn_failed", lane=self._lease.lane)
-        self._last_turn_failed = True
-        time.sleep(RETRY_GAP)
-        failing_for = time.monotonic() - self._committed_at
-        if isinstance(error, OUTAGES) and not self._stopping.is_set():
-            return True
-        # Anything else would fail again. A successor settles what is left as abandoned.
-        self._may_claim = False
-        return failing_for < PATIENCE

@@ -1,26 +1,30 @@
-"""What a dispatcher asks of the code that knows one kind of work."""
+"""What the scheduler asks of the code that knows one kind of work."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+
+from sqlalchemy import Integer, bindparam, select, update
 
 from nuntius import clock
-from nuntius.database import Direct
+from nuntius.database import Prepared
+from nuntius.outbox import due
 from nuntius.outbox.leases import Lease
-from nuntius.outbox.tasks import CLAIM_COLUMNS, Claim, claim_from
+from nuntius.outbox.lines import Line
+from nuntius.outbox.tasks import CLAIM_COLUMNS, IS_WAITING, Claim, Task, claim_from
 
 AnswerT = TypeVar("AnswerT")
-
-LONGEST_GAP = 0.25  # between turns: renews the lease, and notices what staff have changed
 
 
 @dataclass(frozen=True)
 class Call(Generic[AnswerT]):
-    """Network work. It runs on a thread of its own after the commit, and has no database."""
+    """Network work. It runs on a pool's thread after the commit, and has no database."""
 
     claims: Sequence[Claim]
     make: Callable[[], Sequence[AnswerT]]  # gives an answer for each claim, in order
+    if_it_hangs: Callable[[], Sequence[AnswerT]] | None = None  # the answers to record instead
 
     @classmethod
     def for_one(cls, claim: Claim, make: Callable[[], AnswerT]) -> Self:
@@ -29,102 +33,110 @@ class Call(Generic[AnswerT]):
 
 @dataclass
 class Turn(Generic[AnswerT]):
+    """The calls to make, and what is worth another turn."""
+
     calls: list[Call[AnswerT]] = field(default_factory=list)
-    again_in: float = LONGEST_GAP  # when more could start, even if no answer comes
-    full: bool = False  # only an answer can make room, so act on the next at once
+    again_in: float | None = None  # when more could start, even if no answer or new row comes
+    needs_answers: bool = False  # rows are waiting for a call to end, so record answers at once
+    has_room: bool = True  # False: a new row could not start any sooner for a turn of its own
 
 
-_CLAIM = Direct(f"""
-    WITH next AS MATERIALIZED (
-        SELECT id FROM outbox
-        WHERE lane = :lane AND priority = :priority AND group_id = :group_id
-            AND claim_token IS NULL AND run_at <= :now AND NOT organisation_id IN :held
-        ORDER BY run_at, id LIMIT :most FOR UPDATE SKIP LOCKED
+_NEXT = (
+    select(Task.id)
+    .where(IS_WAITING, Task.lane == bindparam("in_lane"), Task.line == bindparam("in_line"))
+    .where(Task.run_at <= bindparam("now"))
+    .order_by(Task.run_at, Task.id)
+    .limit(bindparam("most", type_=Integer))
+    .with_for_update(skip_locked=True)
+    .cte("next")
+    .prefix_with("MATERIALIZED")  # or PostgreSQL may run it again for each row, and claim more
+)
+_CLAIM = Prepared(
+    update(Task)
+    .where(Task.id.in_(select(_NEXT.c.id)))
+    .values(
+        claim_token=bindparam("token"),
+        claimed_at=bindparam("now"),
+        claimed_for=bindparam("name"),
+        attempts=Task.attempts + 1,
+        set_aside_at=None,
     )
-    UPDATE outbox
-    SET claim_token = :token, claimed_at = :now, claimed_for = :claimed_for, attempts = attempts + 1
-    WHERE id IN (SELECT id FROM next) RETURNING run_at, {CLAIM_COLUMNS}
-""")
+    .returning(Task.run_at, *CLAIM_COLUMNS)
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claimer:
     """The right to claim, for one transaction in which the lease has been renewed."""
 
     lease: Lease
-    open: Collection[Claim]  # one for each call that is still waiting for its answer
+    open: Collection[Claim] = ()  # one for each call that is still waiting for its answer
+    threads: int = sys.maxsize  # how many calls the pool will start
+    most_rows: int = sys.maxsize
+    taken: list[Claim] = field(default_factory=list)
 
-    def take(
-        self,
-        most: int,
-        *,
-        priority: int = 0,
-        group_id: int = 0,
-        held: Sequence[int] = (),
-        claimed_for: str | None = None,
-    ) -> list[Claim]:
-        """Claim the rows that have waited longest, but none of a `held` organisation's."""
-        if most <= 0:
+    def take(self, line: Line, most: int) -> list[Claim]:
+        """Claim the rows of a line that have waited longest."""
+        if (most := min(most, self.most_rows - len(self.taken))) <= 0:
             return []
-        wanted = {"priority": priority, "group_id": group_id, "held": list(held), "most": most}
-        mark = {"now": clock.now(), "claimed_for": claimed_for}
-        claimed = _CLAIM.run({**vars(self.lease), **wanted, **mark})
-        return [claim_from(row[1:]) for row in sorted(claimed)]
+        wanted = {"in_lane": self.lease.lane, "in_line": line.key, "most": most}
+        claimed = _CLAIM.run({**vars(self.lease), **wanted, "now": clock.now()})
+        claims = [claim_from(row[1:]) for row in sorted(claimed)]
+        self.taken += claims
+        return claims
 
 
-class Lane(Protocol[AnswerT]):
-    """Both methods run inside a transaction, which may be rolled back and tried again."""
+class Lane(ABC, Generic[AnswerT]):
+    """`turn` and `recover` run inside a transaction, which may be rolled back and tried again."""
 
+    def warm_up(self) -> None:
+        """Before each turn, and outside its transaction: for work that is too slow to do inside."""
+
+    @abstractmethod
     def turn(
         self, answers: Sequence[tuple[Claim, AnswerT]], claimer: Claimer | None
     ) -> Turn[AnswerT]:
         """Record the answers, then claim only what can start now. No claimer: claim nothing."""
 
+    @abstractmethod
     def recover(self, abandoned: Sequence[Claim]) -> None:
         """Settle claims whose calls may or may not have been made."""
 
 
-class PlainLane(ABC, Generic[AnswerT]):
-    """A lane with no pace and no priorities: oldest first, a few at a time."""
-
-    in_flight: ClassVar[int]
-
-    @abstractmethod
-    def prepare(self, claims: Sequence[Claim]) -> list[Call[AnswerT]]:
-        """Each claim gets a call, or is finished or released here."""
-
-    @abstractmethod
-    def record(self, answers: Sequence[tuple[Claim, AnswerT]]) -> None:
-        """Each claim is finished or released."""
-
-    def turn(
-        self, answers: Sequence[tuple[Claim, AnswerT]], claimer: Claimer | None
-    ) -> Turn[AnswerT]:
-        if answers:
-            self.record(answers)
-        if claimer is None:
-            return Turn()
-        room = self.in_flight - len(claimer.open)
-        claims = claimer.take(room)
-        calls = self.prepare(claims) if claims else []
-        again_in = 0 if len(calls) < len(claims) else LONGEST_GAP
-        return Turn(calls, again_in, full=len(calls) == room)
+class PoolSize(NamedTuple):
+    name: str
+    threads: int  # for calls
 
 
-class LaneWithoutCalls(ABC):
-    """Its work is all in the database, so a row is claimed and settled in one transaction."""
+class Kind(Protocol):
+    """A kind of lane, and how its work is divided between dispatchers."""
 
-    at_once: ClassVar[int]
+    def dispatchers_for(self, lane: str) -> Iterable[str]:
+        """The names of those that have something to do, given that a row is due."""
 
-    @abstractmethod
-    def settle(self, claims: Sequence[Claim]) -> None:
-        """Each claim is finished or released."""
+    def leases_for(self, lane: str) -> Mapping[Line, str]:
+        """Under which name each line that is due would be claimed, were nothing holding it."""
 
-    def turn(self, answers: Sequence[tuple[Claim, None]], claimer: Claimer | None) -> Turn[None]:
-        claims = claimer.take(self.at_once) if claimer else []
-        if claims:
-            self.settle(claims)
-        return Turn(again_in=0 if len(claims) == self.at_once else LONGEST_GAP)
+    def pool_of(self, name: str) -> PoolSize: ...
 
-    def recover(self, abandoned: Sequence[Claim]) -> None:
-        self.settle(abandoned)
+    def open(self, name: str) -> Lane[Any]: ...
+
+
+@dataclass(frozen=True)
+class OneDispatcher:
+    """A kind whose every lane has one dispatcher, of the same name."""
+
+    make_lane: Callable[[], Lane[Any]]
+    pool: PoolSize
+
+    def dispatchers_for(self, lane: str) -> Iterable[str]:
+        return [lane]
+
+    def leases_for(self, lane: str) -> Mapping[Line, str]:
+        return dict.fromkeys(due.lines_in(lane), lane)
+
+    def pool_of(self, name: str) -> PoolSize:
+        return self.pool
+
+    def open(self, name: str) -> Lane[Any]:
+        return self.make_lane()

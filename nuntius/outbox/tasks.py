@@ -3,155 +3,195 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
     Index,
+    Text,
     UniqueConstraint,
+    and_,
     bindparam,
     delete,
+    select,
     update,
 )
-from sqlalchemy.orm import Mapped
+from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Direct, Id, after_commit, insert_many, run
-from nuntius.database.direct import as_time
+from nuntius.database import (
+    Base,
+    Id,
+    Prepared,
+    after_commit,
+    among,
+    bindparams,
+    insert_many,
+    run,
+    upsert,
+)
 from nuntius.database.schema import only_where
+from nuntius.outbox.lines import Line
 from nuntius.outbox.wakeups.bell import bell
+
+# A row that is due later than this is dormant, so that looking for work does not step over it.
+SOON = timedelta(minutes=1)
+
+_ONLY_WAITING = only_where("claim_token IS NULL AND dormant_since IS NULL")
+_BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
 
 
 class Task(Base):
     __tablename__ = "outbox"
     __table_args__ = (
         UniqueConstraint("subject", "lane"),
-        Index(None, "lane", "run_at"),
-        Index("ix_outbox_claimed", "lane", **only_where("claim_token IS NOT NULL")),
-        Index(
-            "ix_outbox_waiting",
-            *("lane", "priority", "group_id", "run_at", "id"),
-            **only_where("claim_token IS NULL"),
-        ),
+        Index("ix_outbox_due", "lane", "run_at", **_ONLY_WAITING),
+        Index("ix_outbox_lines", "lane", "line", "run_at", "id", **_ONLY_WAITING),
+        Index("ix_outbox_dormant", "run_at", **only_where("dormant_since IS NOT NULL")),
+        Index("ix_outbox_claimed", "claimed_for", **only_where("claim_token IS NOT NULL")),
+        Index("ix_outbox_set_aside", "set_aside_at", **only_where("set_aside_at IS NOT NULL")),
     )
 
     id: Mapped[Id]
     lane: Mapped[str]
     subject: Mapped[str]
-    priority: Mapped[int]
-    group_id: Mapped[int]
-    organisation_id: Mapped[int]
-    run_at: Mapped[datetime]
-    expires_at: Mapped[datetime | None]
-    attempts: Mapped[int]
-    max_attempts: Mapped[int]
-    claim_token: Mapped[str | None]
-    claimed_at: Mapped[datetime | None]
-    claimed_for: Mapped[str | None]
-    last_error: Mapped[str | None]
+    line: Mapped[str] = mapped_column(_BYTEWISE)
+    group_id: Mapped[int]  # as in its line
     correlation_id: Mapped[str | None]
     secret: Mapped[str | None]
+
+    run_at: Mapped[datetime]
+    timed_at: Mapped[datetime | None]  # when its wait began; None if a caller chose `run_at`
+    dormant_since: Mapped[datetime | None]
+    expires_at: Mapped[datetime | None]
+
+    attempts: Mapped[int]
+    deferrals: Mapped[int]  # times that it was put back because the pace was too fast
+    doubted_at: Mapped[datetime | None]  # when the account that it is pinned to was first asked
+    last_error: Mapped[str | None]
+    set_aside_at: Mapped[datetime | None]
+
+    claim_token: Mapped[str | None]
+    claimed_at: Mapped[datetime | None]
+    claimed_for: Mapped[str | None]  # the name of the dispatcher's lease
+
+
+IS_WAITING = and_(Task.claim_token.is_(None), Task.dormant_since.is_(None))
 
 
 @dataclass(frozen=True)
 class NewTask:
     lane: str  # its kind, then optionally a colon and which one of that kind
     subject: str  # the public ID of the record that it is about
-    run_at: datetime
-    max_attempts: int
-    priority: int = 0
-    group_id: int = 0  # rows that take turns with other groups of the same priority
-    organisation_id: int = 0
+    line: Line = Line()  # noqa: RUF009  (a tuple)
+    run_at: datetime | None = None  # None: at once
     expires_at: datetime | None = None
     correlation_id: str | None = None
     secret: str | None = None  # sealed
 
+    def row(self, now: datetime) -> dict[str, Any]:
+        run_at = self.run_at or now
+        return vars(self) | {
+            "line": self.line.key,
+            "group_id": self.line.group_id,
+            "run_at": run_at,
+            "timed_at": now if run_at <= now else None,
+            "dormant_since": now if run_at - now > SOON else None,
+            "attempts": 0,
+            "deferrals": 0,
+        }
 
-@dataclass(frozen=True)
-class Claim:
+
+class Claim(NamedTuple):
     """A row as its dispatcher holds it. `attempts` counts this one."""
 
+    line: Line
     id: int
     subject: str
-    priority: int
     expires_at: datetime | None
     attempts: int
-    max_attempts: int
+    deferrals: int
+    doubted_at: datetime | None
     claim_token: str
     claimed_at: datetime
-    claimed_for: str | None  # which provider it is handed to
     correlation_id: str | None
     secret: str | None
 
-    @property
-    def is_last(self) -> bool:
-        return self.attempts >= self.max_attempts
 
-
-CLAIM_COLUMNS = ", ".join(Claim.__dataclass_fields__)
+CLAIM_COLUMNS = [getattr(Task, name) for name in Claim._fields]
 
 
 def claim_from(row: Sequence[Any]) -> Claim:
-    columns = dict(zip(Claim.__dataclass_fields__, row, strict=True))
-    for name in ("expires_at", "claimed_at"):
-        columns[name] = as_time(columns[name])
-    return Claim(**columns)
+    return Claim(Line.of(row[0]), *row[1:])
 
 
 def add(*tasks: NewTask) -> None:
     """Call it in the transaction that writes the record, so that both are kept or neither."""
-    insert_many(Task, [{**vars(task), "attempts": 0} for task in tasks])
-    _ring_after_commit(tasks)
+    now = clock.now()
+    insert_many(Task, [task.row(now) for task in tasks])
+    _ring_after_commit(tasks, now)
 
 
-_ADD_ONCE = Direct(
-    "INSERT INTO outbox"
-    " (lane, subject, run_at, max_attempts, priority, group_id, organisation_id, attempts) VALUES"
-    " (:lane, :subject, :run_at, :max_attempts, :priority, :group_id, :organisation_id, 0)"
-    " ON CONFLICT (subject, lane) DO NOTHING"
+_ADD_ONCE = Prepared(
+    upsert(Task)
+    .values(bindparams(*NewTask("", "").row(clock.now())))
+    .on_conflict_do_nothing(index_elements=["subject", "lane"])
 )
 
 
 def add_unless_there(*tasks: NewTask) -> None:
-    """For work that needs doing once, however often it is asked for. It can hold no secret."""
+    """For work that needs doing once, however often it is asked for."""
     if tasks:
-        _ADD_ONCE.run_each(map(vars, tasks))
-        _ring_after_commit(tasks)
+        now = clock.now()
+        _ADD_ONCE.run_each(task.row(now) for task in tasks)
+        _ring_after_commit(tasks, now)
 
 
-def _ring_after_commit(tasks: Sequence[NewTask]) -> None:
-    now = clock.now()
-    if lanes := {task.lane for task in tasks if task.run_at <= now}:
+def _ring_after_commit(tasks: Sequence[NewTask], now: datetime) -> None:
+    if lanes := {task.lane for task in tasks if (task.run_at or now) <= now}:
         after_commit(lambda: bell().ring(lanes))
 
 
-_FINISH = Direct("DELETE FROM outbox WHERE id IN :ids AND claim_token = :token")
+_ARE_HELD = and_(among(Task.id, "ids"), Task.claim_token == bindparam("token"))
+_FINISH = Prepared(delete(Task).where(_ARE_HELD))
+_LOCK_HELD = Prepared(select(Task.id).where(_ARE_HELD).order_by(Task.id).with_for_update())
 
 
 def finish(claims: Collection[Claim]) -> None:
     """The rows go, and any secret words with them."""
     for token in {claim.claim_token for claim in claims}:
-        _FINISH.run({"ids": [claim.id for claim in claims], "token": token})
+        _FINISH.run({"ids": [it.id for it in claims if it.claim_token == token], "token": token})
 
 
-_RELEASE = (
-    update(Task)
-    .where(Task.id == bindparam("task"), Task.claim_token == bindparam("token"))
-    .values(claim_token=None, claimed_at=None, claimed_for=None)
-)
+def is_held(claim: Claim) -> bool:
+    """False once the row has been finished or released, or a successor has settled it."""
+    return bool(_LOCK_HELD.run({"ids": [claim.id], "token": claim.claim_token}))
 
 
-def release(claim: Claim, wait: float, error: str | None, *, tried: bool = True) -> bool:
-    """Put a row back to wait. False if the claim was taken for abandoned in the meantime."""
-    values: dict[str, Any] = {
-        "task": claim.id,
-        "token": claim.claim_token,
-        "run_at": clock.now() + timedelta(seconds=wait),
+def release(claim: Claim, wait: float, error: str | None, *, tried: bool = True) -> None:
+    """Put a row back to wait, with the claim's line and counts."""
+    now = clock.now()
+    waiting = {
+        "claim_token": None,
+        "claimed_at": None,
+        "claimed_for": None,
+        "set_aside_at": None,
+        "line": claim.line.key,
         "attempts": claim.attempts if tried else claim.attempts - 1,
+        "deferrals": claim.deferrals,
+        "doubted_at": claim.doubted_at,
+        **due_in(timedelta(seconds=wait), now),
+        **({"last_error": error} if error is not None else {}),
     }
-    if error is not None:
-        values["last_error"] = error
-    return run(_RELEASE, values).rowcount == 1
+    run(_RELEASE, {"task": claim.id, "token": claim.claim_token, **waiting})
+
+
+_RELEASE = update(Task).where(Task.id == bindparam("task"), Task.claim_token == bindparam("token"))
+
+
+def due_in(wait: timedelta, now: datetime) -> dict[str, datetime | None]:
+    """The columns of a row that is to wait this long."""
+    return {"run_at": now + wait, "timed_at": now, "dormant_since": now if wait > SOON else None}
 
 
 def withdraw(lane: str, *conditions: ColumnElement[bool]) -> Sequence[str]:
@@ -160,33 +200,13 @@ def withdraw(lane: str, *conditions: ColumnElement[bool]) -> Sequence[str]:
     return run(withdrawn.returning(Task.subject)).scalars().all()
 
 
-_CLAIMED = Direct(
-    f"SELECT {CLAIM_COLUMNS} FROM outbox WHERE lane = :lane AND claim_token IS NOT NULL ORDER BY id"
+_CLAIMED = select(*CLAIM_COLUMNS).where(
+    Task.claimed_for == bindparam("lease"), Task.claim_token.is_not(None)
 )
+_IS_IN_PLAY = Task.set_aside_at.is_(None) | (Task.run_at <= bindparam("now"))
+_CLAIMED_FOR = Prepared(_CLAIMED.where(_IS_IN_PLAY).order_by(Task.id))
 
 
-def claimed_in(lane: str) -> list[Claim]:
-    return [claim_from(row) for row in _CLAIMED.run({"lane": lane})]
-
-
-_LATEST_DUE = Direct("SELECT max(run_at) FROM outbox WHERE lane = :lane AND run_at <= :now")
-
-
-def latest_due(lane: str) -> datetime | None:
-    """One index probe that changes when work arrives, and is None when nothing is due or open."""
-    return as_time(_LATEST_DUE.run({"lane": lane, "now": clock.now()})[0][0])
-
-
-# Steps through the index from one lane to the next, so a long queue is not read.
-_LANES_DUE = Direct("""
-    WITH RECURSIVE lanes (name) AS (
-        SELECT min(lane) FROM outbox
-        UNION ALL
-        SELECT (SELECT min(lane) FROM outbox WHERE lane > name) FROM lanes WHERE name IS NOT NULL
-    )
-    SELECT name FROM lanes WHERE (SELECT min(run_at) FROM outbox WHERE lane = name) <= :now
-""")
-
-
-def lanes_due() -> set[str]:
-    return {lane for (lane,) in _LANES_DUE.run({"now": clock.now()})}
+def claimed_for(lease: str) -> list[Claim]:
+    """The claims made under a lease of that name, by any holder, less those set aside."""
+    return [claim_from(row) for row in _CLAIMED_FOR.run({"lease": lease, "now": clock.now()})]

@@ -8,9 +8,10 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Direct, run, transaction
+from nuntius.database import Base, run, transaction, upsert
 
 HEARTBEAT = "overdue"  # the job that whatever sends runs every few seconds
+HEARTBEAT_EVERY = timedelta(seconds=5)
 LATE_BY = timedelta(seconds=10)
 
 
@@ -29,19 +30,21 @@ class Timed:
 
 
 _NEXT_AT = select(TimedRun.next_at).where(TimedRun.name == bindparam("name"))
-_TAKE = Direct(
-    "INSERT INTO timed_runs (name, next_at) VALUES (:name, :next_at)"
-    " ON CONFLICT (name) DO UPDATE SET next_at = :next_at WHERE timed_runs.next_at <= :now"
-    " RETURNING 1"
-)
 
 
 def run_if_due(timed: Timed) -> None:
-    now = clock.now()
-    if (run(_NEXT_AT, {"name": timed.name}).scalar() or now) > now:
+    now, planned = clock.now(), run(_NEXT_AT, {"name": timed.name}).scalar()
+    # A time further ahead than the job's own interval was set by a clock that ran fast.
+    if planned and now < planned <= now + timed.every + clock.MAY_DIFFER_BY:
         return
+    take = upsert(TimedRun).values(name=timed.name, next_at=now + timed.every)
+    unless_taken = take.on_conflict_do_update(
+        index_elements=["name"],
+        set_={"next_at": now + timed.every},
+        where=TimedRun.next_at == planned,
+    )
     with transaction():
-        taken = _TAKE.run({"name": timed.name, "now": now, "next_at": now + timed.every})
+        taken = run(unless_taken.returning(TimedRun.name)).first()
     if taken:
         timed.work()
 
@@ -53,4 +56,4 @@ def heartbeat_due_at() -> datetime | None:
 
 def is_anything_sending() -> bool:
     due_at = heartbeat_due_at()
-    return due_at is not None and clock.now() < due_at + LATE_BY
+    return due_at is not None and abs(clock.now() - due_at) < LATE_BY

@@ -1,8 +1,7 @@
 """The ways to pay that the Service has connected."""
 
-import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated
 
@@ -13,7 +12,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock, settings
 from nuntius.config import WebAddress, config
 from nuntius.database import Base, db, run, transaction
-from nuntius.errors import Conflict, NotFound, refuse_any
+from nuntius.dispatch import credentials
+from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.logs import log
@@ -29,7 +29,6 @@ from nuntius.providers.payments.contract import (
     Started,
 )
 from nuntius.providers.payments.registry import DRIVERS
-from nuntius.vault import Unreadable, vault
 
 MANUAL, PAYSTACK, PRETEND = "manual", "paystack", "pretend"
 
@@ -48,9 +47,7 @@ class Gateway(Base):
 
     def credentials(self) -> dict[str, str]:
         """Empty if they are under a lost secret key, which connecting afresh recovers from."""
-        with suppress(Unreadable):
-            return dict(json.loads(vault().open(self.sealed_credentials)))
-        return {}
+        return dict(credentials.readable(self.sealed_credentials))
 
     @property
     def is_on_test_key(self) -> bool:
@@ -150,18 +147,16 @@ def fields_of(driver: str) -> tuple[contract.Field, ...]:
 
 
 def missing_fields(driver: str, given: Mapping[str, str]) -> list[contract.Field]:
-    credentials = _merged(driver, given)
-    return [each for each in fields_of(driver) if each.required and not credentials.get(each.name)]
+    return credentials.missing(fields_of(driver), _saved(driver) | dict(given))
 
 
 @transaction()
 def connect(driver: str, connection: Connection, actor: str) -> Gateway:
-    refuse_any(_problems_with(driver, connection.credentials))
+    values = _credentials_for(driver, connection)
     if driver == PRETEND and not _may_pretend():
         raise Conflict("pretend gives credit for nothing, so it needs NUNTIUS_ENV=development.")
-    credentials = _merged(driver, connection.credentials)
     gateway = db.session.get(Gateway, driver) or Gateway(driver=driver, paused=False)
-    gateway.sealed_credentials = vault().seal(json.dumps(credentials))
+    gateway.sealed_credentials = credentials.seal(values)
     gateway.base_url = connection.base_url or gateway.base_url
     gateway.last_error = None  # what was wrong may just have been mended
     db.session.add(gateway)
@@ -193,16 +188,17 @@ def _may_pretend() -> bool:
     return config().env == "development"
 
 
-def _merged(driver: str, given: Mapping[str, str]) -> dict[str, str]:
+def _saved(driver: str) -> dict[str, str]:
     gateway = db.session.get(Gateway, driver)
-    return (gateway.credentials() if gateway else {}) | dict(given)
+    return gateway.credentials() if gateway else {}
 
 
-def _problems_with(driver: str, given: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    known = [each.name for each in fields_of(driver)]
-    for name in given.keys() - known:
-        yield name, f"{driver} takes {', '.join(known) or 'no values'}."
-    for each in missing_fields(driver, given):
-        yield each.name, f"{driver} needs it."
+def _credentials_for(driver: str, connection: Connection) -> Mapping[str, str]:
+    gateway, given = db.session.get(Gateway, driver), connection.credentials
+    is_moving = bool(gateway and connection.base_url not in (None, gateway.base_url))
+    values = credentials.complete(
+        driver, fields_of(driver), _saved(driver), given, is_moving=is_moving
+    )
     if given.get("secret_key", "").startswith("pk_"):
-        yield "secret_key", "That is the public key. The secret one starts with sk_."
+        raise Invalid(("secret_key", "That is the public key. The secret one starts with sk_."))
+    return values

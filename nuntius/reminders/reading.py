@@ -9,10 +9,10 @@ from sqlalchemy import select
 from nuntius import settings
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import db
+from nuntius.dispatch.channel import Stop
 from nuntius.errors import Invalid, NotFound
 from nuntius.notifications import switches
 from nuntius.notifications.records import Delivery, Notification
-from nuntius.outbox.delivery_hooks import Stop
 from nuntius.reminders import appointments, notifying, plans
 from nuntius.reminders.appointments import Appointment
 from nuntius.reminders.bookings import REMINDER

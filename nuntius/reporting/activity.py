@@ -9,11 +9,12 @@ from typing import Any
 from sqlalchemy import select
 
 from nuntius.database import run
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import Product
 from nuntius.reporting import email_log, text_counts
 from nuntius.reporting.scope import Scope, today
-from nuntius.sms.providers import Provider
+from nuntius.sms import providers
 from nuntius.sms.senders.sender_names import SenderName
 from nuntius.sms.usage import Usage
 
@@ -54,7 +55,7 @@ def first_steps() -> FirstSteps:
     first_client = select(Organisation.public_id).order_by(Organisation.id).limit(1)
     evidence: Sequence[Any] = run(
         select(
-            select(Provider).exists(),
+            select(ProviderAccount).filter_by(channel=providers.CHANNEL).exists(),
             select(SenderName).filter_by(state="registered").exists(),
             select(Product).exists(),
             first_client.scalar_subquery(),

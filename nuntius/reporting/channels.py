@@ -10,13 +10,13 @@ from sqlalchemy import func, select
 
 from nuntius import clock
 from nuntius.database import run
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.outbox.tasks import Task
 from nuntius.reporting import spending, text_counts
 from nuntius.reporting.scope import Scope, today
 from nuntius.reporting.text_counts import Count
 from nuntius.sms import providers, queue
 from nuntius.sms.messages import Message
-from nuntius.sms.providers import Provider
 from nuntius.sms.reports import receiving
 from nuntius.sms.states import HAS_LEFT
 
@@ -29,11 +29,19 @@ LATEST_TEXTS = 50_000  # how far back to look for those
 
 @dataclass(frozen=True)
 class Channel:
-    provider: Provider
+    provider: ProviderAccount
     outcomes: Counter[str]  # over the days judged
     spent_a_day: float  # in the unit of its balance
     reports_stopped: bool
     is_standing_in: bool
+
+    @property
+    def role(self) -> providers.Role | None:
+        return providers.role_of(self.provider)
+
+    @property
+    def callback_url(self) -> str:
+        return providers.callback_url(self.provider)
 
     @property
     def is_real(self) -> bool:
@@ -67,15 +75,17 @@ def every(counts: Sequence[Count] | None = None) -> list[Channel]:
     channels = []
     for driver, provider in connected.items():
         own = [each for each in counts if each.provider == driver and each.day >= week.first_day]
-        standing_in = needs_standby and provider.role == "standby" and not provider.paused
+        standing_in = (
+            needs_standby and providers.role_of(provider) == "standby" and not provider.paused
+        )
         outcomes = text_counts.by_outcome(own)
         spent = _daily(own) if provider.balance_unit == "texts" else spending.a_day(driver)
         channels.append(Channel(provider, outcomes, spent, driver in silent, standing_in))
-    return sorted(channels, key=lambda each: ("sending", "standby", None).index(each.provider.role))
+    return sorted(channels, key=lambda each: ("sending", "standby", None).index(each.role))
 
 
 def can_move(channels: Sequence[Channel]) -> bool:
-    return any(each.provider.role == "sending" and not each.provider.paused for each in channels)
+    return any(each.role == "sending" and not each.provider.paused for each in channels)
 
 
 def texts_due() -> int:
@@ -104,10 +114,10 @@ def _with_reports_stopped() -> set[str]:
             continue
         unreported = select(Message.id).where(
             Message.id > newest - LATEST_TEXTS,
-            Message.provider == provider.driver,
+            Message.provider == provider.name,
             Message.used_on.is_not(None),
             Message.handed_at.between(since, now - REPORTS_COME_WITHIN),
         )
         if len(run(unreported.limit(UNREPORTED_TEXTS)).all()) == UNREPORTED_TEXTS:
-            silent.add(provider.driver)
+            silent.add(provider.name)
     return silent

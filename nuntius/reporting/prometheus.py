@@ -12,7 +12,7 @@ from sqlalchemy import func, select
 
 from nuntius import clock, metrics
 from nuntius.database import run
-from nuntius.outbox import timed
+from nuntius.outbox import set_aside, timed
 from nuntius.outbox.tasks import Task
 
 _COUNTERS = {
@@ -35,6 +35,7 @@ class _Install(Collector):
     def collect(self) -> Iterator[Metric]:
         is_sending = timed.is_anything_sending()
         yield GaugeMetricFamily("nuntius_sending", "1 while a sender is alive.", is_sending)
+        yield GaugeMetricFamily("nuntius_set_aside", "Work that raised.", set_aside.count())
         yield from _lanes()
         yield from map(_counter, _COUNTERS)
         yield from map(_histogram, _HISTOGRAMS)

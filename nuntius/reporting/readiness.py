@@ -11,7 +11,7 @@ from sqlalchemy import delete, insert, text
 from nuntius import clock
 from nuntius.database import db, run, transaction
 from nuntius.logs import log
-from nuntius.outbox import timed
+from nuntius.outbox import set_aside, timed
 from nuntius.outbox.timed import TimedRun
 
 Cause = Literal["disk_full", "read_only", "slow", "starting", "unavailable"]
@@ -32,6 +32,7 @@ _CAUSES: dict[str | None, Cause] = {
 @dataclass(frozen=True)
 class Finding:
     is_sending: bool = False
+    set_aside: int = 0
     cannot_accept: Cause | None = None
 
 
@@ -55,15 +56,15 @@ class Readiness:
         return self._latest
 
     def _probe(self) -> None:
-        is_sending, cause = False, None
+        is_sending, rows, cause = False, 0, None
         try:
             with self._app.app_context():
-                is_sending = timed.is_anything_sending()
+                is_sending, rows = timed.is_anything_sending(), set_aside.count()
                 _write_and_take_back()
         except Exception as error:
             log.warning("not_ready", exc_info=True)
             cause = _cause_of(error)
-        self._latest = Finding(is_sending, cause)
+        self._latest = Finding(is_sending, rows, cause)
         self._fresh_until = time.monotonic() + FRESH_FOR
         self._probing.release()
 

@@ -28,7 +28,7 @@ def note_balances() -> None:
     run(delete(BalanceReading).where(BalanceReading.at < clock.now() - KEPT_FOR))
     for each in providers.connected().values():
         if each.balance is not None and each.balance_unit != "texts":
-            reading = BalanceReading(provider=each.driver, at=each.balance_at, amount=each.balance)
+            reading = BalanceReading(provider=each.name, at=each.balance_at, amount=each.balance)
             db.session.merge(reading)
 
 

@@ -10,12 +10,17 @@ from sqlalchemy.orm import joinedload
 
 from nuntius import clock, settings
 from nuntius.database import db, run
+from nuntius.dispatch import quotas
+from nuntius.dispatch.accounts import EVERY_PRODUCT
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.mail import mailers
-from nuntius.outbox import timed
+from nuntius.notifications import channels as notification_channels
+from nuntius.outbox import set_aside, timed
 from nuntius.outbox.tasks import Task
 from nuntius.payments import gateways, money, packs, records
-from nuntius.reporting import failing_accounts
+from nuntius.reporting import account_health, failing_accounts
 from nuntius.reporting.channels import Channel
 from nuntius.reporting.origins import OWN_SERVERS
 from nuntius.sms.messages import Message
@@ -47,6 +52,7 @@ def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
     found = [
         *_no_provider(channels),
         *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
+        *_set_aside(),
         *_of_mailers(),
         *_failing_accounts(),
         *_failing_webhooks(),
@@ -75,13 +81,13 @@ def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
 
 def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trouble]:
     provider, name = channel.provider, channel.provider.driver.title()
-    if provider.role is None:
+    if channel.role is None:
         return
 
     def trouble(kind: str, tone: Literal["bad", "warn"], title: str, advice: str) -> Trouble:
         return Trouble(f"{kind}:{provider.driver}", tone, title, advice, "channels")
 
-    if provider.paused and provider.role == "sending":
+    if provider.paused and channel.role == "sending":
         yield trouble("paused", "warn", f"{name} is paused", "Texts wait until it is resumed.")
     elif provider.resting_since:
         covered = any(each.is_standing_in and each is not channel for each in channels)
@@ -96,25 +102,51 @@ def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trou
         yield trouble("silent", "warn", f"{name}’s reports have stopped", advice)
 
 
+def _set_aside() -> Iterator[Trouble]:
+    if rows := set_aside.count():
+        title = "1 item is set aside" if rows == 1 else f"{rows:,} items are set aside"
+        advice = "Handling it raised an error in Nuntius. Everything else is going as usual."
+        yield Trouble("set_aside", "warn", title, advice, "set-aside")
+
+
 def _of_mailers() -> Iterator[Trouble]:
     chain = mailers.in_order()
     for mailer in chain:
-        if mailer.last_error_at and clock.now() < mailer.last_error_at + MAILER_ERROR_MATTERS_FOR:
+        if mailer.resting_since:
+            covered = any(not each.resting_since for each in chain)
+            meanwhile = (
+                "Another mailer is sending in its place." if covered else "E-mail is waiting."
+            )
+            title, said = f"The mailer {mailer.name} is not taking e-mail", mailer.last_error or ""
+            yield Trouble(f"mailer:{mailer.name}", "bad", title, f"{said} {meanwhile}", "channels")
+        elif mailer.last_error_at and clock.now() < mailer.last_error_at + MAILER_ERROR_MATTERS_FOR:
             title = f"The mailer {mailer.name} has failed in the last hour"
-            yield Trouble(f"mailer:{mailer.id}", "warn", title, mailer.last_error or "", "channels")
-    if chain and all(
-        each.monthly_quota and each.used_this_month >= each.monthly_quota for each in chain
-    ):
+            yield Trouble(
+                f"mailer:{mailer.name}", "warn", title, mailer.last_error or "", "channels"
+            )
+    if chain and all(quotas.left(each) == 0 for each in chain):
         advice = "E-mail still goes, but a mailer may refuse it or charge more."
         yield Trouble("quotas", "warn", "Every mailer’s quota is spent", advice, "channels")
 
 
 def _failing_accounts() -> Iterator[Trouble]:
-    for owner, channel, last_error in failing_accounts.every():
-        client, code = owner.organisation, owner.product.code if owner.product else OWN_SERVERS
-        title = f"{channel.label} messages for {client.name} keep failing"
+    """Clients' own accounts that are resting, and those whose every message is refused."""
+    causes = {(*it.owner, it.channel.name): it.last_error for it in failing_accounts.every()}
+    for account in account_health.clients_resting():
+        owner = (account.organisation_id or 0, account.product_id)
+        causes[*owner, account.channel] = f"{account.last_error} They are waiting."
+    labels = {name: it.label for name, it in notification_channels.every().items()}
+    for (organisation_id, product_id, channel), cause in causes.items():
+        client = db.session.get_one(Organisation, organisation_id)
+        product = db.session.get(Product, product_id)
+        code = product.code if product else OWN_SERVERS
         page = f"client/{client.public_id}/notifications/{code}/channels"
-        yield Trouble(f"{channel.name}:{client.id}:{code}", "warn", title, last_error or "", page)
+        what = "E-mails" if channel == "mail" else f"{labels.get(channel, channel)} messages"
+        yield Trouble(
+            *(f"{channel}:{client.id}:{code}", "warn", f"{what} for {client.name} keep failing"),
+            cause or "",
+            "channels" if product_id == EVERY_PRODUCT else page,
+        )
 
 
 def _failing_webhooks() -> Iterator[Trouble]:

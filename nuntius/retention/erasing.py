@@ -15,14 +15,14 @@ from nuntius.blocklist import entries
 from nuntius.blocklist.entries import Block
 from nuntius.blocklist.history import HistoryLine
 from nuntius.database import db, run, transaction
+from nuntius.dispatch.delivery_hooks import ERASED
 from nuntius.errors import Invalid
 from nuntius.identity import audit
-from nuntius.mail import bodies
+from nuntius.mail import bodies, routes
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.emails import Email, Recipient
 from nuntius.outbox import tasks
-from nuntius.outbox.delivery_hooks import ERASED
 from nuntius.outbox.tasks import Task
 from nuntius.retention import notified, unused_links
 from nuntius.retention.parts import in_parts
@@ -87,9 +87,8 @@ def _emails(address: str, legs: Sequence[str]) -> int:
 
 @transaction()
 def _cancel_emails(theirs: ColumnElement[bool]) -> None:
-    not_in_doubt = select(Recipient.public_id).where(theirs, Recipient.in_doubt_since.is_(None))
-    waiting = delete(Task).where(Task.subject.in_(not_in_doubt), Task.claim_token.is_(None))
-    ended = run(waiting.returning(Task.subject)).scalars().all()
+    to_them = Task.subject.in_(select(Recipient.public_id).where(theirs))
+    ended = tasks.withdraw(routes.LANE, to_them, Task.doubted_at.is_(None))
     mail_states.apply([mail_states.Change(each, "failed", *ERASED) for each in ended])
 
 

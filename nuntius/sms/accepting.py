@@ -15,12 +15,14 @@ from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, transaction
+from nuntius.dispatch.delivery_hooks import DeliveryRef
 from nuntius.errors import Conflict, Invalid, NotFound, Problems
 from nuntius.identity import audit
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
-from nuntius.outbox.delivery_hooks import DeliveryRef
+from nuntius.outbox.lines import BULK, SINGLE, URGENT, Line
 from nuntius.outbox.tasks import NewTask, Task
 from nuntius.sms import messages, queue, states
 from nuntius.sms.messages import Kind, Message
@@ -28,8 +30,6 @@ from nuntius.sms.requests import TextRequest
 from nuntius.sms.wording import codes, composing, links
 from nuntius.sms.wording.composing import Composer, Words
 from nuntius.vault import vault
-
-CANCELLED = ("cancelled", "It was cancelled before it left.")
 
 
 @dataclass(frozen=True)
@@ -120,19 +120,13 @@ def _enqueue(
     secret: str | None = None,
     leg: DeliveryRef | None = None,
 ) -> None:
-    is_code = row["kind"] == "code"
-    in_line = queue.CROWD if leg and leg.in_crowd else queue.SINGLE
-    # Scheduled texts share one line, or every turn would look at each organisation that has any.
-    has_own_line = not is_code and row["due_at"] <= row["created_at"]
+    priority = URGENT if row["kind"] == "code" else BULK if leg and leg.in_crowd else SINGLE
     tasks.add(
         NewTask(
             queue.LANE,
             row["public_id"],
-            row["due_at"],
-            queue.MOST_ATTEMPTS,
-            priority=queue.CODE if is_code else in_line,
-            group_id=row["organisation_id"] if has_own_line else 0,
-            organisation_id=row["organisation_id"],
+            Line(row["organisation_id"], row["product_id"] or NO_PRODUCT, priority),
+            run_at=row["due_at"],
             expires_at=expires_at,
             correlation_id=row["correlation_id"],
             secret=secret,
@@ -153,7 +147,7 @@ def cancel(acting: Acting, public_id: str) -> Message:
     message = messages.find(acting, public_id)
     with transaction():
         states.apply(
-            states.failures(tasks.withdraw(queue.LANE, Task.subject == public_id), *CANCELLED)
+            states.failures(tasks.withdraw(queue.LANE, Task.subject == public_id), *queue.CANCELLED)
         )
     if message.reason != "cancelled":
         raise Conflict("It is too late to cancel: the text is no longer waiting.")

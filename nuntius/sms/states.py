@@ -15,8 +15,9 @@ from nuntius.credit import charging
 from nuntius.credit.charging import Paid, PaidFrom
 from nuntius.credit.ledger import Cost
 from nuntius.database import Prepared, after_commit, among, bindparams, db
+from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch.channel import HandOver
 from nuntius.identity.products import NO_PRODUCT
-from nuntius.outbox import delivery_hooks
 from nuntius.sms import usage
 from nuntius.sms.bulk import batches
 from nuntius.sms.messages import CLIENT_PAID, Kind, Message, State, counted_as
@@ -29,13 +30,6 @@ MOVES: dict[State, set[State]] = {
 }
 HAS_LEFT: set[State] = {"sent", "delivered", "undelivered"}
 FIRST_LOOK_UP = timedelta(minutes=5)
-
-
-@dataclass(frozen=True)
-class HandOver:
-    provider: str
-    at: datetime
-    sender: str | None
 
 
 @dataclass(frozen=True)
@@ -124,7 +118,7 @@ def apply(changes: Sequence[Change]) -> None:
 
 def _note_hand_over(text: _Text, change: Change, now: datetime) -> None:
     if hand_over := change.hand_over:
-        text.provider, text.handed_at = hand_over.provider, hand_over.at
+        text.provider, text.handed_at = hand_over.account, hand_over.at
         text.sender = hand_over.sender or text.sender
     if change.provider_id and text.provider_id is None:
         text.provider_id, text.look_up_at = change.provider_id, now + FIRST_LOOK_UP

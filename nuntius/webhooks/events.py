@@ -11,15 +11,19 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.database import Base, Id, insert_many, run
+from nuntius.dispatch.retries import RetryPolicy
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server, acts_for
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
+from nuntius.outbox.lines import Line
 from nuntius.webhooks.endpoints import Endpoint, EventType
 
 LANE_KIND = "webhook"
 MINUTE, HOUR = 60, 3600
-WAITS = (5, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, 24 * HOUR)
+RETRIES = RetryPolicy(
+    (5, 5 * MINUTE, 30 * MINUTE, *(hours * HOUR for hours in (2, 5, 10, 14, 20, 24)))
+)
 
 
 class Delivery(Base):
@@ -96,11 +100,11 @@ def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
                 "created_at": now,
             }
         )
-        queued.append(task_for(endpoint_id, public_id))
+        queued.append(task_for(endpoint_id, public_id, event.organisation_id))
     insert_many(Delivery, deliveries)
     tasks.add(*queued)
 
 
-def task_for(endpoint_id: int, delivery: str) -> tasks.NewTask:
+def task_for(endpoint_id: int, delivery: str, organisation_id: int = 0) -> tasks.NewTask:
     # A lane for each endpoint, so a slow receiver delays nobody else.
-    return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, clock.now(), len(WAITS) + 1)
+    return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, Line(organisation_id))

@@ -13,15 +13,16 @@ from sqlalchemy import select
 from nuntius import clock
 from nuntius.config import config
 from nuntius.database import db
+from nuntius.dispatch.lanes import PlainLane
 from nuntius.logs import log
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Call, PlainLane
+from nuntius.outbox.lanes import Call
 from nuntius.outbox.tasks import Claim
 from nuntius.providers import http, safe_http
 from nuntius.vault import Unreadable, vault
 from nuntius.webhooks.attempts import Attempt
 from nuntius.webhooks.endpoints import Endpoint
-from nuntius.webhooks.events import WAITS, Delivery
+from nuntius.webhooks.events import RETRIES, Delivery
 from nuntius.webhooks.signing import signed_headers
 
 TIME_OUT = 15
@@ -67,11 +68,12 @@ class WebhookLane(PlainLane[Reply]):
                 tasks.finish([claim])
                 continue
             _note_failure(endpoint, reply)
-            if claim.is_last or not endpoint.active:
+            wait = RETRIES.wait_after(claim.attempts)
+            if wait is None or not endpoint.active:
                 delivery.state = "failed"
                 tasks.finish([claim])
             else:
-                tasks.release(claim, _wait_after(claim, reply), reply.error)
+                tasks.release(claim, _with_jitter(wait, reply), reply.error)
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
         self.record([(claim, Reply(error="The attempt was cut short.")) for claim in abandoned])
@@ -110,7 +112,7 @@ def _note_failure(endpoint: Endpoint, reply: Reply) -> None:
         log.warning("webhook_disabled", webhook=endpoint.public_id)
 
 
-def _wait_after(claim: Claim, reply: Reply) -> float:
-    # Jitter, so that a receiver coming back is not met by every retry at once.
-    planned = WAITS[claim.attempts - 1] * random.uniform(0.9, 1.1)
-    return max(planned, min(reply.retry_after or 0, WAITS[-1]))
+def _with_jitter(wait: float, reply: Reply) -> float:
+    # So that a receiver coming back is not met by every retry at once.
+    planned = wait * random.uniform(0.9, 1.1)
+    return max(planned, min(reply.retry_after or 0, RETRIES.waits[-1]))

@@ -27,7 +27,7 @@ def in_app(service, work):
 
 
 def roles(service):
-    return dict(service.sql("SELECT driver, role FROM providers"))
+    return {each["driver"]: each["role"] for each in service.run("provider", "list")}
 
 
 @on_sqlite_alone
@@ -42,7 +42,7 @@ def test_a_saved_secret_is_neither_shown_nor_sent_to_a_new_address(service, twil
 
     assert problems_of(moved) == ["Auth token: Type it again, since the address has changed."]
     admin.do("provider/twilio", kept, base_url="")
-    assert service.sql("SELECT base_url FROM providers") == [(None,)]
+    assert service.sql("SELECT base_url FROM provider_accounts") == [(None,)]
 
 
 @on_sqlite_alone
@@ -115,7 +115,7 @@ def test_days_left_follow_the_falls_of_a_balance(service, twilio, admin, later):
     for amount in ("100", "80", "120", "40"):
         admin.sign_in(admin.email)
         admin.press("provider/twilio/test")
-        service.sql("UPDATE providers SET balance = :amount", amount=amount)
+        service.sql("UPDATE provider_accounts SET balance = :amount", amount=amount)
         in_app(service, spending.note_balances)
         later(hours=16)
 

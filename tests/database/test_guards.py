@@ -30,7 +30,7 @@ FORBIDDEN = [
     COPY_OF_LINE.format("spent"),
     "UPDATE audit_log SET actor = 'someone else'",
     "DELETE FROM audit_log",
-    "UPDATE providers SET role = 'sending'",
+    "UPDATE provider_accounts SET position = 0",
     "UPDATE sender_names SET state = 'registered'",
     "UPDATE sender_names SET state = 'refused'",
     "UPDATE batches SET sent = sent + 1",

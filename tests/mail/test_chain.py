@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from nuntius.providers.mail import smtp as smtp_driver
@@ -46,28 +44,27 @@ def test_a_silence_after_the_final_dot_is_unknown_and_goes_nowhere_else(
     assert (eventually(lambda: smtp.addresses), spare.addresses) == ([AMA], [])
 
 
-def test_only_those_not_reached_are_tried_again_and_then_they_fail(service, school, smtp, later):
+def test_only_those_not_reached_are_tried_again_and_after_a_day_they_fail(
+    service, school, smtp, later
+):
     connect(service, smtp, "first", "--in-flight", 1)
-    smtp.script("RCPT", None, *(f"451 Busy, try {n}" for n in range(4)))
+    smtp.script("RCPT", None, *(f"451 Busy, try {n}" for n in range(3)))
     email = send(school, AMA, KOFI)
     service.start_sending()
 
-    for tried, minutes in enumerate((1, 5, 15)):
+    for tried, hours in enumerate((23, 2)):
         eventually(lambda n=tried: f"try {n}" in str(read(school, email)["recipients"][1]))
-        [(wait,)] = service.sql("SELECT run_at FROM outbox")
-        due = datetime.fromisoformat(str(wait))
-        left = due.replace(tzinfo=due.tzinfo or UTC) - datetime.now(UTC)
-        assert round(left.total_seconds() / 60) == minutes
-        later(minutes=minutes)
+        service.run("check")
+        assert read(school, email)["status"] == "queued"
+        later(hours=hours)
 
-    assert outcomes(school, email) == [("sent", "first", None), ("failed", "first", "refused")]
+    assert outcomes(school, email) == [("sent", "first", None), ("failed", "first", "unreachable")]
     assert read(school, email)["status"] == "partly_sent"
-    assert read(school, email)["recipients"][1]["detail"] == "The server answered 451 Busy, try 3"
     assert smtp.addresses == [AMA]
 
 
 def test_a_crash_mid_send_repeats_nobody(service, school, smtp, later):
-    connect(service, smtp, "first", "--in-flight", 4)
+    connect(service, smtp, "first", "--in-flight", 6)  # two are kept for others
     email = send(school, *addresses(20))
     smtp.hold()
     sender = service.spawn_sender()

@@ -39,18 +39,18 @@ def test_low_credit_and_running_out_each_tell_those_who_can_buy_once(service, sm
 
 def test_a_secret_link_arrives_and_is_never_stored_or_logged(service, smtp, later, caplog):
     service.set("mail.from", "no-reply@acme.example")
-    smtp.script("DOT", f"554 Listed: {RESET}")
+    smtp.script("DOT", f"451 Listed: {RESET}")
 
     assert send_reset(service) == "queued"
 
     service.start_sending()
-    eventually(lambda: "554 Listed" in service.everything_stored())
+    eventually(lambda: "451 Listed" in service.everything_stored())
     assert "s3cret" not in service.everything_stored()
     later(minutes=1)
     [got] = eventually(lambda: smtp.received)
     assert f"Choose a password: {RESET}" in got.text
     assert f'href="{RESET.replace("&", "&amp;")}"' in got.html
-    assert "mailer_trouble" in caplog.text
+    assert "account_rested" in caplog.text
     assert "s3cret" not in caplog.text
 
 

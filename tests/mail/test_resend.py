@@ -3,19 +3,20 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from nuntius.mail import queue
+from nuntius.dispatch import retries
 from tests.standins.resend import API_KEY, LOST, Resend, error
 from tests.support.mail import AMA, as_options, connect, outcomes, read, send, settled
 from tests.support.service import kill
 from tests.support.waiting import eventually
 
 REPORTS = "/v1/notify/report/resend"
+MOST_ASKED = len(retries.IN_DOUBT.waits) + 1
 
 
 @pytest.fixture
 def resend(service, spare, monkeypatch):
     """Resend first, and an SMTP server behind it."""
-    monkeypatch.setattr(queue, "REPEAT_WAITS", [0] * len(queue.REPEAT_WAITS))
+    monkeypatch.setattr(retries, "IN_DOUBT", retries.RetryPolicy((0,) * (MOST_ASKED - 1)))
     with Resend() as server:
         connect(service, server, "resend", "--per-second", 1000)
         connect(service, spare, "second")
@@ -40,14 +41,14 @@ def test_after_a_lost_answer_it_is_asked_again_with_the_same_bytes(school, resen
 
 
 def test_a_doubt_that_is_never_settled_is_unknown_and_goes_nowhere_else(school, resend, spare):
-    resend.script(*[error(503, "application_error")] * queue.MOST_ATTEMPTS)
+    resend.script(*[error(503, "application_error")] * MOST_ASKED)
 
     assert outcomes(school, send(school)) == [("unknown", "resend", "no_answer")]
-    assert (len(resend.requests), spare.received) == (queue.MOST_ATTEMPTS, [])
+    assert (len(resend.requests), spare.received) == (MOST_ASKED, [])
 
 
 def test_a_doubt_does_not_outlive_its_mailer(service, school, resend, spare, monkeypatch, later):
-    monkeypatch.setattr(queue, "REPEAT_WAITS", [60])
+    monkeypatch.setattr(retries, "IN_DOUBT", retries.RetryPolicy((60,)))
     resend.script(LOST)
     email = send(school)
     service.start_sending()

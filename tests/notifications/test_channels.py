@@ -21,7 +21,6 @@ from tests.support.notifications import (
     read,
     try_notify,
 )
-from tests.support.plug_ins import install  # noqa: F401  (a fixture)
 from tests.support.product import errors_of, numbers
 from tests.support.service import kill
 from tests.support.waiting import eventually
@@ -64,7 +63,7 @@ def test_only_what_was_certainly_not_taken_waits_and_no_secret_is_ever_shown(
             "failed",
             "Slack answered 404: channel_not_found.",
         ),
-        ("slack", Reply(403, slack.hook().encode()), "failed", "Slack answered 403."),
+        ("slack", Reply(302, slack.hook().encode()), "failed", "Slack answered 302."),
         ("slack", Reply(500, b"rollup_error"), "unknown", "Slack answered 500: rollup_error."),
         ("slack", slack_wire.LOST, "unknown", "no answer came"),
         ("whatsapp", error(400, 132001, f"Bad {token}"), "failed", "error 132001: Bad [hidden]"),
@@ -110,7 +109,7 @@ def test_an_account_is_tried_as_typed_and_its_secrets_go_nowhere_new(
     assert tried("whatsapp").json()["works"] is True
     assert tried("whatsapp", access_token="wrong").json() == {
         "works": False,
-        "said": "WhatsApp error 190: Malformed: Bearer [hidden]",
+        "said": "The access token was refused. WhatsApp error 190: Malformed: Bearer [hidden]",
     }
     assert "account.access_token" in errors_of(tried("whatsapp", base_url=slack.url))
     assert tried("slack", url=slack.hook()).json()["works"] is True
@@ -230,7 +229,7 @@ class Pager:
         return Accepted()
 
 
-def test_another_package_adds_a_channel_by_entry_point(school, install):  # noqa: F811
+def test_another_package_adds_a_channel_by_entry_point(school, install):
     install("nuntius.channels", pager=f"{__name__}:Pager")
     put(school, "channel/pager", account={"tower": "Accra"})
     put(school, f"wording/{EVENT}/pager", body="Call {name}")

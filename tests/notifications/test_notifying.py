@@ -1,8 +1,12 @@
 """One call, and what each person gets."""
 
+from datetime import timedelta
+
 import pytest
 from sqlalchemy.exc import IntegrityError
 
+from nuntius.dispatch.retries import RetryPolicy
+from nuntius.notifications.driven_channel import DrivenChannel
 from tests.standins.server import Reply
 from tests.standins.whatsapp import LOST
 from tests.support.notifications import (
@@ -98,8 +102,9 @@ def test_one_leg_failing_and_retrying_repeats_no_other(
 
 
 def test_what_runs_out_of_tries_or_credit_can_be_retried_by_staff_alone(
-    service, school, twilio, slack, whatsapp, later
+    service, school, twilio, slack, whatsapp, later, monkeypatch
 ):
+    monkeypatch.setattr(DrivenChannel, "retries", RetryPolicy((1800,), timedelta(hours=3)))
     service.give_credit(school, 1)
     slack.stop()
     whatsapp.script(LOST)

@@ -11,9 +11,10 @@ from tests.support.notifications import (
     on_both_databases,
     outcomes,
     put,
+    read,
 )
 from tests.support.product import errors_of
-from tests.support.waiting import together
+from tests.support.waiting import eventually, together
 
 
 def test_a_person_keeps_what_is_left_out_and_loses_what_is_null(school):
@@ -129,7 +130,12 @@ def test_an_address_that_a_caller_gives_must_be_public(service, school, slack, w
     for place, (path, body) in faults.items():
         assert list(errors_of(school.request("PUT", path, json=body))) == [place]
     assert school.post("channel/email/test", {"account": smtp}).json()["works"] is False
-    assert set(outcomes(school, notify(school, ["7"], ["slack", "whatsapp"])).values()) == {
-        "failed refused"
-    }
+    sent = notify(school, ["7"], ["slack", "whatsapp"])
+    service.start_sending()
+    eventually(lambda: all(each["attempts"] for each in read(school, sent)["deliveries"]))
+    to_slack, to_whatsapp = read(school, sent)["deliveries"]
+    # The one is that person's address, and the other is an account that can be mended.
+    assert (to_slack["state"], to_slack["reason"]) == ("failed", "refused")
+    assert to_whatsapp["state"] == "queued"
+    assert "must start with https" in to_whatsapp["attempt_log"][0]["detail"]
     assert (slack.requests, whatsapp.sent) == (0, [])

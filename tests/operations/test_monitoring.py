@@ -41,7 +41,11 @@ def test_any_process_tells_what_waits_and_what_another_has_sent(service, school,
     assert (before["waiting", "sms"], before["sending",]) == (3, 0)
     assert before["oldest_waiting_seconds", "sms"] > 0
     assert before["requests_total", "201", "api.send_batch"] >= 1
-    assert service.http.get("/readyz").json() == {"status": "not_sending", "sending": False}
+    assert service.http.get("/readyz").json() == {
+        "status": "not_sending",
+        "sending": False,
+        "set_aside": 0,
+    }
 
     sender = service.spawn_sender()
     eventually(lambda: twilio.requests == 3 and service.http.get("/readyz").json()["sending"])
@@ -95,7 +99,7 @@ def test_readiness_follows_whether_a_send_can_be_accepted(service, school, ready
         assert answer.json()["sending"] is False
         assert service.http.get("/healthz").status_code == 200
 
-    assert readyz().json() == {"status": "not_sending", "sending": False}
+    assert readyz().json() == {"status": "not_sending", "sending": False, "set_aside": 0}
     school.text()
 
 

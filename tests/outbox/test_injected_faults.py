@@ -42,7 +42,7 @@ def test_a_thread_that_cannot_start_strands_no_text(service, school, twilio, mon
     start, refused = threading.Thread.start, []
 
     def refuse_the_first_call(thread):
-        if thread.name == "call" and not refused:
+        if thread.name.startswith("call") and not refused:
             refused.append(True)
             raise RuntimeError("can't start new thread")
         start(thread)

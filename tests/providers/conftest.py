@@ -2,7 +2,6 @@ import pytest
 
 from nuntius.providers import http
 from tests.standins import Canned
-from tests.support.plug_ins import install  # noqa: F401  (a fixture)
 
 
 @pytest.fixture(autouse=True)

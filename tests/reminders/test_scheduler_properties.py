@@ -117,8 +117,8 @@ class History:
     def send(self):
         """The real lane's turns, taken here so that the clock stands still for them."""
         with self.diary.service.app.app_context(), transaction():
-            claimer = Claimer(leases.acquire(LANE), [])
-            while NotificationLane().turn([], claimer).again_in < 0.1:
+            claimer = Claimer(leases.Lease(LANE, LANE))
+            while NotificationLane().turn([], claimer).again_in is not None:
                 pass
         self.model.send(self.now)
 

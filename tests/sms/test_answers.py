@@ -15,7 +15,9 @@ def health(service, driver):
 
 def attempts(service):
     """Of the texts that have been put back to wait."""
-    put_back = "SELECT sum(attempts) FROM outbox WHERE lane = 'sms' AND claim_token IS NULL"
+    put_back = (
+        "SELECT sum(attempts + deferrals) FROM outbox WHERE lane = 'sms' AND claim_token IS NULL"
+    )
     return service.sql(put_back)[0][0]
 
 
@@ -230,16 +232,14 @@ def test_a_driver_that_raises_leaves_the_text_unknown(service, school, twilio, m
 
 
 def test_a_driver_that_cannot_be_imported_is_a_provider_out_of_reach(
-    service, school, twilio, monkeypatch
+    service, school, twilio, install
 ):
-    def broken(*_):
-        raise ImportError("acme_nuntius")
-
-    monkeypatch.setattr("nuntius.sms.providers._built", broken)
+    install("nuntius.text_drivers", acme="acme_nuntius_is_missing:Acme")
+    service.sql("UPDATE provider_accounts SET driver = 'acme'")
     service.start_sending()
     school.text()
 
-    eventually(lambda: "cannot be imported" in str(health(service, "twilio")))
+    eventually(lambda: "cannot be imported" in str(health(service, "acme")))
     assert not twilio.received
 
 

@@ -146,7 +146,7 @@ def test_ten_texts_do_not_wait_behind_hundreds(service, school, twilio):
 def test_cancelling_gives_back_all_that_is_not_in_flight(service, school, twilio, receiver):
     school.listen(receiver, *EVENTS)
     service.give_credit(school, 300)
-    service.connect(twilio, "--in-flight", 4)
+    service.connect(twilio, "--in-flight", 6)  # two are kept for others
     twilio.hold()
     service.start_sending()
     batch = school.bulk(numbers(250))

@@ -24,7 +24,7 @@ def provider(request, service):
 
 
 def reports_are_dealt_with(service):
-    return not service.sql("SELECT 1 FROM outbox WHERE lane = 'sms-reports'")
+    return not service.sql("SELECT 1 FROM outbox WHERE lane LIKE 'sms-reports%'")
 
 
 def last_report_at(service):

@@ -21,23 +21,25 @@ from nuntius.callers import Acting
 from nuntius.cli.demo import diary, notices, world
 from nuntius.cli.demo.world import ACTOR, Cast
 from nuntius.database import transaction
+from nuntius.dispatch import delivery_hooks, quotas
+from nuntius.dispatch.channel import HandOver
 from nuntius.fields import checked
 from nuntius.ids import new_id
 from nuntius.mail import accepting as mail_sending
-from nuntius.mail import mailers
+from nuntius.mail import mailers, routes
 from nuntius.mail import states as mail_states
 from nuntius.mail.requests import EmailRequest
 from nuntius.notifications import states as notifications
 from nuntius.notifications.lane import NotificationLane
 from nuntius.notifications.legs import LegNewsLane
-from nuntius.outbox import delivery_hooks, leases, tasks
+from nuntius.outbox import leases, tasks
 from nuntius.outbox.lanes import Claimer, Lane
 from nuntius.outbox.tasks import Task
 from nuntius.sms import accepting, queue, states
 from nuntius.sms.bulk import bulk_sends
 from nuntius.sms.messages import State
 from nuntius.sms.requests import BatchRequest, TextRequest
-from nuntius.sms.states import Change, HandOver
+from nuntius.sms.states import Change
 
 DAYS = 30
 FAMILIES = 320  # at each client, so that a search for one finds its month
@@ -96,9 +98,10 @@ def play() -> None:
 
 
 def _take_a_turn(name: str, lane: Lane[None]) -> None:
-    if lease := leases.acquire(name):
-        lane.turn([], Claimer(lease, []))
-        lease.end_in(-timedelta(days=1))  # the next happening may be a moment earlier
+    lease = leases.Lease(name, name)
+    if lease.acquire():
+        lane.turn([], Claimer(lease))
+        leases.end([lease])
 
 
 class _Month:
@@ -242,7 +245,7 @@ class _Month:
     @transaction()
     def _hand_over_mail(self) -> Sequence[str]:
         mailer = mailers.find(world.MAILER)
-        ids = tasks.withdraw(f"mail:{mailer.id}")
-        mailers.count({(mailer.id, clock.day_of(clock.now())): len(ids)})
+        ids = tasks.withdraw(routes.LANE)
+        quotas.count(mailer, [clock.now()] * len(ids))
         mail_states.apply([mail_states.Change(id_, "sent", mailer=mailer.name) for id_ in ids])
         return ids

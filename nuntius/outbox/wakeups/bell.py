@@ -38,9 +38,8 @@ class Bell:
     def _pass_on(self, wake: Callable[[str], None]) -> None:
         while lanes := self._take():
             try:
-                # A dispatcher looks for work while it holds its lease, and once more after.
                 with self._app.app_context():
-                    sleeping = leases.unheld(lanes)
+                    sleeping = leases.unwatched(lanes)
                 for lane in sleeping:
                     wake(lane)
             except Exception as error:

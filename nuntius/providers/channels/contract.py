@@ -66,8 +66,11 @@ class Note:
     values: Mapping[str, str]  # one for each of the tokens
 
     def filled(self, part: str, escape: Callable[[str], str] = str) -> str:
-        escaped = {token: escape(value) for token, value in self.values.items()}
-        return Wording(part).fill(escaped).skeleton
+        wording = Wording(part)
+        escaped = {
+            token: escape(self.values[token]) for token in self.values.keys() & wording.places
+        }
+        return wording.fill(escaped).skeleton
 
 
 class ChannelDriver(Protocol):

@@ -12,12 +12,3 @@ DRIVERS: Registry[TextDriver] = Registry(
     "nuntius.text_drivers",
     {"arkesel": Arkesel, "log": Log, "sailup": Sailup, "twilio": Twilio},
 )
-
-
-def driver_names() -> list[str]:
-    return sorted(DRIVERS)
-
-
-def driver_class(name: str) -> type[TextDriver]:
-    """Raises NoDriver."""
-    return DRIVERS[name]

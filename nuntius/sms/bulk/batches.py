@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, case, select, update
+from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -53,7 +53,6 @@ class Batch(Base):
     cancelled: Mapped[int]
     created_at: Mapped[datetime]
     due_at: Mapped[datetime]
-    moved_at: Mapped[datetime]  # when a provider last took one of its texts; at first, `due_at`
     cancelled_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]  # nothing is left to hand over
     settled_at: Mapped[datetime | None]  # no more outcomes are expected
@@ -90,7 +89,6 @@ _TALLY = Prepared(
     update(Batch)
     .filter_by(id=bindparam("id"))
     .values({name: getattr(Batch, name) + bindparam(name) for name in COUNTS})
-    .values(moved_at=case((bindparam("sent") > 0, bindparam("now")), else_=Batch.moved_at))
     .returning(Batch.queued, Batch.finished_at, Batch.sent + Batch.unknown)
 )
 
@@ -99,9 +97,7 @@ def tally(moves: Mapping[int, Counter[str]]) -> None:
     """Apply the change in each send's counts, and raise the events that follow from them."""
     for batch_id, moved in sorted(moves.items()):
         values = {name: moved[name] for name in COUNTS}
-        [(queued, finished_at, open_texts)] = _TALLY.run(
-            {"id": batch_id, "now": clock.now(), **values}
-        )
+        [(queued, finished_at, open_texts)] = _TALLY.run({"id": batch_id, **values})
         if queued == 0 and (finished_at is None or open_texts == 0):
             _end(db.session.get_one(Batch, batch_id, populate_existing=True))
 

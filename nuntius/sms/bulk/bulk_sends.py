@@ -17,12 +17,13 @@ from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, run, transaction
 from nuntius.errors import Conflict, Invalid, Problems
 from nuntius.identity import audit
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
+from nuntius.outbox.lines import BULK, Line
 from nuntius.outbox.tasks import NewTask, Task
 from nuntius.sms import queue, states
-from nuntius.sms.accepting import CANCELLED
 from nuntius.sms.bulk import batches
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message, is_counted_as
@@ -119,7 +120,6 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
         duplicates=draft.duplicates,
         created_at=now,
         due_at=max(draft.due_at, now),
-        moved_at=max(draft.due_at, now),
         **dict.fromkeys(("total", *batches.COUNTS), 0),
     )
     paid = charging.charge(author.client, clock.month_of(now), costs)
@@ -167,38 +167,45 @@ def _keep_texts(
         for text, cost, paid_from in zip(texts, costs, paid, strict=True)
     ]
     insert_many(Message, rows)
+    line = Line(organisation_id, batch.product_id or NO_PRODUCT, BULK, batch_id)
+    expires_at = due_at + queue.LONGEST_WAIT
     tasks.add(
         *(
-            NewTask(
-                queue.LANE,
-                cost.message,
-                due_at,
-                queue.MOST_ATTEMPTS,
-                priority=queue.BULK,
-                group_id=batch_id,
-                organisation_id=organisation_id,
-                correlation_id=correlation,
-            )
+            NewTask(queue.LANE, cost.message, line, due_at, expires_at, correlation)
             for cost in costs
         )
     )
 
 
-def withdraw_waiting(batch_id: int) -> Sequence[str]:
-    return tasks.withdraw(queue.LANE, Task.priority == queue.BULK, Task.group_id == batch_id)
+def _withdraw_waiting(batch_id: int) -> Sequence[str]:
+    return tasks.withdraw(queue.LANE, Task.group_id == batch_id)
+
+
+def end_those_cancelled() -> int:
+    """A text that was in flight as its send was cancelled may have come back to wait."""
+    unfinished = select(Batch.id).where(
+        Batch.finished_at.is_(None), Batch.cancelled_at.is_not(None)
+    )
+    ended = 0
+    for batch_id in run(unfinished).scalars().all():
+        with transaction():
+            waiting = _withdraw_waiting(batch_id)
+            states.apply(states.failures(waiting, *queue.CANCELLED))
+        ended += len(waiting)
+    return ended
 
 
 @transaction()
 def cancel(batch: Batch, actor: str | None = None) -> Batch:
     """Texts already claimed run their course. Staff give their name, for the audit log."""
-    waiting = withdraw_waiting(batch.id)
+    waiting = _withdraw_waiting(batch.id)
     cancellable = or_(Batch.finished_at.is_(None), Batch.cancelled_at.is_not(None))
     cancelled = update(Batch).where(Batch.id == batch.id, cancellable)
     if not run(
         cancelled.values(cancelled_at=func.coalesce(Batch.cancelled_at, clock.now()))
     ).rowcount:
         raise Conflict("It is too late to cancel: no text is waiting.")
-    states.apply(states.failures(waiting, *CANCELLED))
+    states.apply(states.failures(waiting, *queue.CANCELLED))
     if actor and waiting:
         audit.record(actor, "batch.cancelled", batch.public_id, after={"texts": len(waiting)})
     return batch

@@ -8,16 +8,18 @@ from sqlalchemy import bindparam, select, update
 
 from nuntius import clock
 from nuntius.database import run, transaction
+from nuntius.dispatch.lanes import PlainLane
+from nuntius.dispatch.pace import Pace, sleep_until
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Call, PlainLane
-from nuntius.outbox.pace import Paces, sleep_until
+from nuntius.outbox.lanes import Call
 from nuntius.outbox.tasks import Claim, NewTask
+from nuntius.providers import deadline
 from nuntius.providers.sms.contract import NoAnswer, Report, TextDriver
 from nuntius.sms import providers, states
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 
-LANE = "sms-look-ups"
+LANE_KIND = "sms-look-ups"
 GIVE_UP_AFTER = timedelta(days=3)
 SHORTEST_GAP = timedelta(minutes=5)
 STEP = 1000
@@ -25,7 +27,7 @@ STEP = 1000
 Found = Report | NoAnswer | None
 
 _DUE = (
-    select(Message.id, Message.public_id, Message.handed_at)
+    select(Message.id, Message.public_id, Message.provider, Message.handed_at)
     .where(Message.look_up_at <= bindparam("now"))
     .order_by(Message.look_up_at)
     .limit(STEP)
@@ -53,7 +55,9 @@ def _queue_some() -> int:
         put_off.append({"text_id": text.id, "look_up_at": next_at if next_at > now else None})
     if due:
         run(_PUT_OFF, put_off)
-        tasks.add_unless_there(*(NewTask(LANE, text.public_id, now, 1) for text in due))
+        tasks.add_unless_there(
+            *(NewTask(f"{LANE_KIND}:{text.provider}", text.public_id) for text in due)
+        )
     return len(due)
 
 
@@ -61,13 +65,16 @@ class Asker:
     """Asks no faster than a provider takes texts: anyone can prompt a look-up on our key."""
 
     def __init__(self) -> None:
-        self._paces = Paces()
+        self._pace = Pace(None)
 
     def call(self, claim: Claim, driver: str, provider_id: str) -> Call[Found]:
         provider = providers.find(driver)
-        slot = self._paces.of(driver, provider.per_second).book()
+        self._pace.per_second = provider.per_second
+        slot = self._pace.book()
         try:
-            return Call.for_one(claim, partial(_ask, provider.load_driver(), provider_id, slot))
+            return Call.for_one(
+                claim, partial(_ask, providers.load_driver(provider), provider_id, slot)
+            )
         except NoAnswer as error:
             return Call.for_one(claim, partial(NoAnswer, str(error)))
 
@@ -75,7 +82,8 @@ class Asker:
 def _ask(driver: TextDriver, provider_id: str, slot: float) -> Found:
     sleep_until(slot)
     try:
-        return driver.look_up(provider_id)
+        with deadline.within(deadline.LONGEST_QUESTION):
+            return driver.look_up(provider_id)
     except NoAnswer as error:
         return error
 
@@ -86,6 +94,7 @@ class LookUpLane(PlainLane[Found]):
     in_flight = 8
 
     def __init__(self) -> None:
+        super().__init__()
         self._asker = Asker()
 
     def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:

@@ -7,15 +7,16 @@ from enum import Enum, auto
 
 from sqlalchemy import select
 
+from nuntius import clock
 from nuntius.database import run
+from nuntius.dispatch.routing import LeaseName
 from nuntius.outbox import tasks
-from nuntius.sms import queue
+from nuntius.sms import providers, queue
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 from nuntius.sms.reports.receiving import KeptReport
 
 RECENT = timedelta(minutes=30)
-CLOCKS_MAY_DIFFER = timedelta(seconds=1)
 
 
 class Unfound(Enum):
@@ -35,7 +36,10 @@ class Matcher:
 
     def __init__(self) -> None:
         # Read before any ID is looked for: a request that has closed since has left its ID behind.
-        self._open = tasks.claimed_in(queue.LANE)
+        self._open = {
+            name: tasks.claimed_for(str(LeaseName.of(queue.LANE, account)))
+            for name, account in providers.as_they_stand().items()
+        }
         self._given: dict[str, str] = {}  # provider IDs, by text
 
     def text_for(self, report: KeptReport) -> str | Unfound:
@@ -61,9 +65,8 @@ class Matcher:
     def _open_requests(self, report: KeptReport) -> list[_OpenRequest]:
         messages = [
             claim.subject
-            for claim in self._open
-            if claim.claimed_for == report.provider
-            and claim.claimed_at <= report.received_at + CLOCKS_MAY_DIFFER
+            for claim in self._open.get(report.provider, [])
+            if claim.claimed_at <= report.received_at + clock.MAY_DIFFER_BY
         ]
         if not messages:
             return []
@@ -84,6 +87,6 @@ class Matcher:
         if report.reference:
             query = query.where(Message.public_id == report.reference)
         else:
-            since, until = report.received_at - RECENT, report.received_at + CLOCKS_MAY_DIFFER
+            since, until = report.received_at - RECENT, report.received_at + clock.MAY_DIFFER_BY
             query = query.where(Message.handed_at.between(since, until))
         return run(query.order_by(Message.handed_at, Message.id).limit(1)).scalars().all()

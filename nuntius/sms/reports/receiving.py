@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Index, UniqueConstraint, select, update
+from sqlalchemy import Index, UniqueConstraint, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock, rate_limits, settings
-from nuntius.database import Base, Direct, Id, db, run, transaction
+from nuntius.database import Base, Id, Prepared, bindparams, db, run, transaction, upsert
 from nuntius.database.schema import only_where
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import Invalid, Unauthenticated
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
@@ -21,12 +22,10 @@ from nuntius.providers.sms.contract import (
     Report,
 )
 from nuntius.sms import providers, states
-from nuntius.sms.providers import Provider
+from nuntius.sms.messages import Message
 from nuntius.sms.states import Change
 
-LANE = "sms-reports"
-# Seconds between tries to find a report's text, while the text's own answer may be on its way.
-WAITS = (0.2, 0.3, 0.5, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 10, 20, 60, 240)
+LANE_KIND = "sms-reports"
 PROMPT = ""  # the word kept for a callback that is not believed, whatever it said
 NOTED_EVERY = timedelta(seconds=10)
 
@@ -53,14 +52,16 @@ class KeptReport(Base):
     message: Mapped[str | None]  # the public ID of the text that it was applied to
 
 
-_KEEP = Direct(
-    "INSERT INTO sms_reports (public_id, provider, provider_id, word, believed, outcome, expired,"
-    " error_code, recipient, reference, received_at, message) VALUES (:public_id, :provider,"
-    " :provider_id, :word, :believed, :outcome, :expired, :error_code, :to, :reference, :now,"
-    " :message) ON CONFLICT (provider_id, provider, word, believed) DO NOTHING RETURNING 1"
+_AS_REPORTED = ("provider_id", "word", "believed", "outcome", "expired", "error_code", "reference")
+_KEEP = Prepared(
+    upsert(KeptReport)
+    .values(bindparams("public_id", "provider", "message", *_AS_REPORTED))
+    .values(recipient=bindparam("to"), received_at=bindparam("now"))
+    .on_conflict_do_nothing(index_elements=["provider_id", "provider", "word", "believed"])
+    .returning(KeptReport.id)
 )
-_TEXT_WITH_ID = Direct(
-    "SELECT public_id FROM messages WHERE provider_id = :provider_id AND provider = :provider"
+_TEXT_WITH_ID = Prepared(
+    select(Message.public_id).filter_by(**bindparams("provider_id", "provider"))
 )
 
 
@@ -82,11 +83,11 @@ def receive(driver: str, callback: Callback) -> None:
             states.apply([change_for(message, report)])
 
 
-def _verified(provider: Provider | None, callback: Callback) -> Report | None:
+def _verified(provider: ProviderAccount | None, callback: Callback) -> Report | None:
     try:
         if provider is None:
             raise BadSignature
-        return provider.load_driver().read_callback(callback)
+        return providers.load_driver(provider).read_callback(callback)
     except (BadSignature, NoAnswer):
         raise Unauthenticated("The report's signature is missing or wrong.") from None
     except BadCallback as error:
@@ -101,11 +102,8 @@ def text_with_id(driver: str, provider_id: str) -> str | None:
 def keep_for_later(driver: str, report: Report) -> None:
     """For a report that may be early, or a prompt. Its lane finds the text."""
     if public_id := _keep(driver, report, None):
-        tasks.add(task_for(public_id))
-
-
-def task_for(public_id: str) -> tasks.NewTask:
-    return tasks.NewTask(LANE, public_id, clock.now(), len(WAITS) + 1)
+        # A lane for each provider, so that one whose look-ups hang holds up no other's reports.
+        tasks.add(tasks.NewTask(f"{LANE_KIND}:{driver}", public_id))
 
 
 def _keep(driver: str, report: Report, message: str | None) -> str | None:
@@ -129,12 +127,12 @@ def change_for(message: str, report: Report | KeptReport) -> Change:
     return Change(message, report.outcome, reason, detail, report.provider_id)
 
 
-def note_heard_from(provider: Provider) -> None:
+def note_heard_from(provider: ProviderAccount) -> None:
     """Only now and then: otherwise every report would queue for the same row."""
     now = clock.now()
     if provider.last_report_at is None or provider.last_report_at < now - NOTED_EVERY:
         with transaction():
-            run(update(Provider).filter_by(driver=provider.driver).values(last_report_at=now))
+            run(update(ProviderAccount).filter_by(id=provider.id).values(last_report_at=now))
 
 
 def unmatched(count: int) -> Sequence[KeptReport]:

@@ -6,9 +6,11 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from nuntius.database import db
+from nuntius.dispatch import early_reports
+from nuntius.dispatch.lanes import PlainLane
 from nuntius.logs import log
 from nuntius.outbox import tasks
-from nuntius.outbox.lanes import Call, PlainLane
+from nuntius.outbox.lanes import Call
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Report
 from nuntius.sms import providers, states
@@ -23,6 +25,7 @@ class ReportLane(PlainLane[Found]):
     in_flight = 16
 
     def __init__(self) -> None:
+        super().__init__()
         self._asker = Asker()
 
     def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:
@@ -87,10 +90,8 @@ def _confirm(prompt: KeptReport, found: Report) -> None:
 
 
 def _try_again(claim: Claim, report: KeptReport) -> None:
-    if claim.is_last:
+    if not early_reports.try_again(claim):
         _end(claim, report)
-    else:
-        tasks.release(claim, receiving.WAITS[claim.attempts - 1], None)
 
 
 def _end(claim: Claim, report: KeptReport) -> None:

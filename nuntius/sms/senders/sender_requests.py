@@ -68,7 +68,7 @@ def _sends_as(organisation_id: int, has_product: bool) -> str | None:
     sending = providers.in_role("sending", connected)
     standby = providers.in_role("standby", connected) if sending and sending.resting_since else None
     for provider in filter(None, (standby, sending)):
-        names = Names(provider.driver, [organisation_id])
+        names = Names(provider.name, [organisation_id])
         if name := names.choose(organisation_id, has_product=has_product):
             return name
     return None

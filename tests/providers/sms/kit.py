@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from nuntius.providers.sms import driver_class
 from nuntius.providers.sms.contract import Account, Callback, OutgoingText
+from nuntius.providers.sms.registry import DRIVERS
 
 BASE_URL = "https://nuntius.test"
 TEXT = OutgoingText(
@@ -17,7 +17,7 @@ SIGNED_AT = 1_800_000_000  # the moment in the signature vectors
 
 
 def connect(name, base_url, **credentials):
-    return driver_class(name)(Account(credentials, Path("unused"), base_url))
+    return DRIVERS[name](Account(credentials, Path("unused"), base_url))
 
 
 def driver_for(provider, base_url=None, **changed):

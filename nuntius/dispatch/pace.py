@@ -1,6 +1,7 @@
-"""At most so many requests in any second, evenly spaced, with no catching up."""
+"""At most so many requests in any second, evenly spaced, and fewer when a provider complains."""
 
 import math
+import sys
 import threading
 import time
 from collections import deque
@@ -9,6 +10,7 @@ WINDOW = 1.03  # a second, and a margin for requests that the network bunches to
 HORIZON = 0.06  # how early a row may be claimed: enough to cover one turn and the wait after it
 RECOVERY = 5.0  # seconds without a complaint in which a slowed pace doubles
 LONGEST_HOLD = 60.0
+NOMINAL = 100  # requests a second that an account with no pace is slowed from
 
 
 class Pace:
@@ -17,7 +19,7 @@ class Pace:
     Slots alone are not enough: calls that waited for a connection would then leave together.
     """
 
-    def __init__(self, per_second: int) -> None:
+    def __init__(self, per_second: float | None) -> None:
         self.per_second = per_second
         self._next_slot = 0.0
         self._slowed_by, self._slowed_at = 1.0, -math.inf
@@ -28,7 +30,13 @@ class Pace:
         """How many slots begin within the horizon."""
         now = time.monotonic()
         spare = now + HORIZON - max(self._next_slot, now)
-        return math.floor(spare / self._gap(now)) + 1 if spare >= 0 else 0
+        if spare < 0:
+            return 0
+        return math.floor(spare / gap) + 1 if (gap := self._gap(now)) else sys.maxsize
+
+    def narrowed(self, in_flight: int) -> int:
+        """A complaint may be of too many connections, so a slowed account opens fewer."""
+        return math.ceil(in_flight / self._slowdown(time.monotonic()))
 
     def room_in(self) -> float:
         """Seconds until booking again is worth a turn."""
@@ -41,16 +49,19 @@ class Pace:
         self._next_slot = slot + self._gap(now)
         return slot
 
-    def slow_down(self, hold_for: float | None) -> None:
+    def slow_down(self) -> None:
         now = time.monotonic()
         if now - self._slowed_at >= 1:  # complaints about one burst count once
-            self._slowed_by = min(self._slowdown(now) * 2, self.per_second * 2)
+            self._slowed_by = min(self._slowdown(now) * 2, max(self.per_second or NOMINAL, 1) * 2)
             self._slowed_at = now
-        if hold_for:
-            self._next_slot = max(self._next_slot, now + min(hold_for, LONGEST_HOLD))
+
+    def hold(self, seconds: float) -> None:
+        self._next_slot = max(self._next_slot, time.monotonic() + min(seconds, LONGEST_HOLD))
 
     def admit(self) -> None:
         """Block until one more request keeps the last second within the limit."""
+        if self.per_second is None:
+            return
         with self._gate:
             while self._admitted:
                 wait = self._admitted[0] + WINDOW - time.monotonic()
@@ -62,23 +73,13 @@ class Pace:
             self._admitted.append(time.monotonic())
 
     def _gap(self, now: float) -> float:
-        return WINDOW / self.per_second * self._slowdown(now)
+        slowdown = self._slowdown(now)
+        if self.per_second is None:
+            return (slowdown - 1) / NOMINAL
+        return WINDOW / self.per_second * slowdown
 
     def _slowdown(self, now: float) -> float:
         return max(1, self._slowed_by * math.pow(0.5, (now - self._slowed_at) / RECOVERY))
-
-
-class Paces:
-    """One for each provider, kept in step with what staff have set."""
-
-    def __init__(self) -> None:
-        self._by_name: dict[str, Pace] = {}
-
-    def of(self, name: str, per_second: int) -> Pace:
-        if name not in self._by_name:
-            self._by_name[name] = Pace(per_second)
-        self._by_name[name].per_second = per_second
-        return self._by_name[name]
 
 
 def sleep_until(slot: float) -> None:

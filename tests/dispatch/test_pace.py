@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nuntius.outbox import pace as pacing
-from nuntius.outbox.pace import Pace
+from nuntius.dispatch import pace as pacing
+from nuntius.dispatch.pace import Pace
 
 
 class Clock:
@@ -63,11 +63,11 @@ def test_slots_reach_the_pace_and_do_not_catch_up_after_a_lull(clock):
 def test_a_complaint_halves_the_pace_for_a_while(clock):
     pace = Pace(100)
     for _ in range(30):  # a whole burst is refused at once
-        pace.slow_down(None)
+        pace.slow_down()
     assert 45 <= len(slots_booked(pace, clock, 1)) <= 60
 
     clock.sleep(5)
     assert len(slots_booked(pace, clock, 1)) >= 95
 
-    pace.slow_down(hold_for=3)
+    pace.hold(3)
     assert slots_booked(pace, clock, 2.9) == []

@@ -1,0 +1,99 @@
+"""One call to a provider, for one message or a group. It runs on a thread with no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from nuntius import metrics
+from nuntius.content.wording import fit_to_keep
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.channel import Go, MessageT, Sender, Stop
+from nuntius.dispatch.pace import Pace, sleep_until
+from nuntius.logs import log
+from nuntius.providers import deadline
+from nuntius.providers.contract import Answer, Unknown
+
+Unsent = Stop | Exception  # what came of rendering a message, in place of the message
+
+_HUNG = Unknown("The driver did not return. The message may have left.")
+
+
+@dataclass(frozen=True, repr=False)
+class Attempt:
+    go: Go[Any]
+    account: ProviderAccount
+    answer: Answer | Unsent
+    speaks_for_call: bool  # true of one in a group, which is one sign of the account's health
+
+
+@dataclass(frozen=True, repr=False)
+class Request(Generic[MessageT]):
+    group: Sequence[Go[MessageT]]
+    account: ProviderAccount
+    sender: Sender[MessageT]
+    pace: Pace
+    starts_at: float
+
+    def make(self) -> list[Attempt]:
+        rendered = [_rendered(go) for go in self.group]
+        messages = [each for each in rendered if not isinstance(each, Unsent)]
+        answers = iter(self._answers_to(messages) if messages else [])
+        return self._attempts([it if isinstance(it, Unsent) else next(answers) for it in rendered])
+
+    def as_hung(self) -> list[Attempt]:
+        return self._attempts([_HUNG] * len(self.group))
+
+    def _answers_to(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
+        sleep_until(self.starts_at)
+        try:
+            with (
+                deadline.within(deadline.LONGEST_SEND),
+                metrics.timed("answer_seconds", provider=self.account.name),
+            ):
+                return self._send(messages)
+        except Exception as error:
+            # As an answer it rests the account, so a broken driver cannot spoil the whole queue.
+            log.exception("driver_failed", channel=self.account.channel, account=self.account.id)
+            detail = f"The driver failed ({type(error).__name__}). The message may have left."
+            return [Unknown(detail)] * len(messages)
+
+    def _send(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
+        answer = self.sender.send(messages, self.pace.admit)
+        if not isinstance(answer, Answer):
+            return answer
+        if len(messages) > 1 and answer.fault in ("message", "route"):
+            return self._in_halves(messages)
+        return [answer] * len(messages)
+
+    def _in_halves(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
+        """Nothing was taken, perhaps for one bad recipient, who must not fail the rest."""
+        half = len(messages) // 2
+        answers, rest = self._send(messages[:half]), messages[half:]
+        if _holds_up_the_account(answers[-1]):  # so the rest wait too, untried
+            return [*answers, *[answers[-1]] * len(rest)]
+        return [*answers, *self._send(rest)]
+
+    def _attempts(self, answers: Sequence[Answer | Unsent]) -> list[Attempt]:
+        speaker = next((n for n, it in enumerate(answers) if _holds_up_the_account(it)), 0)
+        return [
+            Attempt(go, self.account, _without_secrets(answer, go), speaks_for_call=n == speaker)
+            for n, (go, answer) in enumerate(zip(self.group, answers, strict=True))
+        ]
+
+
+def _holds_up_the_account(answer: Answer | Unsent) -> bool:
+    return isinstance(answer, Answer) and answer.fault in ("account", "pace")
+
+
+def _without_secrets(answer: Answer | Unsent, go: Go[Any]) -> Answer | Unsent:
+    if isinstance(answer, Answer) and answer.detail:
+        return answer.with_detail(fit_to_keep(answer.detail, go.secrets))
+    return answer
+
+
+def _rendered(go: Go[MessageT]) -> MessageT | Unsent:
+    try:
+        return go.render()
+    except Exception as error:
+        log.exception("not_rendered")
+        return error

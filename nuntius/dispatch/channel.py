@@ -1,0 +1,107 @@
+"""What a channel gives the sending policy: its routes, its checks, its drivers and its states."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.retries import RetryPolicy
+from nuntius.outbox.lines import Line
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.contract import Answer
+
+MessageT = TypeVar("MessageT")  # as the channel's drivers take it
+
+
+class Stop(NamedTuple):
+    """It must not go."""
+
+    reason: str
+    detail: str
+
+
+class Wait(NamedTuple):
+    """It must not go yet. Waiting spends no try."""
+
+    until: datetime
+
+
+@dataclass(frozen=True, repr=False)
+class Go(Generic[MessageT]):
+    render: Callable[[], MessageT | Stop]  # runs after the commit, with no database and no app
+    secrets: Sequence[str] = ()  # blanked from whatever the provider says
+    delivery_id: int | None = None  # if it is part of a notification
+    sender: str | None = None  # the name that it goes under
+    recipient: str | None = None  # if the provider paces each recipient by itself
+
+
+@dataclass(frozen=True, repr=False)
+class Sender(Generic[MessageT]):
+    """An account's driver, as the policy uses it. It is called from many threads at once."""
+
+    # Makes one request, and calls its second argument just before writing, to keep the pace.
+    # It gives an answer for each message, or one for the whole request.
+    send: Callable[[Sequence[MessageT], Callable[[], None]], Sequence[Answer] | Answer]
+    per_second: float | None = None  # for an account that sets no pace of its own
+    is_per_recipient: bool = False  # each recipient is an endpoint, with its own pace and faults
+
+
+class HandOver(NamedTuple):
+    account: str | None  # its name; None if it has been removed since
+    at: datetime
+    sender: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What has become of a message. `waiting` is only news of why it has not gone yet."""
+
+    subject: str
+    state: Literal["sent", "failed", "unknown", "waiting"]
+    reason: str | None = None
+    detail: str | None = None
+    hand_over: HandOver | None = None
+    answer: Answer | None = None
+    # Its claim had been settled already, so this is news of that one try and of no other.
+    is_late: bool = False
+
+
+class Channel(ABC, Generic[MessageT]):
+    """One instance serves one dispatcher. Only `sender` runs outside the turn's transaction."""
+
+    lane: str
+    retries: RetryPolicy
+    no_account: Stop  # for a message whose route is empty
+    out_of_reach: Stop  # for one that expires while every account on its route is resting
+
+    @abstractmethod
+    def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
+        """For each line, the accounts that could carry it, in order of preference."""
+
+    @abstractmethod
+    def sender(self, account: ProviderAccount) -> Sender[MessageT]:
+        """Raises NoAnswer if the provider cannot be spoken to at all."""
+
+    @abstractmethod
+    def check(
+        self, claims: Sequence[Claim], account: ProviderAccount
+    ) -> Mapping[str, Go[MessageT] | Stop | Wait]:
+        """A verdict, by subject, for each message that is still queued."""
+
+    @abstractmethod
+    def apply(self, outcomes: Sequence[Outcome]) -> None:
+        """Write the channel's own states, and its money."""
+
+    def group_size(self, line: Line, account: ProviderAccount) -> int:
+        """How many of a line's messages may share a request."""
+        return 1
+
+    def knows_repeats(self, account: ProviderAccount) -> bool:
+        """Whether a message that is given to it twice goes once."""
+        return False
+
+    def too_late(self, line: Line) -> Stop | None:
+        """Why its messages end when they expire. None: they wait while any account is in reach."""
+        return None

@@ -1,0 +1,109 @@
+"""An account's settings: sealing them, and laying what was typed over what was saved."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import get_args
+
+from pydantic import BaseModel
+
+from nuntius import clock
+from nuntius.dispatch import health
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.errors import refuse_any
+from nuntius.providers import contract
+from nuntius.providers.contract import NoAnswer
+from nuntius.vault import Unreadable, vault
+
+Values = Mapping[str, str]
+
+_SAYS_WHERE = ("host", "port", "security", "url", "endpoint", "server")  # as a name's last word
+
+
+@dataclass(frozen=True)
+class Field(contract.Field):
+    choices: tuple[str, ...] = ()
+
+
+def fields_in(settings: type[BaseModel]) -> list[Field]:
+    return [
+        Field(
+            name,
+            field.is_required(),
+            secret=not field.repr,
+            choices=tuple(each for each in get_args(field.annotation) if isinstance(each, str)),
+        )
+        for name, field in settings.model_fields.items()
+    ]
+
+
+def seal(values: Values) -> str:
+    return vault().seal(json.dumps(values))
+
+
+def save(account: ProviderAccount, values: Values | None) -> None:
+    """What was wrong may just have been mended, so its rest ends."""
+    if account.settings_changed_at is None or (values or {}) != readable(account.sealed_settings):
+        account.settings_changed_at = clock.now()
+        account.last_error = account.last_error_at = None
+    account.sealed_settings = None if values is None else seal(values)
+    health.end_rest(account)
+
+
+def unseal(sealed: str | None) -> Values:
+    """Raises NoAnswer, as the provider cannot be spoken to without them."""
+    try:
+        return dict(json.loads(vault().open(sealed))) if sealed else {}
+    except Unreadable:
+        raise NoAnswer("Its settings are under a secret key that is not listed.") from None
+
+
+def readable(sealed: str | None) -> Values:
+    """Nothing, if their key is lost: connecting afresh is how that is recovered from."""
+    with suppress(NoAnswer):
+        return unseal(sealed)
+    return {}
+
+
+def merged(
+    label: str,
+    fields: Sequence[contract.Field],
+    saved: Values,
+    given: Values,
+    *,
+    is_moving: bool = False,
+) -> Values:
+    """What is left out stays as it was, and an empty value is removed. Raises Invalid.
+
+    `is_moving` says that an address which is kept apart from the settings is changing.
+    """
+    known = [field.name for field in fields]
+    takes = f"{label} takes {', '.join(known) or 'no values'}."
+    refuse_any((name[:64], takes) for name in given if name not in known)
+    values = {name: value for name, value in {**saved, **given}.items() if value}
+    # Or pointing an account at one's own server would be a way to read its secrets back.
+    if is_moving or any(values.get(name) != saved.get(name) for name in known if _says_where(name)):
+        refuse_any(
+            (field.name, "Give it again, since the server that it is sent to has changed.")
+            for field in fields
+            if field.secret and field.name in saved and field.name not in given
+        )
+    return values
+
+
+def complete(
+    label: str, fields: Sequence[contract.Field], saved: Values, given: Values, *, is_moving: bool
+) -> Values:
+    """As `merged`, for a driver that has no settings model to say what is missing."""
+    values = merged(label, fields, saved, given, is_moving=is_moving)
+    refuse_any((field.name, f"{label} needs it.") for field in missing(fields, values))
+    return values
+
+
+def missing(fields: Iterable[contract.Field], values: Values) -> list[contract.Field]:
+    return [field for field in fields if field.required and not values.get(field.name)]
+
+
+def _says_where(name: str) -> bool:
+    return name.rpartition("_")[2] in _SAYS_WHERE

@@ -1,0 +1,66 @@
+"""A text or an e-mail may be a notification's delivery, which their channels cannot import.
+
+So a channel is given hooks to ask before each hand-over, and each change of the message's state
+leaves an outbox row, from which the delivery is brought up to date.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple, Protocol, Self
+
+from nuntius.dispatch.channel import Stop
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import Claim, NewTask
+from nuntius.providers.contract import Answer, Fault
+
+NEWS_LANE = "legs"
+ERASED = Stop("cancelled", "The person was erased before it left.")
+
+Outcome = Literal["sent", "refused", "unreachable", "throttled", "unknown"]
+
+_OUTCOMES: dict[Fault | None, Outcome] = {
+    "message": "refused",
+    "route": "refused",
+    "account": "unreachable",
+    "pace": "throttled",
+    None: "unknown",
+}
+
+
+@dataclass(frozen=True)
+class DeliveryRef:
+    delivery_id: int
+    in_crowd: bool  # one of many, so it waits with bulk sends
+
+
+class Tried(NamedTuple):
+    delivery_id: int
+    at: datetime
+    outcome: Outcome
+    detail: str | None
+    correlation_id: str | None
+
+    @classmethod
+    def of(cls, delivery_id: int, claim: Claim, answer: Answer) -> Self:
+        outcome = "sent" if answer.taken == "yes" else _OUTCOMES[answer.fault]
+        detail = answer.detail or None
+        return cls(delivery_id, claim.claimed_at, outcome, detail, claim.correlation_id)
+
+
+class DeliveryHooks(Protocol):
+    def stops(self, addresses: Mapping[int, str]) -> Mapping[int, Stop]:
+        """Of these deliveries, each about to go to that address, those that must not."""
+
+    def note(self, tried: Sequence[Tried]) -> None:
+        """Log the attempts that have just been answered."""
+
+
+def tell_of(changed: Collection[tuple[int, str, str]]) -> None:
+    """Each is a delivery, its message's public ID and the state that the message has come to."""
+    # One outbox row per state change. With a shared row, finishing it could delete a newer change.
+    tasks.add_unless_there(*(NewTask(NEWS_LANE, " ".join(map(str, each))) for each in changed))
+
+
+def delivery_in(news: Claim) -> int:
+    return int(news.subject.partition(" ")[0])

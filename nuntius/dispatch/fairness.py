@@ -1,0 +1,111 @@
+"""Whose message goes next.
+
+Urgent messages go first. Otherwise organisations take turns, so one message never waits for ten
+thousand. In an organisation's turn its single messages go before its bulk sends, which take turns.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import count
+
+from nuntius.outbox.lanes import Claimer
+from nuntius.outbox.lines import BULK, URGENT, Line
+from nuntius.outbox.tasks import Claim
+
+BULK_COSTS = 4  # turns, so others' single messages mostly go first, but never stop a bulk send
+
+Request = Sequence[Claim]  # messages that a provider is given together
+
+
+def _singly(line: Line) -> int:
+    return 1
+
+
+class Turns:
+    """Start-time fair queueing: each organisation has a place, which moves back as it is served."""
+
+    def __init__(self) -> None:
+        self._front = 0
+        self._places: dict[int, int] = {}
+        self._served_at: dict[Line, int] = {}
+        self._ticks = count(1)
+
+    def forget_all_but(self, waiting: Collection[Line]) -> None:
+        """A dispatcher may live for months. Whoever comes back starts at the front."""
+        organisations = {line.organisation_id for line in waiting}
+        self._places = {id_: self._places[id_] for id_ in organisations & self._places.keys()}
+        self._served_at = {it: self._served_at[it] for it in waiting if it in self._served_at}
+
+    def take(
+        self,
+        claimer: Claimer,
+        lines: list[Line],
+        most: int,
+        size_of: Callable[[Line], int] = _singly,
+    ) -> list[Request]:
+        """Claim the rows for `most` requests. Lines that run out are removed from `lines`."""
+        requests: list[Request] = []
+        while lines and (room := most - len(requests)) > 0:
+            for line, share in self._share_out(lines, room).items():
+                size = size_of(line)
+                taken = claimer.take(line, share * size)
+                requests += [taken[first : first + size] for first in range(0, len(taken), size)]
+                if len(taken) < share * size:
+                    lines.remove(line)
+        return requests
+
+    def _share_out(self, lines: Iterable[Line], requests: int) -> Counter[Line]:
+        by_organisation: dict[int, list[Line]] = {}
+        for line in lines:
+            by_organisation.setdefault(line.organisation_id, []).append(line)
+        queue = [self._next_of(own) for own in by_organisation.values()]
+        heapq.heapify(queue)
+        shares: Counter[Line] = Counter()
+        for _ in range(requests):
+            _, place, *_, line = queue[0]
+            shares[line] += 1
+            self._front, self._served_at[line] = max(self._front, place), next(self._ticks)
+            self._places[line.organisation_id] = place + (
+                BULK_COSTS if line.priority == BULK else 1
+            )
+            heapq.heapreplace(queue, self._next_of(by_organisation[line.organisation_id]))
+        return shares
+
+    def _next_of(self, own: Sequence[Line]) -> tuple[bool, int, int, int, Line]:
+        line = min(own, key=lambda it: (it.priority, self._served_at.get(it, 0)))
+        place = max(self._places.get(line.organisation_id, 0), self._front)
+        return line.priority != URGENT, place, line.priority, self._served_at.get(line, 0), line
+
+
+class Slots:
+    """An account's calls at once. On a shared account, hung calls cannot take the last two.
+
+    The very last is kept for an urgent message. The one before it is kept for any organisation
+    that has no call of that priority open.
+    """
+
+    def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
+        self._in_flight = in_flight
+        self._open = [_kind_of(claim.line) for claim in open_calls]
+        self._kept_for_urgent = int(is_shared and in_flight >= 2)
+        self._kept = self._kept_for_urgent + int(is_shared and in_flight >= 4)
+
+    @property
+    def free(self) -> int:
+        return self._in_flight - len(self._open)
+
+    @property
+    def free_for_anyone(self) -> int:
+        return self.free - self._kept
+
+    def has_one_kept_for(self, line: Line) -> bool:
+        reserved = 0 if line.priority == URGENT else self._kept_for_urgent
+        return self.free > reserved and _kind_of(line) not in self._open
+
+    def fill(self, requests: Iterable[Request]) -> None:
+        self._open += [_kind_of(request[0].line) for request in requests]
+
+
+def _kind_of(line: Line) -> tuple[int, int]:
+    return line.organisation_id, line.priority

@@ -1,0 +1,102 @@
+"""Resting a sick account, so that it does not spoil the queue, and telling when it is well."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from nuntius import clock
+from nuntius.database import db, read_cache
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.logs import log
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.contract import Answer
+
+UNKNOWNS_IN_A_ROW = 5
+# Seconds. Each ends before the wait of the message that caused it, so another message tests the
+# account when there is one.
+RESTS = (1.6, 4, 12, 24, 48, 96, 240, 300)
+SHOWN_AS_SLOWED_FOR = timedelta(minutes=1)
+
+
+def is_ready(account: ProviderAccount) -> bool:
+    """Well, or rested long enough to be tested."""
+    return account.resting_until is None or account.resting_until <= clock.now()
+
+
+def is_slowed(account: ProviderAccount) -> bool:
+    return account.slowed_at is not None and clock.now() < account.slowed_at + SHOWN_AS_SLOWED_FOR
+
+
+def out_of_reach_for(account: ProviderAccount) -> timedelta:
+    """Judged by the last failed try, so that time when Nuntius was down condemns nothing."""
+    if account.resting_since is None or account.last_error_at is None:
+        return timedelta(0)
+    return account.last_error_at - account.resting_since
+
+
+def is_evidence(claim: Claim) -> bool:
+    """Only a message's first try at an account says anything against the account."""
+    other_accounts = len(claim.line.refused_by) + len(claim.line.passed_over)
+    return not claim.doubted_at and claim.attempts + claim.deferrals <= 1 + other_accounts
+
+
+def note(
+    snapshot: ProviderAccount, answers: Sequence[tuple[Claim, Answer]], *, needs_a_run: bool = False
+) -> None:
+    """One answer for each call. A well account that answers well costs no write.
+
+    With `needs_a_run`, one fault may be one recipient's, so only a run of them rests the account.
+    """
+    is_well = not snapshot.unknown_streak and not snapshot.resting_since
+    is_news = any(not is_well or not shows_it_well(answer) for _, answer in answers)
+    if is_news and (account := _for_writing(snapshot)):
+        for claim, answer in answers:
+            _note(account, claim, answer, needs_a_run)
+        db.session.flush()
+
+
+def note_test(snapshot: ProviderAccount, tester: Claim | None) -> None:
+    """A rest is over. It begins again at once, and longer, so that only one message tests it."""
+    if account := _for_writing(snapshot):
+        account.rests += bool(tester and is_evidence(tester))
+        _rest(account)
+        db.session.flush()
+
+
+def rest_length(rests: int) -> float:
+    return RESTS[min(rests, len(RESTS)) - 1]
+
+
+def end_rest(account: ProviderAccount) -> None:
+    account.unknown_streak = account.rests = 0
+    account.resting_since = account.resting_until = None
+
+
+def _for_writing(snapshot: ProviderAccount) -> ProviderAccount | None:
+    read_cache.read_afresh()
+    return db.session.get(ProviderAccount, snapshot.id, with_for_update={"key_share": True})
+
+
+def shows_it_well(answer: Answer) -> bool:
+    return answer.taken == "yes" or answer.fault in ("message", "route")
+
+
+def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: bool) -> None:
+    if shows_it_well(answer):
+        if account.resting_since:
+            log.info("account_recovered", channel=account.channel, account=account.id)
+        end_rest(account)
+        return
+    account.last_error, account.last_error_at = answer.detail, clock.now()
+    if answer.fault == "pace":
+        account.slowed_at = clock.now()
+    elif is_evidence(claim) and not account.resting_since:
+        is_conclusive = answer.fault == "account" and not needs_a_run
+        account.unknown_streak += not is_conclusive
+        if is_conclusive or account.unknown_streak >= UNKNOWNS_IN_A_ROW:
+            account.resting_since, account.rests = clock.now(), 1
+            _rest(account)
+            log.warning("account_rested", channel=account.channel, account=account.id)
+
+
+def _rest(account: ProviderAccount) -> None:
+    account.resting_until = clock.now() + timedelta(seconds=rest_length(account.rests))

@@ -1,0 +1,147 @@
+"""What an answer means for its message. Only one that was certainly not taken may go again.
+
+| taken | fault   | The message                                                   |
+|-------|---------|---------------------------------------------------------------|
+| yes   |         | is sent                                                       |
+| no    | message | fails                                                         |
+| no    | route   | tries the next account, and with none fails                   |
+| no    | account | tries the next account that is well, and with none waits      |
+| no    | pace    | waits, spending no try                                        |
+| maybe |         | is unknown, unless the account would know a repeat by key |
+"""
+
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from nuntius.dispatch import retries, routing
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.channel import Channel, HandOver, Outcome, Stop
+from nuntius.outbox import tasks
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.contract import Answer, Fault
+
+REASONS: dict[Fault | None, str] = {
+    "message": "refused",
+    "route": "no_route",
+    "account": "unreachable",
+    "pace": "throttled",
+    None: "no_answer",
+}
+INTERRUPTED = "Sending stopped while this was being handed over. It may have arrived."
+NOT_ASKED_AGAIN = "The provider may have taken it, and could not be asked again."
+KEY_REMEMBERED_FOR = timedelta(hours=23)  # Resend's day, less a margin
+
+
+class Outcomes:
+    """Decides the fate of one turn's claims. A row is released at once, or finished by `write`."""
+
+    def __init__(self, channel: Channel[Any]) -> None:
+        self._channel = channel
+        self._outcomes: list[Outcome] = []
+        self._finished: list[Claim] = []
+
+    def write(self) -> None:
+        """The channel is given all of a transaction's outcomes at once, to keep the lock order."""
+        tasks.finish(self._finished)
+        if self._outcomes:
+            self._channel.apply(self._outcomes)
+
+    def drop(self, claim: Claim) -> None:
+        """For a message that a report or a late answer has settled."""
+        self._finished.append(claim)
+
+    def stop(self, claim: Claim, stop: Stop) -> None:
+        self._end(claim, ended(claim.subject, stop, in_doubt=bool(claim.doubted_at)))
+
+    def abandoned(self, claim: Claim, account: ProviderAccount | None) -> None:
+        if tasks.is_held(claim):
+            hand_over = HandOver(account.name if account else None, claim.claimed_at)
+            unknown = Outcome(claim.subject, "unknown", "interrupted", INTERRUPTED, hand_over)
+            if account and self._channel.knows_repeats(account):
+                self._ask_again(claim, account, unknown)
+            else:
+                self._end(claim, unknown)
+
+    def answered(
+        self, claim: Claim, account: ProviderAccount, answer: Answer, sender: str | None
+    ) -> None:
+        outcome = partial(
+            Outcome,
+            claim.subject,
+            reason=REASONS[answer.fault],
+            detail=answer.detail,
+            hand_over=HandOver(account.name, claim.claimed_at, sender),
+            answer=answer,
+        )
+        if answer.taken == "yes":
+            self._end(claim, outcome("sent", reason=None, detail=None))
+        elif not tasks.is_held(claim):
+            is_certain = answer.taken == "no" and not claim.doubted_at
+            self._outcomes.append(outcome("failed" if is_certain else "unknown", is_late=True))
+        elif answer.taken == "maybe" and not answer.ask_again:
+            self._end(claim, outcome("unknown"))
+        elif answer.taken == "maybe" or claim.doubted_at:
+            # Once it is in doubt, a later refusal says nothing about the first try.
+            self._ask_again(claim, account, outcome("unknown", reason=REASONS[None]))
+        elif answer.fault == "route":
+            self._find_another_route(claim, account, outcome("failed"))
+        elif answer.fault == "account":
+            self._fail_over(claim, account, outcome("failed"))
+        elif answer.fault == "pace":
+            self._defer(claim, answer.retry_after or 0, outcome("failed"))
+        else:
+            self._end(claim, outcome("failed"))
+
+    def _find_another_route(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> None:
+        line = claim.line._replace(refused_by=(*claim.line.refused_by, account.id))
+        others = routing.candidates(line, self._channel.routes([line])[line])
+        self._retry(claim._replace(line=line), 0 if others else None, failed)
+
+    def _fail_over(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> None:
+        line = claim.line._replace(passed_over=(*claim.line.passed_over, account.id))
+        others = routing.candidates(line, self._channel.routes([line])[line])
+        if any(it.id not in line.passed_over and not it.resting_since for it in others):
+            self._retry(claim._replace(line=line), 0, failed)
+        else:
+            wait = self._channel.retries.wait_after(claim.attempts)
+            self._retry(claim._replace(line=line._replace(passed_over=())), wait, failed)
+
+    def _defer(self, claim: Claim, asked_for: float, failed: Outcome) -> None:
+        policy = self._channel.retries
+        deferred = claim._replace(attempts=claim.attempts - 1, deferrals=claim.deferrals + 1)
+        wait = policy.wait_after(deferred.deferrals)
+        self._retry(deferred, wait and max(wait, min(asked_for, policy.waits[-1])), failed)
+
+    def _ask_again(self, claim: Claim, account: ProviderAccount, unknown: Outcome) -> None:
+        if not claim.doubted_at:
+            line = claim.line._replace(refused_by=(), passed_over=(), pinned_to=account.id)
+            claim = claim._replace(line=line, attempts=1, doubted_at=claim.claimed_at)
+        self._retry(claim, retries.IN_DOUBT.wait_after(claim.attempts), unknown)
+
+    def _retry(self, claim: Claim, wait: float | None, otherwise: Outcome) -> None:
+        if wait is None:
+            self._end(claim, otherwise)
+        else:
+            tasks.release(claim, wait, otherwise.detail)
+            self._outcomes.append(replace(otherwise, state="waiting"))
+
+    def _end(self, claim: Claim, outcome: Outcome) -> None:
+        self._finished.append(claim)
+        self._outcomes.append(outcome)
+
+
+def ended(subject: str, stop: Stop, *, in_doubt: bool) -> Outcome:
+    """`failed` is a promise that nobody got it, which cannot be made of a message in doubt."""
+    if in_doubt:
+        return Outcome(subject, "unknown", REASONS[None], NOT_ASKED_AGAIN)
+    return Outcome(subject, "failed", *stop)
+
+
+def may_be_forgotten(claim: Claim, account: ProviderAccount) -> bool:
+    """Of a message in doubt. Under new settings it may be an account that never saw the key."""
+    since = claim.doubted_at
+    return since is not None and (
+        account.settings_changed_at >= since or claim.claimed_at - since >= KEY_REMEMBERED_FOR
+    )

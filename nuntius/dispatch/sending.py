@@ -1,0 +1,297 @@
+"""The whole of a send, for any channel: one account's dispatcher takes these steps in each turn."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any, Generic
+
+from nuntius import clock
+from nuntius.dispatch import accounts, attempts, health, outcomes, quotas, routing
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.attempts import Attempt
+from nuntius.dispatch.channel import Channel, Go, MessageT, Sender, Stop, Wait
+from nuntius.dispatch.delivery_hooks import DeliveryHooks, Tried
+from nuntius.dispatch.fairness import Request, Slots, Turns
+from nuntius.dispatch.outcomes import Outcomes
+from nuntius.dispatch.pace import Pace
+from nuntius.dispatch.recipients import Recipients
+from nuntius.dispatch.routing import LeaseName
+from nuntius.outbox import due, set_aside, tasks
+from nuntius.outbox.lanes import Call, Claimer, Lane, PoolSize, Turn
+from nuntius.outbox.lines import URGENT, Line
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.contract import Answer, NoAnswer, Unreachable
+
+MOST_IN_A_TURN = 500  # messages, so that no code waits long for the next turn
+URGENT_TEST_GAP = 1.0  # seconds between urgent messages that test a resting account
+HELD_GAP = 0.5  # seconds between looks at an account that is paused or resting
+
+Answers = Sequence[tuple[Claim, Attempt]]
+Group = dict[Claim, Go[MessageT]]
+
+
+class AccountLane(Lane[Attempt], Generic[MessageT]):
+    def __init__(self, name: LeaseName, channel: Channel[MessageT], hooks: DeliveryHooks) -> None:
+        self._name = name
+        self._channel = channel
+        self._hooks = hooks
+        self._turns = Turns()
+        self._pace = Pace(None)
+        self._recipients = Recipients()
+        self._loaded: tuple[object, Sender[MessageT]] | None = None
+        self._tested_at = -math.inf
+
+    def turn(self, answers: Answers, claimer: Claimer | None) -> Turn[Attempt]:
+        decided, turn = Outcomes(self._channel), Turn[Attempt]()
+        if answers:
+            self._record(answers, decided)
+            self._learn_from(answers)
+        if claimer:
+            account, lines = self._lines_routed_here()
+            if account is None:
+                self._fail_unroutable(lines, claimer, decided)
+            else:
+                requests = self._claim(account, lines, claimer)
+                groups = self._check(requests, account, claimer, decided)
+                turn.calls = self._hand_over(groups, account)
+            self._plan_the_next(turn, account, lines, claimer)
+        decided.write()
+        return turn
+
+    def recover(self, abandoned: Sequence[Claim]) -> None:
+        decided, account = Outcomes(self._channel), accounts.snapshot(self._name.account_id)
+        for claim in abandoned:
+            decided.abandoned(claim, account)
+        decided.write()
+
+    def warm_up(self) -> None:
+        """A driver may load certificates as it is made, which is too slow for a transaction."""
+        if self._loaded is None and (account := accounts.snapshot(self._name.account_id)):
+            self._sender_for(account)
+
+    # 1. Record what each answer means for its message.
+
+    def _record(self, answers: Answers, decided: Outcomes) -> None:
+        tried, not_taken = [], []
+        for claim, attempt in answers:
+            go, answer = attempt.go, attempt.answer
+            if not claim.doubted_at and (not isinstance(answer, Answer) or answer.taken == "no"):
+                not_taken.append(claim.claimed_at)
+            if isinstance(answer, Exception):
+                tasks.release(claim, 0, None, tried=False)
+                set_aside.put(claim, answer)
+            elif isinstance(answer, Stop):
+                decided.stop(claim, answer)
+            else:
+                decided.answered(claim, attempt.account, answer, go.sender)
+                tried += [Tried.of(go.delivery_id, claim, answer)] if go.delivery_id else []
+        quotas.count(answers[0][1].account, not_taken, -1)
+        self._hooks.note(tried)
+
+    # 2. Learn from the answers how the account is, and how fast it may go.
+
+    def _learn_from(self, answers: Answers) -> None:
+        account = accounts.snapshot(self._name.account_id) or answers[0][1].account
+        is_per_recipient = self._sender_for(account).is_per_recipient
+        of_account = []
+        for claim, attempt in answers:
+            answer, recipient = attempt.answer, attempt.go.recipient
+            if not isinstance(answer, Answer):
+                continue
+            if is_per_recipient or answer.recipient_only:
+                if recipient and self._recipients.note(recipient, answer):
+                    of_account.append((claim, answer))
+            elif attempt.speaks_for_call:
+                of_account.append((claim, answer))
+                if answer.fault == "pace":
+                    self._pace.hold(answer.retry_after or 0)
+                    if health.is_evidence(claim):
+                        self._pace.slow_down()
+        health.note(account, of_account, needs_a_run=is_per_recipient)
+
+    # 3. Find the lines whose messages should go by this account now.
+
+    def _lines_routed_here(self) -> tuple[ProviderAccount | None, list[Line]]:
+        waiting = routing.due_lines(self._name.lane, self._name.organisation_id)
+        account, lines = None, []
+        for line, chosen in routing.choose(self._channel, waiting).items():
+            if (chosen.id if chosen else routing.NO_ACCOUNT) == self._name.account_id:
+                account = chosen
+                lines.append(line)
+        self._turns.forget_all_but(lines)
+        return account, lines
+
+    def _fail_unroutable(self, lines: list[Line], claimer: Claimer, decided: Outcomes) -> None:
+        for [claim] in self._turns.take(claimer, lines, MOST_IN_A_TURN):
+            decided.stop(claim, self._channel.no_account)
+
+    # 4. Claim as many as can start now, by turns. Lines that run out are removed from `lines`.
+
+    def _claim(
+        self, account: ProviderAccount, lines: list[Line], claimer: Claimer
+    ) -> list[Request]:
+        sender = self._sender_for(account)
+        if not sender.is_per_recipient:
+            self._pace.per_second = account.per_second or sender.per_second
+        in_a_turn = math.ceil(MOST_IN_A_TURN / account.group_size)
+        room = min(claimer.threads, self._pace.room(), in_a_turn, quotas.left(account) or in_a_turn)
+        slots = self._slots(account, claimer.open)
+        if account.paused:
+            return []
+        if account.resting_since:
+            return self._claim_a_test(account, lines, claimer, slots, room)
+        size_of = partial(self._channel.group_size, account=account)
+        requests = self._turns.take(claimer, lines, min(room, slots.free_for_anyone), size_of)
+        slots.fill(requests)
+        while len(requests) < room and (kept := self._claim_a_kept_slot(lines, claimer, slots)):
+            requests += kept
+        return requests
+
+    def _claim_a_kept_slot(
+        self, lines: list[Line], claimer: Claimer, slots: Slots
+    ) -> list[Request]:
+        requests = self._turns.take(claimer, list(filter(slots.has_one_kept_for, lines)), 1)
+        slots.fill(requests)
+        return requests
+
+    def _claim_a_test(
+        self, account: ProviderAccount, lines: list[Line], claimer: Claimer, slots: Slots, room: int
+    ) -> list[Request]:
+        """One message tests a resting account when its rest ends. An urgent one need not wait."""
+        is_ready = health.is_ready(account)
+        if not is_ready:
+            may_test = time.monotonic() >= self._tested_at + URGENT_TEST_GAP
+            lines = [line for line in lines if may_test and line.priority == URGENT]
+        requests = self._claim_a_kept_slot(lines, claimer, slots) if room else []
+        if requests:
+            self._tested_at = time.monotonic()
+        if is_ready and claimer.threads:
+            health.note_test(account, requests[0][0] if requests else None)
+        return requests
+
+    def _slots(self, account: ProviderAccount, open_calls: Iterable[Claim]) -> Slots:
+        in_flight = self._pace.narrowed(account.in_flight)
+        return Slots(in_flight, open_calls, is_shared=account.is_shared)
+
+    # 5. Check each message, since anything may have changed while it waited.
+
+    def _check(
+        self,
+        requests: Sequence[Request],
+        account: ProviderAccount,
+        claimer: Claimer,
+        decided: Outcomes,
+    ) -> list[Group[MessageT]]:
+        if not requests:
+            return []
+        verdicts = self._channel.check([*chain.from_iterable(requests)], account)
+        self._recipients.forget_the_past(claimer.open)
+        groups = []
+        for request in requests:
+            group: Group[MessageT] = {}
+            for claim in request:
+                verdict = verdicts.get(claim.subject)
+                if verdict is None:
+                    decided.drop(claim)
+                elif outcomes.may_be_forgotten(claim, account):
+                    decided.stop(claim, self._channel.no_account)
+                elif isinstance(verdict, Stop):
+                    decided.stop(claim, verdict)
+                elif (wait := self._wait_for(claim, verdict, account)) is not None:
+                    tasks.release(claim, wait, None, tried=False)
+                else:
+                    assert isinstance(verdict, Go)
+                    group[claim] = verdict
+            groups += [group] if group else []
+        return groups
+
+    def _wait_for(
+        self, claim: Claim, verdict: Go[MessageT] | Wait, account: ProviderAccount
+    ) -> float | None:
+        if isinstance(verdict, Wait):
+            return max(0, (verdict.until - clock.now()).total_seconds())
+        if verdict.recipient is None:
+            return None
+        sender = self._sender_for(account)
+        gap = 1 / sender.per_second if sender.is_per_recipient and sender.per_second else 0
+        return self._recipients.book(claim, verdict.recipient, gap)
+
+    # 6. Hand them over. Each call is made after the commit, and its answers begin a later turn.
+
+    def _hand_over(
+        self, groups: Sequence[Group[MessageT]], account: ProviderAccount
+    ) -> list[Call[Attempt]]:
+        sender, pace, calls = self._sender_for(account), self._pace, []
+        for group in groups:
+            request = attempts.Request([*group.values()], account, sender, pace, pace.book())
+            calls.append(Call([*group], request.make, request.as_hung))
+        first_tries = (it.claimed_at for group in groups for it in group if not it.doubted_at)
+        quotas.count(account, first_tries)
+        return calls
+
+    # 7. Say what is worth another turn.
+
+    def _plan_the_next(
+        self,
+        turn: Turn[Attempt],
+        account: ProviderAccount | None,
+        lines_left: Sequence[Line],
+        claimer: Claimer,
+    ) -> None:
+        if account and (account.paused or account.resting_since):
+            # Keeping a shared account's lease spares a wake-up for each message accepted meanwhile.
+            turn.again_in = HELD_GAP if account.is_shared else None
+            turn.has_room = not account.paused
+        elif not self._pace.room():
+            turn.again_in, turn.has_room = self._pace.room_in(), False
+        elif account and lines_left:
+            slots = self._slots(account, [*claimer.open, *(it.claims[0] for it in turn.calls)])
+            if slots.free_for_anyone > 0 or (claimer.taken and not turn.calls):
+                turn.again_in = self._pace.room_in()
+            turn.needs_answers, turn.has_room = slots.free_for_anyone <= 0, slots.free > 0
+        elif lines_left:
+            turn.again_in = 0
+        else:
+            turn.again_in = self._recipients.held_for()
+
+    def _sender_for(self, account: ProviderAccount) -> Sender[MessageT]:
+        saved = (account.sealed_settings, account.base_url)
+        if self._loaded is None or self._loaded[0] != saved:
+            try:
+                self._loaded = saved, self._channel.sender(account)
+            except Exception as error:  # no message is to blame, so they wait
+                broken = f"Its driver could not be started ({type(error).__name__})."
+                answer = Unreachable(str(error) if isinstance(error, NoAnswer) else broken)
+                self._loaded = saved, Sender(lambda *_: answer)
+        return self._loaded[1]
+
+
+@dataclass(frozen=True)
+class ByAccount:
+    """A channel's lane has a dispatcher for each account. Clients' own accounts share a pool."""
+
+    make_channel: Callable[[str], Channel[Any]]  # given the lane
+    hooks: DeliveryHooks
+
+    def dispatchers_for(self, lane: str) -> Iterable[str]:
+        chosen = routing.choose(self.make_channel(lane), routing.due_lines(lane))
+        return {
+            str(LeaseName.of(lane, account))
+            for account in chosen.values()
+            if account is None or account.is_shared or health.is_ready(account)
+        }
+
+    def leases_for(self, lane: str) -> Mapping[Line, str]:
+        chosen = routing.choose(self.make_channel(lane), due.lines_in(lane))
+        return {line: str(LeaseName.of(lane, account)) for line, account in chosen.items()}
+
+    def pool_of(self, name: str) -> PoolSize:
+        lane, _, organisation_id = LeaseName.parse(name)
+        return PoolSize(f"own {lane}", 64) if organisation_id else PoolSize(lane, 1024)
+
+    def open(self, name: str) -> Lane[Any]:
+        parsed = LeaseName.parse(name)
+        return AccountLane(parsed, self.make_channel(parsed.lane), self.hooks)

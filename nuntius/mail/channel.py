@@ -1,0 +1,168 @@
+"""E-mail as a channel: which account carries a letter, its last checks, and its states."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select, update
+
+from nuntius.blocklist.entries import EXPLAINED, Blocked
+from nuntius.content.addresses import Mailbox
+from nuntius.content.sanitising import TooLarge
+from nuntius.database import Prepared, among, run
+from nuntius.dispatch import accounts, retries
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
+from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
+from nuntius.identity.products import Product
+from nuntius.mail import bodies, drivers, rendering, routes, states
+from nuntius.mail.bodies import Words
+from nuntius.mail.emails import Email, Recipient
+from nuntius.mail.routes import Routes
+from nuntius.mail.states import Change
+from nuntius.mail.unsubscribing import Links
+from nuntius.outbox.lines import Line
+from nuntius.outbox.tasks import Claim
+from nuntius.providers.mail.contract import Letter
+from nuntius.providers.mail.registry import DRIVERS
+from nuntius.vault import Unreadable, vault
+
+NO_SENDER = Stop("no_sender", "There is no address that this e-mail may be sent from.")
+SECRET_LOST = Stop("secret_lost", "Its link is under a secret key that is no longer listed.")
+
+
+class _Queued(NamedTuple):
+    """A recipient with its e-mail."""
+
+    public_id: str
+    address: str
+    name: str | None
+    email_id: int
+    email: str
+    organisation_id: int | None
+    leg_of: int | None
+    uid: str | None
+    kind: str
+    from_address: str | None
+    reply_to: str | None
+    product_code: str | None
+
+    @property
+    def announcer_id(self) -> int | None:
+        return self.organisation_id if self.kind == "announcement" else None
+
+
+_QUEUED = Prepared(
+    select(Recipient.public_id, Recipient.address, Recipient.name, Email.id, Email.public_id)
+    .add_columns(Email.organisation_id, Email.leg_of, Email.uid, Email.kind, Email.from_address)
+    .add_columns(Email.reply_to, Product.code)
+    .join_from(Recipient, Email)
+    .outerjoin(Product)
+    .where(among(Recipient.public_id, "recipients"), Recipient.state == "queued")
+)
+_NOTE_WHY_IT_WAITS = update(Recipient).where(
+    Recipient.public_id == bindparam("recipient"), Recipient.state == "queued"
+)
+
+
+class MailChannel(Channel[Letter]):
+    lane = routes.LANE
+    retries = retries.for_messages(routes.LONGEST_WAIT)
+    no_account = routes.NONE_CONNECTED
+    out_of_reach = Stop("unreachable", "No mailer could be reached for a day.")
+
+    def __init__(self, hooks: DeliveryHooks) -> None:
+        self._hooks = hooks
+
+    @cached_property
+    def _links(self) -> Links:
+        return Links()
+
+    def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
+        found = Routes({line.organisation_id for line in lines})
+        return {
+            line: _pinned(line) or found.of(line.organisation_id, line.product_id) for line in lines
+        }
+
+    def sender(self, account: ProviderAccount) -> Sender[Letter]:
+        driver = drivers.of(account)
+        return Sender(lambda letters, admit: driver.send(letters[0], admit))
+
+    def knows_repeats(self, account: ProviderAccount) -> bool:
+        return account.driver in DRIVERS and DRIVERS[account.driver].knows_repeats
+
+    def check(
+        self, claims: Sequence[Claim], account: ProviderAccount
+    ) -> Mapping[str, Go[Letter] | Stop]:
+        found = map(_Queued._make, _QUEUED.run({"recipients": [claim.subject for claim in claims]}))
+        queued = {each.public_id: each for each in found}
+        words = bodies.words_of({each.email_id for each in queued.values()})
+        blocked = Blocked("email", [each.address for each in queued.values()])
+        stops = self._hooks.stops({it.leg_of: it.address for it in queued.values() if it.leg_of})
+
+        def verdict(claim: Claim, to: _Queued) -> Go[Letter] | Stop:
+            if not to.address:
+                return ERASED
+            if to.leg_of and to.leg_of in stops:
+                return stops[to.leg_of]
+            if cause := blocked.cause(to.address, announcer_id=to.announcer_id):
+                return Stop(cause, EXPLAINED[cause])
+            if not (account.from_address or to.from_address):
+                return NO_SENDER
+            try:
+                secret = vault().open(claim.secret) if claim.secret else None
+            except Unreadable:
+                return SECRET_LOST
+            render = partial(_letter, to, words[to.email_id], account, self._links, secret)
+            return Go(render, (secret,) if secret else (), to.leg_of)
+
+        return {
+            it.subject: verdict(it, queued[it.subject]) for it in claims if it.subject in queued
+        }
+
+    def apply(self, outcomes: Sequence[Outcome]) -> None:
+        changes = [_change(outcome) for outcome in outcomes if not outcome.is_late]
+        states.apply([change for change in changes if change.state != "queued"])
+        for change in changes:
+            if change.state == "queued":
+                why = {"mailer": change.mailer, "reason": change.reason, "detail": change.detail}
+                run(_NOTE_WHY_IT_WAITS, {"recipient": change.recipient, **why})
+
+
+def _pinned(line: Line) -> list[ProviderAccount]:
+    """A letter in doubt goes back to its mailer, even if its organisation now has an account."""
+    account = accounts.snapshot(line.pinned_to) if line.pinned_to else None
+    return [account] if account else []
+
+
+def _letter(
+    to: _Queued, words: Words, account: ProviderAccount, links: Links, secret: str | None
+) -> Letter | Stop:
+    way_out = links.to(to.announcer_id, to.email_id, to.address) if to.announcer_id else None
+    try:
+        finished = words.finished()
+    except TooLarge as error:
+        return Stop("bad_wording", str(error))
+    body = finished.with_links({rendering.UNSUBSCRIBE_LINK: way_out, rendering.SECRET_LINK: secret})
+    return Letter(
+        key=to.uid or to.public_id,
+        email=to.email,
+        sender=Mailbox(account.from_address or to.from_address or "", words.from_name),
+        to=Mailbox(to.address, to.name),
+        subject=words.subject,
+        html=body.html,
+        text=body.text,
+        reply_to=to.reply_to,
+        unsubscribe_url=way_out,
+        # An organisation's own SES account would refuse the name of one of our sets.
+        configuration_set=to.product_code if account.is_shared else None,
+    )
+
+
+def _change(outcome: Outcome) -> Change:
+    mailer = outcome.hand_over.account if outcome.hand_over else None
+    reason = "refused" if outcome.reason == "no_route" else outcome.reason
+    said = (reason, outcome.detail, mailer, outcome.answer.provider_id if outcome.answer else None)
+    if outcome.state == "waiting":
+        return Change(outcome.subject, "queued", *said)
+    return Change(outcome.subject, "blocked" if reason in EXPLAINED else outcome.state, *said)

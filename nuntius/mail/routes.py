@@ -1,0 +1,52 @@
+"""Which way an e-mail leaves: an own account, else the chain, else the development catcher."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime, timedelta
+
+from nuntius.config import config
+from nuntius.dispatch import accounts, quotas
+from nuntius.dispatch.accounts import OwnAccounts, ProviderAccount
+from nuntius.dispatch.channel import Stop
+from nuntius.identity.products import NO_PRODUCT
+
+LANE = CHANNEL = "mail"
+LONGEST_WAIT = timedelta(days=1)
+NONE_CONNECTED = Stop("no_mailer", "No mailer is connected, so no e-mail can be sent.")
+FEW_CONNECTIONS = 2  # an ordinary mailbox's server allows very few
+
+CATCHER = ProviderAccount(
+    id=-1,
+    channel=CHANNEL,
+    name="local catcher",
+    driver="smtp",
+    settings_changed_at=datetime.fromtimestamp(0, UTC),
+    in_flight=FEW_CONNECTIONS,
+    group_size=1,
+)
+
+
+class Routes:
+    """The accounts as they stand, for some organisations' mail."""
+
+    def __init__(self, organisation_ids: Collection[int]) -> None:
+        self._own = OwnAccounts(CHANNEL, organisation_ids)
+        chain = accounts.shared_snapshots(CHANNEL)
+        self._chain = sorted(chain, key=lambda mailer: quotas.left(mailer) == 0)
+        if not chain and config().env == "development":
+            self._chain = [CATCHER]
+
+    def of(self, organisation_id: int, product_id: int) -> Sequence[ProviderAccount]:
+        """An organisation of 0 is Nuntius itself. An own account never falls back on the chain."""
+        own = self._own.of(organisation_id, product_id)
+        return [own] if own else self._chain
+
+
+def can_send(organisation_id: int | None = None, product_id: int | None = None) -> bool:
+    """Whether any account would carry an organisation's mail."""
+    organisation_id = organisation_id or 0
+    return bool(Routes([organisation_id]).of(organisation_id, product_id or NO_PRODUCT))
+
+
+def has_own_account(organisation_id: int, product_id: int | None) -> bool:
+    own = OwnAccounts(CHANNEL, [organisation_id])
+    return own.of(organisation_id, product_id or NO_PRODUCT) is not None

@@ -1,0 +1,65 @@
+"""A host whose clock ran fast has stored deadlines too far ahead. They are brought back.
+
+Each is cut to its own length from now, and no shorter, so a holder that is alive loses nothing.
+"""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import InstrumentedAttribute
+
+from nuntius import clock, rate_limits
+from nuntius.database import db, run, transaction
+from nuntius.dispatch import health
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.identity import sessions
+from nuntius.identity.passwords import LINK_LIFETIME, PasswordLink
+from nuntius.outbox import leases
+from nuntius.outbox.tasks import Task
+from nuntius.payments import settling
+from nuntius.payments.records import Payment
+from nuntius.sms.messages import Message
+from nuntius.sms.reports import look_ups
+
+AT_ONCE = 2000
+
+_Deadline = InstrumentedAttribute[datetime] | InstrumentedAttribute[datetime | None]
+_LENGTHS: list[tuple[_Deadline, timedelta]] = [
+    (leases.LeaseRow.expires_at, leases.TERM),
+    (ProviderAccount.resting_until, timedelta(seconds=health.RESTS[-1])),
+    (rate_limits.RateWindow.ends_at, rate_limits.WINDOW),
+    (Message.look_up_at, look_ups.GIVE_UP_AFTER / 4),
+    (Payment.ask_at, settling.LONGEST_WAIT),
+    (sessions.Session.expires_at, sessions.LIFETIME),
+    (PasswordLink.expires_at, max(LINK_LIFETIME.values())),
+]
+
+
+def pull_back() -> None:
+    for column, length in _LENGTHS:
+        furthest = clock.now() + length
+        is_too_far = column > furthest + clock.MAY_DIFFER_BY
+        if run(select(column).where(is_too_far).limit(1)).first():
+            with transaction():
+                run(update(column.class_).where(is_too_far).values({column: furthest}))
+    while _pull_back_waiting_rows():
+        pass
+
+
+def _pull_back_waiting_rows() -> bool:
+    """A row keeps when its wait began, so it is moved back by just what the clock was ahead."""
+    now = clock.now()
+    too_far = select(Task).where(
+        Task.timed_at > now + clock.MAY_DIFFER_BY, Task.claim_token.is_(None)
+    )
+    if not run(too_far.limit(1)).first():
+        return False
+    with transaction():
+        rows = db.session.scalars(too_far.limit(AT_ONCE).with_for_update(skip_locked=True)).all()
+        for row in rows:
+            ahead = (row.timed_at or now) - now
+            row.timed_at, row.run_at = now, row.run_at - ahead
+            # Its expiry may have been set earlier, by a clock that was right.
+            if row.expires_at and not row.attempts and not row.deferrals:
+                row.expires_at -= ahead
+    return len(rows) == AT_ONCE

@@ -1,0 +1,55 @@
+"""Every kind of lane, and the pool of threads that it runs in."""
+
+from functools import partial
+from typing import Any
+
+from nuntius.credit import notices
+from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch.channel import Channel
+from nuntius.dispatch.early_reports import EarlyReportLane
+from nuntius.dispatch.sending import ByAccount
+from nuntius.mail import reports as mail_reports
+from nuntius.mail import states as mail_states
+from nuntius.mail.channel import MailChannel
+from nuntius.mail.credit_notices import CreditNoticeLane
+from nuntius.notifications import channels, driven_channel, whatsapp_statuses
+from nuntius.notifications import states as notifications
+from nuntius.notifications.driven_channel import DrivenChannel
+from nuntius.notifications.lane import NotificationLane
+from nuntius.notifications.last_checks import NotificationHooks
+from nuntius.notifications.legs import LegNewsLane
+from nuntius.outbox.lanes import OneDispatcher, PoolSize
+from nuntius.outbox.scheduler import Kinds
+from nuntius.sms.channel import TextChannel
+from nuntius.sms.reports import look_ups, receiving
+from nuntius.sms.reports.report_lane import ReportLane
+from nuntius.webhooks import events
+from nuntius.webhooks.lane import WebhookLane
+
+_HOOKS = NotificationHooks()
+_REPORTS = PoolSize("reports", 64)
+_NO_CALLS = 1  # a pool's threads are for calls, so it starts none
+
+KINDS: Kinds = {
+    TextChannel.lane: ByAccount(lambda _: TextChannel(_HOOKS), _HOOKS),
+    MailChannel.lane: ByAccount(lambda _: MailChannel(_HOOKS), _HOOKS),
+    driven_channel.LANE_KIND: ByAccount(DrivenChannel, _HOOKS),
+    notifications.LANE: OneDispatcher(NotificationLane, PoolSize("notifications", _NO_CALLS)),
+    events.LANE_KIND: OneDispatcher(WebhookLane, PoolSize("webhooks", 64)),
+    receiving.LANE_KIND: OneDispatcher(ReportLane, _REPORTS),
+    look_ups.LANE_KIND: OneDispatcher(look_ups.LookUpLane, _REPORTS),
+    mail_reports.LANE: OneDispatcher(
+        partial(EarlyReportLane, mail_reports.match_kept, mail_states.apply), _REPORTS
+    ),
+    whatsapp_statuses.LANE: OneDispatcher(
+        partial(EarlyReportLane, whatsapp_statuses.match_kept, notifications.apply), _REPORTS
+    ),
+    delivery_hooks.NEWS_LANE: OneDispatcher(LegNewsLane, PoolSize("follow-up", _NO_CALLS)),
+    notices.LANE: OneDispatcher(CreditNoticeLane, PoolSize("follow-up", _NO_CALLS)),
+}
+
+
+def every_channel() -> list[Channel[Any]]:
+    driven = [name for name, channel in channels.every().items() if channel.driver]
+    added = (DrivenChannel(driven_channel.lane_of(name)) for name in driven)
+    return [TextChannel(_HOOKS), MailChannel(_HOOKS), *added]

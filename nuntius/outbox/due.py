@@ -1,0 +1,85 @@
+"""Finding what is due. These queries step along an index, so a long queue is never read."""
+
+from datetime import datetime
+
+from sqlalchemy import CTE, ColumnElement, bindparam, func, select, update
+from sqlalchemy.orm import InstrumentedAttribute
+
+from nuntius import clock
+from nuntius.database import Prepared, run, transaction
+from nuntius.outbox import lines
+from nuntius.outbox.leases import LeaseRow
+from nuntius.outbox.lines import Line
+from nuntius.outbox.tasks import IS_WAITING, SOON, Task
+
+ROUSED_AT_ONCE = 2000
+
+_NOW = bindparam("now", type_=Task.run_at.type)
+
+
+def _each_value(column: InstrumentedAttribute[str], *where: ColumnElement[bool]) -> CTE:
+    """SELECT DISTINCT over the waiting rows, at the cost of one index probe for each value."""
+    least = select(func.min(column)).where(IS_WAITING, *where)
+    first = least.where(column > bindparam("after")).scalar_subquery()
+    found = select(first.label("value")).cte("found", recursive=True)
+    following = least.where(column > found.c.value).scalar_subquery()
+    return found.union_all(select(following).where(found.c.value.is_not(None)))
+
+
+_LANE = _each_value(Task.lane).c.value
+_LATEST = select(func.max(Task.run_at)).where(IS_WAITING, Task.lane == _LANE, Task.run_at <= _NOW)
+_LANES = Prepared(select(_LANE, _LATEST.scalar_subquery()))
+
+
+def lanes() -> dict[str, datetime]:
+    """Each lane that has a row to claim, with a time that changes when another falls due."""
+    found = _LANES.run({"after": "", "now": clock.now()})
+    return {lane: latest for lane, latest in found if latest}
+
+
+_IN_LANE = Task.lane == bindparam("lane")
+_LINE = _each_value(Task.line, _IN_LANE, Task.line < bindparam("before")).c.value
+_EARLIEST = select(func.min(Task.run_at)).where(IS_WAITING, _IN_LANE, Task.line == _LINE)
+_LINES = Prepared(select(_LINE).where(_EARLIEST.scalar_subquery() <= _NOW))
+
+
+def lines_in(lane: str, organisation_id: int | None = None) -> list[Line]:
+    """The lines that have a row to claim: all, or one organisation's."""
+    after, before = lines.keys_of(organisation_id)
+    found = _LINES.run({"lane": lane, "after": after, "before": before, "now": clock.now()})
+    return [Line.of(key) for (key,) in found]
+
+
+_IS_ALIVE = select(LeaseRow.name).where(
+    LeaseRow.name == Task.claimed_for,
+    LeaseRow.token == Task.claim_token,
+    LeaseRow.expires_at > _NOW,
+)
+_ABANDONED = (
+    select(Task.claimed_for, Task.lane)
+    .where(Task.claim_token.is_not(None), Task.set_aside_at.is_(None) | (Task.run_at <= _NOW))
+    .where(~_IS_ALIVE.exists())
+    .distinct()
+)
+
+
+def abandoned() -> dict[str, str]:
+    """The leases under which there are claims that nobody holds, each with its lane."""
+    return {row.claimed_for: row.lane for row in run(_ABANDONED, {"now": clock.now()})}
+
+
+_NEARLY_DUE = (
+    select(Task.id)
+    .where(Task.dormant_since.is_not(None), Task.run_at <= bindparam("soon"))
+    .order_by(Task.run_at)
+    .limit(ROUSED_AT_ONCE)
+)
+
+
+def rouse_dormant() -> None:
+    """Put dormant rows in their lines shortly before they are due, so that none is late."""
+    nearly_due = {"soon": clock.now() + SOON}
+    if run(_NEARLY_DUE, nearly_due).first():
+        with transaction():
+            ids = run(_NEARLY_DUE.with_for_update(skip_locked=True), nearly_due).scalars().all()
+            run(update(Task).where(Task.id.in_(ids)).values(dormant_since=None))

@@ -1,0 +1,47 @@
+"""A line is the rows of one lane that go in order, oldest first. Lines take turns."""
+
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+# Priorities. Sign-in codes and Nuntius's own mail are urgent.
+URGENT, SINGLE, BULK = range(3)
+
+
+class Line(NamedTuple):
+    """All that decides whose turn a row has and which account it goes by."""
+
+    organisation_id: int = 0
+    product_id: int = 0
+    priority: int = SINGLE
+    group_id: int = 0  # a bulk send, which takes turns with its organisation's others
+    refused_by: tuple[int, ...] = ()  # accounts that cannot carry it at all
+    passed_over: tuple[int, ...] = ()  # accounts that have failed it since it last waited
+    pinned_to: int = 0  # the account that may have it already, so no other may be asked
+
+    @property
+    def key(self) -> str:
+        """As it is stored. One organisation's lines are next to each other in the index."""
+        return _key_of(self)
+
+    @classmethod
+    @lru_cache(maxsize=4096)
+    def of(cls, key: str) -> Self:
+        organisation, product, priority, group, refused_by, passed_over, pinned = key.split("/")
+        return cls(
+            *(int(organisation), int(product), int(priority), int(group)),
+            tuple(map(int, refused_by.split())),
+            tuple(map(int, passed_over.split())),
+            int(pinned),
+        )
+
+
+@lru_cache(maxsize=4096)
+def _key_of(line: Line) -> str:
+    return "/".join(" ".join(map(str, it)) if isinstance(it, tuple) else str(it) for it in line)
+
+
+def keys_of(organisation_id: int | None) -> tuple[str, str]:
+    """The keys of that organisation's lines, or with None of all lines, lie between these two."""
+    if organisation_id is None:
+        return "", "~"
+    return f"{organisation_id}/", f"{organisation_id}/~"

@@ -1,0 +1,178 @@
+"""Texts as a channel: which provider carries one, its last checks, and its states."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from nuntius.blocklist.entries import Blocked
+from nuntius.content.wording import Finished
+from nuntius.database import Prepared, among
+from nuntius.dispatch import retries
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop, Wait
+from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
+from nuntius.outbox.lines import SINGLE, URGENT, Line
+from nuntius.outbox.tasks import Claim
+from nuntius.providers import http
+from nuntius.providers.contract import Answer
+from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, TextDriver
+from nuntius.sms import accepting, providers, queue, states
+from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.messages import Message
+from nuntius.sms.reports import receiving
+from nuntius.sms.senders.sender_names import Names
+from nuntius.sms.states import Change
+from nuntius.vault import Unreadable
+
+BLOCKED = Stop("blocked", "The number is on the block list.")
+CODE_RAN_OUT = Stop("too_late", "The code ran out before it could be sent.")
+WAITED_AN_HOUR = Stop("too_late", "It was still waiting an hour after it was due.")
+NO_SENDER = Stop("no_sender", "There is no registered sender name that this text may use.")
+SECRET_LOST = Stop("secret_lost", "Its secret words are under a key that is no longer listed.")
+
+
+class _Text(NamedTuple):
+    public_id: str
+    recipient: str
+    text: str
+    leg_of: int | None
+    is_cancelled: bool
+
+
+_QUEUED = Prepared(
+    select(Message.public_id, Message.recipient, Message.text, Message.leg_of)
+    .add_columns(Batch.cancelled_at.is_not(None))
+    .outerjoin(Batch)
+    .where(among(Message.public_id, "messages"), Message.state == "queued")
+)
+_HAS_ONE_WORDING = Prepared(
+    select(func.min(Message.text) == func.max(Message.text)).where(
+        Message.batch_id == bindparam("batch")
+    )
+)
+
+
+class TextChannel(Channel[OutgoingText]):
+    lane = queue.LANE
+    retries = retries.for_messages(queue.LONGEST_WAIT)
+    no_account = Stop("no_provider", "No text provider is connected.")
+    out_of_reach = Stop("unreachable", "The provider could not be reached for an hour.")
+
+    def __init__(self, hooks: DeliveryHooks) -> None:
+        self._hooks = hooks
+        self._has_one_wording: dict[int, bool] = {}
+
+    def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
+        """The sending provider, and then the standby if it has a sender name for the line."""
+        connected = providers.as_they_stand()
+        sending, standby = (providers.in_role(role, connected) for role in providers.ROLES)
+        routes = {line: [sending] if sending else [] for line in lines}
+        if sending and standby and not standby.paused:
+            # Names are read only for the lines that could come to the standby.
+            moving = [
+                it for it in lines if sending.resting_since or it.refused_by or it.passed_over
+            ]
+            names = (
+                Names(standby.name, {line.organisation_id for line in moving}) if moving else None
+            )
+            for line in moving:
+                routes[line] += [standby] if names and _name_for(line, names) else []
+        # SQLite may give a purged send's ID to a new one.
+        known, waiting = self._has_one_wording, {line.group_id for line in lines}
+        self._has_one_wording = {batch: known[batch] for batch in waiting & known.keys()}
+        return routes
+
+    def sender(self, account: ProviderAccount) -> Sender[OutgoingText]:
+        return Sender(partial(_send, providers.load_driver(account)))
+
+    def group_size(self, line: Line, account: ProviderAccount) -> int:
+        if account.group_size == 1 or not line.group_id:
+            return 1
+        if line.group_id not in self._has_one_wording:
+            [(self._has_one_wording[line.group_id],)] = _HAS_ONE_WORDING.run(
+                {"batch": line.group_id}
+            )
+        return account.group_size if self._has_one_wording[line.group_id] else 1
+
+    def too_late(self, line: Line) -> Stop | None:
+        return {URGENT: CODE_RAN_OUT, SINGLE: WAITED_AN_HOUR}.get(line.priority)
+
+    def check(
+        self, claims: Sequence[Claim], account: ProviderAccount
+    ) -> Mapping[str, Go[OutgoingText] | Stop | Wait]:
+        found = map(_Text._make, _QUEUED.run({"messages": [claim.subject for claim in claims]}))
+        texts = {text.public_id: text for text in found}
+        names = Names(account.name, {claim.line.organisation_id for claim in claims})
+        blocked = Blocked("sms", {text.recipient for text in texts.values()})
+        stops = self._hooks.stops({it.leg_of: it.recipient for it in texts.values() if it.leg_of})
+        callback_url = providers.callback_url(account)
+
+        def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait:
+            if not text.recipient:
+                return ERASED
+            if text.is_cancelled:
+                return Stop(*queue.CANCELLED)
+            if text.leg_of and text.leg_of in stops:
+                return stops[text.leg_of]
+            if blocked.cause(text.recipient):
+                return BLOCKED
+            if (valid_for := _valid_for(claim)) is not None and valid_for < 1:
+                return CODE_RAN_OUT
+            if (sender := _name_for(claim.line, names)) is None:
+                # A standby that has just lost the name leaves the text to the sending provider.
+                return (
+                    Wait(claim.claimed_at + timedelta(seconds=1)) if account.position else NO_SENDER
+                )
+            try:
+                words = accepting.unseal(claim.secret) if claim.secret else Finished(text.text)
+            except Unreadable:
+                return SECRET_LOST
+            outgoing = (claim.subject, text.recipient, sender, words.real, callback_url, valid_for)
+            return Go(partial(OutgoingText, *outgoing), words.secrets, text.leg_of, sender)
+
+        return {it.subject: verdict(it, texts[it.subject]) for it in claims if it.subject in texts}
+
+    def apply(self, outcomes: Sequence[Outcome]) -> None:
+        states.apply([_change(outcome) for outcome in outcomes if outcome.state != "waiting"])
+
+
+def _name_for(line: Line, names: Names) -> str | None:
+    is_code = line.priority == URGENT
+    return names.choose(line.organisation_id, has_product=bool(line.product_id), is_code=is_code)
+
+
+def _valid_for(claim: Claim) -> int | None:
+    """The seconds that a code has left."""
+    if claim.line.priority != URGENT or claim.expires_at is None:
+        return None
+    return int((claim.expires_at - claim.claimed_at).total_seconds())
+
+
+def _send(
+    driver: TextDriver, texts: Sequence[OutgoingText], admit: Callable[[], None]
+) -> Sequence[Answer] | Answer:
+    with http.before_write(admit):
+        if len(texts) == 1:
+            return driver.send(texts[0])
+        if len({(text.sender, text.body) for text in texts}) > 1:
+            return [driver.send(text) for text in texts]
+        assert isinstance(driver, GroupingDriver)
+        return driver.send_group(texts)
+
+
+def _change(outcome: Outcome) -> Change:
+    assert outcome.state != "waiting"
+    over, answer = outcome.hand_over, outcome.answer
+    if over and over.account and answer and answer.report:
+        receiving.keep_for_later(over.account, answer.report)
+    never_left = answer is not None and answer.fault in ("account", "pace")
+    reason = "unreachable" if never_left else outcome.reason
+    return Change(
+        *(outcome.subject, outcome.state, reason, outcome.detail),
+        provider_id=answer.provider_id if answer else None,
+        hand_over=None if never_left else over,
+        only_if_handed_at=over.at if over and outcome.is_late else None,
+    )
