@@ -80,6 +80,10 @@ class ProviderAccount(Base):
     def active(self) -> bool:
         return self.position is not None
 
+    @property
+    def for_the_log(self) -> dict[str, object]:
+        return {"channel": self.channel, "account": self.name, "account_id": self.id}
+
 
 _IN_ORDER = (ProviderAccount.position.nulls_last(), ProviderAccount.id)
 

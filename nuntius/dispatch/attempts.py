@@ -53,7 +53,7 @@ class Request(Generic[MessageT]):
                 return self._send(messages)
         except Exception as error:
             # As an answer it rests the account, so a broken driver cannot spoil the whole queue.
-            log.exception("driver_failed", channel=self.account.channel, account=self.account.id)
+            log.exception("driver_failed", **self.account.for_the_log)
             detail = f"The driver failed ({type(error).__name__}). The message may have left."
             return [Unknown(detail)] * len(messages)
 

@@ -85,7 +85,7 @@ def merged(
     # Or pointing an account at one's own server would be a way to read its secrets back.
     if is_moving or any(values.get(name) != saved.get(name) for name in known if _says_where(name)):
         refuse_any(
-            (field.name, "Give it again, since the server that it is sent to has changed.")
+            (field.name, "Type it again, since the address has changed.")
             for field in fields
             if field.secret and field.name in saved and field.name not in given
         )

@@ -83,7 +83,7 @@ def shows_it_well(answer: Answer) -> bool:
 def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: bool) -> None:
     if shows_it_well(answer):
         if account.resting_since:
-            log.info("account_recovered", channel=account.channel, account=account.id)
+            log.info("account_recovered", **account.for_the_log)
         end_rest(account)
         return
     account.last_error, account.last_error_at = answer.detail, clock.now()
@@ -95,7 +95,7 @@ def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: b
         if is_conclusive or account.unknown_streak >= UNKNOWNS_IN_A_ROW:
             account.resting_since, account.rests = clock.now(), 1
             _rest(account)
-            log.warning("account_rested", channel=account.channel, account=account.id)
+            log.warning("account_rested", **account.for_the_log)
 
 
 def _rest(account: ProviderAccount) -> None:

@@ -15,6 +15,7 @@ from nuntius.blocklist import entries
 from nuntius.blocklist.entries import Block
 from nuntius.blocklist.history import HistoryLine
 from nuntius.database import db, run, transaction
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.delivery_hooks import ERASED
 from nuntius.errors import Invalid
 from nuntius.identity import audit
@@ -107,6 +108,9 @@ def _blank_emails(theirs: ColumnElement[bool]) -> None:
 
 @transaction()
 def _reports(address: str) -> None:
+    # A provider's last error may quote the recipient, and a number may have lost its plus sign.
+    quotes_them = ProviderAccount.last_error.icontains(address.lstrip("+"), autoescape=True)
+    run(update(ProviderAccount).where(quotes_them).values(last_error="Its words were erased."))
     run(update(KeptReport).filter_by(recipient=address).values(recipient=None))
     early = mail_reports.KeptReport
     run(delete(Task).where(Task.subject.in_(select(early.public_id).filter_by(address=address))))

@@ -80,7 +80,8 @@ def _posted_to(main, address):
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
-def test_more_rows_take_no_more_queries(service, school, admin, receiver):
+def test_more_rows_take_no_more_queries(service, school, admin, receiver, monkeypatch):
+    monkeypatch.setattr("nuntius.metrics.SAVED_EVERY", 3600)  # any request may save them
     school.bulk(numbers(2))  # the first send under way costs a few, however many follow
     addresses = list(pages_among(crawl(service, admin)))
     before = {address: queries_for(service, admin, address) for address in addresses}

@@ -65,7 +65,7 @@ def test_only_what_was_certainly_not_taken_waits_and_no_secret_is_ever_shown(
         ),
         ("slack", Reply(302, slack.hook().encode()), "failed", "Slack answered 302."),
         ("slack", Reply(500, b"rollup_error"), "unknown", "Slack answered 500: rollup_error."),
-        ("slack", slack_wire.LOST, "unknown", "no answer came"),
+        ("slack", slack_wire.LOST, "unknown", "answer did not arrive"),
         ("whatsapp", error(400, 132001, f"Bad {token}"), "failed", "error 132001: Bad [hidden]"),
         ("whatsapp", error(400, 131000), "unknown", "131000"),
         ("whatsapp", Reply(200, {"messages": []}), "unknown", "WhatsApp answered 200."),

@@ -19,7 +19,7 @@ def test_trouble_is_logged_as_json_with_its_ids_and_nothing_private(
     school.until(created(school.try_code()), "unknown")
     twilio.stop()
     school.text(WORDS)
-    eventually(lambda: "provider_rested" in service.process_log)
+    eventually(lambda: "account_rested" in service.process_log)
     twilio.start()
 
     service.sql("ALTER TABLE monthly_counts RENAME TO hidden")
