@@ -104,4 +104,5 @@ def queries_for(service, visitor, address, headers=None):
     event.listen(engine, "before_cursor_execute", note)
     assert visitor.get(address, headers).status_code == 200
     event.remove(engine, "before_cursor_execute", note)
-    return sum(not statement.startswith("BEGIN") for statement in statements)
+    # Every few seconds, whichever request comes next also saves the counts for `/metrics`.
+    return sum(not each.startswith(("BEGIN", "INSERT INTO tallies")) for each in statements)

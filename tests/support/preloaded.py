@@ -7,11 +7,12 @@ from pathlib import Path
 import gunicorn.app.wsgiapp  # noqa: F401
 import psycopg  # noqa: F401
 import pytest  # noqa: F401  (each process imports the script that started the tests)
-import rq  # noqa: F401
 from sqlalchemy.orm import configure_mappers
 
 from nuntius.app import create_app
 from nuntius.config import Config
+from nuntius.operations import web_worker  # noqa: F401
+from nuntius.outbox.wakeups import over_redis  # noqa: F401
 from nuntius.operations import web_worker  # noqa: F401
 from tests.support import forking, shortcuts  # noqa: F401
 
