@@ -59,6 +59,7 @@ def send(request: httpx.Request) -> httpx.Response:
     request.headers["User-Agent"] = _USER_AGENT
     request.extensions["timeout"] = _TIMEOUT.as_dict()
     response = _own_transport().handle_request(request)
+    response.request = request
     response.read()
     return response
 

@@ -62,7 +62,7 @@ class Arkesel(HttpDriver):
 
     def send_group(self, texts: Sequence[OutgoingText]) -> list[Answer] | Answer:
         build = partial(self._build, texts, texts[0].callback_url)
-        return self._exchange(texts, build, partial(self._read_each, texts))
+        return self._exchange(build, partial(self._read_each, texts))
 
     def balance(self) -> Balance:
         body = self._ask("/clients/balance-details") or {}
@@ -115,18 +115,19 @@ class Arkesel(HttpDriver):
                 by_number.setdefault(number, _INVALID_NUMBER)
         return [by_number.get(text.to) or self._no_id() for text in texts]
 
-    def _cause(self, status: int, body: JsonObject, texts: Sequence[OutgoingText]) -> Cause:
-        cause = super()._cause(status, body, texts)
-        return self._no_balance_or_no_coverage(texts) if cause == NO_BALANCE else cause
+    def _cause(self, response: httpx.Response, body: JsonObject) -> Cause:
+        cause = super()._cause(response, body)
+        return self._no_balance_or_no_coverage(response.request) if cause == NO_BALANCE else cause
 
-    def _no_balance_or_no_coverage(self, texts: Sequence[OutgoingText]) -> Cause:
+    def _no_balance_or_no_coverage(self, request: httpx.Request) -> Cause:
         """Arkesel answers 402 for both, and only the first should rest the account."""
         try:
             with deadline.within(_BALANCE_TIMEOUT):
                 balance = self.balance()
         except NoAnswer:
             return _BALANCE_UNREAD
-        needed = segments.measure(texts[0].body).segments * len(texts)
+        sent = json.loads(request.content)
+        needed = segments.measure(sent["message"]).segments * len(sent["recipients"])
         return _NO_COVERAGE if balance.amount >= needed else NO_BALANCE
 
     def _is_own_error(self, body: JsonObject) -> bool:

@@ -1,7 +1,7 @@
 """The three steps of every HTTP driver: build the request, send it, read the answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote
@@ -29,7 +29,10 @@ _parsed = lru_cache(maxsize=16)(httpx.URL)
 
 
 class HttpDriver(ABC):
-    """Details name an httpx error by its type alone, as its message can quote a header."""
+    """Drivers in other packages call and override these methods, so their signatures must hold.
+
+    Details name an httpx error by its type alone, as its message can quote a header.
+    """
 
     title: ClassVar[str]
     fields: ClassVar[tuple[Field, ...]]
@@ -43,9 +46,7 @@ class HttpDriver(ABC):
         ]
 
     def send(self, text: OutgoingText) -> Answer:
-        return self._exchange(
-            [text], partial(self._build_send, text), partial(self._read_success, text)
-        )
+        return self._exchange(partial(self._build_send, text), partial(self._read_success, text))
 
     def look_up(self, provider_id: str) -> Report | None:
         if untrusted.identifier(provider_id) is None:
@@ -66,10 +67,7 @@ class HttpDriver(ABC):
     def _read_look_up(self, provider_id: str, body: JsonObject) -> Report | None: ...
 
     def _exchange(
-        self,
-        texts: Sequence[OutgoingText],
-        build: Callable[[], httpx.Request],
-        read_success: Callable[[JsonObject], ReadT],
+        self, build: Callable[[], httpx.Request], read_success: Callable[[JsonObject], ReadT]
     ) -> ReadT | Answer:
         try:
             request = build()
@@ -82,15 +80,20 @@ class HttpDriver(ABC):
         except http.ERRORS as error:
             return http_answers.no_answer(self.title, error)
         body = untrusted.json_object(response.content)
-        if response.is_success:
-            return read_success(body)
-        cause = self._cause(response.status_code, body, texts)
-        said = self._explain(f"answered HTTP {response.status_code}", body)
-        return http_answers.answer_for(cause, said, response)
+        return read_success(body) if response.is_success else self._read_failure(response, body)
 
-    def _cause(self, status: int, body: JsonObject, texts: Sequence[OutgoingText]) -> Cause:
+    def _read_failure(self, response: httpx.Response, body: JsonObject) -> Answer:
+        said = self._explain(f"answered HTTP {response.status_code}", body)
+        return http_answers.answer_for(self._cause(response, body), said, response)
+
+    def _cause(self, response: httpx.Response, body: JsonObject) -> Cause:
         """Why the texts were not accepted. A driver adds what its provider's own codes mean."""
-        return http_answers.cause_of(status, is_own=self._is_own_error(body))
+        if self._is_throttle(response, body):
+            return http_answers.TOO_FAST
+        return http_answers.cause_of(response.status_code, is_own=self._is_own_error(body))
+
+    def _is_throttle(self, response: httpx.Response, body: JsonObject) -> bool:
+        return response.status_code == httpx.codes.TOO_MANY_REQUESTS
 
     def _is_own_error(self, body: JsonObject) -> bool:
         """False for the page of a proxy or a firewall, which says nothing about the text."""

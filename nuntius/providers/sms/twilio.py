@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
 from typing import ClassVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -118,8 +117,8 @@ class Twilio(HttpDriver):
         report = _message_report(sid, body)
         return Accepted(sid, report if report.outcome else None)
 
-    def _cause(self, status: int, body: JsonObject, texts: Sequence[OutgoingText]) -> Cause:
-        by_status = super()._cause(status, body, texts)
+    def _cause(self, response: httpx.Response, body: JsonObject) -> Cause:
+        by_status = super()._cause(response, body)
         if by_status.reason is None:  # no code can show that a 5xx took nothing
             return by_status
         return _CAUSES.get(untrusted.word(body.get("code")), by_status)
