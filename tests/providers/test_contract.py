@@ -293,6 +293,11 @@ class TestSlack(HttpContract):
     def error(self, words):
         return words.encode(errors="replace")
 
+    def test_a_workflows_webhook_accepts_in_json(self, canned):
+        for body, expected in (({"ok": True}, YES), ({"ok": False}, MAYBE)):
+            canned.says(200, body)
+            assert verdict(self.send(canned)) == expected
+
     def test_a_dead_address_and_a_429_concern_one_recipient(self, canned):
         for status, body in ((410, b"channel_is_archived"), (302, b"")):
             canned.says(status, body)
@@ -321,7 +326,7 @@ class TestWhatsApp(HttpContract):
     def error(self, words):
         return {"error": {"code": 100, "message": words}}
 
-    def test_metas_code_decides_whatever_the_status(self, canned):
+    def test_metas_code_decides_but_few_codes_clear_a_5xx_of_doubt(self, canned):
         codes = {
             ACCOUNT: (0, 3, 10, 190, 200, 299, 368, 131031, 131042, 131057),
             PACE: (4, 80007, 130429, 131056),
@@ -329,10 +334,11 @@ class TestWhatsApp(HttpContract):
         }
         for expected, some in codes.items():
             for code in some:
-                for status in (400, 500):
+                in_a_5xx = expected if expected == PACE or code == 131057 else MAYBE
+                for status, right in ((400, expected), (500, in_a_5xx)):
                     canned.says(status, {"error": {"code": code}})
                     answer = self.send(canned)
-                    assert (verdict(answer), answer.recipient_only) == (expected, code == 131056)
+                    assert (verdict(answer), answer.recipient_only) == (right, code == 131056)
 
     def test_a_missing_template_is_the_messages_fault_even_as_a_404(self, canned):
         canned.says(404, {"error": {"code": 132001}})

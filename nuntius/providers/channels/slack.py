@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import httpx
 from pydantic import Field
 
-from nuntius.providers import deadline, http_answers, safe_http
+from nuntius.providers import deadline, http_answers, safe_http, untrusted
 from nuntius.providers.channels.contract import (
     Accepted,
     Answer,
@@ -72,7 +72,9 @@ class Slack:
         except (httpx.HTTPError, safe_http.NotPublic) as error:
             return no_answer(error)
         status, word = response.status_code, response.text.strip()
-        if (status, word) == (200, "ok"):
+        # An app's webhook answers with the bare word, and a workflow's in JSON.
+        is_ok = word == "ok" or untrusted.json_object(response.content).get("ok") is True
+        if status == 200 and is_ok:
             return Accepted()
         # Anything but Slack's one plain word may be a proxy's page, which quotes the address.
         is_own = _ERROR_WORD.fullmatch(word) is not None

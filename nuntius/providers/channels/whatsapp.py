@@ -24,17 +24,20 @@ from nuntius.providers.http_answers import Cause
 from nuntius.providers.untrusted import JsonObject, as_list, as_object
 
 _TOO_FAST_FOR_ONE = Cause("throttled", "This person is being sent messages too fast.")
+_MAINTENANCE = Cause("unreachable", "The account is under maintenance.")
 _CODES_BY_CAUSE = {
     Cause("unreachable", "The access token was refused."): (0, 190),
     Cause("unreachable", "The access token lacks a permission."): (3, 10, *range(200, 300)),
     Cause("unreachable", "Meta has blocked the account."): (368, 131031),
     Cause("unreachable", "The account's payment method does not work."): (131042,),
-    Cause("unreachable", "The account is under maintenance."): (131057,),
+    _MAINTENANCE: (131057,),
     http_answers.TOO_FAST: (4, 80007, 130429),
     _TOO_FAST_FOR_ONE: (131056,),
     http_answers.IN_DOUBT: (131000, 131016),
 }
 _CAUSES = {str(code): cause for cause, codes in _CODES_BY_CAUSE.items() for code in codes}
+# Any other code leaves a 5xx in doubt, because it does not show that nothing was taken.
+_BELIEVED_WITH_ANY_STATUS = (_MAINTENANCE, http_answers.TOO_FAST, _TOO_FAST_FOR_ONE)
 _ABOUT_A_MESSAGE = re.compile("13[12][0-9]{3}")
 
 Token = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,1000}$")]
@@ -154,9 +157,9 @@ class WhatsApp:
 def _cause(status: int, error: JsonObject) -> Cause:
     """Meta's code decides, and the HTTP status only where the code is not one that we know."""
     code = untrusted.word(error.get("code"))
-    if code in _CAUSES:
-        return _CAUSES[code]
-    by_status = http_answers.cause_of(status, is_own=bool(code))
+    by_code, by_status = _CAUSES.get(code), http_answers.cause_of(status, is_own=bool(code))
+    if by_code and (by_status.reason or by_code in _BELIEVED_WITH_ANY_STATUS):
+        return by_code
     if by_status.reason == "unreachable" and _ABOUT_A_MESSAGE.fullmatch(code):
         return http_answers.BAD_MESSAGE  # such as a 404 for a template that does not exist
     return by_status
