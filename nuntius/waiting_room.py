@@ -1,10 +1,12 @@
 """The part of a web process that requests may take while they wait on somebody else.
 
 A request holds a place while it waits on a provider, a name server, its deliveries, or the reader
-of a download. No caller can hold every place, and one who finds none is refused at once.
+of a download. No caller can hold every place. One who finds none queues briefly, so that an
+ordinary burst gets through, and is then refused.
 Every outside call takes its place by itself, so only other kinds of waiting need to ask for one.
 """
 
+import math
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,6 +20,7 @@ from nuntius.errors import TooMany
 from nuntius.providers import deadline
 
 RETRY_AFTER = 2
+LONGEST_IN_THE_QUEUE = 2.0
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,13 @@ class Places:
     in_all: int
     for_a_server: int  # which may act for many organisations
     for_a_party: int
+    with_the_queue: int  # nobody joins the queue once this many are in it or in a place
 
 
 # Under another WSGI server, a waiting request keeps one of the four threads that the manual gives.
-AMONG_THE_THREADS = Places(in_all=3, for_a_server=2, for_a_party=2)
+AMONG_THE_THREADS = Places(in_all=3, for_a_server=2, for_a_party=2, with_the_queue=3)
 # `serve` starts a thread in place of each that waits.
-BESIDE_THE_THREADS = Places(in_all=16, for_a_server=8, for_a_party=4)
+BESIDE_THE_THREADS = Places(in_all=16, for_a_server=8, for_a_party=4, with_the_queue=32)
 
 
 @dataclass(eq=False)
@@ -43,18 +47,21 @@ class _Visitor:
 class _Room:
     def __init__(self, places: Places, on_change: Callable[[int], None]) -> None:
         self._places, self._on_change = places, on_change
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._waiting: list[_Visitor] = []
+        self._queued = 0
 
-    def enter(self, visitor: _Visitor) -> None:
+    def enter(self, visitor: _Visitor, patience: float) -> None:
         with self._lock:
+            if not self._has_place_for(visitor) and self._present < self._places.with_the_queue:
+                self._queue(visitor, patience)
             if self._has_had_its_share(visitor):
                 sentence = "Too many of your tests, downloads or other slow requests are under way."
                 raise TooMany(f"{sentence} Try again when one has ended.", RETRY_AFTER)
             if len(self._waiting) >= self._places.in_all:
                 sentence = "Too many requests are waiting on other services."
                 raise TooMany(f"{sentence} Try again shortly.", RETRY_AFTER)
-            self._on_change(len(self._waiting) + 1)
+            self._on_change(self._present + 1)
             self._waiting.append(visitor)
             visitor.has_place = True
 
@@ -62,7 +69,22 @@ class _Room:
         with self._lock:
             self._waiting.remove(visitor)
             visitor.has_place = False
-            self._on_change(len(self._waiting))
+            self._lock.notify_all()
+            self._on_change(self._present)
+
+    @property
+    def _present(self) -> int:
+        return len(self._waiting) + self._queued
+
+    def _queue(self, visitor: _Visitor, patience: float) -> None:
+        self._on_change(self._present + 1)
+        self._queued += 1
+        self._lock.wait_for(lambda: self._has_place_for(visitor), patience)
+        self._queued -= 1
+        self._on_change(self._present)
+
+    def _has_place_for(self, visitor: _Visitor) -> bool:
+        return len(self._waiting) < self._places.in_all and not self._has_had_its_share(visitor)
 
     def _has_had_its_share(self, visitor: _Visitor) -> bool:
         parties = Counter(each.party for each in self._waiting)
@@ -89,8 +111,11 @@ def count_against(party: str, server: str | None = None) -> None:
 
 
 @contextmanager
-def place() -> Iterator[None]:
-    """Raises TooMany. Inside another it is part of that one, and outside a request it is free."""
+def place(patience: float = math.inf) -> Iterator[None]:
+    """Raises TooMany. Inside another it is part of that one, and outside a request it is free.
+
+    It may queue for up to `patience` seconds, so give up any database connection first.
+    """
     if not has_request_context():
         yield
         return
@@ -99,7 +124,7 @@ def place() -> Iterator[None]:
         yield
         return
     room = cast(_Room, current_app.extensions["waiting_room"])
-    room.enter(visitor)
+    room.enter(visitor, min(patience, LONGEST_IN_THE_QUEUE))
     try:
         yield
     finally:

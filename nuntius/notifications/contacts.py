@@ -1,5 +1,6 @@
 """Contact details as they are stored: a number in E.164, and a Slack address encrypted."""
 
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy.orm import Mapped
@@ -8,7 +9,7 @@ from nuntius.callers import Client
 from nuntius.config import config
 from nuntius.content import numbers
 from nuntius.database import db
-from nuntius.errors import Invalid, Problems
+from nuntius.errors import Invalid, Problems, TooMany
 from nuntius.notifications.requests import Details
 from nuntius.providers import safe_http
 from nuntius.vault import vault
@@ -67,6 +68,8 @@ class Contacts:
         if origin not in self._origins:
             if len(self._origins) == MOST_SLACK_HOSTS:
                 raise Invalid((place, f"One call may name {MOST_SLACK_HOSTS} Slack hosts at most."))
-            require_public(url, place)
+            # With no place to wait in, the look-up is left to the send, which makes its own.
+            with suppress(TooMany):
+                require_public(url, place)
             self._origins.add(origin)
         return vault().seal(url)

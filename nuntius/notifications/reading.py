@@ -75,8 +75,9 @@ def wait_for(public_id: str, seconds: float) -> None:
     """Return once nothing is queued or the time is up, and hold no connection meanwhile."""
     until = time.monotonic() + min(seconds, LONGEST_WAIT)
     finished_at = select(Notification.finished_at).filter_by(public_id=public_id)
-    # The notification is already accepted, so with no place to wait in it is answered at once.
-    with suppress(TooMany), waiting_room.place():
+    db.session.close()
+    # The notification is already accepted, so with no place to wait in it is answered as it stands.
+    with suppress(TooMany), waiting_room.place(patience=seconds):
         while time.monotonic() < until and run(finished_at).scalar() is None:
             db.session.close()
             time.sleep(_LOOK_EVERY)

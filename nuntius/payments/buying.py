@@ -25,11 +25,18 @@ GATEWAY_ANSWERS_WITHIN = timedelta(seconds=15)
 _UNMISTAKABLE = "23456789CDFGHJKMNPQRTVWX"  # when written by hand on a paying-in slip
 
 
-@waiting_room.place()  # first, so that a refusal leaves no payment behind
 def start(
     organisation: Organisation, buyer: Person, pack: str, gateway: str, press: str
 ) -> Payment:
     """The same `press` gives the same payment. One that the gateway turns down is `failed`."""
+    db.session.rollback()  # no connection waits for a place
+    with waiting_room.place():  # first, so that a refusal leaves no payment behind
+        return _start(organisation, buyer, pack, gateway, press)
+
+
+def _start(
+    organisation: Organisation, buyer: Person, pack: str, gateway: str, press: str
+) -> Payment:
     try:
         rate_limits.spend(f"payments:{organisation.id}", STARTS_A_MINUTE)
     except TooMany as refusal:

@@ -53,6 +53,7 @@ def marked(text: str) -> str:
 
 
 def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Generator[str, None, None]:
+    db.session.rollback()  # gives up the connection, but keeps the records that a refusal shows
     with waiting_room.place():
         db.session.close()  # here and below, so that no connection waits on a slow download
         yield BYTE_ORDER_MARK

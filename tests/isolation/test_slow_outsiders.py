@@ -9,6 +9,7 @@ from typing import get_args
 
 import pytest
 
+from nuntius import waiting_room
 from nuntius.notifications import reading
 from nuntius.providers import http
 from nuntius.waiting_room import AMONG_THE_THREADS, BESIDE_THE_THREADS
@@ -95,6 +96,29 @@ def test_hung_connection_tests_take_their_share_and_everything_else_goes_on(
     assert silent.tried_by(school).status_code == 200
 
 
+def test_a_triple_click_on_buy_queues_and_every_press_reaches_the_checkout(
+    service,
+    school,
+    paystack,  # noqa: F811
+    meanwhile,
+    monkeypatch,
+):
+    bursar, present = add_member(service, school), []
+    monkeypatch.setattr(waiting_room, "LONGEST_IN_THE_QUEUE", PATIENCE)
+    monkeypatch.setattr(waiting_room, "BESIDE_THE_THREADS", AMONG_THE_THREADS)
+    waiting_room.enlarge(service.app, present.append)
+    order = bursar.order()
+
+    paystack.hold()
+    presses = [meanwhile(bursar.post, "texts/buy", order) for _ in range(3)]
+    eventually(lambda: 3 in present)
+    assert bursar.post("texts/buy", order).status_code == 429  # it would take the last thread
+    paystack.release()
+
+    assert [each.result().status_code for each in presses] == [303] * 3
+    assert (len(paystack.started), max(present), present[-1]) == (1, 3, 0)
+
+
 @pytest.fixture
 def fill_the_room(service, school, meanwhile, monkeypatch):
     """With requests whose host name is slow to look up. It is never looked up in earnest."""
@@ -120,7 +144,7 @@ def fill_the_room(service, school, meanwhile, monkeypatch):
     assert len(asked) == AMONG_THE_THREADS.in_all
 
 
-def test_with_no_room_the_api_refuses_whatever_would_wait_and_keeps_nothing(
+def test_with_no_room_the_api_refuses_whatever_must_wait(
     service, school, fill_the_room, monkeypatch
 ):
     account = {"host": SLOW_HOST, "from_address": "office@school.example"}
@@ -131,18 +155,22 @@ def test_with_no_room_the_api_refuses_whatever_would_wait_and_keeps_nothing(
         school.post("channel/slack/test", {"account": {"url": SLOW_URL}}),
         school.request("PUT", "channel/email", json={"account": account}),
         school.request("PUT", "channel/slack", json={"account": {"url": SLOW_URL}}),
-        school.request("PUT", "person/7", json={"slack": SLOW_URL}),
         school.post("/v1/webhook", {"url": SLOW_URL, "events": [get_args(EventType)[0]]}),
-        try_notify(school, [{"slack": SLOW_URL}], ["slack"]),
     ):
         refusal_of(answer)
-    assert school.every("notification") == []
 
     with Sns() as sns:  # which tries again after a 5xx
         monkeypatch.setattr(http, "new_client", sns.client)
         report = service.http.post("/v1/notify/report/ses", content=json.dumps(sns.signed({})))
     assert (report.status_code, sns.asked) == (503, [])
 
+
+def test_with_no_room_people_and_notifications_are_still_taken(school, fill_the_room, monkeypatch):
+    fill_the_room()
+
+    assert school.request("PUT", "person/7", json={"slack": SLOW_URL}).status_code == 200
+    assert notify(school, [{"slack": SLOW_URL}], ["slack"])["state"] == "queued"
+    assert try_notify(school, [{"slack": "ftp://slow.example"}], ["slack"]).status_code == 422
     monkeypatch.setattr(reading, "_LOOK_EVERY", None)  # so that any waiting would fail
     assert notify(school, ["7"], ["inbox"], headers={"Prefer": "wait=30"})["state"] == "queued"
 

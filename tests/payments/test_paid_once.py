@@ -28,7 +28,7 @@ def report(service, webhook):
 def test_the_return_the_webhook_and_the_sweep_race_and_add_once(
     service, school, paystack, bursar, monkeypatch
 ):
-    monkeypatch.setattr(waiting_room, "BESIDE_THE_THREADS", waiting_room.Places(6, 6, 6))
+    monkeypatch.setattr(waiting_room, "BESIDE_THE_THREADS", waiting_room.Places(6, 6, 6, 6))
     waiting_room.enlarge(service.app, lambda _: None)  # so that every return can race
     order = bursar.order()
     presses = together(*[partial(bursar.post, "texts/buy", order)] * 3)

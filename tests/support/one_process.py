@@ -3,6 +3,7 @@
 import json
 import os
 
+from nuntius import waiting_room
 from nuntius.operations import web_worker
 from nuntius.providers import deadline
 from nuntius.providers.mail import smtp
@@ -15,6 +16,7 @@ class Worker(web_worker.Worker):
             setattr(web_worker, name, value)
         # A hung call must last until the test ends it, however busy the machine is.
         deadline.LONGEST_QUESTION = smtp.ENVELOPE_TIMEOUT = 600
+        waiting_room.LONGEST_IN_THE_QUEUE = 0.01
         super().init_process()
 
 
