@@ -124,14 +124,15 @@ class Loaded:
 
 @contextmanager
 def _guarded() -> Iterator[None]:
-    try:
-        with deadline.within(deadline.LONGEST_QUESTION):
+    # Outside the `try`, because finding no place to wait in is not the gateway's fault.
+    with deadline.within(deadline.LONGEST_QUESTION):
+        try:
             yield
-    except NoAnswer:
-        raise
-    except Exception as error:
-        log.exception("driver_failed")
-        raise NoAnswer(f"The driver failed ({type(error).__name__}).") from None
+        except NoAnswer:
+            raise
+        except Exception as error:
+            log.exception("driver_failed")
+            raise NoAnswer(f"The driver failed ({type(error).__name__}).") from None
 
 
 def load(driver: str) -> Loaded:
