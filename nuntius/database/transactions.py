@@ -22,6 +22,9 @@ _BEGIN = {
     # would read them all on every turn until the next ANALYZE.
     "postgresql": "BEGIN; SET LOCAL enable_seqscan = off",
 }
+_BEGIN_IMPATIENTLY = _BEGIN | {
+    "postgresql": _BEGIN["postgresql"] + "; SET LOCAL lock_timeout = '2s'"
+}
 
 
 @dataclass
@@ -34,8 +37,11 @@ _open: ContextVar[_Transaction | None] = ContextVar("transaction", default=None)
 
 
 @contextmanager
-def transaction() -> Iterator[None]:
-    """Commit on leaving, or roll back on an exception. Inside another, it is part of that one."""
+def transaction(*, impatient: bool = False) -> Iterator[None]:
+    """Commit on leaving, or roll back on an exception. Inside another, it is part of that one.
+
+    An `impatient` one raises if it waits two seconds for a row that another has locked.
+    """
     if _open.get():
         yield
         return
@@ -47,7 +53,11 @@ def transaction() -> Iterator[None]:
         with _turn_to_write(opened.connection):
             try:
                 with Driver(opened.connection) as driver:
-                    driver.execute(_BEGIN[opened.connection.dialect.name])
+                    driver.execute(
+                        (_BEGIN_IMPATIENTLY if impatient else _BEGIN)[
+                            opened.connection.dialect.name
+                        ]
+                    )
                 yield
                 session.commit()
             except BaseException:

@@ -64,6 +64,7 @@ class ProviderAccount(Base):
     resting_since: Mapped[datetime | None]
     resting_until: Mapped[datetime | None]  # then one message may test it
     slowed_at: Mapped[datetime | None]
+    throttled_since: Mapped[datetime | None]  # with nothing taken since
     last_error: Mapped[str | None]
     last_error_at: Mapped[datetime | None]
 

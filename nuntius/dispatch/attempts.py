@@ -1,6 +1,7 @@
 """One call to a provider, for one message or a group. It runs on a thread with no database."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -10,11 +11,16 @@ from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Go, MessageT, Sender, Stop
 from nuntius.dispatch.pace import Pace, sleep_until
 from nuntius.logs import log
+from nuntius.outbox.tasks import Claim
 from nuntius.providers import deadline
-from nuntius.providers.contract import Answer, Unknown
+from nuntius.providers.contract import Answer, NotTaken, Unknown
 
 Unsent = Stop | Exception  # what came of rendering a message, in place of the message
 
+# Seconds after which no further part of a group is sent, as its answer would have no time to come.
+LATEST_START = deadline.LONGEST_SEND / 2
+
+_OUT_OF_TIME = NotTaken("throttled", "Its group took too long.", recipient_only=True)
 _HUNG = Unknown("The driver did not return. The message may have left.")
 
 
@@ -28,14 +34,14 @@ class Attempt:
 
 @dataclass(frozen=True, repr=False)
 class Request(Generic[MessageT]):
-    group: Sequence[Go[MessageT]]
+    group: Mapping[Claim, Go[MessageT]]
     account: ProviderAccount
     sender: Sender[MessageT]
     pace: Pace
     starts_at: float
 
     def make(self) -> list[Attempt]:
-        rendered = [_rendered(go) for go in self.group]
+        rendered = [_rendered(claim, go) for claim, go in self.group.items()]
         messages = [each for each in rendered if not isinstance(each, Unsent)]
         answers = iter(self._answers_to(messages) if messages else [])
         return self._attempts([it if isinstance(it, Unsent) else next(answers) for it in rendered])
@@ -53,11 +59,15 @@ class Request(Generic[MessageT]):
                 return self._send(messages)
         except Exception as error:
             # As an answer it rests the account, so a broken driver cannot spoil the whole queue.
-            log.exception("driver_failed", **self.account.for_the_log)
+            log.exception(
+                "driver_failed", **next(iter(self.group)).for_the_log, **self.account.for_the_log
+            )
             detail = f"The driver failed ({type(error).__name__}). The message may have left."
             return [Unknown(detail)] * len(messages)
 
     def _send(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
+        if time.monotonic() > self.starts_at + LATEST_START:
+            return [_OUT_OF_TIME] * len(messages)
         answer = self.sender.send(messages, self.pace.admit)
         if not isinstance(answer, Answer):
             return answer
@@ -77,7 +87,7 @@ class Request(Generic[MessageT]):
         speaker = next((n for n, it in enumerate(answers) if _holds_up_the_account(it)), 0)
         return [
             Attempt(go, self.account, _without_secrets(answer, go), speaks_for_call=n == speaker)
-            for n, (go, answer) in enumerate(zip(self.group, answers, strict=True))
+            for n, (go, answer) in enumerate(zip(self.group.values(), answers, strict=True))
         ]
 
 
@@ -91,9 +101,9 @@ def _without_secrets(answer: Answer | Unsent, go: Go[Any]) -> Answer | Unsent:
     return answer
 
 
-def _rendered(go: Go[MessageT]) -> MessageT | Unsent:
+def _rendered(claim: Claim, go: Go[MessageT]) -> MessageT | Unsent:
     try:
         return go.render()
     except Exception as error:
-        log.exception("not_rendered")
+        log.exception("not_rendered", **claim.for_the_log)
         return error

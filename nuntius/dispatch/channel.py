@@ -74,6 +74,7 @@ class Channel(ABC, Generic[MessageT]):
     lane: str
     retries: RetryPolicy
     no_account: Stop  # for a message whose route is empty
+    shares_the_load = False  # whether a message that keeps being throttled tries the next account
     out_of_reach: Stop  # for one that expires while every account on its route is resting
 
     @abstractmethod

@@ -14,6 +14,7 @@ UNKNOWNS_IN_A_ROW = 5
 # Seconds. Each ends before the wait of the message that caused it, so another message tests the
 # account when there is one.
 RESTS = (1.6, 4, 12, 24, 48, 96, 240, 300)
+LONGEST_THROTTLE = timedelta(minutes=2)  # an account that takes nothing for so long is not well
 SHOWN_AS_SLOWED_FOR = timedelta(minutes=1)
 
 
@@ -46,7 +47,7 @@ def note(
 
     With `needs_a_run`, one fault may be one recipient's, so only a run of them rests the account.
     """
-    is_well = not snapshot.unknown_streak and not snapshot.resting_since
+    is_well = not (snapshot.unknown_streak or snapshot.resting_since or snapshot.throttled_since)
     is_news = any(not is_well or not shows_it_well(answer) for _, answer in answers)
     if is_news and (account := _for_writing(snapshot)):
         for claim, answer in answers:
@@ -57,7 +58,8 @@ def note(
 def note_test(snapshot: ProviderAccount, tester: Claim | None) -> None:
     """A rest is over. It begins again at once, and longer, so that only one message tests it."""
     if account := _for_writing(snapshot):
-        account.rests += bool(tester and is_evidence(tester))
+        # Where answers are being lost, each test costs a message, whatever its history.
+        account.rests += bool(tester and (is_evidence(tester) or account.unknown_streak))
         _rest(account)
         db.session.flush()
 
@@ -68,7 +70,7 @@ def rest_length(rests: int) -> float:
 
 def end_rest(account: ProviderAccount) -> None:
     account.unknown_streak = account.rests = 0
-    account.resting_since = account.resting_until = None
+    account.resting_since = account.resting_until = account.throttled_since = None
 
 
 def _for_writing(snapshot: ProviderAccount) -> ProviderAccount | None:
@@ -86,16 +88,25 @@ def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: b
             log.info("account_recovered", **account.for_the_log)
         end_rest(account)
         return
-    account.last_error, account.last_error_at = answer.detail, clock.now()
+    now = clock.now()
+    account.last_error, account.last_error_at = answer.detail, now
     if answer.fault == "pace":
-        account.slowed_at = clock.now()
-    elif is_evidence(claim) and not account.resting_since:
-        is_conclusive = answer.fault == "account" and not needs_a_run
-        account.unknown_streak += not is_conclusive
-        if is_conclusive or account.unknown_streak >= UNKNOWNS_IN_A_ROW:
-            account.resting_since, account.rests = clock.now(), 1
-            _rest(account)
-            log.warning("account_rested", **account.for_the_log)
+        account.slowed_at = now
+    # A lost answer ends its message, so it is never the same one failing again.
+    if not (is_evidence(claim) or (answer.taken == "maybe" and not claim.doubted_at)):
+        return
+    if answer.fault == "pace":
+        account.throttled_since = account.throttled_since or now
+        is_sick = now - account.throttled_since > LONGEST_THROTTLE
+    elif answer.fault == "account" and not needs_a_run:
+        is_sick = True
+    else:
+        account.unknown_streak += 1
+        is_sick = account.unknown_streak >= UNKNOWNS_IN_A_ROW
+    if is_sick and not account.resting_since:
+        account.resting_since, account.rests = now, 1
+        _rest(account)
+        log.warning("account_rested", **account.for_the_log)
 
 
 def _rest(account: ProviderAccount) -> None:

@@ -59,7 +59,9 @@ class Outcomes:
         if tasks.is_held(claim):
             hand_over = HandOver(account.name if account else None, claim.claimed_at)
             unknown = Outcome(claim.subject, "unknown", "interrupted", INTERRUPTED, hand_over)
-            if account and self._channel.knows_repeats(account):
+            # Since a backup, it may have gone by any account and at any time.
+            is_restored = claim.claim_token == tasks.RESTORED
+            if account and self._channel.knows_repeats(account) and not is_restored:
                 self._ask_again(claim, account, unknown)
             else:
                 self._end(claim, unknown)
@@ -90,7 +92,7 @@ class Outcomes:
         elif answer.fault == "account":
             self._fail_over(claim, account, outcome("failed"))
         elif answer.fault == "pace":
-            self._defer(claim, answer.retry_after or 0, outcome("failed"))
+            self._defer(claim, account, answer.retry_after or 0, outcome("failed"))
         else:
             self._end(claim, outcome("failed"))
 
@@ -100,19 +102,31 @@ class Outcomes:
         self._retry(claim._replace(line=line), 0 if others else None, failed)
 
     def _fail_over(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> None:
+        self._move_on_or_wait(
+            claim, account, self._channel.retries.wait_after(claim.attempts), failed
+        )
+
+    def _defer(
+        self, claim: Claim, account: ProviderAccount, asked_for: float, failed: Outcome
+    ) -> None:
+        policy = self._channel.retries
+        claim = claim._replace(attempts=claim.attempts - 1, deferrals=claim.deferrals + 1)
+        wait = policy.wait_after(claim.deferrals)
+        wait = wait and max(wait, min(asked_for, policy.waits[-1]))
+        if self._channel.shares_the_load and claim.deferrals > 1:
+            self._move_on_or_wait(claim, account, wait, failed)
+        else:
+            self._retry(claim, wait, failed)
+
+    def _move_on_or_wait(
+        self, claim: Claim, account: ProviderAccount, wait: float | None, failed: Outcome
+    ) -> None:
         line = claim.line._replace(passed_over=(*claim.line.passed_over, account.id))
         others = routing.candidates(line, self._channel.routes([line])[line])
         if any(it.id not in line.passed_over and not it.resting_since for it in others):
             self._retry(claim._replace(line=line), 0, failed)
         else:
-            wait = self._channel.retries.wait_after(claim.attempts)
             self._retry(claim._replace(line=line._replace(passed_over=())), wait, failed)
-
-    def _defer(self, claim: Claim, asked_for: float, failed: Outcome) -> None:
-        policy = self._channel.retries
-        deferred = claim._replace(attempts=claim.attempts - 1, deferrals=claim.deferrals + 1)
-        wait = policy.wait_after(deferred.deferrals)
-        self._retry(deferred, wait and max(wait, min(asked_for, policy.waits[-1])), failed)
 
     def _ask_again(self, claim: Claim, account: ProviderAccount, unknown: Outcome) -> None:
         if not claim.doubted_at:

@@ -1,6 +1,7 @@
 """Ending what has waited too long, so that nothing stays queued for ever."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, select, update
@@ -16,26 +17,47 @@ from nuntius.outbox.lines import URGENT, Line
 from nuntius.outbox.tasks import Task
 
 ENDED_AT_ONCE = 1000
+KEPT_WHILE_HELD = timedelta(minutes=30)  # the least time that a message has left when it is let go
+NOT_HANDLED = Stop("error", "Nuntius could not handle it, and its time ran out.")
 
 
-def end_overdue(channel: Channel[Any]) -> int:
+def end_overdue(channels: Sequence[Channel[Any]]) -> int:
     """Returns how many messages were ended."""
     now = clock.now()  # once, so that nothing can expire between being held and being looked for
-    expiring = select(Task.line).where(_expires_by(now + channel.retries.patience / 2, channel))
-    lines = [Line.of(key) for key in run(expiring.distinct()).scalars()]
-    suspended, ended = settings.suspended_clients(), 0
-    for line, account in routing.choose(channel, lines).items():
-        is_held = line.organisation_id in suspended or bool(account and account.paused)
-        try:
-            if is_held and line.priority != URGENT:
-                _hold(channel, line, now)
-            elif stop := _why_it_ends(channel, line, account):
-                while some := _end_some(channel, line, stop, now):
-                    ended += some
-        except OUTAGES:
-            raise
-        except Exception:  # one damaged message must not keep other lines' from ending
-            log.exception("overdue_not_ended", lane=channel.lane, line=line.key)
+    expiring = select(Task.lane, Task.line, Task.set_aside_at.is_not(None)).where(
+        Task.claim_token.is_(None), Task.expires_at <= now + KEPT_WHILE_HELD
+    )
+    found, ended = run(expiring.distinct()).all(), 0
+    for channel in channels:
+        lines = [(Line.of(key), is_aside) for lane, key, is_aside in found if lane == channel.lane]
+        chosen = routing.choose(channel, [line for line, _ in lines])
+        for line, is_aside in lines:
+            try:
+                ended += _end_in_line(channel, line, chosen[line], now, is_aside=is_aside)
+            except OUTAGES:
+                raise
+            except Exception:  # one damaged message must not keep other lines' from ending
+                log.exception("overdue_not_ended", lane=channel.lane, line=line.key)
+    return ended
+
+
+def _end_in_line(
+    channel: Channel[Any],
+    line: Line,
+    account: ProviderAccount | None,
+    now: datetime,
+    *,
+    is_aside: bool,
+) -> int:
+    is_held = line.organisation_id in settings.suspended_clients() or (account and account.paused)
+    if is_held and line.priority != URGENT:
+        _hold(channel, line, now)
+        return 0
+    stop = NOT_HANDLED if is_aside else _why_it_ends(channel, line, account)
+    which = (Task.line == line.key, Task.set_aside_at.is_not(None) == is_aside)
+    ended = 0
+    while stop and (some := _end_some(channel, line, stop, _expires_by(now, channel), *which)):
+        ended += some
     return ended
 
 
@@ -55,23 +77,21 @@ def _why_it_ends(channel: Channel[Any], line: Line, account: ProviderAccount | N
 
 
 def _hold(channel: Channel[Any], line: Line, now: datetime) -> None:
-    """Time spent held by staff does not count: a message keeps at least half its patience."""
+    """Time spent held by staff does not count against a message."""
     if channel.too_late(line):
-        patience = channel.retries.patience
-        held = update(Task).where(_expires_by(now + patience / 2, channel), Task.line == line.key)
+        held = update(Task).where(
+            _expires_by(now + KEPT_WHILE_HELD, channel), Task.line == line.key
+        )
         with transaction():
-            run(held.values(expires_at=now + patience))
+            run(held.values(expires_at=now + channel.retries.patience))
 
 
-def _end_some(channel: Channel[Any], line: Line, stop: Stop, now: datetime) -> int:
-    expired = select(Task.id).where(_expires_by(now, channel), Task.line == line.key)
-    ids = run(expired.limit(ENDED_AT_ONCE)).scalars().all()
+def _end_some(channel: Channel[Any], line: Line, stop: Stop, *expired: ColumnElement[bool]) -> int:
+    ids = run(select(Task.id).where(*expired).limit(ENDED_AT_ONCE)).scalars().all()
     if not ids:
         return 0
     with transaction():
-        subjects = tasks.withdraw(
-            channel.lane, Task.id.in_(ids), Task.line == line.key, Task.expires_at <= now
-        )
+        subjects = tasks.withdraw(channel.lane, Task.id.in_(ids), *expired)
         in_doubt = bool(line.pinned_to)
         channel.apply([outcomes.ended(subject, stop, in_doubt=in_doubt) for subject in subjects])
     return len(subjects)

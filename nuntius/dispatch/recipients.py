@@ -10,6 +10,7 @@ from nuntius.outbox.tasks import Claim
 from nuntius.providers.contract import Answer
 
 USUAL_HOLD = 2.0  # seconds, when a provider complains of the pace and names no wait
+LEEWAY = 0.25  # seconds that a message may be late for its slot, without moving the slots after it
 
 
 class Recipients:
@@ -23,7 +24,7 @@ class Recipients:
 
     def forget_the_past(self, open_calls: Collection[Claim]) -> None:
         now = time.monotonic()
-        self._free_at = {key: at for key, at in self._free_at.items() if at > now}
+        self._free_at = {key: at for key, at in self._free_at.items() if at > now - LEEWAY}
         self._promised = {key: at for key, at in self._promised.items() if at > now}
         self._writing_to = {it: to for it, to in self._writing_to.items() if it in open_calls}
 
@@ -40,7 +41,8 @@ class Recipients:
         now = time.monotonic()
         free_at = self._free_at.get(recipient, 0)
         if free_at <= now and not (gap and recipient in self._writing_to.values()):
-            self._free_at[recipient], self._writing_to[claim] = now + gap, recipient
+            slot = free_at if now - free_at < LEEWAY else now
+            self._free_at[recipient], self._writing_to[claim] = slot + gap, recipient
             return None
         # Each message is told a later time, or a long queue would all come back for every slot.
         self._promised[recipient] = max(

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -28,6 +28,7 @@ from nuntius.providers.contract import Answer, NoAnswer, Unreachable
 MOST_IN_A_TURN = 500  # messages, so that no code waits long for the next turn
 URGENT_TEST_GAP = 1.0  # seconds between urgent messages that test a resting account
 HELD_GAP = 0.5  # seconds between looks at an account that is paused or resting
+NO_OTHER_ROUTE = Stop("no_route", "It was refused, and no other account is left to try.")
 
 Answers = Sequence[tuple[Claim, Attempt]]
 Group = dict[Claim, Go[MessageT]]
@@ -42,6 +43,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         self._pace = Pace(None)
         self._recipients = Recipients()
         self._loaded: tuple[object, Sender[MessageT]] | None = None
+        self._failed_to_load = False
         self._tested_at = -math.inf
 
     def turn(self, answers: Answers, claimer: Claimer | None) -> Turn[Attempt]:
@@ -69,6 +71,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
 
     def warm_up(self) -> None:
         """A driver may load certificates as it is made, which is too slow for a transaction."""
+        if self._failed_to_load:
+            self._loaded, self._failed_to_load = None, False
         if self._loaded is None and (account := accounts.snapshot(self._name.account_id)):
             self._sender_for(account)
 
@@ -126,7 +130,9 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
 
     def _fail_unroutable(self, lines: list[Line], claimer: Claimer, decided: Outcomes) -> None:
         for [claim] in self._turns.take(claimer, lines, MOST_IN_A_TURN):
-            decided.stop(claim, self._channel.no_account)
+            decided.stop(
+                claim, NO_OTHER_ROUTE if claim.line.refused_by else self._channel.no_account
+            )
 
     # 4. Claim as many as can start now, by turns. Lines that run out are removed from `lines`.
 
@@ -166,10 +172,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             may_test = time.monotonic() >= self._tested_at + URGENT_TEST_GAP
             lines = [line for line in lines if may_test and line.priority == URGENT]
         requests = self._claim_a_kept_slot(lines, claimer, slots) if room else []
-        if requests:
-            self._tested_at = time.monotonic()
-        if is_ready and claimer.threads:
-            health.note_test(account, requests[0][0] if requests else None)
+        if is_ready and claimer.threads and not requests:  # or the next account would wait for it
+            health.note_test(account, None)
         return requests
 
     def _slots(self, account: ProviderAccount, open_calls: Iterable[Claim]) -> Slots:
@@ -226,8 +230,12 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     ) -> list[Call[Attempt]]:
         sender, pace, calls = self._sender_for(account), self._pace, []
         for group in groups:
-            request = attempts.Request([*group.values()], account, sender, pace, pace.book())
+            request = attempts.Request(group, account, sender, pace, pace.book())
             calls.append(Call([*group], request.make, request.as_hung))
+        if calls and account.resting_since:
+            self._tested_at = time.monotonic()
+            if health.is_ready(account):
+                health.note_test(account, calls[0].claims[0])
         first_tries = (it.claimed_at for group in groups for it in group if not it.doubted_at)
         quotas.count(account, first_tries)
         return calls
@@ -245,6 +253,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             # Keeping a shared account's lease spares a wake-up for each message accepted meanwhile.
             turn.again_in = HELD_GAP if account.is_shared else None
             turn.has_room = not account.paused
+            if claimer.taken and not turn.calls:  # the message that was to test it did not go
+                turn.again_in = 0
         elif not self._pace.room():
             turn.again_in, turn.has_room = self._pace.room_in(), False
         elif account and lines_left:
@@ -265,7 +275,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             except Exception as error:  # no message is to blame, so they wait
                 broken = f"Its driver could not be started ({type(error).__name__})."
                 answer = Unreachable(str(error) if isinstance(error, NoAnswer) else broken)
-                self._loaded = saved, Sender(lambda *_: answer)
+                self._loaded, self._failed_to_load = (saved, Sender(lambda *_: answer)), True
         return self._loaded[1]
 
 
@@ -291,6 +301,9 @@ class ByAccount:
     def pool_of(self, name: str) -> PoolSize:
         lane, _, organisation_id = LeaseName.parse(name)
         return PoolSize(f"own {lane}", 64) if organisation_id else PoolSize(lane, 1024)
+
+    def owner_of(self, name: str) -> Hashable:
+        return LeaseName.parse(name).organisation_id or name
 
     def open(self, name: str) -> Lane[Any]:
         parsed = LeaseName.parse(name)

@@ -68,6 +68,7 @@ _NOTE_WHY_IT_WAITS = update(Recipient).where(
 class MailChannel(Channel[Letter]):
     lane = routes.LANE
     retries = retries.for_messages(routes.LONGEST_WAIT)
+    shares_the_load = True  # unlike a text, a letter looks the same by any mailer
     no_account = routes.NONE_CONNECTED
     out_of_reach = Stop("unreachable", "No mailer could be reached for a day.")
 

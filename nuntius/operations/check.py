@@ -28,4 +28,4 @@ def check() -> dict[str, int]:
 
 
 def end_overdue() -> int:
-    return sum(map(overdue.end_overdue, lanes.every_channel())) + bulk_sends.end_those_cancelled()
+    return overdue.end_overdue(lanes.every_channel()) + bulk_sends.end_those_cancelled()

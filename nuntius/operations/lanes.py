@@ -35,7 +35,7 @@ KINDS: Kinds = {
     MailChannel.lane: ByAccount(lambda _: MailChannel(_HOOKS), _HOOKS),
     driven_channel.LANE_KIND: ByAccount(DrivenChannel, _HOOKS),
     notifications.LANE: OneDispatcher(NotificationLane, PoolSize("notifications", _NO_CALLS)),
-    events.LANE_KIND: OneDispatcher(WebhookLane, PoolSize("webhooks", 64)),
+    events.LANE_KIND: OneDispatcher(WebhookLane, PoolSize("webhooks", 64), events.server_of),
     receiving.LANE_KIND: OneDispatcher(ReportLane, _REPORTS),
     look_ups.LANE_KIND: OneDispatcher(look_ups.LookUpLane, _REPORTS),
     mail_reports.LANE: OneDispatcher(

@@ -45,6 +45,5 @@ def _answers_to(call: Call[Any]) -> Sequence[Any]:
     try:
         return [answer for _, answer in zip(call.claims, call.make(), strict=True)]
     except BaseException:
-        first = call.claims[0]
-        log.exception("call_crashed", subject=first.subject, correlation_id=first.correlation_id)
+        log.exception("call_crashed", **call.claims[0].for_the_log)
         return [Lost()] * len(call.claims)

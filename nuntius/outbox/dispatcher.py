@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Generic
 
 from nuntius.database import OUTAGES, read_cache, transaction
@@ -14,8 +14,12 @@ from nuntius.outbox.leases import Lease
 from nuntius.outbox.tasks import Claim
 
 NEVER = math.inf
+ANY_NUMBER = sys.maxsize
 GATHER = 0.02  # seconds in which answers and new rows gather, to share one commit
 RETRY_GAP = 0.5
+# In a real outage the pool cannot renew its leases and gives no turns. So after this many in a row,
+# the database is well and a row is at fault.
+MOST_OUTAGES = 40
 NARROW_FOR = 2.0  # seconds of smaller turns after one has raised
 BACK_TO_BACK = 0.005  # between two turns that both have answers to record
 REREAD_AFTER = 0.1  # how long such turns reuse the settings that they have read
@@ -28,8 +32,9 @@ class Lost:
 class Dispatcher(Generic[AnswerT]):
     """Used from its pool's own thread alone. Times are on the monotonic clock."""
 
-    def __init__(self, lease: Lease, lane: Lane[AnswerT]) -> None:
+    def __init__(self, lease: Lease, lane: Lane[AnswerT], owner: Hashable) -> None:
         self.lease = lease
+        self.owner = owner
         self.has_lease = False
         self.may_claim = True
         self.open: dict[Claim, Call[AnswerT]] = {}  # by each call's first claim
@@ -39,13 +44,15 @@ class Dispatcher(Generic[AnswerT]):
         self._last_turn: Turn[AnswerT] = Turn()
         self._unrecorded: list[tuple[Claim, AnswerT | Lost]] = []
         self._must_reconcile = True
-        self._most_rows, self._narrow_until = sys.maxsize, 0.0
+        self._may_have_unstarted = False
+        self._most_rows, self._narrow_until = ANY_NUMBER, 0.0
+        self._outages = 0
         self._reads: read_cache.Reads = {}
         self._rest_until = self._answered_at = self._read_at = -NEVER
 
     @property
     def owes_answers(self) -> bool:
-        return bool(self.open or self._unrecorded)
+        return bool(self.open or self._unrecorded or self._may_have_unstarted)
 
     def wake(self) -> None:
         """A row may have fallen due."""
@@ -57,6 +64,11 @@ class Dispatcher(Generic[AnswerT]):
         self._must_reconcile = True
         self.record_at = min(self.record_at, max(time.monotonic(), self._rest_until))
 
+    def could_not_start(self) -> None:
+        """A call's rows must be put back before the lease is let go, or they become unknown."""
+        self._may_have_unstarted, self._rest_until = True, time.monotonic() + RETRY_GAP
+        self.reconcile()
+
     def stop_claiming(self) -> None:
         self.may_claim, self.claim_at = False, NEVER
 
@@ -67,26 +79,28 @@ class Dispatcher(Generic[AnswerT]):
             self.record_at = min(self.record_at, time.monotonic() + (0 if at_once else GATHER))
 
     def take_turn(self, threads: int) -> list[Call[AnswerT]]:
-        """Returns the calls to make, now that their claims are committed. Raises on an outage."""
+        """Returns the calls to make, now that their claims are committed."""
         if time.monotonic() > self._narrow_until:
-            self._most_rows = sys.maxsize
+            self._most_rows = ANY_NUMBER
         recording: list[tuple[Claim, AnswerT | Lost]] = []
-        claimer = Claimer(self.lease, self.open.keys(), threads)
+        claimer = Claimer(self.lease, self.open.keys(), threads, self._most_rows)
         try:
             self._lane.warm_up()
-            with transaction(), read_cache.reusing(self._reads_still_good()):
+            # Impatient, because the pool's other leases cannot be renewed during a turn.
+            with transaction(impatient=True), read_cache.reusing(self._reads_still_good()):
                 holds = self._hold_lease()
                 recording = self._unrecorded[: self._most_rows]
-                claimer.most_rows = self._most_rows - len(recording)
-                turn = self._turn(recording, claimer if holds and self.may_claim else None)
+                # While a fault is being traced, one in claiming must not be blamed on an answer.
+                if only_records := bool(recording) and self._most_rows < ANY_NUMBER:
+                    claimer.most_rows = 0
+                claims = holds and self.may_claim and not only_records
+                turn = self._turn(recording, claimer if claims else None)
         except Exception as error:
-            self._must_reconcile, self._reads = True, {}
-            if isinstance(error, OUTAGES):
-                raise
-            log.exception("turn_failed", lease=self.lease.name)
-            self._narrow_down([claim for claim, _ in recording] + claimer.taken, error)
+            self._may_have_unstarted |= bool(claimer.taken)
+            self._after_failure([claim for claim, _ in recording] + claimer.taken, error)
             return []
-        self.has_lease, self._must_reconcile = holds, False
+        self.has_lease, self._must_reconcile, self._outages = holds, False, 0
+        self._may_have_unstarted = False
         if not holds:
             self.stop_claiming()
         del self._unrecorded[: len(recording)]
@@ -134,20 +148,28 @@ class Dispatcher(Generic[AnswerT]):
         again_in = 0 if was_cut_short else turn.again_in
         self.claim_at = NEVER if again_in is None or not self.may_claim else now + again_in
 
-    def _narrow_down(self, suspects: Sequence[Claim], error: Exception) -> None:
-        """Halve the rows in a turn until one raises alone, and set that one aside."""
+    def _after_failure(self, suspects: Sequence[Claim], error: Exception) -> None:
+        """Wait out an outage. Otherwise halve the turns until one row raises alone."""
+        log.exception("turn_failed", lease=self.lease.name)
         now = time.monotonic()
-        if not suspects:  # no row is to blame, so it would fail again at once
-            self._rest_until = now + RETRY_GAP
-            self.claim_at = NEVER
-            self.record_at = self._rest_until if self._unrecorded else NEVER
-        elif self._most_rows > 1:
+        self._must_reconcile, self._reads = True, {}
+        self._outages += isinstance(error, OUTAGES)
+        if not suspects or (isinstance(error, OUTAGES) and self._outages <= MOST_OUTAGES):
+            # Answers in hand are worth waiting for: dropped, they would become unknown.
+            self._rest_until, self._last_turn = now + RETRY_GAP, Turn()
+            self.claim_at = NEVER  # the watcher wakes it again
+            self.record_at = (
+                self._rest_until if self._unrecorded or self._may_have_unstarted else NEVER
+            )
+            return
+        self.record_at = now
+        if self._most_rows > 1:
             self._most_rows, self._narrow_until = len(suspects) // 2 or 1, now + NARROW_FOR
         else:
             [culprit] = suspects
             set_aside.put(culprit, error)
             self._unrecorded = [each for each in self._unrecorded if each[0] != culprit]
-            self._most_rows = sys.maxsize
+            self._most_rows, self._outages = ANY_NUMBER, 0
 
     def _reads_still_good(self) -> read_cache.Reads:
         now = time.monotonic()

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import CTE, ColumnElement, bindparam, func, select, update
+from sqlalchemy import CTE, ColumnElement, bindparam, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock
@@ -19,7 +19,7 @@ _NOW = bindparam("now", type_=Task.run_at.type)
 
 def _each_value(column: InstrumentedAttribute[str], *where: ColumnElement[bool]) -> CTE:
     """SELECT DISTINCT over the waiting rows, at the cost of one index probe for each value."""
-    least = select(func.min(column)).where(IS_WAITING, *where)
+    least = select(column).where(IS_WAITING, *where).order_by(column).limit(1)
     first = least.where(column > bindparam("after")).scalar_subquery()
     found = select(first.label("value")).cte("found", recursive=True)
     following = least.where(column > found.c.value).scalar_subquery()
@@ -27,7 +27,12 @@ def _each_value(column: InstrumentedAttribute[str], *where: ColumnElement[bool])
 
 
 _LANE = _each_value(Task.lane).c.value
-_LATEST = select(func.max(Task.run_at)).where(IS_WAITING, Task.lane == _LANE, Task.run_at <= _NOW)
+_LATEST = (
+    select(Task.run_at)
+    .where(IS_WAITING, Task.attempts >= 0, Task.lane == _LANE, Task.run_at <= _NOW)
+    .order_by(Task.run_at.desc())
+    .limit(1)
+)
 _LANES = Prepared(select(_LANE, _LATEST.scalar_subquery()))
 
 
@@ -39,7 +44,12 @@ def lanes() -> dict[str, datetime]:
 
 _IN_LANE = Task.lane == bindparam("lane")
 _LINE = _each_value(Task.line, _IN_LANE, Task.line < bindparam("before")).c.value
-_EARLIEST = select(func.min(Task.run_at)).where(IS_WAITING, _IN_LANE, Task.line == _LINE)
+_EARLIEST = (
+    select(Task.run_at)
+    .where(IS_WAITING, _IN_LANE, Task.line == _LINE)
+    .order_by(Task.run_at)
+    .limit(1)
+)
 _LINES = Prepared(select(_LINE).where(_EARLIEST.scalar_subquery() <= _NOW))
 
 

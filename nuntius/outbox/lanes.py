@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -119,6 +119,9 @@ class Kind(Protocol):
 
     def pool_of(self, name: str) -> PoolSize: ...
 
+    def owner_of(self, name: str) -> Hashable:
+        """The dispatchers of one owner have one share of their pool between them."""
+
     def open(self, name: str) -> Lane[Any]: ...
 
 
@@ -128,6 +131,7 @@ class OneDispatcher:
 
     make_lane: Callable[[], Lane[Any]]
     pool: PoolSize
+    find_owner: Callable[[str], Hashable] = str  # by default, each lane is its own
 
     def dispatchers_for(self, lane: str) -> Iterable[str]:
         return [lane]
@@ -137,6 +141,9 @@ class OneDispatcher:
 
     def pool_of(self, name: str) -> PoolSize:
         return self.pool
+
+    def owner_of(self, name: str) -> Hashable:
+        return self.find_owner(name)
 
     def open(self, name: str) -> Lane[Any]:
         return self.make_lane()

@@ -5,7 +5,8 @@ pool to itself, so a kind whose every call hangs takes nothing from the others.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -41,6 +42,7 @@ class Pool:
         self._lanes: dict[str, str] = {}
         self._threads = CallThreads(size)
         self._started_at: dict[int, float] = {}  # of each call that has a thread, by its `id`
+        self._calls_of: Counter[Hashable] = Counter()  # by owner
         self._renew_at = time.monotonic() + RENEW_EVERY
         self._is_stopping = False
 
@@ -63,8 +65,7 @@ class Pool:
                 self._step()
                 worked_at = time.monotonic()
             except Exception:
-                # Answers in hand are worth waiting for the database: dropped, they become unknown.
-                log.exception("turn_failed", pool=self._size.name)
+                log.exception("pool_failed", pool=self._size.name)
                 if (until_idle or self._is_stopping) and time.monotonic() > worked_at + PATIENCE:
                     return
                 time.sleep(RETRY_GAP)
@@ -99,17 +100,20 @@ class Pool:
         return min(dispatcher.record_at, dispatcher.claim_at if can_call else NEVER)
 
     def _threads_for(self, dispatcher: Dispatcher[Any]) -> int:
-        """No dispatcher has over half, and the last eighth goes to those with no call open."""
-        size, open_calls = self._size.threads, len(dispatcher.open)
+        """An owner's share is half, and the last eighth is for owners that have no call open."""
+        size, owners_calls = self._size.threads, self._calls_of[dispatcher.owner]
         free = size - len(self._started_at)
-        its_share = min(free - size // 8, size // 2 - open_calls)
-        return max(its_share, 1 if free and not open_calls else 0)
+        unreserved = free - size // 8
+        may_begin = not dispatcher.open and (unreserved > 0 or (free > 0 and not owners_calls))
+        return max(min(unreserved, size // 2 - owners_calls), int(may_begin))
 
     def _wake(self, kind: Kind, lane: str, name: str, has_abandoned: bool) -> None:
         if self._is_stopping:
             return
         if name not in self._dispatchers:
-            self._dispatchers[name] = Dispatcher(Lease(name, lane), kind.open(name))
+            self._dispatchers[name] = Dispatcher(
+                Lease(name, lane), kind.open(name), kind.owner_of(name)
+            )
             self._lanes[name] = lane
         self._dispatchers[name].wake()
         if has_abandoned:
@@ -126,11 +130,13 @@ class Pool:
 
         if self._threads.start(call, when_made):
             dispatcher.open[call.claims[0]], self._started_at[id(call)] = call, time.monotonic()
+            self._calls_of[dispatcher.owner] += 1
         else:
-            dispatcher.reconcile()
+            dispatcher.could_not_start()
 
     def _end(self, dispatcher: Dispatcher[Any], call: Call[Any], answers: Sequence[Any]) -> None:
         del self._started_at[id(call)]
+        self._calls_of -= Counter([dispatcher.owner])
         dispatcher.answered(call, answers)
 
     def _tend_leases(self) -> None:

@@ -19,13 +19,13 @@ _IS_SET_ASIDE = Task.set_aside_at.is_not(None)
 
 
 @transaction()
-def put(claim: Claim, error: BaseException | str) -> None:
+def put(claim: Claim, error: Exception) -> None:
     """A row that was claimed stays claimed, as its call may have been made.
 
     When it comes back it is settled like any abandoned claim, and so is never sent twice.
     """
     now = clock.now()
-    cause = error if isinstance(error, str) else type(error).__name__  # its words may be a user's
+    cause = type(error).__name__  # its words may be a user's
     is_ours = Task.claim_token.is_(None) | (Task.claim_token == claim.claim_token)
     row = update(Task).where(Task.id == claim.id, Task.subject == claim.subject, is_ours)
     run(
@@ -36,7 +36,7 @@ def put(claim: Claim, error: BaseException | str) -> None:
             **tasks.due_in(TRIED_AGAIN_AFTER, now),
         )
     )
-    log.error("set_aside", row=claim.id, cause=cause, correlation_id=claim.correlation_id)
+    log.error("set_aside", cause=cause, **claim.for_the_log)
 
 
 def count() -> int:

@@ -37,7 +37,9 @@ from nuntius.outbox.wakeups.bell import bell
 # A row that is due later than this is dormant, so that looking for work does not step over it.
 SOON = timedelta(minutes=1)
 
-_ONLY_WAITING = only_where("claim_token IS NULL AND dormant_since IS NULL")
+RESTORED = "restored"  # as a claim's token: the row came from a backup, and may have gone since
+
+_WAITING = "claim_token IS NULL AND dormant_since IS NULL"
 _BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
 
 
@@ -45,11 +47,14 @@ class Task(Base):
     __tablename__ = "outbox"
     __table_args__ = (
         UniqueConstraint("subject", "lane"),
-        Index("ix_outbox_due", "lane", "run_at", **_ONLY_WAITING),
-        Index("ix_outbox_lines", "lane", "line", "run_at", "id", **_ONLY_WAITING),
+        # Its last condition is always true. It keeps PostgreSQL from choosing this index to find
+        # one line's rows, which would read every other line's on the way.
+        Index("ix_outbox_due", "lane", "run_at", **only_where(f"{_WAITING} AND attempts >= 0")),
+        Index("ix_outbox_lines", "lane", "line", "run_at", "id", **only_where(_WAITING)),
         Index("ix_outbox_dormant", "run_at", **only_where("dormant_since IS NOT NULL")),
         Index("ix_outbox_claimed", "claimed_for", **only_where("claim_token IS NOT NULL")),
         Index("ix_outbox_set_aside", "set_aside_at", **only_where("set_aside_at IS NOT NULL")),
+        {"sqlite_autoincrement": True},  # or an old answer could finish a new row with its ID
     )
 
     id: Mapped[Id]
@@ -116,6 +121,10 @@ class Claim(NamedTuple):
     claimed_at: datetime
     correlation_id: str | None
     secret: str | None
+
+    @property
+    def for_the_log(self) -> dict[str, object]:
+        return {"row": self.id, "correlation_id": self.correlation_id}
 
 
 CLAIM_COLUMNS = [getattr(Task, name) for name in Claim._fields]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
@@ -63,7 +63,7 @@ class TextChannel(Channel[OutgoingText]):
 
     def __init__(self, hooks: DeliveryHooks) -> None:
         self._hooks = hooks
-        self._has_one_wording: dict[int, bool] = {}
+        self._has_one_wording = lru_cache(maxsize=256)(_has_one_wording)
 
     def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
         """The sending provider, and then the standby if it has a sender name for the line."""
@@ -80,22 +80,14 @@ class TextChannel(Channel[OutgoingText]):
             )
             for line in moving:
                 routes[line] += [standby] if names and _name_for(line, names) else []
-        # SQLite may give a purged send's ID to a new one.
-        known, waiting = self._has_one_wording, {line.group_id for line in lines}
-        self._has_one_wording = {batch: known[batch] for batch in waiting & known.keys()}
         return routes
 
     def sender(self, account: ProviderAccount) -> Sender[OutgoingText]:
         return Sender(partial(_send, providers.load_driver(account)))
 
     def group_size(self, line: Line, account: ProviderAccount) -> int:
-        if account.group_size == 1 or not line.group_id:
-            return 1
-        if line.group_id not in self._has_one_wording:
-            [(self._has_one_wording[line.group_id],)] = _HAS_ONE_WORDING.run(
-                {"batch": line.group_id}
-            )
-        return account.group_size if self._has_one_wording[line.group_id] else 1
+        can_group = account.group_size > 1 and line.group_id
+        return account.group_size if can_group and self._has_one_wording(line.group_id) else 1
 
     def too_late(self, line: Line) -> Stop | None:
         return {URGENT: CODE_RAN_OUT, SINGLE: WAITED_AN_HOUR}.get(line.priority)
@@ -139,6 +131,10 @@ class TextChannel(Channel[OutgoingText]):
         states.apply([_change(outcome) for outcome in outcomes if outcome.state != "waiting"])
 
 
+def _has_one_wording(batch_id: int) -> bool:
+    return bool(_HAS_ONE_WORDING.run({"batch": batch_id})[0][0])
+
+
 def _name_for(line: Line, names: Names) -> str | None:
     is_code = line.priority == URGENT
     return names.choose(line.organisation_id, has_product=bool(line.product_id), is_code=is_code)
@@ -157,6 +153,7 @@ def _send(
     with http.before_write(admit):
         if len(texts) == 1:
             return driver.send(texts[0])
+        # SQLite may give a purged send's ID to a new one, whose wording is not what was cached.
         if len({(text.sender, text.body) for text in texts}) > 1:
             return [driver.send(text) for text in texts]
         assert isinstance(driver, GroupingDriver)

@@ -53,6 +53,7 @@ _REASONS = {
     "over_limit": "Over the monthly limit",
     "no_sender": "No sender name",
     "no_provider": "No provider connected",
+    "error": "Nuntius could not handle it",
     "no_route": "No provider reaches this number",
     "blocked": "On the block list",
     "refused": "Refused by the provider",

@@ -108,3 +108,7 @@ def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
 def task_for(endpoint_id: int, delivery: str, organisation_id: int = 0) -> tasks.NewTask:
     # A lane for each endpoint, so a slow receiver delays nobody else.
     return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, Line(organisation_id))
+
+
+def server_of(lane: str) -> int | None:
+    return run(select(Endpoint.server_id).filter_by(id=int(lane.partition(":")[2]))).scalar()

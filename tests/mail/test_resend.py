@@ -125,3 +125,19 @@ def test_a_key_is_tested_as_typed_and_never_stored_in_the_clear(service, resend)
     assert "HTTP 403: It is invalid_api_key." in refused
     assert service.run("mailer", "test", "resend", "resend")["works"]
     assert API_KEY not in service.everything_stored()
+
+
+def test_a_letter_that_keeps_being_throttled_goes_by_the_next_mailer(school, resend):
+    resend.script(*[error(429, "rate_limit_exceeded")] * 3)
+
+    assert outcomes(school, send(school)) == [("sent", "second", None)]
+    assert len(resend.requests) == 2
+
+
+def test_a_letter_from_a_backup_is_not_offered_again(service, school, resend):
+    email = send(school)
+
+    service.run("restored", "--yes")
+
+    assert outcomes(school, email) == [("unknown", "resend", "interrupted")]
+    assert resend.requests == []

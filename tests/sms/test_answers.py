@@ -252,3 +252,53 @@ def test_check_notes_each_providers_balance(service):
 
     assert health(service, "twilio")["balance_unit"] == "USD"
     assert health(service, "sailup")["balance"] is None
+
+
+def test_lost_answers_rest_a_provider_though_every_text_was_tried_before(service, school, twilio):
+    service.connect(twilio, "--in-flight", 1)
+    twilio.always("error")
+    batch = school.bulk(numbers(30))
+    service.sql("UPDATE outbox SET deferrals = 1")  # as a run of 429s leaves them
+    service.start_sending()
+
+    eventually(lambda: health(service, "twilio")["resting_since"])
+
+    assert school.read(batch)["counts"]["queued"] > 20
+
+
+def test_a_text_that_does_not_go_is_no_test_of_a_resting_provider(service, school, twilio):
+    service.connect(twilio, "--in-flight", 1)
+    twilio.script("bad_key")
+    *_, last = [school.text(to=number) for number in numbers(10)]
+    for blocked in numbers(8, 1):  # were each a test, the rests would add up to many minutes
+        service.run("block", "add", blocked)
+    service.start_sending()
+
+    school.until(last, "sent")
+
+
+def test_a_provider_that_only_throttles_is_rested_in_the_end(service, school, twilio, later):
+    twilio.always("throttle")
+    service.start_sending()
+    school.text()
+    eventually(lambda: attempts(service))
+    later(minutes=3)
+
+    school.text()
+
+    eventually(lambda: health(service, "twilio")["resting_since"])
+
+
+def test_a_text_that_stays_set_aside_fails_in_the_end(service, school, twilio, later):
+    service.give_credit(school, 1)
+    batch = school.bulk(numbers(1))
+    service.sql(
+        "UPDATE outbox SET secret = :it", it=service.app.extensions["vault"].seal("damaged")
+    )
+    service.start_sending()
+    eventually(lambda: service.run("set-aside", "list"))
+    service.stop_sending()
+    later(minutes=61)
+
+    assert service.run("check")["ended"] == 1
+    assert (school.read(batch)["counts"]["failed"], school.credit()) == (1, 1)

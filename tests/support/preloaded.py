@@ -13,7 +13,6 @@ from nuntius.app import create_app
 from nuntius.config import Config
 from nuntius.operations import web_worker  # noqa: F401
 from nuntius.outbox.wakeups import over_redis  # noqa: F401
-from nuntius.operations import web_worker  # noqa: F401
 from tests.support import forking, shortcuts  # noqa: F401
 
 shortcuts.take(setattr)

@@ -130,3 +130,25 @@ def test_a_private_address_is_refused_when_given_and_at_each_attempt(service, sc
 
     assert "https" in attempts(service, school, 1)[0]["error"]
     assert receiver.received == []
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_one_servers_many_hung_webhooks_hold_up_no_other_servers(service, school, twilio, receiver):
+    clinic = service.add_client("A clinic", product="clinic")
+    clinic.listen(receiver, "message.changed")
+    with Receiver() as hung:
+        hung.hold()
+        for n in range(20):
+            school.post("/v1/webhook", {"url": f"{hung.url}/{n}", "events": ["message.changed"]})
+        for _ in range(8):
+            school.text()
+        service.start_sending()
+        eventually(lambda: len(hung.received) >= 32)
+
+        clinic.text()
+
+        eventually(lambda: receiver.received)
+        assert len(hung.received) < 56
+        assert service.sql("SELECT 1 FROM webhook_attempts WHERE error IS NOT NULL") == []
+        hung.release()
+        service.stop_sending()

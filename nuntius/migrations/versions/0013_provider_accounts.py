@@ -55,8 +55,8 @@ def _create_accounts() -> sa.Table:
         *_optional(INT, "position", "per_second", "monthly_quota", "month_starts_on"),
         *_optional(sa.Text(), "sealed_settings", "base_url", "from_address"),
         *_optional(sa.Text(), "last_error", "balance", "balance_unit"),
-        *_optional(TIME, "resting_since", "resting_until", "slowed_at", "last_error_at"),
-        *_optional(TIME, "last_report_at", "balance_at"),
+        *_optional(TIME, "resting_since", "resting_until", "slowed_at", "throttled_since"),
+        *_optional(TIME, "last_error_at", "last_report_at", "balance_at"),
         sa.CheckConstraint("per_second > 0 AND in_flight > 0", name="can_send"),
         sa.CheckConstraint("month_starts_on BETWEEN 1 AND 31", name="month_starts_on"),
         sqlite_autoincrement=True,
@@ -159,8 +159,9 @@ def _move_outbox(known: Known, now: datetime) -> None:
         *_optional(sa.Text(), "correlation_id", "secret", "last_error"),
         *_optional(sa.Text(), "claim_token", "claimed_for"),
         sa.UniqueConstraint("subject", "lane"),
+        sqlite_autoincrement=True,
     )
-    _index(table, "ix_outbox_due", ["lane", "run_at"], WAITING)
+    _index(table, "ix_outbox_due", ["lane", "run_at"], f"{WAITING} AND attempts >= 0")
     _index(table, "ix_outbox_lines", ["lane", "line", "run_at", "id"], WAITING)
     _index(table, "ix_outbox_dormant", ["run_at"], "dormant_since IS NOT NULL")
     _index(table, "ix_outbox_claimed", ["claimed_for"], "claim_token IS NOT NULL")
