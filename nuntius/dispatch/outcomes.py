@@ -55,6 +55,9 @@ class Outcomes:
     def stop(self, claim: Claim, stop: Stop) -> None:
         self._end(claim, ended(claim.subject, stop, in_doubt=bool(claim.doubted_at)))
 
+    def give_up_in_doubt(self, claim: Claim) -> None:
+        self._end(claim, _still_in_doubt(claim.subject))
+
     def abandoned(self, claim: Claim, account: ProviderAccount | None) -> None:
         if tasks.is_held(claim):
             hand_over = HandOver(account.name if account else None, claim.claimed_at)
@@ -148,9 +151,11 @@ class Outcomes:
 
 def ended(subject: str, stop: Stop, *, in_doubt: bool) -> Outcome:
     """`failed` is a promise that nobody got it, which cannot be made of a message in doubt."""
-    if in_doubt:
-        return Outcome(subject, "unknown", REASONS[None], NOT_ASKED_AGAIN)
-    return Outcome(subject, "failed", *stop)
+    return _still_in_doubt(subject) if in_doubt else Outcome(subject, "failed", *stop)
+
+
+def _still_in_doubt(subject: str) -> Outcome:
+    return Outcome(subject, "unknown", REASONS[None], NOT_ASKED_AGAIN)
 
 
 def may_be_forgotten(claim: Claim, account: ProviderAccount) -> bool:

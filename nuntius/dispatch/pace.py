@@ -60,12 +60,12 @@ class Pace:
 
     def admit(self) -> None:
         """Block until one more request keeps the last second within the limit."""
-        if self.per_second is None:
+        if (per_second := self.per_second) is None:
             return
         with self._gate:
             while self._admitted:
                 wait = self._admitted[0] + WINDOW - time.monotonic()
-                if wait > 0 and len(self._admitted) < self.per_second:
+                if wait > 0 and len(self._admitted) < per_second:
                     break
                 if wait > 0:
                     time.sleep(wait)

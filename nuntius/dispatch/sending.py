@@ -1,12 +1,22 @@
-"""The whole of a send, for any channel: one account's dispatcher takes these steps in each turn."""
+"""The whole of a send, for any channel.
+
+Each account has a dispatcher, which takes these steps in one transaction, turn after turn:
+
+1. Record what each answer that has come means for its message.
+2. Learn from those answers how the account is, and how fast it may go.
+3. Find the lines whose messages should go by this account now.
+4. Claim as many messages as can start, with organisations taking turns.
+5. Check each one, since anything may have changed while it waited.
+6. Hand them over. The calls are made after the commit, and their answers begin a later turn.
+7. Say when another turn is worth taking.
+"""
 
 import math
 import time
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, Generic
+from typing import Generic
 
 from nuntius import clock
 from nuntius.dispatch import accounts, attempts, health, outcomes, quotas, routing
@@ -19,8 +29,8 @@ from nuntius.dispatch.outcomes import Outcomes
 from nuntius.dispatch.pace import Pace
 from nuntius.dispatch.recipients import Recipients
 from nuntius.dispatch.routing import LeaseName
-from nuntius.outbox import due, set_aside, tasks
-from nuntius.outbox.lanes import Call, Claimer, Lane, PoolSize, Turn
+from nuntius.outbox import set_aside, tasks
+from nuntius.outbox.lanes import Call, Claimer, Lane, Turn
 from nuntius.outbox.lines import URGENT, Line
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.contract import Answer, NoAnswer, Unreachable
@@ -76,7 +86,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         if self._loaded is None and (account := accounts.snapshot(self._name.account_id)):
             self._sender_for(account)
 
-    # 1. Record what each answer means for its message.
+    # 1. Record
 
     def _record(self, answers: Answers, decided: Outcomes) -> None:
         tried, not_taken = [], []
@@ -95,7 +105,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         quotas.count(answers[0][1].account, not_taken, -1)
         self._hooks.note(tried)
 
-    # 2. Learn from the answers how the account is, and how fast it may go.
+    # 2. Learn
 
     def _learn_from(self, answers: Answers) -> None:
         account = accounts.snapshot(self._name.account_id) or answers[0][1].account
@@ -116,7 +126,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                         self._pace.slow_down()
         health.note(account, of_account, needs_a_run=is_per_recipient)
 
-    # 3. Find the lines whose messages should go by this account now.
+    # 3. Route
 
     def _lines_routed_here(self) -> tuple[ProviderAccount | None, list[Line]]:
         waiting = routing.due_lines(self._name.lane, self._name.organisation_id)
@@ -134,19 +144,20 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                 claim, NO_OTHER_ROUTE if claim.line.refused_by else self._channel.no_account
             )
 
-    # 4. Claim as many as can start now, by turns. Lines that run out are removed from `lines`.
+    # 4. Claim
 
     def _claim(
         self, account: ProviderAccount, lines: list[Line], claimer: Claimer
     ) -> list[Request]:
+        """Lines that run out are removed from `lines`."""
+        if account.paused:
+            return []
         sender = self._sender_for(account)
         if not sender.is_per_recipient:
             self._pace.per_second = account.per_second or sender.per_second
         in_a_turn = math.ceil(MOST_IN_A_TURN / account.group_size)
         room = min(claimer.threads, self._pace.room(), in_a_turn, quotas.left(account) or in_a_turn)
         slots = self._slots(account, claimer.open)
-        if account.paused:
-            return []
         if account.resting_since:
             return self._claim_a_test(account, lines, claimer, slots, room)
         size_of = partial(self._channel.group_size, account=account)
@@ -180,7 +191,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         in_flight = self._pace.narrowed(account.in_flight)
         return Slots(in_flight, open_calls, is_shared=account.is_shared)
 
-    # 5. Check each message, since anything may have changed while it waited.
+    # 5. Check
 
     def _check(
         self,
@@ -201,7 +212,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                 if verdict is None:
                     decided.drop(claim)
                 elif outcomes.may_be_forgotten(claim, account):
-                    decided.stop(claim, self._channel.no_account)
+                    decided.give_up_in_doubt(claim)
                 elif isinstance(verdict, Stop):
                     decided.stop(claim, verdict)
                 elif (wait := self._wait_for(claim, verdict, account)) is not None:
@@ -223,7 +234,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         gap = 1 / sender.per_second if sender.is_per_recipient and sender.per_second else 0
         return self._recipients.book(claim, verdict.recipient, gap)
 
-    # 6. Hand them over. Each call is made after the commit, and its answers begin a later turn.
+    # 6. Hand over
 
     def _hand_over(
         self, groups: Sequence[Group[MessageT]], account: ProviderAccount
@@ -240,7 +251,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         quotas.count(account, first_tries)
         return calls
 
-    # 7. Say what is worth another turn.
+    # 7. Plan
 
     def _plan_the_next(
         self,
@@ -277,34 +288,3 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                 answer = Unreachable(str(error) if isinstance(error, NoAnswer) else broken)
                 self._loaded, self._failed_to_load = (saved, Sender(lambda *_: answer)), True
         return self._loaded[1]
-
-
-@dataclass(frozen=True)
-class ByAccount:
-    """A channel's lane has a dispatcher for each account. Clients' own accounts share a pool."""
-
-    make_channel: Callable[[str], Channel[Any]]  # given the lane
-    hooks: DeliveryHooks
-
-    def dispatchers_for(self, lane: str) -> Iterable[str]:
-        chosen = routing.choose(self.make_channel(lane), routing.due_lines(lane))
-        return {
-            str(LeaseName.of(lane, account))
-            for account in chosen.values()
-            if account is None or account.is_shared or health.is_ready(account)
-        }
-
-    def leases_for(self, lane: str) -> Mapping[Line, str]:
-        chosen = routing.choose(self.make_channel(lane), due.lines_in(lane))
-        return {line: str(LeaseName.of(lane, account)) for line, account in chosen.items()}
-
-    def pool_of(self, name: str) -> PoolSize:
-        lane, _, organisation_id = LeaseName.parse(name)
-        return PoolSize(f"own {lane}", 64) if organisation_id else PoolSize(lane, 1024)
-
-    def owner_of(self, name: str) -> Hashable:
-        return LeaseName.parse(name).organisation_id or name
-
-    def open(self, name: str) -> Lane[Any]:
-        parsed = LeaseName.parse(name)
-        return AccountLane(parsed, self.make_channel(parsed.lane), self.hooks)

@@ -5,9 +5,9 @@ from typing import Any
 
 from nuntius.credit import notices
 from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch.by_account import ByAccount
 from nuntius.dispatch.channel import Channel
 from nuntius.dispatch.early_reports import EarlyReportLane
-from nuntius.dispatch.sending import ByAccount
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.channel import MailChannel

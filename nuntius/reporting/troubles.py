@@ -92,7 +92,7 @@ def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trou
     elif provider.resting_since:
         covered = any(each.is_standing_in and each is not channel for each in channels)
         meanwhile = "The standby is sending in its place." if covered else "Texts are waiting."
-        said = f"{provider.last_error or ''} {meanwhile}".strip()
+        said = f"{meanwhile} {provider.last_error or ''}".strip()
         yield trouble("down", "bad", f"{name} is not taking texts", said)
     if channel.is_low:
         left = f"{channel.balance:,} {provider.balance_unit} left. Top up with the provider."
@@ -118,7 +118,7 @@ def _of_mailers() -> Iterator[Trouble]:
                 "Another mailer is sending in its place." if covered else "E-mail is waiting."
             )
             title, said = f"The mailer {mailer.name} is not taking e-mail", mailer.last_error or ""
-            yield Trouble(f"mailer:{mailer.name}", "bad", title, f"{said} {meanwhile}", "channels")
+            yield Trouble(f"mailer:{mailer.name}", "bad", title, f"{meanwhile} {said}", "channels")
         elif mailer.last_error_at and clock.now() < mailer.last_error_at + MAILER_ERROR_MATTERS_FOR:
             title = f"The mailer {mailer.name} has failed in the last hour"
             yield Trouble(
@@ -134,7 +134,7 @@ def _failing_accounts() -> Iterator[Trouble]:
     causes = {(*it.owner, it.channel.name): it.last_error for it in failing_accounts.every()}
     for account in account_health.clients_resting():
         owner = (account.organisation_id or 0, account.product_id)
-        causes[*owner, account.channel] = f"{account.last_error} They are waiting."
+        causes[*owner, account.channel] = f"They are waiting. {account.last_error}"
     labels = {name: it.label for name, it in notification_channels.every().items()}
     for (organisation_id, product_id, channel), cause in causes.items():
         client = db.session.get_one(Organisation, organisation_id)
