@@ -3,13 +3,14 @@
 import asyncio
 import email
 import email.policy
+import math
 import ssl
 import threading
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
+from aiosmtpd.smtp import SMTP, AuthResult
 
 from tests.support.servers import free_port
 
@@ -42,9 +43,24 @@ class Received:
         return self.message["List-Unsubscribe"].strip("<>")
 
 
+class _Session(SMTP):
+    async def _handle_client(self):
+        if self.event_handler.admits(self.transport):
+            return await super()._handle_client()
+        await self.push("421 4.7.0 Too many connections")
+        return self.transport.close()
+
+
+class _Controller(Controller):
+    def factory(self):
+        return _Session(self.handler, **self.SMTP_kwargs)
+
+
 class SmtpServer:
     def __init__(self, security="none", certificate=None, login=None):
         self.received = []
+        self.most_connections = math.inf  # any more are greeted with 421
+        self.turned_away = 0
         self.port = free_port()
         self.settings = {"host": "127.0.0.1", "port": self.port, "security": security}
         self._script = defaultdict(deque)
@@ -52,6 +68,7 @@ class SmtpServer:
         self._released.set()
         self._controller = None
         self._sessions = set()
+        self._greeted = set()
         self._options = {}
         if certificate:
             context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
@@ -85,7 +102,7 @@ class SmtpServer:
         self._released.set()
 
     def start(self):
-        self._controller = Controller(
+        self._controller = _Controller(
             self, "127.0.0.1", self.port, server_hostname="mx.example", **self._options
         )
         self._controller.start()
@@ -97,6 +114,14 @@ class SmtpServer:
                 self._controller.loop.call_soon_threadsafe(self._sessions.pop().abort)
             self._controller.stop()
             self._controller = None
+
+    def admits(self, transport):
+        self._greeted = {each for each in self._greeted if not each.is_closing()}
+        if len(self._greeted) >= self.most_connections:
+            self.turned_away += 1
+            return False
+        self._greeted.add(transport)
+        return True
 
     def _check_login(self, server, session, envelope, mechanism, given):
         right = [self.settings[name].encode() for name in ("username", "password")]

@@ -1,0 +1,37 @@
+import pytest
+
+from tests.isolation.channels import SHARED, on
+from tests.support.product import numbers
+from tests.support.service import kill
+from tests.support.waiting import PATIENCE, eventually
+
+AMA, KOFI = numbers(2)
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+@on(*SHARED)
+def test_two_workers_drive_two_accounts_of_one_channel_at_once(service, channel, school, later):
+    first, second = channel.provider, channel.connect_next()
+    first.hang()
+    second.hang()
+    channel.send(school, [AMA])
+    one = service.spawn("worker")
+    eventually(lambda: first.hanging)
+    one.terminate()  # it keeps its lease for its open call, and leaves new work to another
+    eventually(lambda: '"stopping"' in service.process_log)
+
+    channel.prefer_next()
+    channel.send(school, [KOFI])
+    other = service.spawn("worker")
+    eventually(lambda: second.hanging)
+
+    assert (first.hanging, second.hanging) == ([AMA], [KOFI])
+    under_leases = "SELECT DISTINCT name FROM leases JOIN outbox ON claim_token = token"
+    assert len(service.sql(under_leases)) == 2
+
+    kill(other)  # whose call is whose shows in which one is lost
+    first.mend()
+    assert one.wait(PATIENCE) == 0
+    later(seconds=5)
+    service.start_sending()
+    assert channel.until_settled(school) == {AMA: "sent", KOFI: "unknown interrupted"}
