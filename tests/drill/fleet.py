@@ -8,7 +8,8 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tests.standins import Twilio
+from tests.drill.neighbours import Neighbours
+from tests.isolation.providers import Twilio
 from tests.standins.smtp import SmtpServer
 from tests.support import mail, servers
 from tests.support.service import Service
@@ -41,20 +42,24 @@ class Fleet:
         self.service = Service(Path(folder), **config)
         stack.callback(self.service.close)
         self._set_up()
+        self.neighbours = Neighbours(self, stack)
         self.web = self.service.serve()
         self.workers = [self.service.spawn("worker") for _ in range(WORKERS if scaled_out else 0)]
 
     def _set_up(self):
         service = self.service
         service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
-        self.clients = [service.add_client(f"School {n}", texts_a_month=100) for n in range(3)]
-        for client in self.clients:
-            service.give_credit(client, CREDIT)
+        self.clients = [self.add_client(f"School {n}") for n in range(3)]
         service.set("notify.codes_per_hour", 1_000_000)
         self.provider.delay = 0.05
         service.connect(self.provider, per_second=400)
         for place, mailer in enumerate(self.mailers):
             mail.connect(service, mailer, f"mailer{place}")
+
+    def add_client(self, name):
+        client = self.service.add_client(name, texts_a_month=100)
+        self.service.give_credit(client, CREDIT)
+        return client
 
     def errors_logged(self):
         """The log goes with its folder, so this gives each kind of error in it, and how often."""

@@ -14,11 +14,12 @@ class Verdict:
     broken_promises: list = field(default_factory=list)
 
 
-def judge(fleet, sends, said_to_fail):
+def judge(fleet, sends, said_to_fail, wrong):
     arrived = Counter(text.to for text in fleet.provider.received)
     arrived.update(address for mailer in fleet.mailers for address in mailer.addresses)
-    verdict, accepted = Verdict(), Counter(to for send in sends for to in send.to)
-    wrong = verdict.broken_promises
+    arrived.update(fleet.neighbours.arrivals())
+    accepted = Counter([*(to for send in sends for to in send.to), *fleet.neighbours.recipients])
+    verdict = Verdict(broken_promises=wrong)
     wrong += [f"{to} arrived {times} times." for to, times in arrived.items() if times > 1]
     kept = Counter()
     for kind, to, state in _records(fleet, wrong):
@@ -39,7 +40,10 @@ def _is_true(state, has_arrived, was_said_to_fail):
 
 
 def _records(fleet, wrong):
-    for client in fleet.clients:
+    neighbours = fleet.neighbours
+    for to, outcome in neighbours.slack.outcomes(neighbours.stuck).items():
+        yield "Slack posts", to, outcome.split()[0]
+    for client in (*fleet.clients, neighbours.stuck, neighbours.flooder):
         texts = client.every("message")
         held = [text for text in texts if text["state"] != "failed"]
         owed = sum(text["segments"] for text in held if text["paid_from"] == "credit")

@@ -27,6 +27,7 @@ def schedule(fleet, chance, rounds, *, with_time_outs):
 def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
     chance = Random(seed)
     sends = traffic.plan(fleet.clients, messages, chance)
+    fleet.neighbours.join_in(sends, chance)
     planned = schedule(fleet, chance, rounds, with_time_outs=with_time_outs)
     steps, unsent, sending_has_ended = sum(map(len, planned)), iter(sends), threading.Event()
     with ThreadPoolExecutor(PRODUCTS_AT_ONCE) as products, ThreadPoolExecutor(1) as provider:
@@ -41,11 +42,14 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
                     time.sleep(SPACING)
                 if fleet.scaled_out:
                     say(f"The largest worker takes {fleet.largest_worker():.0f} MB.")
+            eventually(lambda: time.sleep(0.2) or fleet.neighbours.are_all_that_waits(), 600)
+            say("Only the bad neighbours' messages still wait. Mending them.")
+            wrong = fleet.neighbours.mend()
             eventually(lambda: _is_drained(fleet), patience=600)
         finally:
             sending_has_ended.set()
     eventually(lambda: _is_drained(fleet), patience=120)
-    return judge(fleet, sends, reports.result())
+    return judge(fleet, sends, reports.result(), wrong)
 
 
 def _strike(fleet, fault, say):

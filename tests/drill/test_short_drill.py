@@ -8,5 +8,5 @@ def test_every_fault_once_breaks_no_promise(postgresql, redis):
         verdict = drill(running, 3000, rounds=1, seed=1, say=print, with_time_outs=False)
 
     assert verdict.broken_promises == []
-    assert verdict.outcomes.total() == 3000
+    assert verdict.outcomes.total() == 3000 + 341  # the bad neighbours' own
     assert verdict.outcomes["texts", "arrived"] > 1000

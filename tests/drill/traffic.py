@@ -20,7 +20,7 @@ class Send:
     kind: str
     client: object
     to: list
-    cancelled: bool
+    cancelled: bool = False
     record: dict | None = None
 
     def make(self):
