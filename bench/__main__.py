@@ -2,10 +2,23 @@
 
 import os
 import platform
+from pathlib import Path
 
 import click
 
-from bench import accepting, billing, bulk, mail, notifications, pages, reminders, stored
+from bench import (
+    accepting,
+    billing,
+    bulk,
+    isolation,
+    mail,
+    notifications,
+    pages,
+    reminders,
+    side,
+    stored,
+)
+from bench.compare import compare
 from bench.harness import Installs
 from tests.support.servers import NotInstalled
 
@@ -21,6 +34,7 @@ BENCHMARKS = {
         billing.statement,
         *(reminders.due, reminders.reminders),
         stored.stored,
+        isolation.isolation,
     )
 }
 
@@ -28,11 +42,25 @@ BENCHMARKS = {
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--database", "databases", multiple=True, type=click.Choice(DATABASES))
-def main(names, databases):
+@click.option("--quick", is_flag=True, help="Smaller sizes and fewer rounds than the names say.")
+@click.option(
+    "--against",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Another checkout, to compare with in alternating rounds.",
+)
+@click.option("--minutes", default=20.0, show_default=True, help="For the whole of a comparison.")
+def main(names, databases, quick, against, minutes):
     for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
         del os.environ[name]
     click.echo(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
-    for database in databases or DATABASES:
+    if quick:
+        click.echo("Sizes are reduced, whatever a figure's name says.")
+        side.override(side.QUICK)
+    databases = databases or DATABASES
+    if against:
+        _compare(names, databases, against, minutes, quick)
+        return
+    for database in databases:
         click.echo(f"\n{database}")
         try:
             with Installs(database) as installs:
@@ -40,6 +68,18 @@ def main(names, databases):
                     _run(name, installs)
         except NotInstalled as missing:
             click.echo(f"  Skipped. {missing}")
+
+
+def _compare(names, databases, other, minutes, quick):
+    chosen = [BENCHMARKS[name] for name in names or BENCHMARKS]
+    in_both = [it for it in chosen if (other / f"{it.__module__.replace('.', '/')}.py").exists()]
+    if not in_both:
+        raise click.ClickException(f"{other} has none of these benchmarks.")
+    for database in databases:
+        click.echo(f"\n{database}: here, in {other}, and the first over the second")
+        seconds = 60 * minutes / len(databases)
+        for comparison in compare(in_both, other, database, seconds, quick=quick):
+            click.echo(comparison)
 
 
 def _run(name, installs):

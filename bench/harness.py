@@ -90,18 +90,25 @@ def paying_client(service, name="A school"):
     return client
 
 
-def memory(process, field):
-    """Megabytes over a process and its children, for a field of Linux's /proc/PID/status."""
+def family_of(process):
+    """Its ID and its children's."""
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return (
-        sum(
-            int(line.split()[1])
-            for pid in (process.pid, *children)
-            for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-            if line.startswith(f"{field}:")
-        )
-        / 1024
+    return [process.pid, *children]
+
+
+def status_total(process, field):
+    """Over a process and its children, for a field of Linux's /proc/PID/status."""
+    return sum(
+        int(line.split()[1])
+        for pid in family_of(process)
+        for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+        if line.startswith(f"{field}:")
     )
+
+
+def memory(process, field):
+    """In megabytes."""
+    return status_total(process, field) / 1024
 
 
 def medians(rounds):

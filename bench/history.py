@@ -34,9 +34,9 @@ _STATE = "CASE {} ELSE 'delivered' END".format(
 # Each client has one server, and they are numbered alike.
 _STATEMENTS = [
     f"""INSERT INTO batches (public_id, organisation_id, title, duplicates, total, queued,
-            cancelled, delivered, {", ".join(_SHARES)}, created_at, due_at, moved_at, finished_at)
+            cancelled, delivered, {", ".join(_SHARES)}, created_at, due_at, finished_at)
         SELECT 'bat_' || id, organisation_id, 'Fees', 0, {TEXTS_A_RUN}, 0,
-            0, {_DELIVERED}, {", ".join(map(str, _SHARES.values()))}, at, at, at, at
+            0, {_DELIVERED}, {", ".join(map(str, _SHARES.values()))}, at, at, at
         FROM runs WHERE id % 10 <> 0 ORDER BY id""",
     "UPDATE runs SET batch_id = (SELECT id FROM batches WHERE public_id = 'bat_' || runs.id)",
     f"""{_PLACES}
@@ -81,9 +81,9 @@ _STATEMENTS = [
             '<p>Sports day is on Friday.</p>', 'Sports day is on Friday.', at, at
         FROM runs ORDER BY id""",
     f"""{_PLACES}
-        INSERT INTO email_recipients (public_id, email_id, address, state, at, rounds, passed_over)
+        INSERT INTO email_recipients (public_id, email_id, address, state, at)
         SELECT public_id || '_' || n, id, 'parent' || n || '@example.com',
-            CASE n WHEN 0 THEN 'bounced' ELSE 'sent' END, created_at, 0, ''
+            CASE n WHEN 0 THEN 'bounced' ELSE 'sent' END, created_at
         FROM emails, places WHERE n < {EMAILS_A_RUN} ORDER BY id, n""",
 ]
 

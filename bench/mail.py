@@ -14,6 +14,7 @@ from statistics import median
 from sqlalchemy import make_url
 
 from bench.harness import Figure
+from bench.sink import Session
 from tests.support import mail
 from tests.support.servers import free_port
 from tests.support.waiting import eventually
@@ -119,33 +120,12 @@ def _sink():
 def _listen(port, said):
     times = []
 
-    def arrived():
+    def arrived(_address):
         times.append(time.monotonic())
         if len(times) == RECIPIENTS:
             said.put((RECIPIENTS - 1) / (times[-1] - times[0]))
 
     loop = asyncio.new_event_loop()
-    loop.run_until_complete(loop.create_server(lambda: _Session(arrived), "127.0.0.1", port))
+    loop.run_until_complete(loop.create_server(lambda: Session(arrived), "127.0.0.1", port))
     said.put("listening")
     loop.run_forever()
-
-
-class _Session(asyncio.Protocol):
-    """Says yes to everything, so that it costs almost no CPU."""
-
-    def __init__(self, arrived):
-        self._arrived = arrived
-        self._buffer, self._in_message = b"", False
-
-    def connection_made(self, transport):
-        self._transport = transport
-        transport.write(b"220 sink\r\n")
-
-    def data_received(self, data):
-        self._buffer += data
-        if not self._buffer.endswith(b"\r\n.\r\n" if self._in_message else b"\r\n"):
-            return
-        if self._in_message:
-            self._arrived()
-        self._in_message, self._buffer = self._buffer.upper() == b"DATA\r\n", b""
-        self._transport.write(b"354 Go on\r\n" if self._in_message else b"250 OK\r\n")
