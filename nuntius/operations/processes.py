@@ -21,6 +21,8 @@ def serve(address: str) -> NoReturn:
     settings = ["--config", "python:nuntius.operations.gunicorn_settings", "--bind", address]
     log.info("serving", address=address)
     sys.stdout.flush()
+    # Or glibc keeps a heap for each thread, and each holds on to the largest body that it has read.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     os.execv(sys.executable, [sys.executable, "-P", "-m", "gunicorn", *settings])
 
 

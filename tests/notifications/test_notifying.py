@@ -104,6 +104,7 @@ def test_one_leg_failing_and_retrying_repeats_no_other(
 def test_what_runs_out_of_tries_or_credit_can_be_retried_by_staff_alone(
     service, school, twilio, slack, whatsapp, later, monkeypatch
 ):
+    monkeypatch.setattr("nuntius.dispatch.health.RESTS", (0,))  # an address rests in real time
     monkeypatch.setattr(DrivenChannel, "retries", RetryPolicy((1800,), timedelta(hours=3)))
     service.give_credit(school, 1)
     slack.stop()

@@ -100,6 +100,7 @@ def test_moving_to_postgresql_keeps_every_row_and_sends_what_waits_once(
     service.reconfigure(database_url=postgresql.url("moved"))
     assert school.try_code(key="once").json()["public_id"] == code["public_id"]
     service.start_sending()
+    school.until(code, "sent")
     school.until(school.text(), "sent")
     assert len(twilio.received) == 5
     assert "482913" in twilio.received[3].body

@@ -24,13 +24,7 @@ def halfway(service, school, twilio):
     sender = service.spawn_sender()
     eventually(lambda: len(twilio.received) >= 20)
     twilio.hold()
-    held = "SELECT count(*) FROM outbox WHERE claim_token IS NOT NULL"
-    eventually(
-        lambda: (
-            service.sql(held) == [(IN_FLIGHT,)]
-            and len(twilio.received) - school.read(batch)["counts"]["sent"] == IN_FLIGHT
-        )
-    )
+    eventually(lambda: twilio.held == IN_FLIGHT)
     twilio.delay = 0
     return batch, sender
 

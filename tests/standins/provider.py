@@ -30,6 +30,7 @@ class Provider(Server):
         self.refused_numbers = set()  # each fails the whole of any request that holds it
         self.look_ups = []
         self.most_open = 0
+        self.held = 0  # sends that are waiting to be released
         self.delay = 0
         self._open = 0
         self._script = deque()
@@ -83,8 +84,11 @@ class Provider(Server):
             self._open += 1
             self.most_open = max(self.most_open, self._open)
         time.sleep(self.delay)
+        with self._lock:
+            self.held += (is_held := not self._released.is_set())
         self._released.wait()
         with self._lock:
+            self.held -= is_held
             self._open -= 1
         return self._reply(behaviour, texts)
 

@@ -10,6 +10,7 @@ import sys
 from nuntius.cli import main
 from tests.support.waiting import eventually
 
+os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # as `serve` sets it, which a fork would not read
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["tests.support.preloaded"])
 
