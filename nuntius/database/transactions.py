@@ -91,6 +91,16 @@ def savepoint() -> Iterator[None]:
         yield
 
 
+def release_connection() -> None:
+    """Before a wait, outside any transaction. The records that have been read stay as they are."""
+    session = db.session()
+    session.expire_on_commit = False
+    try:
+        session.commit()
+    finally:
+        session.expire_on_commit = True
+
+
 def after_commit(action: Callable[[], None]) -> None:
     opened = _open.get()
     assert opened, "This must be done inside a transaction."

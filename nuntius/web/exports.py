@@ -13,6 +13,7 @@ from werkzeug.utils import secure_filename
 
 from nuntius import waiting_room
 from nuntius.database import db
+from nuntius.database.transactions import release_connection
 from nuntius.paging import Page, RecordT
 from nuntius.web.readers import zone
 
@@ -53,7 +54,7 @@ def marked(text: str) -> str:
 
 
 def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Generator[str, None, None]:
-    db.session.rollback()  # gives up the connection, but keeps the records that a refusal shows
+    release_connection()  # it may have to queue for a place
     with waiting_room.place():
         db.session.close()  # here and below, so that no connection waits on a slow download
         yield BYTE_ORDER_MARK
