@@ -17,7 +17,7 @@ from tests.support.servers import NotInstalled
 QUICK = {
     "bench.accepting": {"ROUNDS": 1},
     "bench.billing": {"LINES": 100_000},
-    "bench.kannel": {"TEXTS": 1280},
+    "bench.kannel": {"TEXTS": 2560},
     "bench.mail": {"ROUNDS": 1},
     "bench.notifications": {"READS": 100},
     "bench.pages": {"TEXTS": 100_000, "ROUNDS": 3},

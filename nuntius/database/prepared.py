@@ -131,12 +131,26 @@ class _ConstantsAsLiterals(SQLCompiler):
 def writer(type_: TypeEngine[Any] | None, dialect: Dialect) -> Convert | None:
     """What turns a value of this type into the driver's, or None if it goes as it is."""
     if type_ is not None:
-        return type_.dialect_impl(dialect).bind_processor(dialect)
+        write = type_.dialect_impl(dialect).bind_processor(dialect)
+        return _remembering(write) if write and isinstance(type_, UtcDateTime) else write
     # A function's argument has no column to take its type from. SQLite compares times as text,
     # so a time must still be spelled as the stored ones are.
     write_time = writer(UtcDateTime(), dialect)
     assert write_time
     return lambda value: write_time(value) if isinstance(value, datetime) else value
+
+
+def _remembering(write: Convert) -> Convert:
+    """The rows of a bulk send share their times, which are slow to spell."""
+    last: tuple[Any, Any] = (None, None)
+
+    def write_once(value: Any) -> Any:
+        nonlocal last
+        if (known := last)[0] is not value:
+            known = last = value, write(value)
+        return known[1]
+
+    return write_once
 
 
 def bindparams(*names: str) -> dict[str, BindParameter[Any]]:

@@ -1,7 +1,7 @@
 """The one writer of a recipient's state. Callers say what happened, and the rest follows here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Final, NamedTuple, get_args
@@ -44,20 +44,19 @@ class _Email(NamedTuple):
     product_id: int | None
     reference: str | None
     leg_of: int | None
-    is_finished: bool
 
 
 # An e-mail's lock guards all of its recipients, so exactly one change is the one that finishes it.
 _LOCK = Prepared(
     select(Email.id, Email.public_id, Email.organisation_id, Email.server_id, Email.product_id)
-    .add_columns(Email.reference, Email.leg_of, Email.finished_at.is_not(None))
+    .add_columns(Email.reference, Email.leg_of)
     .where(Email.id.in_(select(Recipient.email_id).where(among(Recipient.public_id, "recipients"))))
     .order_by(Email.id)
     .with_for_update(key_share=True)
 )
 _STATES = Prepared(
-    select(Recipient.email_id, Recipient.public_id, Recipient.state).where(
-        among(Recipient.email_id, "emails")
+    select(Recipient.public_id, Recipient.email_id, Recipient.state).where(
+        among(Recipient.public_id, "recipients")
     )
 )
 _WRITE = Prepared(
@@ -70,8 +69,19 @@ _WRITE = Prepared(
         provider_id=func.coalesce(Recipient.provider_id, bindparam("provider_id")),
     )
 )
+_HAS_QUEUED = select(Recipient.id).where(
+    Recipient.email_id == Email.id, Recipient.state == "queued"
+)
 _FINISH = Prepared(
-    update(Email).where(among(Email.id, "emails")).values(finished_at=bindparam("now"))
+    update(Email)
+    .where(among(Email.id, "emails"), Email.finished_at.is_(None), ~_HAS_QUEUED.exists())
+    .values(finished_at=bindparam("now"))
+    .returning(Email.id)
+)
+_COUNTS = Prepared(
+    select(Recipient.email_id, Recipient.state, func.count())
+    .where(among(Recipient.email_id, "emails"))
+    .group_by(Recipient.email_id, Recipient.state)
 )
 
 
@@ -81,18 +91,17 @@ def apply(changes: Sequence[Change]) -> None:
         return
     wanted = [change.recipient for change in changes]
     emails = {row[0]: _Email(*row) for row in _LOCK.run({"recipients": wanted})}
-    states: defaultdict[int, dict[str, State]] = defaultdict(dict)
-    email_of = {}
-    for email_id, recipient, state in _STATES.run({"emails": list(emails)}):
-        states[email_id][recipient], email_of[recipient] = state, emails[email_id]
+    states, email_of = {}, {}
+    for recipient, email_id, state in _STATES.run({"recipients": wanted}):
+        states[recipient], email_of[recipient] = state, emails[email_id]
     made, news, now = [], [], clock.now()
     reached: Counter[usage.Key] = Counter()
     for change in changes:
         email = email_of[change.recipient]
-        was = states[email.id][change.recipient]
+        was = states[change.recipient]
         if not _is_news(was, change):
             continue
-        states[email.id][change.recipient] = change.state
+        states[change.recipient] = change.state
         made.append({**vars(change), "now": now})
         if email.leg_of:
             news.append((email.leg_of, email.public_id, change.state))
@@ -104,7 +113,7 @@ def apply(changes: Sequence[Change]) -> None:
     _WRITE.run_each(made)
     usage.add(reached)
     delivery_hooks.tell_of(news)
-    _finish([(email, states[email.id].values()) for email in emails.values()])
+    _finish(emails)
 
 
 def _is_news(was: State, change: Change) -> bool:
@@ -113,24 +122,29 @@ def _is_news(was: State, change: Change) -> bool:
     return is_remark or change.state in MOVES.get(was, ())
 
 
-def _finish(emails: Sequence[tuple[_Email, Collection[State]]]) -> None:
-    ended = [pair for pair in emails if not pair[0].is_finished and "queued" not in pair[1]]
+def _finish(emails: Mapping[int, _Email]) -> None:
+    """Those with no recipient left queued."""
+    ended = [id_ for (id_,) in _FINISH.run({"emails": list(emails), "now": clock.now()})]
     if not ended:
         return
-    _FINISH.run({"emails": [email.id for email, _ in ended], "now": clock.now()})
+    counts: defaultdict[int, Counter[State]] = defaultdict(Counter)
+    for email_id, state, count in _COUNTS.run({"emails": ended}):
+        counts[email_id][state] = count
     told = [
-        (email.server_id, events.Event(FINISHED, email.organisation_id, _summary(email, states)))
-        for email, states in ended
+        (
+            email.server_id,
+            events.Event(FINISHED, email.organisation_id, _summary(email, counts[email.id])),
+        )
+        for email in map(emails.__getitem__, sorted(ended))
         if email.organisation_id
     ]
     events.tell_senders(told)
 
 
-def _summary(email: _Email, states: Collection[State]) -> dict[str, object]:
-    counted = Counter(states)
+def _summary(email: _Email, counted: Counter[State]) -> dict[str, object]:
     return {
         "email": email.public_id,
-        "status": status_of(states),
+        "status": status_of(counted),
         "reference": email.reference,
-        "counts": {"total": len(states)} | {state: counted[state] for state in get_args(State)},
+        "counts": {"total": counted.total()} | {state: counted[state] for state in get_args(State)},
     }

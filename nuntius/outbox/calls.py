@@ -1,7 +1,8 @@
 """A bounded set of threads for calls."""
 
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from nuntius.logs import log
@@ -22,17 +23,17 @@ class CallThreads:
             self._size.threads, f"call {self._size.name}"
         )
         # `submit` raises only after it has queued the job, so another thread may yet pick it up.
-        permit: Future[None] = Future()
+        permit = threading.Lock()  # goes to whichever comes first: the job, or giving it up
 
         def make() -> None:
-            if permit.set_running_or_notify_cancel():
+            if permit.acquire(blocking=False):
                 when_made(_answers_to(call))
 
         try:
             self._executor.submit(make)
         except RuntimeError:
             log.exception("no_thread", pool=self._size.name)
-            return not permit.cancel()
+            return not permit.acquire(blocking=False)
         return True
 
     def close(self) -> None:

@@ -136,7 +136,7 @@ class Pool:
 
     def _end(self, dispatcher: Dispatcher[Any], call: Call[Any], answers: Sequence[Any]) -> None:
         del self._started_at[id(call)]
-        self._calls_of -= Counter([dispatcher.owner])
+        self._calls_of[dispatcher.owner] -= 1
         dispatcher.answered(call, answers)
 
     def _tend_leases(self) -> None:
@@ -156,6 +156,7 @@ class Pool:
             del self._dispatchers[dispatcher.lease.name], self._lanes[dispatcher.lease.name]
             if dispatcher.has_lease:
                 self._on_let_go(dispatcher.lease.lane)  # a row may have come as the lease ended
+        self._calls_of = +self._calls_of  # less those with none open
         if not self._dispatchers:
             self._threads.close()
         self._renew_at = now + RENEW_EVERY

@@ -33,8 +33,11 @@ def within(seconds: float) -> Iterator[None]:
         _this_thread.began = now
     ends.append(min([now + seconds, *ends]))
     try:
-        with around_calls():
+        if len(ends) > 1:
             yield
+        else:
+            with around_calls():
+                yield
     finally:
         ends.pop()
 

@@ -3,13 +3,18 @@
 Each raises OSError, which is TimeoutError when its time runs out.
 """
 
+import errno
+import select
 import socket
 import ssl
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any, TypeVar
 
 from nuntius.providers import deadline
+
+ResultT = TypeVar("ResultT")
 
 _NOTICEABLE_WAIT = 0.05
 
@@ -49,15 +54,46 @@ def encrypt(
 
 
 def receive(connection: socket.socket, most_bytes: int, timeout: float | None = None) -> bytes:
-    connection.settimeout(deadline.left(timeout))
-    return connection.recv(most_bytes)
+    if not (isinstance(connection, ssl.SSLSocket) and connection.pending()):
+        _wait(connection, select.POLLIN, timeout)  # an answer has seldom come already
+    return _when_ready(connection, connection.recv, most_bytes, select.POLLIN, timeout)
 
 
 def send(connection: socket.socket, data: bytes, timeout: float | None = None) -> None:
     unsent = memoryview(data)
-    while unsent:  # over TLS, `sendall` starts its time-out afresh for each record
-        connection.settimeout(deadline.left(timeout))
-        unsent = unsent[connection.send(unsent) :]
+    while unsent:
+        deadline.left()
+        unsent = unsent[_when_ready(connection, connection.send, unsent, select.POLLOUT, timeout) :]
+
+
+def _when_ready(
+    connection: socket.socket,
+    operation: Callable[[Any], ResultT],
+    argument: object,
+    event: int,
+    timeout: float | None,
+) -> ResultT:
+    """The socket never blocks, as setting its time-out would cost as much as each operation."""
+    if connection.gettimeout() != 0:
+        connection.setblocking(False)
+    while True:
+        try:
+            return operation(argument)
+        except BlockingIOError:
+            _wait(connection, event, timeout)
+        except ssl.SSLWantReadError:
+            _wait(connection, select.POLLIN, timeout)
+        except ssl.SSLWantWriteError:
+            _wait(connection, select.POLLOUT, timeout)
+
+
+def _wait(connection: socket.socket, event: int, timeout: float | None) -> None:
+    if connection.fileno() < 0:
+        raise OSError(errno.EBADF, "The connection is closed.")
+    poll = select.poll()
+    poll.register(connection, event)
+    if not poll.poll(deadline.left(timeout) * 1000):
+        raise TimeoutError("The other end did not answer in time.")
 
 
 def take_turn(connection: socket.socket, admit: Callable[[], None] | None) -> None:

@@ -27,7 +27,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import Mapped, selectinload
 
 from nuntius import callers, clock
-from nuntius.database import Base, among, db, insert_many, run, transaction, upsert
+from nuntius.database import Base, Prepared, among, db, insert_many, run, transaction, upsert
 from nuntius.notifications import queueing
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.people import Person
@@ -54,7 +54,7 @@ class PlannedRule(Owned, Base):
     changed_at: Mapped[datetime]
 
 
-_ANY_DUE = (
+_ANY_DUE = Prepared(
     select(Appointment.look_at)
     .where(Appointment.look_at <= bindparam("now"))
     .order_by(Appointment.look_at)
@@ -64,12 +64,12 @@ _ANY_DUE = (
 
 def queue_due() -> int:
     """Returns how many reminders it queued."""
-    for owner in run(_WITH_NEW_RULES).all():
+    for owner in _WITH_NEW_RULES.run({}):
         _replan(Owner(*owner))
     queued, rest = 0, 0.0
     # From both ends by turns, so that what falls due just after a crowd does not wait for it.
     ends = cycle((Appointment.look_at.asc(), Appointment.look_at.desc()))
-    while run(_ANY_DUE, {"now": clock.now()}).first():
+    while _ANY_DUE.run({"now": clock.now()}):
         time.sleep(rest)
         with transaction():
             started, found = time.monotonic(), _lock_some(next(ends))
@@ -88,7 +88,7 @@ _IS_PLANNED = exists().where(
     PlannedRule.channel == Rule.channel,
     PlannedRule.changed_at == Rule.changed_at,
 )
-_WITH_NEW_RULES = (
+_WITH_NEW_RULES = Prepared(
     select(Rule.organisation_id, Rule.product_id)
     .where(Rule.event == REMINDER, ~_IS_PLANNED)
     .distinct()
