@@ -25,6 +25,7 @@ def compare(benchmarks, other, database, seconds, *, quick):
     with _side(HERE, database, quick) as ours, _side(other, database, quick) as theirs:
         for place, comparison in enumerate(comparisons):
             comparison.add_round(ours, theirs, ours_first=place % 2 == 0)
+            print(comparison, file=sys.stderr, flush=True)  # as progress, since the whole is long
         while there_is_time_for := [
             each for each in comparisons if time.monotonic() + each.round_takes < ends_at
         ]:

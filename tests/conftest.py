@@ -82,6 +82,9 @@ def migrated_sqlite(tmp_path_factory):
 def _migrate(data_dir, **config):
     service = Service(data_dir, **config)
     assert service.attempt("db", "upgrade").exit_code == 0
+    # Or every test that sends would begin with the daily purge. Its own tests run it by command.
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    service.sql("INSERT INTO timed_runs VALUES ('purge', :at)", at=f"{tomorrow:%F %T.%f}")
     service.close()
     return data_dir
 

@@ -36,7 +36,7 @@ def waker(url: str) -> Callable[[str], None]:
 
 
 def drain_lane(lane: str) -> None:
-    """The job. It starts the lane's own thread and returns, so the worker is never busy."""
+    """The job. It passes the lane to the scheduler and returns, so the worker is never busy."""
     listener = threading.current_thread()
     assert isinstance(listener, Listener), "Run these jobs with `nuntius worker`."
     listener.redis.delete(_pending(lane))
