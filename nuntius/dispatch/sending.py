@@ -241,7 +241,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     ) -> list[Call[Attempt]]:
         sender, pace, calls = self._sender_for(account), self._pace, []
         for group in groups:
-            request = attempts.Request(group, account, sender, pace, pace.book())
+            starts_at = pace.book(at_once=next(iter(group)).line.priority == URGENT)
+            request = attempts.Request(group, account, sender, pace, starts_at)
             calls.append(Call([*group], request.make, request.as_hung))
         if calls and account.resting_since:
             self._tested_at = time.monotonic()

@@ -71,3 +71,11 @@ def test_a_complaint_halves_the_pace_for_a_while(clock):
 
     pace.hold(3)
     assert slots_booked(pace, clock, 2.9) == []
+
+
+def test_an_urgent_request_goes_ahead_of_those_booked_and_still_uses_a_slot(clock):
+    pace = Pace(100)
+    first, second = pace.book(), pace.book()
+
+    assert pace.book(at_once=True) == clock.now
+    assert pace.book() - second == pytest.approx(2 * (second - first))
