@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import and_, bindparam, func, select
 
-from nuntius import rate_limits, settings
+from nuntius import editions, rate_limits, settings
 from nuntius.database import Prepared, db, transaction
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.identity import organisations
@@ -27,6 +27,7 @@ class Client:
     texts_a_month: int
     hosts: list[str]
     settings: Settings
+    edition: str  # of the routes and prices
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ _own_organisation = (
 _IDENTIFY = Prepared(
     select(
         *(Server.id, Server.public_id, Server.product_id, Server.finished_text, Key.scopes),
+        editions.CURRENT,
         settings.stored_where(Setting.organisation_id.is_(None)),
         settings.stored_where(Setting.organisation_id == Organisation.id),
         *(Organisation.id, Organisation.public_id, Organisation.name, Organisation.country),
@@ -96,14 +98,16 @@ def identify(secret: str, organisation: str | None) -> Caller:
     found = _IDENTIFY.run({"hash": hash_of(secret), "named": organisation})
     if not found:
         raise Unauthenticated("The key is wrong, or has been revoked.")
-    server_id, public_id, product_id, finished_text, scopes, for_all, own, *named = found[0]
+    server_id, public_id, product_id, finished_text, scopes, edition, for_all, own, *named = found[
+        0
+    ]
     in_force = settings.from_stored(for_all, own)
     rate_limits.spend(f"requests:{public_id}", in_force.requests_per_minute)
     client_id, client_public_id, name, country, texts_a_month, hosts = named
     client = None
     if client_id is not None:
-        terms = (texts_a_month or 0, hosts or [])
-        client = Client(client_id, client_public_id, name, country, product_id, *terms, in_force)
+        terms = (texts_a_month or 0, hosts or [], in_force, edition)
+        client = Client(client_id, client_public_id, name, country, product_id, *terms)
     return Caller(server_id, public_id, product_id, finished_text, scopes, client)
 
 
@@ -123,7 +127,7 @@ def client_of(organisation_id: int, product_id: int | None) -> Client:
     terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
     allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
     named = (owner.id, owner.public_id, owner.name, owner.country)
-    return Client(*named, product_id, *allowed, settings.current(owner.id))
+    return Client(*named, product_id, *allowed, settings.current(owner.id), editions.current())
 
 
 def acting_later(server_id: int, organisation_id: int) -> Acting:

@@ -8,11 +8,13 @@ from zoneinfo import available_timezones
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     StringConstraints,
     ValidationError,
 )
 
+from nuntius.content import destinations, money
 from nuntius.content.numbers import is_country
 from nuntius.errors import Invalid
 
@@ -67,6 +69,12 @@ def _country(value: str) -> str:
     return code
 
 
+def _currency(value: str) -> str:
+    if not money.is_currency(code := value.strip().upper()):
+        raise ValueError("It must be a three-letter currency code, such as GHS")
+    return code
+
+
 def _time_zone(value: str) -> str:
     if value not in _time_zones():
         raise ValueError("It must be a time zone name, such as Africa/Accra")
@@ -91,5 +99,8 @@ Reference = Annotated[
 ]
 Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 Country = Annotated[str, AfterValidator(_country)]
+Destination = Annotated[str, AfterValidator(destinations.read)]
+CurrencyCode = Annotated[str, AfterValidator(_currency)]
+SoldIn = Annotated[money.Currency, BeforeValidator(lambda typed: str(typed).strip().upper())]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Host = Annotated[str, AfterValidator(_host)]

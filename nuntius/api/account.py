@@ -37,6 +37,7 @@ class DayOfUsage(View):
     company_paid: bool
     texts: int
     segments: int
+    credits: int = Field(description="At their prices, whether or not they were charged.")
 
 
 class Usage(View):

@@ -9,23 +9,24 @@ from nuntius.config import config
 from nuntius.errors import NotFound
 from nuntius.providers.sms.contract import Callback
 from nuntius.providers.sms.registry import DRIVERS
+from nuntius.sms import providers
 from nuntius.sms.reports import receiving
 from nuntius.sms.wording import links
 
 blueprint = Blueprint("public", __name__)
 
 
-@blueprint.route("/v1/notify/report/<id:driver>", methods=["GET", "POST"])
+@blueprint.route("/v1/notify/report/<id:account>", methods=["GET", "POST"])
 @body_limits.at_most(64 * KIB)
-def take_report(driver: str) -> ResponseReturnValue:
-    if driver not in DRIVERS:
+def take_report(account: str) -> ResponseReturnValue:
+    if account not in DRIVERS and account not in providers.as_they_stand():
         raise NotFound("There is no such provider.")
     # From our own configured address: the Host header is the sender's to choose.
     url = config().base_url + request.path
     if request.query_string:
         url += "?" + request.query_string.decode("latin-1")
     headers = {name.lower(): value for name, value in request.headers}
-    receiving.receive(driver, Callback(url, headers, raw_body()))
+    receiving.receive(account, Callback(url, headers, raw_body()))
     return {"status": "ok"}
 
 

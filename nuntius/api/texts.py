@@ -23,6 +23,7 @@ class Text(Kept):
     to: str = Field(validation_alias="recipient")
     text: str = Field(description="With any secret value blanked.")
     segments: int
+    credits: int = Field(description="Its price, fixed when it was accepted. See `paid_from`.")
     paid_from: PaidFrom | None
     waived: bool = Field(False, description="Staff gave its cost back while it was `unknown`.")
     reference: str | None
@@ -39,6 +40,7 @@ class Quote(View):
     text: str
     encoding: Literal["gsm7", "ucs2"]
     segments: int
+    credits: int = Field(description="With no `to`, for the organisation's own country.")
     forced_by: list[str] = Field(description="The characters that forced `ucs2`.")
     cheaper: None = Field(None, description="Always null: `text` has plain look-alikes already.")
 
@@ -83,7 +85,7 @@ def cancel_text(acting: Acting, public_id: str) -> Text:
 
 @route("POST", "/notify/quote", {200: Quote})
 def quote_text(acting: Acting, body: QuoteRequest) -> Quote:
-    """Count the segments that some wording would take. Nothing is kept."""
+    """Count the segments and credits that some wording would take. Nothing is kept."""
     return Quote.model_validate(composing.quote(acting, body))
 
 

@@ -40,8 +40,8 @@ def of(organisation: Organisation) -> Outlook:
     by_day = {today - timedelta(days=back): 0 for back in range(DAYS)}
     by_product: Counter[int] = Counter()
     for row in usage.client_paid(organisation, since=min(by_day)):
-        by_day[row.day] = by_day.get(row.day, 0) + row.segments
-        by_product[row.product_id] += row.segments
+        by_day[row.day] = by_day.get(row.day, 0) + row.credits
+        by_product[row.product_id] += row.credits
     subscriptions = organisations.subscriptions_of(organisation)
     included = Counter({each.product_id: each.texts_a_month for each in subscriptions})
     used = statements.allowances_used(organisation, month)

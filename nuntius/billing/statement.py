@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Row, bindparam, func, select
 
+from nuntius.content import money
 from nuntius.credit import statements
 from nuntius.credit.ledger import Kind, LedgerLine
 from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
-from nuntius.payments import money
 from nuntius.payments.records import Payment
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import IS_GIVEN_BACK, Message
@@ -132,7 +132,7 @@ def cost_of(batch: Batch) -> Row[int, int, int]:
     """In credits: `from_allowance` and `from_credit` as first charged, and `given_back` of both."""
 
     def total(name: str, *where: Any) -> Any:
-        return func.coalesce(func.sum(Message.segments).filter(*where), 0).label(name)
+        return func.coalesce(func.sum(Message.credits).filter(*where), 0).label(name)
 
     totals = select(
         total("from_allowance", Message.paid_from == "allowance"),

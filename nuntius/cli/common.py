@@ -4,7 +4,7 @@ import functools
 import getpass
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import click
 from pydantic_core import to_json
@@ -92,13 +92,26 @@ def _for_people(answer: Answer) -> str:
     if isinstance(answer, str):
         return answer
     if isinstance(answer, Mapping):
-        width = max(map(len, answer))
-        return "\n".join(f"{name:{width}}  {_cell(value)}" for name, value in answer.items())
+        return _record_for_people(answer)
     if not answer:
         return "None."
     rows = [list(answer[0]), *([_cell(value) for value in record.values()] for record in answer)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _record_for_people(record: Record) -> str:
+    """A record or a table inside it is set out beside its name."""
+    width, lines = max(map(len, record)), []
+    for name, value in record.items():
+        shown = _for_people(value) if _holds_records(value) else _cell(value)
+        lines.append(f"{name:{width}}  " + shown.replace("\n", "\n" + " " * (width + 2)))
+    return "\n".join(lines)
+
+
+def _holds_records(value: object) -> TypeGuard[Answer]:
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(first, Mapping) and bool(first)
 
 
 def _cell(value: object) -> str:

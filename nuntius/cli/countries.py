@@ -10,7 +10,7 @@ from nuntius.fields import checked
 from nuntius.identity import organisations
 from nuntius.reporting import pumping
 from nuntius.sms.pumping import countries
-from nuntius.sms.pumping.countries import Destination
+from nuntius.sms.pumping.countries import NamedCountry
 
 group = click.Group("country", help="The countries that an organisation texts.")
 
@@ -29,7 +29,7 @@ def list_countries(org: str) -> Answer:
 @in_app
 def stop_country(org: str, country: str) -> Answer:
     """Refuse an organisation's new codes and texts to a country, such as NG."""
-    client, code = organisations.find(org), checked(Destination, country=country).country
+    client, code = organisations.find(org), checked(NamedCountry, country=country).country
     countries.stop(client, code, actor())
     return f"Texts to {country_name(code)} are stopped for {client.name}."
 
@@ -40,7 +40,7 @@ def stop_country(org: str, country: str) -> Answer:
 @in_app
 def allow_country(org: str, country: str) -> Answer:
     """Undo `country stop`."""
-    client, code = organisations.find(org), checked(Destination, country=country).country
+    client, code = organisations.find(org), checked(NamedCountry, country=country).country
     countries.allow(client, code, actor())
     return f"Texts to {country_name(code)} are no longer stopped for {client.name}."
 

@@ -2,9 +2,10 @@
 
 import click
 
-from nuntius.cli.common import NUMBER, Answer, actor, count_option, fields, in_app
+from nuntius.cli.common import NUMBER, Answer, Record, actor, count_option, fields, in_app
+from nuntius.content import money
 from nuntius.credit import ledger
-from nuntius.credit.ledger import Adjustment
+from nuntius.credit.ledger import Adjustment, LedgerLine
 from nuntius.fields import checked
 from nuntius.identity import organisations
 
@@ -12,16 +13,25 @@ credit = click.Group("credit", help="An organisation's prepaid credit.")
 _LINE = ("at", "kind", "amount", "balance_after", "message", "payment", "reason", "note", "actor")
 
 
+def _shown(line: LedgerLine) -> Record:
+    paid = money.written(line.price, line.currency or "") if line.price else None
+    return fields(line, *_LINE) | {"paid": paid}
+
+
 @credit.command("adjust")
 @click.argument("org")
 @click.option("--by", type=NUMBER, required=True, help="Credits to add, or to take if negative.")
 @click.option("--reason", required=True, metavar="CODE", help="One from `reasons.credit`.")
 @click.option("--note", required=True)
+@click.option(
+    "--price", metavar="AMOUNT", help="Paid for it all, such as 50.00. With none, a gift."
+)
+@click.option("--currency", help="Of the price.")
 @in_app
 def adjust(org: str, **given: object) -> Answer:
     """Add or take credit by hand. Taking more than there is takes what there is."""
     line = ledger.adjust(organisations.find(org), checked(Adjustment, **given), actor())
-    return fields(line, *_LINE)
+    return _shown(line)
 
 
 @credit.command("ledger")
@@ -30,7 +40,7 @@ def adjust(org: str, **given: object) -> Answer:
 @in_app
 def show_ledger(org: str, count: int) -> Answer:
     """Show the latest changes to an organisation's credit."""
-    return [fields(line, *_LINE) for line in ledger.latest_lines(organisations.find(org), count)]
+    return [_shown(line) for line in ledger.latest_lines(organisations.find(org), count)]
 
 
 COMMANDS = [credit]

@@ -16,9 +16,10 @@ from nuntius.cli.common import (
     in_app,
     key_values,
 )
+from nuntius.content import money
 from nuntius.errors import Conflict
 from nuntius.fields import checked
-from nuntius.payments import decisions, following, gateways, money, packs, records
+from nuntius.payments import decisions, following, gateways, packs, records
 from nuntius.payments.decisions import Confirmation, Resolution
 from nuntius.payments.gateways import Connection
 from nuntius.payments.packs import NewPack, Pack

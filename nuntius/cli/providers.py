@@ -21,88 +21,101 @@ from nuntius.fields import checked
 from nuntius.providers.contract import NoAnswer
 from nuntius.sms import balance_check, connecting, providers
 from nuntius.sms.connecting import Connection
+from nuntius.sms.destinations import route_changes, routes
 from nuntius.sms.senders import sender_requests
 from nuntius.sms.senders.sender_names import SenderName
 
 provider = click.Group("provider", help="The text providers.")
-driver_argument = click.argument("driver")
+name_argument = click.argument("name")
 
 
-def _shown(driver: str) -> Record:
-    account = providers.find(driver)
+def _shown(name: str) -> Record:
+    account = providers.find(name)
     return _described(account) | {"callback_url": providers.callback_url(account)}
 
 
 def _described(account: ProviderAccount) -> dict[str, object]:
+    current = routes.current()
+    used_as = {"role": current.role_of(account.id), "routes": current.in_use[account.id]}
     limits = fields(account, "paused", "per_second", "in_flight", "group_size")
-    return {"driver": account.driver, "role": providers.role_of(account), **limits}
+    return fields(account, "name", "driver") | used_as | limits
 
 
 @provider.command("connect")
-@driver_argument
+@click.argument("driver")
+@click.option("--name", help="For a second account with one driver. The driver's own at first.")
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A credential.")
 @click.option("--base-url", help="In place of the provider's own address.")
 @click.option("--per-second", type=NUMBER, help="The most requests in any second. 20 at first.")
 @click.option("--in-flight", type=NUMBER, help="The most requests open at once. 32 at first.")
 @click.option("--group-size", type=NUMBER, help="The most recipients in a request. 1 at first.")
 @in_app
-def connect(driver: str, pairs: tuple[str, ...], **limits: object) -> Answer:
+def connect(driver: str, name: str | None, pairs: tuple[str, ...], **limits: object) -> Answer:
     """Connect a provider, or update it. The first sends, and the first real one replaces log."""
-    given = key_values(pairs)
-    given |= {each.name: ask_for(each) for each in connecting.missing_fields(driver, given)}
-    connecting.connect(driver, checked(Connection, credentials=given, **limits), actor())
-    if providers.find(driver).awaits_sender_name:
-        click.echo(f"Texts wait until you run: nuntius sender {driver} NAME", err=True)
-    return _shown(driver)
+    target, given = connecting.target(driver, name), key_values(pairs)
+    given |= {each.name: ask_for(each) for each in target.missing_fields(given)}
+    connecting.connect(target, checked(Connection, credentials=given, **limits), actor())
+    if providers.find(target.name).awaits_sender_name:
+        click.echo(f"Texts wait until you run: nuntius sender {target.name} NAME", err=True)
+    return _shown(target.name)
+
+
+@provider.command("disconnect")
+@name_argument
+@in_app
+def disconnect(name: str) -> Answer:
+    """Remove an account that no route uses. Its texts still take reports."""
+    connecting.disconnect(name, actor())
+    return f"{name} is disconnected."
 
 
 @provider.command("test")
-@driver_argument
+@name_argument
 @in_app
-def try_provider(driver: str) -> Answer:
+def test_provider(name: str) -> Answer:
     """Ask a provider for its balance, which tries its key. No text is sent."""
     try:
-        balance = balance_check.try_saved(driver)
+        balance = balance_check.try_saved(name)
     except NoAnswer as error:
         raise click.ClickException(str(error)) from None
     return {"works": True, "balance": balance and f"{balance.amount} {balance.unit}"}
 
 
 @provider.command("use")
-@driver_argument
+@name_argument
 @in_app
-def use(driver: str) -> Answer:
+def use(name: str) -> Answer:
     """Make this the provider that sends."""
-    connecting.give_role(driver, "sending", actor())
-    return _shown(driver)
+    route_changes.give_role(name, "sending", actor())
+    return _shown(name)
 
 
 @provider.command("standby")
-@driver_argument
+@name_argument
 @click.option("--off", is_flag=True, help="It is the standby no longer.")
 @in_app
-def standby(driver: str, off: bool) -> Answer:
+def standby(name: str, off: bool) -> Answer:
     """Make this the provider that sends while the first is rested."""
-    connecting.give_role(driver, None if off else "standby", actor())
-    return _shown(driver)
+    route_changes.give_role(name, None if off else "standby", actor())
+    return _shown(name)
 
 
 @provider.command("pause")
-@driver_argument
+@name_argument
 @in_app
-def pause(driver: str) -> Answer:
+def pause(name: str) -> Answer:
     """Hand this provider nothing more. Texts wait."""
-    connecting.pause(driver, True, actor())
-    return _shown(driver)
+    connecting.pause(name, True, actor())
+    return _shown(name)
 
 
 @provider.command("resume")
-@driver_argument
+@name_argument
 @in_app
-def resume(driver: str) -> Answer:
+def resume(name: str) -> Answer:
     """End a pause or a rest."""
-    connecting.pause(driver, False, actor())
-    return _shown(driver)
+    connecting.pause(name, False, actor())
+    return _shown(name)
 
 
 @provider.command("list")
@@ -114,14 +127,14 @@ def list_providers() -> Answer:
 
 
 @click.command("sender")
-@driver_argument
+@click.argument("account")
 @click.argument("name")
 @client_option
 @click.option("--submitted", is_flag=True, help="It has been sent to the provider, no more.")
 @click.option("--refused", metavar="REASON", help="The provider has refused it.")
 @in_app
 def sender(
-    driver: str, name: str, client: str | None, submitted: bool, refused: str | None
+    account: str, name: str, client: str | None, submitted: bool, refused: str | None
 ) -> Answer:
     """Record a name that a provider has approved: the company's, or a client's."""
     if submitted and refused is not None:
@@ -130,7 +143,7 @@ def sender(
     if submitted or refused is not None:
         state = "submitted" if submitted else "refused"
     return _name_shown(
-        sender_requests.enter(driver, name, client_named(client), state, actor(), refused)
+        sender_requests.enter(account, name, client_named(client), state, actor(), refused)
     )
 
 

@@ -32,6 +32,7 @@ class DayOfTexts(Record):
     company_paid: bool
     texts: int
     segments: int
+    credits: int
 
 
 class TextUsage(Record):

@@ -19,6 +19,7 @@ class Text(Record):
     to: str
     text: str
     segments: int
+    credits: int
     paid_from: OneOf[Literal["allowance", "credit"] | None]
     waived: bool = False
     reference: str | None
@@ -31,6 +32,7 @@ class Quote(Record):
     text: str
     encoding: OneOf[Literal["gsm7", "ucs2"]]
     segments: int
+    credits: int
     forced_by: list[str]
     cheaper: None
 

@@ -23,7 +23,8 @@ from nuntius.reporting import account_health
 from nuntius.reporting import channels as health
 from nuntius.sms import balance_check, connecting, providers
 from nuntius.sms.connecting import Connection
-from nuntius.sms.providers import Role
+from nuntius.sms.destinations import route_changes
+from nuntius.sms.destinations.routes import Role
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, NumberField
 
@@ -74,10 +75,11 @@ def channels() -> Response:
 
 @route("/provider/<id:driver>", get="admin", post="admin")
 def provider(driver: str) -> Response:
-    credentials = Credentials(connecting.fields_of(driver), connecting.saved_credentials(driver))
+    target = connecting.target(driver)
+    credentials = Credentials(target.fields, target.saved_credentials)
     saved, tested = providers.connected().get(driver), None
     form = credentials.added_to(ProviderForm)(obj=saved)
-    if not connecting.takes_groups(driver):
+    if not target.takes_groups:
         del form["group_size"]
     if form.validate_on_submit():
         with form.refusals(credentials.places):
@@ -87,7 +89,7 @@ def provider(driver: str) -> Response:
             if "test" in request.form:
                 tested = _tested(driver, connection)
             else:
-                connecting.connect(driver, connection, actor())
+                connecting.connect(target, connection, actor())
                 done = "updated" if saved else "connected"
                 return redirect_to(".channels", f"{driver.title()} is {done}.")
     return render(
@@ -112,7 +114,7 @@ def set_provider_role(driver: str) -> Response:
     if (asked := request.form.get("role", "")) not in _ROLES:
         raise Invalid(("role", f"The role must be one of: {', '.join(_ROLES)}."))
     role, said = _ROLES[asked]
-    return _after(partial(connecting.give_role, driver, role), f"{driver.title()} {said}.")
+    return _after(partial(route_changes.give_role, driver, role), f"{driver.title()} {said}.")
 
 
 @route("/provider/<id:driver>/pause", post="admin")
@@ -137,9 +139,10 @@ def _after(change: Callable[[str], None], said: str) -> Response:
 
 
 def _tested(driver: str, typed: Connection | None) -> Tested:
+    target = connecting.target(driver)
     try:
         balance = (
-            balance_check.try_typed(driver, typed) if typed else balance_check.try_saved(driver)
+            balance_check.try_typed(target, typed) if typed else balance_check.try_saved(driver)
         )
     except NoAnswer as error:
         return Tested(False, str(error))

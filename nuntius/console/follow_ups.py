@@ -34,19 +34,20 @@ def _follow_up(public_id: str, whom: Whom) -> Response:
     batch, form = bulk_log.find(public_id), ResendForm()
     author = uploads.by_staff(batch.organisation_id, batch.product_id, actor())
     plan = follow_ups.plan(author.client, batch, whom)
-    why_not = _why_not(author, plan)
+    why_not, credits = _why_not(author, plan), plan.credits(author.client)
     if form.validate_on_submit():
         with form.refusals():
             if why_not:
                 raise Conflict(why_not)
-            if plan.segments > _quoted():
-                raise Conflict("There are more texts than the page showed. Check, and try again.")
+            if credits > _quoted():
+                raise Conflict("It now costs more than the page showed. Check, and try again.")
             if whom == "unknown" and not form.may_arrive_twice.data:
                 raise Conflict("They may have arrived. Confirm that they may arrive twice.")
             return redirect_to(".bulk_send", public_id=follow_ups.send(author, plan).public_id)
     return render(
         "console/bulk/follow_up.html",
         plan=plan,
+        credits=credits,
         form=form,
         client=author.client,
         why_not=why_not,
@@ -56,7 +57,7 @@ def _follow_up(public_id: str, whom: Whom) -> Response:
 
 
 def _quoted() -> int:
-    """The credits that the page showed. Reports and lifted blocks can add texts meanwhile."""
+    """The credits that the page showed. Texts may be added meanwhile, and prices may rise."""
     return request.form.get("quoted", 0, type=int)
 
 

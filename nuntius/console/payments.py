@@ -8,10 +8,11 @@ from wtforms import Field, SelectField, StringField
 from nuntius import settings
 from nuntius.console.credentials import Credentials
 from nuntius.console.routing import actor, route
+from nuntius.content import money
 from nuntius.errors import NotFound
 from nuntius.fields import checked
 from nuntius.identity import passwords
-from nuntius.payments import decisions, following, gateways, money, packs, records
+from nuntius.payments import decisions, following, gateways, packs, records
 from nuntius.payments.decisions import Confirmation, Resolution
 from nuntius.payments.gateways import Connection
 from nuntius.payments.packs import NewPack

@@ -6,17 +6,19 @@ from datetime import datetime
 from itertools import groupby
 from typing import Annotated, Literal, NamedTuple, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from sqlalchemy import CheckConstraint, ForeignKey, Index, bindparam, false, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock, settings
-from nuntius.credit import notices
+from nuntius.content import money
+from nuntius.credit import lots, notices
+from nuntius.credit.lots import PaidFor
 from nuntius.credit.notices import Notice
 from nuntius.database import Base, Id, Prepared, db, insert_many, run, transaction, upsert
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid
-from nuntius.fields import LARGEST_COUNT, Input, Line
+from nuntius.fields import LARGEST_COUNT, Input, Line, SoldIn
 from nuntius.identity import audit
 from nuntius.identity.organisations import Organisation
 
@@ -71,6 +73,9 @@ class LedgerLine(Base):
     reason: Mapped[str | None]
     note: Mapped[str | None]
     actor: Mapped[str | None]
+    # What was paid outside Nuntius for an adjustment, or paid back for one that takes credit.
+    price: Mapped[int | None]  # in subunits
+    currency: Mapped[str | None]
     at: Mapped[datetime]
 
 
@@ -81,10 +86,25 @@ class Cost:
     batch: str | None = None
 
 
+_InUnits = BeforeValidator(lambda typed: money.subunits_in(str(typed)))
+
+
 class Adjustment(Input):
     by: Annotated[int, Field(ge=-LARGEST_COUNT, le=LARGEST_COUNT)]
     reason: str
     note: Line
+    price: Annotated[int, Field(ge=1, le=100 * LARGEST_COUNT), _InUnits] | None = None  # of it all
+    currency: SoldIn | None = None
+
+    @property
+    def paid(self) -> PaidFor | None:
+        """Raises Invalid."""
+        if self.price and self.currency:
+            return PaidFor(self.price, self.currency)
+        if self.price or self.currency:
+            lacking = "currency" if self.price else "price"
+            raise Invalid((lacking, "Give both a price and its currency, or neither for a gift."))
+        return None
 
 
 class _Held(NamedTuple):
@@ -152,13 +172,11 @@ def give_back(organisation_id: int, costs: Sequence[Cost]) -> None:
             _rearm(organisation_id)
 
 
-def buy(organisation_id: int, payment: str, credits: int) -> int:
+def buy(organisation_id: int, payment: str, credits: int, paid: PaidFor) -> int:
     """Call it in the transaction that marks the payment paid. Returns the new balance."""
     balance = _add(organisation_id, credits).credit
-    line = {"organisation_id": organisation_id, "kind": "bought", "payment": payment}
-    insert_many(
-        LedgerLine, [{**line, "amount": credits, "balance_after": balance, "at": clock.now()}]
-    )
+    line = _write_one(organisation_id, "bought", credits, balance, payment=payment)
+    lots.add(line.id, organisation_id, credits, paid)
     if balance >= settings.current(organisation_id).credit_low:
         _rearm(organisation_id)
     else:  # still low, but whoever paid must hear when this runs out too
@@ -173,13 +191,21 @@ def adjust(organisation: Organisation, adjustment: Adjustment, actor: str) -> Le
     if adjustment.by == 0:
         raise Invalid(("by", "Give a number of credits to add, or a negative number to take."))
     reason = settings.reason_among(in_force.credit_reasons, adjustment.reason)
-    if line := adjust_for(reason, organisation, adjustment.by, adjustment.note, actor):
+    by, note = adjustment.by, adjustment.note
+    if line := adjust_for(reason, organisation, by, note, actor, paid=adjustment.paid):
         return line
     raise Invalid(("by", f"{organisation.name} has no credit to take."))
 
 
 def adjust_for(
-    reason: str, organisation: Organisation, by: int, note: str, actor: str
+    reason: str,
+    organisation: Organisation,
+    by: int,
+    note: str,
+    actor: str,
+    *,
+    paid: PaidFor | None = None,
+    undoes_payment: str | None = None,
 ) -> LedgerLine | None:
     """For any reason, inside a transaction. None if there was no credit to take."""
     in_force = settings.current(organisation.id)
@@ -192,24 +218,21 @@ def adjust_for(
         _warn_if_short(held, in_force.credit_low)
     elif after > before and after >= in_force.credit_low:
         _rearm(organisation.id)
-    line = LedgerLine(
-        organisation_id=organisation.id,
-        kind="adjusted",
-        amount=after - before,
-        balance_after=after,
-        reason=reason,
-        note=note,
-        actor=actor,
-        at=clock.now(),
-    )
-    db.session.add(line)
-    db.session.flush()  # in its place, before any line that this transaction writes next
+    why: dict[str, object] = {"reason": reason, "note": note}
+    if paid:
+        why |= {"price": paid.subunits, "currency": paid.currency}
+    line = _write_one(organisation.id, "adjusted", after - before, after, actor=actor, **why)
+    if after > before:
+        lots.add(line.id, organisation.id, after - before, paid)
+    else:
+        bought = select(LedgerLine.id).filter_by(payment=undoes_payment or "")
+        lots.take_back(organisation.id, before - after, first_from=run(bought).scalar())
     audit.record(
         actor,
         "credit.adjusted",
         organisation.public_id,
         before={"credit": before},
-        after={"credit": after, "reason": reason, "note": note},
+        after={"credit": after, **why},
     )
     return line
 
@@ -222,6 +245,18 @@ def latest_lines(organisation: Organisation, count: int) -> Sequence[LedgerLine]
 def _add(organisation_id: int, credits: int) -> _Held:
     """Adding nothing locks the balance and reads it."""
     return _Held(*_ADD.run({"organisation": organisation_id, "sum": credits})[0])
+
+
+def _write_one(
+    organisation_id: int, kind: Kind, amount: int, balance: int, **more: object
+) -> LedgerLine:
+    line = LedgerLine(
+        organisation_id=organisation_id, kind=kind, amount=amount, balance_after=balance, **more
+    )
+    line.at = clock.now()
+    db.session.add(line)
+    db.session.flush()  # in its place, before any line that this transaction writes next
+    return line
 
 
 def _write_lines(organisation_id: int, kind: Kind, costs: Sequence[Cost], balance: int) -> None:

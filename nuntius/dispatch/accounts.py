@@ -32,9 +32,6 @@ class ProviderAccount(Base):
         Index(
             "uq_provider_accounts_owner", "channel", "organisation_id", "product_id", unique=True
         ),
-        Index(
-            "uq_provider_accounts_role", "position", unique=True, **only_where("channel = 'sms'")
-        ),
         {"sqlite_autoincrement": True},  # waiting rows name accounts, so no ID is used twice
     )
 
@@ -45,7 +42,9 @@ class ProviderAccount(Base):
     # Its owner: the Service if there is no organisation.
     organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
     product_id: Mapped[int] = mapped_column(default=EVERY_PRODUCT)  # or NO_PRODUCT, or one's ID
-    position: Mapped[int | None]  # among its owner's accounts; None while it is not in use
+    # Among its owner's accounts, or None while it is not in use. Texts have routes instead.
+    position: Mapped[int | None]
+    disconnected_at: Mapped[datetime | None]
     paused: Mapped[bool] = mapped_column(default=False)
     # It was paused as it took over from `log`, and resumes once it has a sender name.
     awaits_sender_name: Mapped[bool] = mapped_column(server_default=false())
@@ -83,6 +82,15 @@ class ProviderAccount(Base):
     @property
     def is_real(self) -> bool:
         return self.driver != logged.DRIVER
+
+    @property
+    def is_connected(self) -> bool:
+        return self.disconnected_at is None
+
+    @property
+    def title(self) -> str:
+        """A name that staff chose is shown as they type it in commands."""
+        return self.name.title() if self.name == self.driver else self.name
 
     @property
     def active(self) -> bool:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from nuntius.dispatch.accounts import ProviderAccount
@@ -26,6 +26,12 @@ class Wait(NamedTuple):
     """It must not go yet. Waiting spends no try."""
 
     until: datetime
+
+
+class Move(NamedTuple):
+    """Its route has changed, so it belongs in another line. Moving spends no try."""
+
+    line: Line
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +58,7 @@ class HandOver(NamedTuple):
     account: str | None  # its name; None if it has been removed since
     at: datetime
     sender: str | None = None
+    is_logged: bool = False  # the account only writes to a file
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,7 @@ class Channel(ABC, Generic[MessageT]):
     retries: RetryPolicy
     no_account: Stop  # for a message whose route is empty
     shares_the_load = False  # whether a message that keeps being throttled tries the next account
+    holds_out_for: timedelta | None = None  # how long a failing message refuses a worse account
     out_of_reach: Stop  # for one that expires while every account on its route is resting
 
     @abstractmethod
@@ -88,12 +96,16 @@ class Channel(ABC, Generic[MessageT]):
     @abstractmethod
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[MessageT] | Stop | Wait]:
+    ) -> Mapping[str, Go[MessageT] | Stop | Wait | Move]:
         """A verdict, by subject, for each message that is still queued."""
 
     @abstractmethod
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         """Write the channel's own states, and its money."""
+
+    def check_unroutable(self, claims: Sequence[Claim]) -> Mapping[str, Stop | Move]:
+        """By subject, for messages that no account of their line can carry."""
+        return {it.subject: self.no_account for it in claims}
 
     def group_size(self, line: Line, account: ProviderAccount) -> int:
         """How many of a line's messages may share a request."""

@@ -17,7 +17,7 @@ from typing import Any
 
 from nuntius.dispatch import retries, routing
 from nuntius.dispatch.accounts import ProviderAccount
-from nuntius.dispatch.channel import Channel, HandOver, Outcome, Stop
+from nuntius.dispatch.channel import Channel, HandOver, Move, Outcome, Stop
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.contract import Answer, Fault
@@ -56,12 +56,15 @@ class Outcomes:
     def stop(self, claim: Claim, stop: Stop) -> None:
         self._end(claim, ended(claim.subject, stop, in_doubt=bool(claim.doubted_at)))
 
+    def move(self, claim: Claim, move: Move) -> None:
+        tasks.release(claim._replace(line=move.line), 0, None, tried=False)
+
     def give_up_in_doubt(self, claim: Claim) -> None:
         self._end(claim, _still_in_doubt(claim.subject))
 
     def abandoned(self, claim: Claim, account: ProviderAccount | None) -> None:
         if tasks.is_held(claim):
-            hand_over = HandOver(account.name if account else None, claim.claimed_at)
+            hand_over = _hand_over(claim, account)
             # Since a backup, it may have gone by any account and at any time.
             is_restored = claim.claim_token == tasks.RESTORED
             why = RESTORED if is_restored else INTERRUPTED
@@ -79,7 +82,7 @@ class Outcomes:
             claim.subject,
             reason=REASONS[answer.fault],
             detail=answer.detail,
-            hand_over=HandOver(account.name, claim.claimed_at, sender),
+            hand_over=_hand_over(claim, account, sender),
             answer=answer,
         )
         if answer.taken == "yes":
@@ -127,6 +130,9 @@ class Outcomes:
         self, claim: Claim, account: ProviderAccount, wait: float | None, failed: Outcome
     ) -> None:
         line = claim.line._replace(passed_over=(*claim.line.passed_over, account.id))
+        limit = self._channel.holds_out_for
+        if limit and self._channel.retries.waited_before(claim.attempts) >= limit:
+            line = line._replace(has_waited=1)
         others = routing.candidates(line, self._channel.routes([line])[line])
         if any(it.id not in line.passed_over and not it.resting_since for it in others):
             self._retry(claim._replace(line=line), 0, failed)
@@ -149,6 +155,14 @@ class Outcomes:
     def _end(self, claim: Claim, outcome: Outcome) -> None:
         self._finished.append(claim)
         self._outcomes.append(outcome)
+
+
+def _hand_over(
+    claim: Claim, account: ProviderAccount | None, sender: str | None = None
+) -> HandOver:
+    if account is None:
+        return HandOver(None, claim.claimed_at)
+    return HandOver(account.name, claim.claimed_at, sender, not account.is_real)
 
 
 def ended(subject: str, stop: Stop, *, in_doubt: bool) -> Outcome:

@@ -13,8 +13,12 @@ class RetryPolicy:
         """None when it is time to give up."""
         if failures <= len(self.waits):
             return self.waits[failures - 1]
-        waited = sum(self.waits) + self.waits[-1] * (failures - 1 - len(self.waits))
-        return self.waits[-1] if waited < self.patience.total_seconds() else None
+        return self.waits[-1] if self.waited_before(failures) < self.patience else None
+
+    def waited_before(self, failure: int) -> timedelta:
+        """In all, between the first try and this one."""
+        repeats = max(0, failure - 1 - len(self.waits))
+        return timedelta(seconds=sum(self.waits[: failure - 1]) + self.waits[-1] * repeats)
 
 
 def for_messages(patience: timedelta) -> RetryPolicy:

@@ -43,7 +43,7 @@ def due_lines(lane: str, organisation_id: int | None = None) -> list[Line]:
 
 def choose(channel: Channel[Any], lines: Sequence[Line]) -> dict[Line, ProviderAccount | None]:
     routes = channel.routes(lines) if lines else {}
-    return {line: _first_fit(line, routes[line]) for line in lines}
+    return {line: first_fit(line, routes[line]) for line in lines}
 
 
 def candidates(line: Line, route: Sequence[ProviderAccount]) -> list[ProviderAccount]:
@@ -52,7 +52,7 @@ def candidates(line: Line, route: Sequence[ProviderAccount]) -> list[ProviderAcc
     return [account for account in route if account.id not in line.refused_by]
 
 
-def _first_fit(line: Line, route: Sequence[ProviderAccount]) -> ProviderAccount | None:
+def first_fit(line: Line, route: Sequence[ProviderAccount]) -> ProviderAccount | None:
     """With every account resting it is the first, which a code may still test."""
     accounts = candidates(line, route)
     if not accounts or accounts[0].paused:  # staff pause an account to hold its messages

@@ -22,7 +22,7 @@ from nuntius import clock
 from nuntius.dispatch import accounts, attempts, health, outcomes, quotas, routing
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.attempts import Attempt
-from nuntius.dispatch.channel import Channel, Go, MessageT, Sender, Stop, Wait
+from nuntius.dispatch.channel import Channel, Go, MessageT, Move, Sender, Stop, Wait
 from nuntius.dispatch.delivery_hooks import DeliveryHooks, Tried
 from nuntius.dispatch.fairness import Request, Slots, Turns
 from nuntius.dispatch.outcomes import Outcomes
@@ -139,10 +139,13 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         return account, lines
 
     def _fail_unroutable(self, lines: list[Line], claimer: Claimer, decided: Outcomes) -> None:
-        for [claim] in self._turns.take(claimer, lines, MOST_IN_A_TURN):
-            decided.stop(
-                claim, NO_OTHER_ROUTE if claim.line.refused_by else self._channel.no_account
-            )
+        claims = [claim for [claim] in self._turns.take(claimer, lines, MOST_IN_A_TURN)]
+        verdicts = self._channel.check_unroutable(claims) if claims else {}
+        for claim in claims:
+            if isinstance(verdict := verdicts[claim.subject], Move):
+                decided.move(claim, verdict)
+            else:
+                decided.stop(claim, NO_OTHER_ROUTE if claim.line.refused_by else verdict)
 
     # 4. Claim
 
@@ -215,6 +218,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                     decided.give_up_in_doubt(claim)
                 elif isinstance(verdict, Stop):
                     decided.stop(claim, verdict)
+                elif isinstance(verdict, Move):
+                    decided.move(claim, verdict)
                 elif (wait := self._wait_for(claim, verdict, account)) is not None:
                     tasks.release(claim, wait, None, tried=False)
                 else:

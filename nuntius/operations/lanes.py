@@ -21,6 +21,7 @@ from nuntius.notifications.legs import LegNewsLane
 from nuntius.outbox.lanes import OneDispatcher, PoolSize
 from nuntius.outbox.scheduler import Kinds
 from nuntius.sms.channel import TextChannel
+from nuntius.sms.destinations import rerouting
 from nuntius.sms.reports import look_ups, receiving
 from nuntius.sms.reports.report_lane import ReportLane
 from nuntius.webhooks import events
@@ -45,6 +46,7 @@ KINDS: Kinds = {
         partial(EarlyReportLane, whatsapp_statuses.match_kept, notifications.apply), _REPORTS
     ),
     delivery_hooks.NEWS_LANE: OneDispatcher(LegNewsLane, PoolSize("follow-up", _NO_CALLS)),
+    rerouting.LANE: OneDispatcher(rerouting.ReroutingLane, PoolSize("follow-up", _NO_CALLS)),
     notices.LANE: OneDispatcher(CreditNoticeLane, PoolSize("follow-up", _NO_CALLS)),
 }
 

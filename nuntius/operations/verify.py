@@ -17,7 +17,9 @@ MOST_NAMED = 20  # for each proof
 _LESS_A_WORD = f"rtrim(rtrim({{}}, '_{ascii_lowercase}{digits}'))"
 _FIRST_OF_TWO = f"SELECT {_LESS_A_WORD.format('subject')} FROM outbox"
 _FIRST_OF_THREE = f"SELECT {_LESS_A_WORD.format(_LESS_A_WORD.format('subject'))} FROM outbox"
-_SHARED = "organisation_id, product_id, kind, month, paid_from, waived, state, used_on, segments"
+_SHARED = """organisation_id, product_id, kind, month, paid_from, waived, state, used_on, segments,
+    credits, booked_in, provider, cost_currency, cost"""
+_KEEPS_ITS_CREDIT = "paid_from = 'credit' AND state <> 'failed' AND NOT waived"
 _TEXTS_EVER = f"""(
     SELECT {_SHARED}, 1 AS texts FROM messages UNION ALL SELECT {_SHARED}, texts FROM purged_texts
 ) AS texts_ever"""
@@ -46,6 +48,17 @@ def _usage_differs(column: str) -> str:
     )
 
 
+def _books_differ(column: str, of_a_text: str) -> str:
+    return _totals_differ(
+        "organisation_id, month, account, currency",
+        f"SELECT *, {column} AS amount FROM text_books",
+        f"""SELECT organisation_id, coalesce(booked_in, 'no month') AS month,
+                   coalesce(provider, '') AS account, coalesce(cost_currency, '') AS currency,
+                   {of_a_text} AS amount
+            FROM {_TEXTS_EVER} WHERE state NOT IN ('queued', 'failed') OR cost > 0""",
+    )
+
+
 def _line_is_wrong(kind: str, due_when: str, amount: str) -> str:
     return f"""
         SELECT public_id, CASE WHEN {due_when} THEN {amount} ELSE 0 END AS due,
@@ -71,18 +84,18 @@ _PROOFS = {
         ) AS lines WHERE balance_after <> running
     """,
     "The spend for {public_id} should be {due}, and is {found}.": _line_is_wrong(
-        "spent", "paid_from = 'credit'", "-segments"
+        "spent", "paid_from = 'credit'", "-credits"
     ),
     "The give-back for {public_id} should be {due}, and is {found}.": _line_is_wrong(
-        "given_back", "paid_from = 'credit' AND (state = 'failed' OR waived)", "segments"
+        "given_back", "paid_from = 'credit' AND (state = 'failed' OR waived)", "credits"
     ),
     "The lines of {organisation} for texts not kept add up to {kept}, and not {counted}.": (
         _totals_differ(
             "organisation_id",
             """SELECT organisation_id, amount FROM ledger WHERE message IS NOT NULL
                AND NOT EXISTS (SELECT 1 FROM messages WHERE public_id = ledger.message)""",
-            """SELECT organisation_id, -segments AS amount FROM purged_texts
-               WHERE paid_from = 'credit' AND state <> 'failed' AND NOT waived""",
+            "SELECT organisation_id, -credits AS amount FROM purged_texts"
+            f" WHERE {_KEEPS_ITS_CREDIT}",
         )
     ),
     "The payment {reference} should have added {due}, and has added {found}.": """
@@ -124,7 +137,7 @@ _PROOFS = {
         _totals_differ(
             "organisation_id, product_id, month",
             "SELECT *, credits AS amount FROM allowance_use",
-            f"""SELECT organisation_id, product_id, month, segments AS amount FROM {_TEXTS_EVER}
+            f"""SELECT organisation_id, product_id, month, credits AS amount FROM {_TEXTS_EVER}
                WHERE paid_from = 'allowance' AND state <> 'failed' AND NOT waived""",
         )
     ),
@@ -134,13 +147,44 @@ _PROOFS = {
     "The usage of {organisation} on {day} is {kept} segments, but {counted} left.": _usage_differs(
         "segments"
     ),
+    "The usage of {organisation} on {day} is {kept} credits, but {counted} left.": _usage_differs(
+        "credits"
+    ),
+    "The books of {organisation} for {month} count {kept} texts, not {counted}.": _books_differ(
+        "texts", "texts"
+    ),
+    "The books of {organisation} for {month} count {kept} segments, not {counted}.": _books_differ(
+        "segments", "segments"
+    ),
+    "The books of {organisation} for {month} count {kept} credits, not {counted}.": _books_differ(
+        "credits", f"CASE WHEN {_KEEPS_ITS_CREDIT} THEN credits ELSE 0 END"
+    ),
+    "The books of {organisation} for {month} cost {kept} millionths, not {counted}.": _books_differ(
+        "cost", "coalesce(cost, 0)"
+    ),
+    "The lots of {organisation} hold {kept}, but its balance and waiting texts hold {counted}.": (
+        _totals_differ(
+            "organisation_id",
+            "SELECT organisation_id, unused AS amount FROM credit_lots",
+            """SELECT organisation_id, credit AS amount FROM balances UNION ALL
+               SELECT organisation_id, credits FROM messages
+               WHERE state = 'queued' AND paid_from = 'credit'""",
+        )
+    ),
+    "Of the credit from ledger line {lot_id}, {kept} is used, but the books count {counted}.": (
+        _totals_differ(
+            "organisation_id, lot_id",
+            "SELECT *, id AS lot_id, credits - unused - taken_back AS amount FROM credit_lots",
+            "SELECT *, credits AS amount FROM text_books",
+        )
+    ),
     "The counts of the bulk send {public_id} differ from its texts.": """
         SELECT batches.public_id FROM batches LEFT JOIN messages ON batch_id = batches.id
         GROUP BY batches.id HAVING total <> count(messages.id)
             OR queued <> count(*) FILTER (WHERE state = 'queued')
             OR sent <> count(*) FILTER (WHERE state = 'sent')
             OR delivered <> count(*) FILTER (WHERE state = 'delivered')
-            OR logged <> count(*) FILTER (WHERE state = 'delivered' AND provider = 'log')
+            OR batches.logged <> count(*) FILTER (WHERE state = 'delivered' AND messages.logged)
             OR undelivered <> count(*) FILTER (WHERE state = 'undelivered')
             OR batches.unknown <> count(*) FILTER (WHERE state = 'unknown')
             OR cancelled <> count(*) FILTER (WHERE messages.reason = 'cancelled')

@@ -1,7 +1,7 @@
 """A line is the rows of one lane that go in order, oldest first. Lines take turns."""
 
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 # Priorities. Sign-in codes and Nuntius's own mail are urgent.
 URGENT, SINGLE, BULK = range(3)
@@ -17,6 +17,8 @@ class Line(NamedTuple):
     refused_by: tuple[int, ...] = ()  # accounts that cannot carry it at all
     passed_over: tuple[int, ...] = ()  # accounts that have failed it since it last waited
     pinned_to: int = 0  # the account that may have it already, so no other may be asked
+    route: tuple[int, ...] = ()  # the accounts for its destination, if they are not the usual ones
+    has_waited: int = 0  # 1 once it has been tried for so long that a worse account will do
 
     @property
     def key(self) -> str:
@@ -26,13 +28,11 @@ class Line(NamedTuple):
     @classmethod
     @lru_cache(maxsize=4096)
     def of(cls, key: str) -> Self:
-        organisation, product, priority, group, refused_by, passed_over, pinned = key.split("/")
-        return cls(
-            *(int(organisation), int(product), int(priority), int(group)),
-            tuple(map(int, refused_by.split())),
-            tuple(map(int, passed_over.split())),
-            int(pinned),
-        )
+        parts = zip(key.split("/"), cls._field_defaults.values(), strict=True)
+        values: list[Any] = [
+            tuple(map(int, part.split())) if default == () else int(part) for part, default in parts
+        ]
+        return cls(*values)
 
 
 @lru_cache(maxsize=4096)

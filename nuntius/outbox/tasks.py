@@ -209,6 +209,15 @@ def due_in(wait: timedelta, now: datetime) -> dict[str, datetime | None]:
     return {"run_at": now + wait, "timed_at": now, "dormant_since": now if wait > SOON else None}
 
 
+def change_line(lane: str, row_ids: Collection[int], old: Line, new: Line) -> None:
+    """The rows keep their times, and so their order. Any that is being claimed is passed over."""
+    free = select(Task.id).filter_by(lane=lane, line=old.key, claim_token=None)
+    locked = free.where(Task.id.in_(row_ids)).with_for_update(skip_locked=True)
+    if ids := run(locked).scalars().all():
+        run(update(Task).where(Task.id.in_(ids)).values(line=new.key))
+        after_commit(lambda: bell().ring({lane}))
+
+
 def withdraw(lane: str, *conditions: ColumnElement[bool]) -> Sequence[str]:
     """Remove rows that nobody has claimed, and return their subjects. None of them can now run."""
     withdrawn = delete(Task).where(Task.lane == lane, Task.claim_token.is_(None), *conditions)

@@ -117,7 +117,8 @@ def _take_back(payment: Payment, credits: int, actor: str) -> int:
     if credits > (most := _credits_standing(payment)):
         raise Invalid(("take_back", f"At most {most:,} of its credits can be taken back."))
     note = f"For {payment.reference}"
-    line = ledger.adjust_for("payment_refunded", payment.organisation, -credits, note, actor)
+    taking = ("payment_refunded", payment.organisation, -credits, note, actor)
+    line = ledger.adjust_for(*taking, undoes_payment=payment.public_id)
     if line is None:
         return 0
     payment.credits_taken -= line.amount

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 from sqlalchemy import CheckConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
+from nuntius.content.money import Currency
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import NotFound
-from nuntius.fields import LARGEST_COUNT, Input
+from nuntius.fields import LARGEST_COUNT, Input, SoldIn
 from nuntius.identity import audit
 from nuntius.ids import new_id
-from nuntius.payments.money import Currency
 
 
 class Pack(Base):
@@ -32,7 +32,7 @@ class Pack(Base):
 class NewPack(Input):
     credits: Annotated[int, Field(ge=1, le=LARGEST_COUNT)]
     price: Annotated[int, Field(ge=1, le=100 * LARGEST_COUNT)]
-    currency: Annotated[Currency, BeforeValidator(lambda typed: str(typed).strip().upper())]
+    currency: SoldIn
 
 
 _ON_SALE = select(Pack).filter_by(withdrawn_at=None)

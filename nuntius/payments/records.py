@@ -8,12 +8,12 @@ from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, false, or_, sel
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
 from nuntius.config import config
+from nuntius.content import money
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
-from nuntius.payments import money
 from nuntius.providers.payments.contract import Charge, DisputeState
 
 Unpaid = Literal["open", "abandoned", "failed", "cancelled"]

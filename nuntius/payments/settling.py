@@ -10,9 +10,10 @@ from sqlalchemy import select
 
 from nuntius import clock
 from nuntius.config import config
+from nuntius.content import money
 from nuntius.database import db, transaction
 from nuntius.identity import audit
-from nuntius.payments import gateways, letters, money, states
+from nuntius.payments import gateways, letters, states
 from nuntius.payments.records import PAID_AFTER_ALL, Payment
 from nuntius.providers.payments.contract import Finding, NotStarted, Started
 

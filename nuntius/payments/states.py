@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from nuntius import clock
 from nuntius.credit import ledger
+from nuntius.credit.lots import PaidFor
 from nuntius.database import db
 from nuntius.identity import audit
 from nuntius.payments import letters, receipts
@@ -31,7 +32,9 @@ def pay(payment: Payment, credits: int, actor: str) -> None:
     move(payment, "paid", actor)
     payment.receipt_series, payment.receipt_number, payment.seller, payment.sold_to = receipt
     payment.paid_at, payment.credits_added, payment.detail = clock.now(), credits, None
-    balance = ledger.buy(payment.organisation_id, payment.public_id, credits)
+    kept = max(0, (payment.paid_amount or 0) - payment.fee - payment.returned)
+    paid = PaidFor(kept, payment.paid_currency or payment.currency)
+    balance = ledger.buy(payment.organisation_id, payment.public_id, credits, paid)
     letters.paid(payment, balance)
 
 

@@ -6,11 +6,11 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from nuntius import clock
+from nuntius.content import money
 from nuntius.database import run, transaction
 from nuntius.identity import audit
 from nuntius.identity.audit import AuditEntry
 from nuntius.logs import log
-from nuntius.payments import money
 from nuntius.providers.payments.contract import Finding
 
 SHOWN_FOR = timedelta(days=7)

@@ -4,6 +4,8 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+from nuntius.content.money import Money
+
 Taken = Literal["yes", "no", "maybe"]
 Fault = Literal["message", "route", "account", "pace"]
 Reason = Literal["refused", "no_route", "unreachable", "throttled"]
@@ -29,6 +31,7 @@ class Answer:
     ask_again: bool = False  # this provider would know a repeat by its key
     recipient_only: bool = False  # the pace was too fast for this recipient, not for the account
     needs_staff: bool = False  # its cause is in the account, though `fault` cannot say so
+    cost: Money | None = None  # of the whole message, if the provider says
 
     def with_detail(self, detail: str) -> Self:
         reworded = copy(self)  # `dataclasses.replace` cannot call each kind's own constructor
@@ -39,8 +42,10 @@ class Answer:
 class Accepted(Answer):
     """The provider took the message."""
 
-    def __init__(self, provider_id: str | None = None, report: Any = None) -> None:
-        super().__init__("yes", provider_id=provider_id, report=report)
+    def __init__(
+        self, provider_id: str | None = None, report: Any = None, *, cost: Money | None = None
+    ) -> None:
+        super().__init__("yes", provider_id=provider_id, report=report, cost=cost)
 
 
 class Unknown(Answer):

@@ -9,7 +9,6 @@ from typing import Any
 from sqlalchemy import select
 
 from nuntius.database import run
-from nuntius.dispatch import logged
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import Product
@@ -45,8 +44,9 @@ class Activity:
                 self.texts[count.day][count.outcome] += count.texts
         self.emails = _every_day(email_log.by_day(scope))
         self.text_totals = sum(self.texts.values(), Counter[str]())
+        logs = providers.names_of_logs()
         self.real_texts = text_counts.by_outcome(
-            count for count in self.counts if count.provider != logged.DRIVER
+            count for count in self.counts if count.provider not in logs
         )
         self.email_totals = sum(self.emails.values(), Counter[str]())
 
@@ -59,7 +59,9 @@ def first_steps() -> FirstSteps:
     first_client = select(Organisation.public_id).order_by(Organisation.id).limit(1)
     evidence: Sequence[Any] = run(
         select(
-            select(ProviderAccount).filter_by(channel=providers.CHANNEL).exists(),
+            select(ProviderAccount)
+            .filter_by(channel=providers.CHANNEL, disconnected_at=None)
+            .exists(),
             select(SenderName).filter_by(state="registered").exists(),
             select(Product).exists(),
             first_client.scalar_subquery(),

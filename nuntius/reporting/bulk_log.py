@@ -11,11 +11,13 @@ from nuntius import clock, settings
 from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.identity import audit
+from nuntius.outbox import due
 from nuntius.paging import Page, page_of
-from nuntius.sms import providers
+from nuntius.sms import queue
 from nuntius.sms.bulk import follow_ups
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.bulk.follow_ups import Whom
+from nuntius.sms.destinations import choosing
 from nuntius.sms.messages import CountedAs, Message, counted_as
 
 RATE_OVER = timedelta(seconds=10)
@@ -80,38 +82,41 @@ def progress_of(batches: Sequence[Batch]) -> dict[int, Progress]:
         Message.batch_id.in_([batch.id for batch in sending]), Message.handed_at > now - RATE_OVER
     )
     handed = {row[0]: row[1] for row in run(recent.group_by(Message.batch_id))}
-    suspended, held_by = settings.suspended_clients(), _provider_hold()
+    suspended, held_by = settings.suspended_clients(), _held_by_providers()
     progress = {}
     for batch in sending:
         seconds = max(1, min(RATE_OVER, now - batch.due_at).total_seconds())
         rate = handed.get(batch.id, 0) / seconds
-        hold = "The client is suspended." if batch.organisation_id in suspended else held_by
+        hold = "The client is suspended." if batch.organisation_id in suspended else None
+        hold = hold or held_by.get(batch.id)
         progress[batch.id] = Progress(rate, batch.queued / rate if rate else None, hold)
     return progress
 
 
-def _provider_hold() -> str | None:
-    connected = providers.connected()
-    sending = providers.in_role("sending", connected)
-    if sending and sending.paused:
-        return "The sending provider is paused."
-    if sending and sending.resting_since and not providers.in_role("standby", connected):
-        return "The sending provider cannot be reached."
-    return None
+def _held_by_providers() -> dict[int, str]:
+    """Why some or all of a send's texts cannot go, by its ID."""
+    lines = [line for line in due.lines_in(queue.LANE) if line.group_id]
+    held = {}
+    for line, route in choosing.accounts_for(lines).items():
+        if route and route[0].paused:
+            held[line.group_id] = f"The provider {route[0].title} is paused."
+        elif route and all(account.resting_since for account in route):
+            held[line.group_id] = f"The provider {route[0].title} cannot be reached."
+    return held
 
 
 def breakdown(batch: Batch) -> tuple[list[Miss], Cost]:
     """Why texts went astray, commonest first, and what the send has cost."""
     keys = (Message.state, Message.reason, Message.paid_from, Message.waived)
-    query = select(*keys, func.count(), func.sum(Message.segments)).filter_by(batch_id=batch.id)
+    query = select(*keys, func.count(), func.sum(Message.credits)).filter_by(batch_id=batch.id)
     missed: dict[tuple[CountedAs, str | None], int] = {}
     paid = dict.fromkeys(Cost._fields, 0)
-    for state, reason, paid_from, waived, texts, segments in run(query.group_by(*keys)):
+    for state, reason, paid_from, waived, texts, credits in run(query.group_by(*keys)):
         if state in {"failed", "undelivered", "unknown"}:
             key = (counted_as(state, reason), reason)
             missed[key] = missed.get(key, 0) + texts
         if paid_from:
-            paid["given_back" if state == "failed" or waived else paid_from] += int(segments)
+            paid["given_back" if state == "failed" or waived else paid_from] += int(credits)
     misses = [Miss(*key, texts) for key, texts in missed.items()]
     return sorted(misses, key=lambda miss: -miss.texts), Cost(**paid)
 

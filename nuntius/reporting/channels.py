@@ -1,7 +1,7 @@
 """How each text provider is doing."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
@@ -16,6 +16,7 @@ from nuntius.reporting import spending, text_counts
 from nuntius.reporting.scope import Scope, today
 from nuntius.reporting.text_counts import Count
 from nuntius.sms import providers, queue
+from nuntius.sms.destinations import routes
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 from nuntius.sms.states import HAS_LEFT
@@ -33,11 +34,10 @@ class Channel:
     outcomes: Counter[str]  # over the days judged
     spent_a_day: float  # in the unit of its balance
     reports_stopped: bool
-    is_standing_in: bool
-
-    @property
-    def role(self) -> providers.Role | None:
-        return providers.role_of(self.provider)
+    role: routes.Role | None
+    route_count: int  # how many it is on
+    holds_texts: bool  # while it is paused, as it is first on one of them
+    stands_in_for: list[ProviderAccount]  # those before it on a route, all of them resting
 
     @property
     def callback_url(self) -> str:
@@ -66,22 +66,41 @@ def every(counts: Sequence[Count] | None = None) -> list[Channel]:
     assert week.first_day
     counts = text_counts.within(week) if counts is None else counts
     connected, silent = providers.connected(), _with_reports_stopped()
-    sending = providers.in_role("sending", connected)
-    needs_standby = bool(sending and sending.resting_since and not sending.paused)
+    current = routes.current()
+    stood_in_for = _stood_in_for(current, connected.values())
     channels = []
-    for driver, provider in connected.items():
-        own = [each for each in counts if each.provider == driver and each.day >= week.first_day]
-        standing_in = (
-            needs_standby and providers.role_of(provider) == "standby" and not provider.paused
+    for name, provider in connected.items():
+        own = [each for each in counts if each.provider == name and each.day >= week.first_day]
+        spent = _daily(own) if provider.balance_unit == "texts" else spending.a_day(name)
+        channels.append(
+            Channel(
+                *(provider, text_counts.by_outcome(own), spent, name in silent),
+                role=current.role_of(provider.id),
+                route_count=current.in_use[provider.id],
+                holds_texts=provider.id in current.tried_first,
+                stands_in_for=list(stood_in_for[provider.id]),
+            )
         )
-        outcomes = text_counts.by_outcome(own)
-        spent = _daily(own) if provider.balance_unit == "texts" else spending.a_day(driver)
-        channels.append(Channel(provider, outcomes, spent, driver in silent, standing_in))
-    return sorted(channels, key=lambda each: ("sending", "standby", None).index(each.role))
+    order = (*routes.ROLES, None)
+    return sorted(channels, key=lambda each: (order.index(each.role), not each.route_count))
+
+
+def _stood_in_for(
+    current: routes.Routes, connected: Iterable[ProviderAccount]
+) -> defaultdict[int, dict[ProviderAccount, None]]:
+    by_id = {account.id: account for account in connected}
+    found: defaultdict[int, dict[ProviderAccount, None]] = defaultdict(dict)
+    for ids in {route.account_ids for route in current.by_scope.values()}:
+        route = [by_id[id_] for id_ in ids if id_ in by_id]
+        well = next((it for it in route if not (it.paused or it.resting_since)), None)
+        if well and not route[0].paused:
+            resting = (it for it in route[: route.index(well)] if not it.paused)
+            found[well.id] |= dict.fromkeys(resting)
+    return found
 
 
 def can_move(channels: Sequence[Channel]) -> bool:
-    return any(each.role == "sending" and not each.provider.paused for each in channels)
+    return any(each.holds_texts and not each.provider.paused for each in channels)
 
 
 def texts_due() -> int:

@@ -8,12 +8,13 @@ from sqlalchemy.orm import joinedload
 from nuntius.database import db
 from nuntius.errors import NotFound
 from nuntius.sms.senders.sender_names import SenderName
+from nuntius.sms.senders.sender_requests import IN_PLAY
 
 _WITH_CLIENTS = select(SenderName).options(joinedload(SenderName.organisation))
 
 
 def in_play() -> Sequence[SenderName]:
-    query = _WITH_CLIENTS.where(SenderName.state.not_in(["replaced", "withdrawn"]))
+    query = IN_PLAY.options(joinedload(SenderName.organisation))
     return db.session.scalars(query.order_by(SenderName.provider, SenderName.id)).all()
 
 

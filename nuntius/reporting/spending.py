@@ -1,4 +1,4 @@
-"""How fast a balance in money is falling, since providers do not say what a text costs."""
+"""How fast a balance in money is falling."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -32,9 +32,9 @@ def note_balances() -> None:
             db.session.merge(reading)
 
 
-def a_day(driver: str) -> float:
+def a_day(account: str) -> float:
     """Only falls count, so a top-up hides nothing. 0 if it is too soon to say."""
-    query = select(BalanceReading.at, BalanceReading.amount).filter_by(provider=driver)
+    query = select(BalanceReading.at, BalanceReading.amount).filter_by(provider=account)
     readings = run(query.order_by(BalanceReading.at)).all()
     span: timedelta = readings[-1].at - readings[0].at if readings else timedelta()
     if span < ENOUGH_TO_JUDGE:

@@ -30,8 +30,9 @@ from nuntius.database import Base, Id, run, transaction
 from nuntius.dispatch.logged import LOGGED
 from nuntius.reporting.indexes import IS_QUEUED_SINGLY, is_in
 from nuntius.reporting.scope import Scope, day_of_slot, slot_of
+from nuntius.sms import providers
 from nuntius.sms.bulk.batches import Batch
-from nuntius.sms.messages import IS_LOGGED, Message, is_counted_as, is_logged
+from nuntius.sms.messages import IS_LOGGED, Message, is_counted_as
 
 COMMITTED_WITHIN = timedelta(minutes=1)  # of the time that a transaction writes in `settled_at`
 
@@ -82,7 +83,7 @@ def within(scope: Scope) -> list[Count]:
     """By the scope's client and days alone. Several counts may share a day and an outcome."""
     mark, stored = _stored(scope)
     read = [count for _, count in _counted(_not_in_the_totals(scope, mark))]
-    return stored + _queued_in_bulk(scope) + list(map(_as_shown, read))
+    return stored + _queued_in_bulk(scope) + _as_shown(read)
 
 
 def spans_within(scope: Scope) -> dict[str, Span]:
@@ -178,11 +179,14 @@ def _stored(scope: Scope) -> tuple[datetime, list[Count]]:
     )
     rows = run(select(Mark.at, totals).outerjoin_from(Mark, totals, true())).all()
     counts = (Count._make((*row[1:4], *map(int, row[4:]))) for row in rows if row.day)
-    return rows[0].at, list(map(_as_shown, counts))
+    return rows[0].at, _as_shown(counts)
 
 
-def _as_shown(count: Count) -> Count:
-    return count._replace(outcome=LOGGED) if is_logged(count.outcome, count.provider) else count
+def _as_shown(counts: Iterable[Count]) -> list[Count]:
+    logged = {(name, "delivered") for name in providers.names_of_logs()}
+    return [
+        it._replace(outcome=LOGGED) if (it.provider, it.outcome) in logged else it for it in counts
+    ]
 
 
 def _counted(parts: Iterable[ColumnElement[bool]]) -> list[tuple[int, Count]]:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import joinedload
 
 from nuntius import clock, restores, settings
 from nuntius.config import config
+from nuntius.content import money
 from nuntius.database import db, run
 from nuntius.dispatch import quotas
 from nuntius.dispatch.accounts import EVERY_PRODUCT
@@ -20,7 +21,7 @@ from nuntius.mail import mailers, routes
 from nuntius.notifications import channels as notification_channels
 from nuntius.outbox import set_aside, timed
 from nuntius.outbox.tasks import Task
-from nuntius.payments import gateways, money, packs, records, strays
+from nuntius.payments import gateways, packs, records, strays
 from nuntius.reporting import account_health, failing_accounts, pumping
 from nuntius.reporting.channels import Channel
 from nuntius.reporting.origins import OWN_SERVERS
@@ -84,15 +85,18 @@ def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
     if not channels and run(select(Message.id).limit(1)).first():
         advice = "Every text fails until one is."
         yield Trouble("no_provider", "bad", "No text provider is connected", advice, "channels")
+    elif channels and not any(channel.route_count for channel in channels):
+        advice = "Every text fails until a provider is made the sending one, or is given a route."
+        yield Trouble("no_route", "bad", "Texts have no route", advice, "channels")
 
 
 def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trouble]:
-    provider, name = channel.provider, channel.provider.driver.title()
-    if channel.role is None:
+    provider, name = channel.provider, channel.provider.title
+    if not channel.route_count:
         return
 
     def trouble(kind: str, tone: Literal["bad", "warn"], title: str, advice: str) -> Trouble:
-        return Trouble(f"{kind}:{provider.driver}", tone, title, advice, "channels")
+        return Trouble(f"{kind}:{provider.name}", tone, title, advice, "channels")
 
     if not provider.is_real and config().env != "development" and settings.current().charge_texts:
         advice = "Log only writes them to a file. Connect a real provider to refund them."
@@ -100,11 +104,11 @@ def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trou
     if provider.awaits_sender_name:
         advice = "It has taken over from Log. Texts wait until you record the company’s name at it."
         yield trouble("unnamed", "bad", f"{name} needs a sender name", advice)
-    elif provider.paused and channel.role == "sending":
+    elif provider.paused and channel.holds_texts:
         yield trouble("paused", "warn", f"{name} is paused", "Texts wait until it is resumed.")
     elif provider.resting_since:
-        covered = any(each.is_standing_in and each is not channel for each in channels)
-        meanwhile = "The standby is sending in its place." if covered else "Texts are waiting."
+        covering = [each.provider.title for each in channels if provider in each.stands_in_for]
+        meanwhile = f"{covering[0]} is sending in its place." if covering else "Texts are waiting."
         said = f"{meanwhile} {provider.last_error or ''}".strip()
         yield trouble("down", "bad", f"{name} is not taking texts", said)
     if channel.is_low:

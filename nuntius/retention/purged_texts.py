@@ -1,6 +1,6 @@
 """What is left of purged texts: enough for `verify` to go on proving the counts and the money."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
@@ -20,7 +20,11 @@ _KEPT = (
     "waived",
     "state",
     "used_on",
+    "booked_in",
+    "provider",
+    "cost_currency",
 )
+_SUMMED = ("segments", "credits", "cost")
 
 
 class PurgedTexts(Base):
@@ -35,22 +39,23 @@ class PurgedTexts(Base):
     waived: Mapped[bool] = mapped_column(server_default=false())
     state: Mapped[str]
     used_on: Mapped[date | None]
+    booked_in: Mapped[str | None]
+    provider: Mapped[str | None]
+    cost_currency: Mapped[str | None]
     texts: Mapped[int]
     segments: Mapped[int]
+    credits: Mapped[int] = mapped_column(server_default="0")
+    cost: Mapped[int] = mapped_column(server_default="0")
 
 
 def fold_away(which: ColumnElement[bool]) -> Sequence[str]:
     """Delete these texts, keep their totals, and return their public IDs."""
-    columns = (Message.public_id, Message.segments, *(getattr(Message, name) for name in _KEPT))
+    columns = (getattr(Message, name) for name in (*_KEPT, *_SUMMED, "public_id"))
     gone = run(delete(Message).where(which).returning(*columns)).all()
-    texts: Counter[tuple[object, ...]] = Counter()
-    segments: Counter[tuple[object, ...]] = Counter()
+    sums: defaultdict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
     for text in gone:
-        texts[text[2:]] += 1
-        segments[text[2:]] += text.segments
-    totals = [
-        dict(zip(_KEPT, alike, strict=True), texts=texts[alike], segments=segments[alike])
-        for alike in texts
-    ]
+        amounts = {name: getattr(text, name) or 0 for name in _SUMMED}
+        sums[text[: len(_KEPT)]].update(amounts, texts=1)
+    totals = [dict(zip(_KEPT, alike, strict=True), **sums[alike]) for alike in sums]
     insert_many(PurgedTexts, totals)
     return [text.public_id for text in gone]

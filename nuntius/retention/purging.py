@@ -1,6 +1,6 @@
 """Deleting what is past its days, in steps so small that no send waits long for one.
 
-Nothing that is still to be sent is deleted. Ledger lines, usage totals and block history are kept.
+Nothing that is still to be sent is deleted. Ledger lines, totals and block history are kept.
 """
 
 import time
@@ -9,11 +9,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock, settings
-from nuntius.database import run
+from nuntius.database import run, transaction
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.idempotency_keys import UsedKey
 from nuntius.identity.submissions import Submission
 from nuntius.mail import bodies, emails
@@ -48,6 +49,7 @@ def purge() -> dict[str, int]:
     mailed_by = now - timedelta(days=in_force.product_email_days)
     # The other kinds of count are few, and start again in place.
     _in_steps(CodeCount.ends_at, CodeCount.kind == "number", CodeCount.ends_at < now)
+    _forget_disconnected_settings(now - REPORTS_KEPT_FOR)
     return {
         "texts": _texts(now - timedelta(days=in_force.message_days)),
         "emails": _in_steps(Email.id, Email.finished_at < mailed_by, remove=_emails, step=100),
@@ -57,6 +59,13 @@ def purge() -> dict[str, int]:
         "webhook_events": _webhook_events(now - REPORTS_KEPT_FOR),
         "form_presses": _in_steps(Submission.fingerprint, Submission.at < now - REPORTS_KEPT_FOR),
     }
+
+
+@transaction()
+def _forget_disconnected_settings(cutoff: datetime) -> None:
+    """By now, no report is still to come that would be verified with them."""
+    long_gone = update(ProviderAccount).where(ProviderAccount.disconnected_at < cutoff)
+    run(long_gone.values(sealed_settings=None))
 
 
 def _in_steps(

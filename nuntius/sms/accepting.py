@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any
 
 from nuntius import clock
-from nuntius.callers import Acting
-from nuntius.content.numbers import country_of
+from nuntius.callers import Acting, Client
+from nuntius.content.numbers import Number
 from nuntius.content.wording import Finished
 from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
@@ -23,6 +23,7 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, URGENT, Line
 from nuntius.outbox.tasks import NewTask, Task
 from nuntius.sms import messages, queue, states
+from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Kind, Message
 from nuntius.sms.pumping import caps, countries
 from nuntius.sms.requests import TextRequest
@@ -37,7 +38,7 @@ class Draft:
 
     request: TextRequest
     kind: Kind
-    to: str
+    to: Number
     words: Words
     links: Mapping[str, str]
     due_at: datetime
@@ -71,6 +72,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     Returns the columns of its `Message`: making the object would be a tenth of the work.
     """
     now, finished = clock.now(), draft.words.finished
+    credits = prices.for_client(acting.client).credits(draft.to, draft.words.segments)
     row: dict[str, Any] = {
         "public_id": new_id("msg"),
         "organisation_id": acting.client.id,
@@ -80,12 +82,14 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "reference": draft.request.reference,
         "correlation_id": correlation_id(),
         "leg_of": draft.leg and draft.leg.delivery_id,
-        "recipient": draft.to,
+        "recipient": draft.to.e164,
+        "country": draft.to.country,
         "template": draft.request.template,
         "title": draft.request.title,
         "text": finished.blanked,
         "held_secret": bool(finished.secrets),
         "segments": draft.words.segments,
+        "credits": credits,
         "month": clock.month_of(now),
         "paid_from": None,
         "reason": None,
@@ -93,12 +97,13 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "created_at": now,
         "due_at": max(draft.due_at, now),
     }
-    paid = _pay(acting, draft, row["month"], Cost(row["public_id"], draft.words.segments))
+    paid = _pay(acting, draft, row["month"], Cost(row["public_id"], credits))
     if isinstance(paid, TurnedDown):
         row |= {"state": "failed", "reason": paid.reason, "detail": paid.detail, "settled_at": now}
     else:
         row |= {"state": "queued", "paid_from": paid}
-        enqueue(row, draft.expires_at, seal(finished) if finished.secrets else None, draft.leg)
+        secret = seal(finished) if finished.secrets else None
+        enqueue(acting.client, row, draft.expires_at, secret, draft.leg)
     links.keep(acting.client.id, draft.links)  # staff may resend one that was turned down
     insert_many(Message, [row])
     return row
@@ -110,27 +115,29 @@ def _pay(
     if draft.kind == "code":
         if acting.client.settings.suspended:
             return charging.SUSPENDED
-        caps.hold(acting, draft.to)
+        caps.hold(acting, draft.to.e164)
         return None
     paid = charging.charge(acting.client, month, [cost])
     if isinstance(paid, TurnedDown):
         return paid
-    countries.count(acting.client, {country_of(draft.to): 1})
+    countries.count(acting.client, {draft.to.country: 1})
     return paid[0]
 
 
 def enqueue(
+    client: Client,
     row: Mapping[str, Any],
     expires_at: datetime,
     secret: str | None = None,
     leg: DeliveryRef | None = None,
 ) -> None:
     priority = URGENT if row["kind"] == "code" else BULK if leg and leg.in_crowd else SINGLE
+    line = Line(row["organisation_id"], row["product_id"] or NO_PRODUCT, priority)
     tasks.add(
         NewTask(
             queue.LANE,
             row["public_id"],
-            Line(row["organisation_id"], row["product_id"] or NO_PRODUCT, priority),
+            routes.of_edition(client.edition).line_for(line, row["recipient"], row["country"]),
             run_at=row["due_at"],
             expires_at=expires_at,
             correlation_id=row["correlation_id"],

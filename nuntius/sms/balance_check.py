@@ -10,26 +10,26 @@ from nuntius.logs import log
 from nuntius.providers import deadline
 from nuntius.providers.sms.contract import Account, Balance, NoAnswer, TextDriver
 from nuntius.providers.sms.registry import DRIVERS
-from nuntius.sms import connecting, providers
-from nuntius.sms.connecting import Connection
+from nuntius.sms import providers
+from nuntius.sms.connecting import Connection, Target
 
 
-def try_typed(driver: str, connection: Connection) -> Balance | None:
+def try_typed(target: Target, connection: Connection) -> Balance | None:
     """Credentials as typed, over those saved. None of them is kept. Raises NoAnswer."""
-    typed = (connecting.credentials_for(driver, connection), connection.base_url or None)
-    saved = providers.connected().get(driver)
-    if saved and typed == (connecting.saved_credentials(driver), saved.base_url):
-        return try_saved(driver)
+    typed = (target.credentials_for(connection), connection.base_url or None)
+    saved = providers.connected().get(target.name)
+    if saved and typed == (target.saved_credentials, saved.base_url):
+        return try_saved(target.name)
     release_connection()  # no connection waits on a provider
-    return _balance_at(DRIVERS[driver](Account(typed[0], config().data_dir, typed[1])))
+    return _balance_at(DRIVERS[target.driver](Account(typed[0], config().data_dir, typed[1])))
 
 
-def try_saved(driver: str) -> Balance | None:
+def try_saved(name: str) -> Balance | None:
     """The account's health follows the outcome. Raises NoAnswer."""
-    provider = providers.find(driver)
+    provider = providers.find(name)
     note = partial(health.note_connection_test, provider.id, provider.sealed_settings)
     try:
-        balance = _note_balance(driver)
+        balance = _note_balance(name)
     except NoAnswer as error:
         note(str(error))
         raise
@@ -37,12 +37,12 @@ def try_saved(driver: str) -> Balance | None:
     return balance
 
 
-def _note_balance(driver: str) -> Balance | None:
-    loaded = providers.load_driver(providers.find(driver))
+def _note_balance(name: str) -> Balance | None:
+    loaded = providers.load_driver(providers.find(name))
     release_connection()
     if balance := _balance_at(loaded):
         with transaction():
-            provider = providers.find(driver)
+            provider = providers.find(name)
             provider.balance, provider.balance_unit = str(balance.amount), balance.unit
             provider.balance_at = clock.now()
     return balance
@@ -54,8 +54,8 @@ def _balance_at(driver: TextDriver) -> Balance | None:
 
 
 def note_balances() -> None:
-    for driver in providers.connected():
+    for name in providers.connected():
         try:
-            _note_balance(driver)
+            _note_balance(name)
         except NoAnswer as error:
-            log.warning("balance_unread", provider=driver, cause=str(error))
+            log.warning("balance_unread", provider=name, cause=str(error))

@@ -9,10 +9,10 @@ from sqlalchemy import bindparam, func, select
 
 from nuntius.blocklist.entries import Blocked
 from nuntius.content.wording import Finished
-from nuntius.database import Prepared, among
-from nuntius.dispatch import retries
+from nuntius.database import Prepared, among, read_cache
+from nuntius.dispatch import retries, routing
 from nuntius.dispatch.accounts import ProviderAccount
-from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop, Wait
+from nuntius.dispatch.channel import Channel, Go, Move, Outcome, Sender, Stop, Wait
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
 from nuntius.outbox.lines import SINGLE, URGENT, Line
 from nuntius.outbox.tasks import Claim
@@ -21,6 +21,7 @@ from nuntius.providers.contract import Answer
 from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, TextDriver
 from nuntius.sms import accepting, providers, queue, second_tries, states
 from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.destinations import choosing, costs, routes
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 from nuntius.sms.senders.sender_names import Names
@@ -29,6 +30,7 @@ from nuntius.vault import Unreadable
 
 CODE_RAN_OUT = Stop("too_late", "The code ran out before it could be sent.")
 WAITED_AN_HOUR = Stop("too_late", "It was still waiting an hour after it was due.")
+NO_ROUTE = Stop("no_route", "No route covers this number.")
 NO_SENDER = Stop("no_sender", "There is no registered sender name that this text may use.")
 SECRET_LOST = Stop("secret_lost", "Its secret words are under a key that is no longer listed.")
 
@@ -36,6 +38,7 @@ SECRET_LOST = Stop("secret_lost", "Its secret words are under a key that is no l
 class _Text(NamedTuple):
     public_id: str
     recipient: str
+    country: str
     text: str
     leg_of: int | None
     resend_of: str | None
@@ -44,7 +47,8 @@ class _Text(NamedTuple):
 
 
 _QUEUED = Prepared(
-    select(Message.public_id, Message.recipient, Message.text, Message.leg_of, Message.resend_of)
+    select(Message.public_id, Message.recipient, Message.country, Message.text)
+    .add_columns(Message.leg_of, Message.resend_of)
     .add_columns(Batch.cancelled_at.is_not(None), Batch.paused_at.is_not(None))
     .outerjoin(Batch)
     .where(among(Message.public_id, "messages"), Message.state == "queued")
@@ -60,6 +64,7 @@ class TextChannel(Channel[OutgoingText]):
     lane = queue.LANE
     retries = retries.for_messages(queue.LONGEST_WAIT)
     no_account = Stop("no_provider", "No text provider is connected.")
+    holds_out_for = choosing.KEEPS_ITS_NAME_FOR
     out_of_reach = Stop("unreachable", "The provider could not be reached for an hour.")
 
     def __init__(self, hooks: DeliveryHooks) -> None:
@@ -67,21 +72,7 @@ class TextChannel(Channel[OutgoingText]):
         self._has_one_wording = lru_cache(maxsize=256)(_has_one_wording)
 
     def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
-        """The sending provider, and then the standby if it has a sender name for the line."""
-        connected = providers.as_they_stand()
-        sending, standby = (providers.in_role(role, connected) for role in providers.ROLES)
-        routes = {line: [sending] if sending else [] for line in lines}
-        if sending and standby and not standby.paused:
-            # Names are read only for the lines that could come to the standby.
-            moving = [
-                it for it in lines if sending.resting_since or it.refused_by or it.passed_over
-            ]
-            names = (
-                Names(standby.name, {line.organisation_id for line in moving}) if moving else None
-            )
-            for line in moving:
-                routes[line] += [standby] if names and names.for_line(line) else []
-        return routes
+        return choosing.accounts_for(lines)
 
     def sender(self, account: ProviderAccount) -> Sender[OutgoingText]:
         return Sender(partial(_send, providers.load_driver(account)))
@@ -95,15 +86,14 @@ class TextChannel(Channel[OutgoingText]):
 
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[OutgoingText] | Stop | Wait]:
-        found = map(_Text._make, _QUEUED.run({"messages": [claim.subject for claim in claims]}))
-        texts = {text.public_id: text for text in found}
-        names = Names(account.name, {claim.line.organisation_id for claim in claims})
+    ) -> Mapping[str, Go[OutgoingText] | Stop | Wait | Move]:
+        texts = _still_queued(claims)
+        moves, names = _moves(claims, texts), Names({it.line.organisation_id for it in claims})
         blocked = Blocked("sms", {text.recipient for text in texts.values()})
         stops = self._no_longer_wanted(texts.values())
         callback_url = providers.callback_url(account)
 
-        def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait:
+        def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait | Move:
             if not text.recipient:
                 return ERASED
             if text.is_cancelled:
@@ -116,19 +106,18 @@ class TextChannel(Channel[OutgoingText]):
                 return queue.BLOCKED
             if (valid_for := _valid_for(claim)) is not None and valid_for < 1:
                 return CODE_RAN_OUT
-            if (sender := names.for_line(claim.line)) is None:
-                # A standby that has just lost the name leaves the text to the sending provider.
-                return (
-                    Wait(claim.claimed_at + timedelta(seconds=1)) if account.position else NO_SENDER
-                )
-            try:
-                words = accepting.unseal(claim.secret) if claim.secret else Finished(text.text)
-            except Unreadable:
-                return SECRET_LOST
-            outgoing = (claim.subject, text.recipient, sender, words.real, callback_url, valid_for)
-            return Go(partial(OutgoingText, *outgoing), words.secrets, text.leg_of, sender)
+            if text.public_id in moves:
+                return moves[text.public_id]
+            if (sender := names.for_line(account.name, claim.line)) is None:
+                return _without_a_name(claim, names)
+            return _go(claim, text, sender, callback_url, valid_for)
 
         return {it.subject: verdict(it, texts[it.subject]) for it in claims if it.subject in texts}
+
+    def check_unroutable(self, claims: Sequence[Claim]) -> Mapping[str, Stop | Move]:
+        is_any = any(account.is_connected for account in providers.as_they_stand().values())
+        stops = {claim.subject: NO_ROUTE if is_any else self.no_account for claim in claims}
+        return {**stops, **_moves(claims, _still_queued(claims))}
 
     def _no_longer_wanted(self, texts: Collection[_Text]) -> dict[str, Stop]:
         """By ID: notifications' texts that no longer hold, and copies that have been overtaken."""
@@ -139,6 +128,47 @@ class TextChannel(Channel[OutgoingText]):
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         states.apply([_change(outcome) for outcome in outcomes if outcome.state != "waiting"])
+
+
+def _still_queued(claims: Sequence[Claim]) -> dict[str, _Text]:
+    found = map(_Text._make, _QUEUED.run({"messages": [claim.subject for claim in claims]}))
+    return {text.public_id: text for text in found}
+
+
+def _moves(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Move]:
+    """For those whose route has changed since they joined their line."""
+
+    def by(current: routes.Routes) -> dict[str, Move]:
+        return {
+            claim.subject: Move(line)
+            for claim in claims
+            if (text := texts.get(claim.subject)) and text.recipient
+            if (line := current.line_for(claim.line, text.recipient, text.country)) != claim.line
+        }
+
+    if not by(routes.current()):
+        return {}
+    read_cache.read_afresh()  # or a text that took a new route could be moved back to the old one
+    return by(routes.current())
+
+
+def _go(
+    claim: Claim, text: _Text, sender: str, callback_url: str, valid_for: int | None
+) -> Go[OutgoingText] | Stop:
+    try:
+        words = accepting.unseal(claim.secret) if claim.secret else Finished(text.text)
+    except Unreadable:
+        return SECRET_LOST
+    outgoing = (claim.subject, text.recipient, sender, words.real, callback_url, valid_for)
+    return Go(partial(OutgoingText, *outgoing), words.secrets, text.leg_of, sender)
+
+
+def _without_a_name(claim: Claim, names: Names) -> Stop | Wait:
+    """An account that has just lost the name leaves the text to one that has it."""
+    route = routing.candidates(claim.line, choosing.on_routes([claim.line])[claim.line])
+    if any(names.for_line(account.name, claim.line) for account in route):
+        return Wait(claim.claimed_at + timedelta(seconds=1))
+    return NO_SENDER
 
 
 def _has_one_wording(batch_id: int) -> bool:
@@ -177,4 +207,5 @@ def _change(outcome: Outcome) -> Change:
         provider_id=answer.provider_id if answer else None,
         hand_over=None if never_left else over,
         only_if_handed_at=over.at if over and outcome.is_late else None,
+        cost=costs.as_reported(answer.cost) if answer else None,
     )

@@ -1,24 +1,28 @@
-"""What staff do with a provider: connect it, choose its role, and pause it."""
+"""What staff do with a text provider's account: connect it, pause it, and disconnect it."""
 
-from typing import Annotated
+import re
+from typing import Annotated, NamedTuple
 
 from pydantic import Field, StringConstraints, WrapValidator
 
-from nuntius.config import WebAddress, config
+from nuntius import clock, editions
+from nuntius.config import WebAddress
 from nuntius.database import db, transaction
-from nuntius.dispatch import accounts, credentials, health, logged
+from nuntius.dispatch import credentials, health
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.credentials import Values
-from nuntius.errors import Conflict, Invalid
+from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.providers.sms import contract
 from nuntius.providers.sms.registry import DRIVERS
 from nuntius.sms import providers, taking_over
-from nuntius.sms.providers import Role
+from nuntius.sms.destinations import route_changes, routes
 from nuntius.sms.senders import readiness, sender_requests
 
 _FIRST_LIMITS = {"per_second": 20, "in_flight": 32, "group_size": 1}
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")  # it is part of the callback address
+_MOST_ROUTES_NAMED = 3
 
 Credential = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~]{0,1000}$")]
 Address = Annotated[WebAddress, WrapValidator(lambda typed, check: typed and check(typed))]
@@ -34,113 +38,127 @@ class Connection(Input):
     group_size: Annotated[int, Field(ge=1, le=100)] | None = None
 
 
-def fields_of(driver: str) -> tuple[contract.Field, ...]:
-    providers.require_driver(driver)
-    return DRIVERS[driver].fields
+class Target(NamedTuple):
+    """An account that is about to be connected or changed."""
+
+    name: str
+    driver: str
+
+    @property
+    def stored(self) -> ProviderAccount | None:
+        """Even if it has been disconnected, since a name is for ever one account's."""
+        return providers.ever_connected().get(self.name)
+
+    @property
+    def fields(self) -> tuple[contract.Field, ...]:
+        return DRIVERS[self.driver].fields
+
+    @property
+    def takes_groups(self) -> bool:
+        return issubclass(DRIVERS[self.driver], contract.GroupingDriver)
+
+    @property
+    def saved_credentials(self) -> Values:
+        stored = self.stored
+        is_connected = stored is not None and stored.is_connected
+        return credentials.readable(stored.sealed_settings if stored and is_connected else None)
+
+    def missing_fields(self, given: Values) -> list[contract.Field]:
+        return credentials.missing(self.fields, {**self.saved_credentials, **given})
+
+    def credentials_for(self, connection: Connection) -> Values:
+        """Those typed, over those saved. Raises Invalid."""
+        stored, typed = self.stored, connection.credentials
+        is_moving = bool(stored and connection.base_url not in (None, stored.base_url or ""))
+        return credentials.complete(
+            self.driver, self.fields, self.saved_credentials, typed, is_moving=is_moving
+        )
 
 
-def takes_groups(driver: str) -> bool:
-    return issubclass(DRIVERS[driver], contract.GroupingDriver)
+def target(driver_or_name: str, name: str | None = None) -> Target:
+    """A driver and a name for its account, which is the driver's unless given. Or a name alone."""
+    known = providers.ever_connected()
+    if name is None and (account := known.get(providers.as_stored(driver_or_name))):
+        driver_or_name, name = account.driver, account.name
+    if (driver := driver_or_name) not in DRIVERS:
+        raise NotFound(DRIVERS.why_missing(driver))
+    name = driver if name is None or name == driver else providers.as_stored(name)
+    if name in known and known[name].driver != driver:
+        raise Invalid(("name", f"{name} is the name of a {known[name].driver} account."))
+    if name not in known and name != driver:
+        if name in DRIVERS:
+            raise Invalid(("name", f"{name} is the name of another driver."))
+        if not _NAME.fullmatch(name):
+            raise Invalid(("name", "Use up to 40 letters, digits, dashes and underscores."))
+    return Target(name, driver)
 
 
-def saved_credentials(driver: str) -> Values:
-    provider = accounts.named(providers.CHANNEL, driver)
-    return credentials.readable(provider.sealed_settings if provider else None)
-
-
-def missing_fields(driver: str, given: Values) -> list[contract.Field]:
-    return credentials.missing(fields_of(driver), {**saved_credentials(driver), **given})
-
-
-def credentials_for(driver: str, connection: Connection) -> Values:
-    """Those typed, over those saved. Raises Invalid."""
-    provider, saved = accounts.named(providers.CHANNEL, driver), saved_credentials(driver)
-    is_moving = bool(provider and connection.base_url not in (None, provider.base_url or ""))
-    return credentials.complete(
-        driver, fields_of(driver), saved, connection.credentials, is_moving=is_moving
+@editions.changing()
+def connect(wanted: Target, connection: Connection, actor: str) -> ProviderAccount:
+    wanted = target(wanted.driver, wanted.name)  # again, now that no other can be connecting
+    values = wanted.credentials_for(connection)
+    if (connection.group_size or 1) > 1 and not wanted.takes_groups:
+        raise Invalid(("group_size", f"{wanted.driver} takes one recipient in a request."))
+    is_new, had_a_real_one = (
+        wanted.name not in providers.connected(),
+        providers.has_had_a_real_one(),
     )
-
-
-@transaction()
-def connect(driver: str, connection: Connection, actor: str) -> ProviderAccount:
-    values = credentials_for(driver, connection)
-    if (connection.group_size or 1) > 1 and not takes_groups(driver):
-        raise Invalid(("group_size", f"{driver} takes one recipient in a request."))
-    connected = providers.connected()
-    provider = connected.get(driver)
-    before = _described(provider) if provider else None
-    if provider is None:
-        provider = ProviderAccount(
-            channel=providers.CHANNEL,
-            name=driver,
-            driver=driver,
-            position=None if providers.in_role("sending", connected) else 0,
-            **_FIRST_LIMITS,
-        )
-        sender_requests.open_requests_at(driver)
-        if list(connected) == [logged.DRIVER]:
-            taking_over.take_over(provider, connected[logged.DRIVER], actor)
-    credentials.save(provider, values)
+    account = wanted.stored or ProviderAccount(
+        channel=providers.CHANNEL, **wanted._asdict(), **_FIRST_LIMITS
+    )
+    before = None if is_new else _described(account)
+    if is_new:
+        account.disconnected_at = account.base_url = None
+    credentials.save(account, values)
     for name, value in connection.model_dump(exclude={"credentials"}, exclude_none=True).items():
-        setattr(provider, name, value or None)
-    db.session.add(provider)
-    after = _described(provider) | {"credentials_set": sorted(connection.credentials)}
-    action = "provider.changed" if before else "provider.connected"
-    audit.record(actor, action, driver, before=before, after=after)
-    return provider
+        setattr(account, name, value or None)
+    db.session.add(account)
+    db.session.flush()
+    if is_new:
+        sender_requests.open_requests_at(account.name)
+        if account.is_real and not had_a_real_one and len(providers.ever_connected()) > 1:
+            taking_over.take_over(account, actor)
+        elif not routes.current().by_scope and (account.is_real or route_changes.log_may_send()):
+            route_changes.store(routes.USUAL, [account])
+    after = _described(account) | {"credentials_set": sorted(connection.credentials)}
+    action = "provider.connected" if is_new else "provider.changed"
+    audit.record(actor, action, account.name, before=before, after=after)
+    return account
+
+
+def why_it_must_stay(account: ProviderAccount) -> str | None:
+    through = routes.current().through(account.id)
+    if not through:
+        return None
+    named = "; ".join(route_changes.in_words(it.scope) for it in through[:_MOST_ROUTES_NAMED])
+    more = len(through[_MOST_ROUTES_NAMED:])
+    others = f"; and {more:,} more" if more else ""
+    return f"{account.title} is on the route for {named}{others}. Change or remove that first."
+
+
+@editions.changing()
+def disconnect(name: str, actor: str) -> None:
+    """It keeps its settings for a time, since its texts' reports are verified with them."""
+    account = providers.find(name)
+    if why := why_it_must_stay(account):
+        raise Conflict(why)
+    account.disconnected_at, account.paused, account.awaits_sender_name = clock.now(), False, False
+    sender_requests.withdraw_requests_at(account.name)
+    audit.record(actor, "provider.disconnected", account.name, before=_described(account))
 
 
 @transaction()
-def give_role(driver: str, role: Role | None, actor: str) -> None:
-    """Whichever provider had the role loses it."""
-    provider = providers.find(driver)
-    if providers.role_of(provider) == "sending" and role != "sending":
-        raise Conflict(f"{driver} is the sending provider. Use another one first.")
-    if role and role != providers.role_of(provider):
-        _require_fit_for(role, provider)
-    before = {"role": providers.role_of(provider)}
-    if role and (holder := providers.in_role(role, providers.connected())):
-        holder.position = None
-        db.session.flush()
-    provider.position = providers.ROLES.index(role) if role else None
-    audit.record(actor, "provider.role", driver, before=before, after={"role": role})
-
-
-def _require_fit_for(role: Role, provider: ProviderAccount) -> None:
-    if not provider.is_real and (role == "standby" or config().env != "development"):
-        raise Conflict(
-            "log sends nothing, so it cannot stand in for a real provider. To hold texts, pause."
-        )
-    sending = providers.in_role("sending", providers.connected())
-    if role == "sending" and sending:
-        _refuse_for_want_of(
-            readiness.name_lacking(provider, sending)
-            or readiness.names_lacking_for_waiting_texts(provider, sending),
-            provider,
-        )
-
-
-def _refuse_for_want_of(lacking: str | None, provider: ProviderAccount) -> None:
-    if lacking:
-        raise Conflict(
-            f"{provider.name.title()} lacks {lacking}, so texts would fail."
-            " Record what it has registered first."
-        )
-
-
-@transaction()
-def pause(driver: str, paused: bool, actor: str) -> None:
-    provider = providers.find(driver)
-    before = {"paused": provider.paused}
-    if provider.awaits_sender_name and not paused:
-        _refuse_for_want_of(readiness.name_lacking(provider, None), provider)
-    provider.paused, provider.awaits_sender_name = paused, False
+def pause(name: str, paused: bool, actor: str) -> None:
+    account = providers.find(name)
+    before = {"paused": account.paused}
+    if account.awaits_sender_name and not paused:
+        readiness.require_names([account])
+    account.paused, account.awaits_sender_name = paused, False
     if not paused:
-        health.end_rest(provider)
+        health.end_rest(account)
     action = "provider.paused" if paused else "provider.resumed"
-    audit.record(actor, action, driver, before=before, after={"paused": paused})
+    audit.record(actor, action, account.name, before=before, after={"paused": paused})
 
 
-def _described(provider: ProviderAccount) -> dict[str, object]:
-    limits = {name: getattr(provider, name) for name in _FIRST_LIMITS}
-    return limits | {"role": providers.role_of(provider)}
+def _described(account: ProviderAccount) -> dict[str, object]:
+    return {name: getattr(account, name) for name in ("driver", *_FIRST_LIMITS)}

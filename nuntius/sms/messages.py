@@ -73,11 +73,13 @@ class Message(Base):
     leg_of: Mapped[int | None]  # a notification's delivery
 
     recipient: Mapped[str]
+    country: Mapped[str] = mapped_column(server_default="")  # empty if it was erased long ago
     template: Mapped[str | None]
     title: Mapped[str | None]
     text: Mapped[str]  # with any secret blanked
     held_secret: Mapped[bool]
     segments: Mapped[int]
+    credits: Mapped[int] = mapped_column(server_default="0")  # its price, charged or not
     month: Mapped[str]  # whose limit and allowance it came under
     paid_from: Mapped[PaidFrom | None]
     waived: Mapped[bool] = mapped_column(server_default=false())  # given back while unknown
@@ -85,8 +87,9 @@ class Message(Base):
     state: Mapped[State]
     reason: Mapped[str | None]
     detail: Mapped[str | None]
-    provider: Mapped[str | None]
+    provider: Mapped[str | None]  # the account's name
     provider_id: Mapped[str | None]
+    logged: Mapped[bool] = mapped_column(server_default=false())  # that account sends nothing
     sender: Mapped[str | None]
 
     created_at: Mapped[datetime]
@@ -96,20 +99,20 @@ class Message(Base):
     look_up_at: Mapped[datetime | None]
     used_on: Mapped[date | None]  # the day whose usage counts it
 
+    cost: Mapped[int | None]  # to the Service, in millionths; None if it is not known
+    cost_currency: Mapped[str | None]
+    cost_is_reported: Mapped[bool] = mapped_column(server_default=false())  # not an estimate
+    booked_in: Mapped[str | None]  # the month whose books count it
+    lots: Mapped[str | None]  # where its credits came from, as "lot:credits lot:credits"
+
     @property
     def shown_as(self) -> ShownAs:
-        if is_logged(self.state, self.provider):
+        if self.state == "delivered" and self.logged:
             return logged.LOGGED
         return counted_as(self.state, self.reason)
 
 
-IS_LOGGED = and_(Message.state == "delivered", Message.provider == logged.DRIVER)
-
-
-def is_logged(state: str, provider: str | None) -> bool:
-    return state == "delivered" and provider == logged.DRIVER
-
-
+IS_LOGGED = and_(Message.state == "delivered", Message.logged)
 IS_GIVEN_BACK = Message.paid_from.is_not(None) & ((Message.state == "failed") | Message.waived)
 
 
@@ -127,7 +130,7 @@ def is_counted_as(count: CountedAs) -> ColumnElement[bool]:
 
 def is_shown_as(shown: ShownAs) -> ColumnElement[bool]:
     if shown == "delivered":
-        return and_(Message.state == shown, Message.provider.is_distinct_from(logged.DRIVER))
+        return and_(Message.state == shown, ~Message.logged)
     return IS_LOGGED if shown == logged.LOGGED else is_counted_as(shown)
 
 

@@ -1,8 +1,8 @@
 """The text providers that the Service has connected, and their drivers."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
 from nuntius.config import config
 from nuntius.dispatch import accounts, credentials
@@ -14,51 +14,60 @@ from nuntius.vault import Vault, vault
 
 CHANNEL = "sms"
 
-Role = Literal["sending", "standby"]
-ROLES: tuple[Role, ...] = ("sending", "standby")  # by an account's position
 
-
-def connected() -> dict[str, ProviderAccount]:
+def ever_connected() -> dict[str, ProviderAccount]:
+    """By name. One that has been disconnected still takes its texts' reports."""
     return {it.name: it for it in sorted(accounts.of_service(CHANNEL), key=lambda it: it.name)}
 
 
+def connected() -> dict[str, ProviderAccount]:
+    return {name: it for name, it in ever_connected().items() if it.is_connected}
+
+
 def as_they_stand() -> dict[str, ProviderAccount]:
-    """Snapshots, for the busy paths. Change none."""
+    """Snapshots of all that were ever connected, for the busy paths. Change none."""
     return {account.name: account for account in accounts.shared_snapshots(CHANNEL)}
 
 
+def as_stored(typed: str) -> str:
+    """An account's name, however it was typed."""
+    return typed if typed in DRIVERS else typed.strip().lower()
+
+
 def find(name: str) -> ProviderAccount:
-    if account := accounts.named(CHANNEL, name):
+    if account := connected().get(as_stored(name)):
         return account
     raise NotFound(f"The provider {name} is not connected.")
 
 
-def role_of(account: ProviderAccount) -> Role | None:
-    return None if account.position is None else ROLES[account.position]
+def with_ids(ids: Sequence[int]) -> list[ProviderAccount]:
+    by_id = {account.id: account for account in accounts.of_service(CHANNEL)}
+    return [by_id[id_] for id_ in ids]
 
 
-def in_role(role: Role, among: dict[str, ProviderAccount]) -> ProviderAccount | None:
-    return next((account for account in among.values() if role_of(account) == role), None)
+def has_had_a_real_one() -> bool:
+    return any(account.is_real for account in accounts.of_service(CHANNEL))
+
+
+def names_of_logs() -> set[str]:
+    return {name for name, account in as_they_stand().items() if not account.is_real}
 
 
 def callback_url(account: ProviderAccount) -> str:
     return f"{config().base_url}/v1/notify/report/{account.name}"
 
 
-def require_driver(driver: str) -> None:
-    if driver not in DRIVERS:
-        raise NotFound(DRIVERS.why_missing(driver))
-
-
 def load_driver(account: ProviderAccount) -> TextDriver:
     """Raises NoAnswer if the provider cannot be spoken to at all."""
     if account.driver not in DRIVERS:
         raise NoAnswer(DRIVERS.why_missing(account.driver))
+    if not account.is_connected and account.sealed_settings is None:
+        raise NoAnswer("It was disconnected, and its settings have been purged.")
     saved = (account.driver, account.sealed_settings, account.base_url)
     return _built(*saved, vault(), config().data_dir)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _built(
     driver: str, sealed: str | None, base_url: str | None, keys: Vault, folder: Path
 ) -> TextDriver:

@@ -15,12 +15,12 @@ def has_line(kind: Kind) -> ColumnElement[bool]:
 
 def make_those_owed() -> int:
     """The ledger refuses a second give-back, so two checks at once cannot both make one."""
-    failed = select(Message.organisation_id, Message.public_id, Message.segments).where(
+    failed = select(Message.organisation_id, Message.public_id, Message.credits).where(
         Message.state == "failed", Message.paid_from == "credit"
     )
     owed = run(failed.where(has_line("spent"), ~has_line("given_back"))).all()
     for text in owed:
         log.warning("give_back_was_owed", message=text.public_id)
         with transaction():
-            ledger.give_back(text.organisation_id, [Cost(text.public_id, text.segments)])
+            ledger.give_back(text.organisation_id, [Cost(text.public_id, text.credits)])
     return len(owed)

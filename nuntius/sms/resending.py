@@ -20,7 +20,7 @@ from nuntius.sms.messages import Message
 
 _COPIED = (
     *("organisation_id", "server_id", "product_id", "reference", "correlation_id", "leg_of"),
-    *("recipient", "template", "title", "text", "held_secret", "segments"),
+    *("recipient", "country", "template", "title", "text", "held_secret", "segments"),
 )
 
 
@@ -66,7 +66,8 @@ def check(text: Message, hooks: DeliveryHooks) -> None:
         raise Conflict(f"The text no longer holds. {stale[text.leg_of].detail}")
     second_tries.check_client(client)
     if client_pays_for(text):
-        month, cost = clock.month_of(clock.now()), Cost(text.public_id, text.segments)
+        month = clock.month_of(clock.now())
+        cost = Cost(text.public_id, second_tries.price(client, text))
         if turned_down := charging.estimate(client, month, [cost]).turned_down:
             raise Conflict(turned_down.detail)
 
@@ -93,24 +94,25 @@ def resend(
     if original.state == "unknown" and not may_arrive_twice:
         raise Conflict("The text may have arrived. Confirm that it may arrive twice.")
     now, copy_id = clock.now(), new_id("msg")
-    month = clock.month_of(now)
+    month, client = clock.month_of(now), client_of(original.organisation_id, original.product_id)
+    credits = second_tries.price(client, original)
     row = {name: getattr(original, name) for name in _COPIED} | {
         "public_id": copy_id,
         "kind": "resend",
         "resend_of": public_id,
         "resent_by": actor,
+        "credits": credits,
         "month": month,
         "state": "queued",
         "created_at": now,
         "due_at": now,
     }
     if client_pays_for(original):
-        client = client_of(original.organisation_id, original.product_id)
-        paid = charging.charge(client, month, [Cost(copy_id, original.segments)])
+        paid = charging.charge(client, month, [Cost(copy_id, credits)])
         if isinstance(paid, TurnedDown):
             raise Conflict(paid.detail)
         row |= {"kind": "single", "paid_from": paid[0]}
     insert_many(Message, [row])
-    accepting.enqueue(row, now + queue.LONGEST_WAIT)
+    accepting.enqueue(client, row, now + queue.LONGEST_WAIT)
     audit.record(actor, "text.resent", public_id, after={"copy": copy_id})
     return Message(**row)

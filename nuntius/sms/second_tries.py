@@ -11,12 +11,14 @@ from sqlalchemy.orm import aliased
 
 from nuntius.blocklist.entries import Blocked
 from nuntius.callers import Client
+from nuntius.content.numbers import Number
 from nuntius.credit import charging
 from nuntius.database import Prepared, among, db, run
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict, Invalid
 from nuntius.identity.organisations import Subscription
 from nuntius.sms import queue
+from nuntius.sms.destinations import prices
 from nuntius.sms.messages import Kind, Message, State
 from nuntius.sms.states import HAS_LEFT
 from nuntius.sms.wording import composing
@@ -34,6 +36,7 @@ _HAS_A_COPY = select(_successor.id).where(_successor.resend_of == Message.public
 class Original(NamedTuple):
     public_id: str
     recipient: str
+    country: str
     kind: Kind
     state: State
     segments: int
@@ -47,6 +50,11 @@ def originals(*which: ColumnElement[bool]) -> list[Original]:
     columns = (getattr(Message, name) for name in Original._fields[:-1])
     found = run(select(*columns, _HAS_A_COPY).where(*which).order_by(Message.id))
     return [Original(*row) for row in found]
+
+
+def price(client: Client, text: Original | Message) -> int:
+    """A second try is a new text, so it has today's price."""
+    return prices.for_client(client).credits(Number(text.recipient, text.country), text.segments)
 
 
 def lock(*which: ColumnElement[bool]) -> None:

@@ -24,6 +24,7 @@ class Usage(Base):
     company_paid: Mapped[bool] = mapped_column(primary_key=True)
     texts: Mapped[int]
     segments: Mapped[int]
+    credits: Mapped[int] = mapped_column(server_default="0")  # at their prices
 
 
 class Key(NamedTuple):
@@ -37,17 +38,16 @@ class Key(NamedTuple):
 class Amount:
     texts: int = 0
     segments: int = 0
+    credits: int = 0
 
 
+_AMOUNTS = list(Amount.__dataclass_fields__)
 _ADD = Prepared(
     upsert(Usage)
-    .values(bindparams(*Key._fields, "texts", "segments"))
+    .values(bindparams(*Key._fields, *_AMOUNTS))
     .on_conflict_do_update(
         index_elements=Key._fields,
-        set_={
-            "texts": Usage.texts + bindparam("texts"),
-            "segments": Usage.segments + bindparam("segments"),
-        },
+        set_={name: getattr(Usage, name) + bindparam(name) for name in _AMOUNTS},
     )
 )
 
@@ -76,23 +76,24 @@ def client_paid(organisation: Organisation, since: date) -> list[Usage]:
 class Totals:
     texts: int = 0  # client-paid
     segments: int = 0  # of those
+    credits: int = 0  # likewise
     codes: int = 0  # company-paid texts
 
 
 def daily_totals(organisation: Organisation, since: date) -> dict[date, Totals]:
     """Over all its products. A day with nothing is left out."""
     query = (
-        select(Usage.day, Usage.company_paid, func.sum(Usage.texts), func.sum(Usage.segments))
+        select(Usage.day, Usage.company_paid, *(func.sum(getattr(Usage, it)) for it in _AMOUNTS))
         .where(Usage.organisation_id == organisation.id, Usage.day >= since)
         .group_by(Usage.day, Usage.company_paid)
     )
     days: dict[date, Totals] = {}
-    for day, company_paid, texts, segments in run(query):
+    for day, company_paid, texts, segments, credits in run(query):
         totals = days.setdefault(day, Totals())
         if company_paid:
             totals.codes = int(texts)
         else:
-            totals.texts, totals.segments = int(texts), int(segments)
+            totals.texts, totals.segments, totals.credits = int(texts), int(segments), int(credits)
     return days
 
 
@@ -102,5 +103,6 @@ def by_month(days: Mapping[date, Totals]) -> dict[str, Totals]:
         totals = months.setdefault(clock.month_of(day), Totals())
         totals.texts += days[day].texts
         totals.segments += days[day].segments
+        totals.credits += days[day].credits
         totals.codes += days[day].codes
     return months

@@ -2,9 +2,9 @@
 
 from flask import Flask, g
 
+from nuntius.content import money
 from nuntius.identity import organisations
 from nuntius.identity.organisations import Organisation
-from nuntius.payments import money
 from nuntius.web import charts, formats, once, readers, security, words
 from nuntius.web.rendering import address_with, is_partial, redirect_to, render
 

@@ -55,7 +55,7 @@ class Cast:
 
 @transaction()
 def set_up() -> Cast:
-    connecting.connect("log", Connection(), ACTOR)
+    connecting.connect(connecting.target("log"), Connection(), ACTOR)
     sender_requests.enter("log", COMPANY, None, "registered", ACTOR)
     mailer = mail_connecting.Connection(name=MAILER, monthly_quota=3000)
     mail_connecting.connect("log", mailer, ACTOR)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar, Literal, Protocol, runtime_checkable
 
 # Part of this contract too, so that a text driver needs no other.
+from nuntius.content.money import Money as Money
 from nuntius.providers.contract import Accepted as Accepted
 from nuntius.providers.contract import Answer as Answer
 from nuntius.providers.contract import BadCallback as BadCallback
@@ -53,6 +54,7 @@ class Report:
     to: str | None = field(default=None, repr=False)  # E.164
     reference: str | None = None
     believed: bool = True  # False: anyone could have sent it, so it only prompts a look-up
+    cost: Money | None = None  # of the whole text, if the provider says
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from dataclasses import replace
 from typing import ClassVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -17,6 +18,7 @@ from nuntius.providers.sms.contract import (
     Balance,
     Callback,
     Field,
+    Money,
     Outcome,
     OutgoingText,
     Report,
@@ -119,7 +121,7 @@ class Twilio(HttpDriver):
             return self._no_id()
         # No callback comes for a text's first status, even if it is also the last.
         report = _message_report(sid, body)
-        return Accepted(sid, report if report.outcome else None)
+        return Accepted(sid, report if report.outcome else None, cost=report.cost)
 
     def _cause(self, response: httpx.Response, body: JsonObject) -> Cause:
         by_status = super()._cause(response, body)
@@ -150,12 +152,17 @@ def _with_and_without_port(url: str) -> tuple[str, str]:
 
 
 def _message_report(sid: str, message: JsonObject) -> Report:
-    return _report(
+    report = _report(
         sid,
         status=message.get("status"),
         error_code=message.get("error_code"),
         to=message.get("to"),
     )
+    # The price is null until Twilio has worked it out, and is then negative.
+    if (price := untrusted.amount(message.get("price"))) is None:
+        return report
+    currency = untrusted.word(message.get("price_unit")).upper()
+    return replace(report, cost=Money(abs(price), currency))
 
 
 def _report(

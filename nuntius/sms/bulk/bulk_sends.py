@@ -10,7 +10,6 @@ from sqlalchemy import func, or_, select, update
 
 from nuntius import clock
 from nuntius.callers import Acting, Client
-from nuntius.content.numbers import country_of
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
@@ -26,6 +25,8 @@ from nuntius.outbox.tasks import NewTask, Task
 from nuntius.sms import queue, states
 from nuntius.sms.bulk import batches
 from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.destinations import prices, routes
+from nuntius.sms.destinations.routes import Routes
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping import countries
 from nuntius.sms.requests import BatchRequest, WordingRequest
@@ -35,8 +36,10 @@ from nuntius.sms.wording.composing import Author, ByStaff, Composer
 
 class BulkText(NamedTuple):
     recipient: str
+    country: str
     text: str
     segments: int
+    credits: int
     reference: str | None
     resend_of: str | None = None
 
@@ -67,6 +70,7 @@ class Drafter:
             raise Invalid(("template", f"A template that {kind} cannot be sent in bulk."))
         assert composer.wording
         self.wording = composer.wording
+        self._prices = prices.for_client(author.client)
         self._texts: dict[tuple[str, str], BulkText] = {}
         self._added = 0
 
@@ -79,15 +83,16 @@ class Drafter:
         with problems:
             words = self._composer.words({**self._request.values, **values}, place)
         problems.refuse_any()
-        text = BulkText(number, words.finished.skeleton, words.segments, reference)
+        size = (words.segments, self._prices.credits(number, words.segments))
+        text = BulkText(number.e164, number.country, words.finished.skeleton, *size, reference)
         self._added += 1
-        return self._texts.setdefault((number, text.text), text)
+        return self._texts.setdefault((text.recipient, text.text), text)
 
     def draft(self) -> BulkDraft:
         texts, request = list(self._texts.values()), self._request
         duplicates, links = self._added - len(texts), self._composer.links
         named = (request.template, request.title)
-        by_country = Counter(country_of(text.recipient) for text in texts)
+        by_country = Counter(text.country for text in texts)
         return BulkDraft(texts, self._due_at, *named, duplicates, links, countries=by_country)
 
 
@@ -136,6 +141,7 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
     countries.count(author.client, draft.countries)
     links.keep(author.client.id, draft.links)
     _keep_texts(batch, draft, costs, paid)
+    _enqueue(batch, draft, costs, routes.of_edition(author.client.edition))
     if isinstance(author, ByStaff):
         sent = {"client": author.client.public_id, "texts": batch.total, "retry_of": batch.retry_of}
         audit.record(author.actor, "batch.sent", batch.public_id, after=sent)
@@ -143,40 +149,42 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
 
 
 def _costs(draft: BulkDraft, batch: str | None = None) -> list[Cost]:
-    return [Cost(new_id("msg"), text.segments, batch) for text in draft.texts]
+    return [Cost(new_id("msg"), text.credits, batch) for text in draft.texts]
 
 
 def _keep_texts(
     batch: Batch, draft: BulkDraft, costs: Sequence[Cost], paid: Sequence[PaidFrom | None]
 ) -> None:
-    batch_id, organisation_id, due_at = batch.id, batch.organisation_id, batch.due_at
-    correlation = correlation_id()
     shared = {
-        "organisation_id": organisation_id,
+        "organisation_id": batch.organisation_id,
         "server_id": batch.server_id,
         "product_id": batch.product_id,
-        "batch_id": batch_id,
+        "batch_id": batch.id,
         "kind": "resend" if draft.company_paid else "bulk",
-        "correlation_id": correlation,
+        "correlation_id": correlation_id(),
         "template": batch.template,
         "title": batch.title,
         "held_secret": False,
         "month": clock.month_of(batch.created_at),
         "state": "queued",
         "created_at": batch.created_at,
-        "due_at": due_at,
+        "due_at": batch.due_at,
     }
     rows = [
         {**shared, **text._asdict(), "public_id": cost.message, "paid_from": paid_from}
         for text, cost, paid_from in zip(draft.texts, costs, paid, strict=True)
     ]
     insert_many(Message, rows)
-    line = Line(organisation_id, batch.product_id or NO_PRODUCT, BULK, batch_id)
-    expires_at = due_at + queue.LONGEST_WAIT
+
+
+def _enqueue(batch: Batch, draft: BulkDraft, costs: Sequence[Cost], current: Routes) -> None:
+    line = Line(batch.organisation_id, batch.product_id or NO_PRODUCT, BULK, batch.id)
+    lines = (current.line_for(line, text.recipient, text.country) for text in draft.texts)
+    shared = (batch.due_at, batch.due_at + queue.LONGEST_WAIT, correlation_id())
     tasks.add(
         *(
-            NewTask(queue.LANE, cost.message, line, due_at, expires_at, correlation)
-            for cost in costs
+            NewTask(queue.LANE, cost.message, its_line, *shared)
+            for cost, its_line in zip(costs, lines, strict=True)
         )
     )
 

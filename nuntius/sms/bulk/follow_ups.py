@@ -34,9 +34,8 @@ class Plan:
     texts: list[Original]
     left_out: Counter[Stop]
 
-    @property
-    def segments(self) -> int:
-        return sum(text.segments for text in self.texts)
+    def credits(self, client: Client) -> int:
+        return sum(second_tries.price(client, text) for text in self.texts)
 
     @property
     def company_paid(self) -> bool:
@@ -92,7 +91,7 @@ def check(author: Author, plan: Plan) -> None:
 def would_be_turned_down(client: Client, plan: Plan) -> TurnedDown | None:
     if plan.company_paid:
         return None
-    costs = [Cost(text.public_id, text.segments) for text in plan.texts]
+    costs = [Cost(text.public_id, second_tries.price(client, text)) for text in plan.texts]
     return charging.estimate(client, clock.month_of(clock.now()), costs).turned_down
 
 
@@ -109,7 +108,7 @@ def send(author: Author, planned: Plan) -> Batch:
     for stop, texts in final.left_out.items():
         left_out[stop.reason] += texts
     draft = BulkDraft(
-        *(_copies(final), batch.due_at, batch.template, batch.title),
+        *(_copies(author.client, final), batch.due_at, batch.template, batch.title),
         retry_of=batch.public_id,
         left_out=left_out,
         company_paid=final.company_paid,
@@ -117,10 +116,14 @@ def send(author: Author, planned: Plan) -> Batch:
     return bulk_sends.accept(author, draft)
 
 
-def _copies(plan: Plan) -> list[BulkText]:
-    wanted = {text.public_id for text in plan.texts}
-    copied = select(
-        Message.recipient, Message.text, Message.segments, Message.reference, Message.public_id
+def _copies(client: Client, plan: Plan) -> list[BulkText]:
+    credits = {text.public_id: second_tries.price(client, text) for text in plan.texts}
+    copied = select(Message.public_id, Message.reference).add_columns(
+        Message.recipient, Message.country, Message.text, Message.segments
     )
     rows = run(copied.where(_is_among(plan.batch, plan.whom)).order_by(Message.id))
-    return [BulkText(*row) for row in rows if row.public_id in wanted]
+    return [
+        BulkText(recipient, country, text, segments, credits[original], reference, original)
+        for original, reference, recipient, country, text, segments in rows
+        if original in credits
+    ]

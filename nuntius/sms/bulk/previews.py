@@ -54,7 +54,7 @@ class Verdict:
     left_out: Sequence[Line]
     draft: BulkDraft
     estimate: Estimate
-    fingerprint: str  # changes with any number or word
+    fingerprint: str  # changes with any number, word or price
 
     @property
     def causes(self) -> Counter[Cause]:

@@ -8,7 +8,6 @@ from sqlalchemy import bindparam, or_, select
 
 from nuntius import clock
 from nuntius.database import Prepared, among
-from nuntius.dispatch import logged
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
 
@@ -24,7 +23,7 @@ _MAY_ARRIVE = Prepared(
         Message.batch_id.in_(_RECENT_SENDS),
         Message.state != "failed",
         Message.state != "undelivered",
-        Message.provider.is_distinct_from(logged.DRIVER),
+        ~Message.logged,
         among(Message.recipient, "numbers"),
     )
 )

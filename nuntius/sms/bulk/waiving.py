@@ -6,28 +6,24 @@ settles one, and then moves no money either way.
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
-from nuntius.credit import charging
-from nuntius.credit.charging import Paid
-from nuntius.credit.ledger import Cost
 from nuntius.database import run, transaction
 from nuntius.errors import Conflict
 from nuntius.identity import audit
-from nuntius.sms import second_tries
+from nuntius.sms import second_tries, states
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
-
-_PAID = (Message.public_id, Message.segments, Message.month, Message.paid_from)
+from nuntius.sms.states import Change
 
 
 def _can_be_waived(batch: Batch) -> dict[str, int]:
-    """Each one's segments. The charge for one that has gone again stands for its copy."""
+    """Each one's credits. The charge for one that has gone again stands for its copy."""
     is_charged = Message.paid_from.is_not(None) & ~Message.waived
-    unknown = select(Message.public_id, Message.segments).filter_by(batch_id=batch.id)
+    unknown = select(Message.public_id, Message.credits).filter_by(batch_id=batch.id)
     found: dict[str, int] = dict(run(unknown.where(Message.state == "unknown", is_charged)).all())
     replaced = second_tries.replaced(found)
-    return {text: segments for text, segments in found.items() if text not in replaced}
+    return {text: credits for text, credits in found.items() if text not in replaced}
 
 
 def costs(batch: Batch) -> Sequence[int]:
@@ -39,19 +35,13 @@ def costs(batch: Batch) -> Sequence[int]:
 def waive(batch: Batch, actor: str, *, at_most: int) -> int:
     """Returns how many credits went back, which is never more than staff agreed to."""
     second_tries.lock(Message.batch_id == batch.id, Message.state == "unknown")
-    is_chosen = Message.public_id.in_(list(_can_be_waived(batch))) & (Message.state == "unknown")
-    waived = update(Message).where(is_chosen).values(waived=True)
-    owner = (batch.organisation_id, batch.product_id)
-    paid = [
-        Paid(Cost(public_id, segments, batch.public_id), *owner, month, paid_from)
-        for public_id, segments, month, paid_from in run(waived.returning(*_PAID))
-    ]
-    if not paid:
+    chosen = _can_be_waived(batch)
+    if not chosen:
         raise Conflict("No unknown text is left to give back.")
-    credits = sum(each.cost.credits for each in paid)
+    credits = sum(chosen.values())
     if credits > at_most:
         raise Conflict("There are more unknown texts than the page showed. Check, and try again.")
-    charging.give_back(paid)
-    given = {"texts": len(paid), "credits": credits}
+    states.apply([Change(text, None, waives=True) for text in chosen])
+    given = {"texts": len(chosen), "credits": credits}
     audit.record(actor, "batch.given_back", batch.public_id, after=given)
     return credits

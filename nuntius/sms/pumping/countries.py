@@ -29,7 +29,7 @@ class TextedCountry(Base):
     texts: Mapped[int]
 
 
-class Destination(Input):
+class NamedCountry(Input):
     country: Country
 
 

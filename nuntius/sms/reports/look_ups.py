@@ -67,8 +67,8 @@ class Asker:
     def __init__(self) -> None:
         self._pace = Pace(None)
 
-    def call(self, claim: Claim, driver: str, provider_id: str) -> Call[Found]:
-        provider = providers.find(driver)
+    def call(self, claim: Claim, account: str, provider_id: str) -> Call[Found]:
+        provider = providers.as_they_stand()[account]
         self._pace.per_second = provider.per_second
         slot = self._pace.book()
         try:
@@ -116,7 +116,7 @@ class LookUpLane(PlainLane[Found]):
             [
                 receiving.change_for(claim.subject, found)
                 for claim, found in answers
-                if isinstance(found, Report) and found.outcome
+                if isinstance(found, Report) and (found.outcome or found.cost)
             ]
         )
 

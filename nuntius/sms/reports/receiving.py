@@ -22,6 +22,8 @@ from nuntius.providers.sms.contract import (
     Report,
 )
 from nuntius.sms import providers, states
+from nuntius.sms.destinations import costs
+from nuntius.sms.destinations.costs import Charge
 from nuntius.sms.messages import Message
 from nuntius.sms.states import Change
 
@@ -48,6 +50,8 @@ class KeptReport(Base):
     error_code: Mapped[str | None]
     recipient: Mapped[str | None]
     reference: Mapped[str | None]
+    cost: Mapped[int | None]  # in millionths
+    cost_currency: Mapped[str | None]
     received_at: Mapped[datetime]
     message: Mapped[str | None]  # the public ID of the text that it was applied to
 
@@ -55,7 +59,7 @@ class KeptReport(Base):
 _AS_REPORTED = ("provider_id", "word", "believed", "outcome", "expired", "error_code", "reference")
 _KEEP = Prepared(
     upsert(KeptReport)
-    .values(bindparams("public_id", "provider", "message", *_AS_REPORTED))
+    .values(bindparams("public_id", "provider", "message", "cost", "cost_currency", *_AS_REPORTED))
     .values(recipient=bindparam("to"), received_at=bindparam("now"))
     .on_conflict_do_nothing(index_elements=["provider_id", "provider", "word", "believed"])
     .returning(KeptReport.id)
@@ -65,8 +69,8 @@ _TEXT_WITH_ID = Prepared(
 )
 
 
-def receive(driver: str, callback: Callback) -> None:
-    provider = providers.as_they_stand().get(driver)
+def receive(account: str, callback: Callback) -> None:
+    provider = providers.as_they_stand().get(account)
     report = _verified(provider, callback)
     if provider is None or report is None:
         return
@@ -76,10 +80,10 @@ def receive(driver: str, callback: Callback) -> None:
     if report.believed:
         note_heard_from(provider)
     with transaction():
-        message = text_with_id(driver, report.provider_id) if report.believed else None
+        message = text_with_id(account, report.provider_id) if report.believed else None
         if message is None:
-            keep_for_later(driver, report)
-        elif _keep(driver, report, message):
+            keep_for_later(account, report)
+        elif _keep(account, report, message) or report.cost:  # a repeat may add the cost
             states.apply([change_for(message, report)])
 
 
@@ -94,21 +98,22 @@ def _verified(provider: ProviderAccount | None, callback: Callback) -> Report | 
         raise Invalid(("report", str(error))) from None
 
 
-def text_with_id(driver: str, provider_id: str) -> str | None:
-    found = _TEXT_WITH_ID.run({"provider": driver, "provider_id": provider_id})
+def text_with_id(account: str, provider_id: str) -> str | None:
+    found = _TEXT_WITH_ID.run({"provider": account, "provider_id": provider_id})
     return found[0][0] if found else None
 
 
-def keep_for_later(driver: str, report: Report) -> None:
+def keep_for_later(account: str, report: Report) -> None:
     """For a report that may be early, or a prompt. Its lane finds the text."""
-    if public_id := _keep(driver, report, None):
+    if public_id := _keep(account, report, None):
         # A lane for each provider, so that one whose look-ups hang holds up no other's reports.
-        tasks.add(tasks.NewTask(f"{LANE_KIND}:{driver}", public_id))
+        tasks.add(tasks.NewTask(f"{LANE_KIND}:{account}", public_id))
 
 
-def _keep(driver: str, report: Report, message: str | None) -> str | None:
+def _keep(account: str, report: Report, message: str | None) -> str | None:
     """Returns the new record's public ID, or None for a repeat."""
-    values = vars(report) | {"public_id": new_id("rpt"), "provider": driver, "message": message}
+    values = vars(report) | {"public_id": new_id("rpt"), "provider": account, "message": message}
+    values["cost"], values["cost_currency"] = _cost_in(report) or (None, None)
     if not report.believed:
         values |= {"word": PROMPT, "outcome": None}
     return values["public_id"] if _KEEP.run({**values, "now": clock.now()}) else None
@@ -124,7 +129,17 @@ def change_for(message: str, report: Report | KeptReport) -> Change:
         reason, detail = "expired", "The phone could not be reached before the text expired."
     elif report.outcome == "undelivered":
         reason, detail = "not_delivered", f"The network could not deliver the text ({said})."
-    return Change(message, report.outcome, reason, detail, report.provider_id)
+    return Change(
+        message, report.outcome, reason, detail, report.provider_id, cost=_cost_in(report)
+    )
+
+
+def _cost_in(report: Report | KeptReport) -> Charge | None:
+    if not report.believed:
+        return None
+    if isinstance(report, Report):
+        return costs.as_reported(report.cost)
+    return None if report.cost is None else Charge(report.cost, report.cost_currency or "")
 
 
 def note_heard_from(provider: ProviderAccount) -> None:

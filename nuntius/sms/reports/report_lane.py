@@ -85,7 +85,7 @@ def _has_its_outcome(text: str) -> bool:
 
 def _confirm(prompt: KeptReport, found: Report) -> None:
     """What the provider says when asked is a report like any other."""
-    receiving.note_heard_from(providers.find(prompt.provider))
+    receiving.note_heard_from(providers.as_they_stand()[prompt.provider])
     receiving.keep_for_later(prompt.provider, replace(found, reference=prompt.reference))
 
 

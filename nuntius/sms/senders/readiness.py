@@ -1,62 +1,84 @@
-"""Whether a provider has the sender names that it needs to be the one that sends."""
+"""Whether accounts have the sender names that they need to take others' place."""
+
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
-from nuntius.database import db, read_cache, run
-from nuntius.dispatch import logged
+from nuntius.database import db, run
 from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.errors import Conflict
 from nuntius.identity.organisations import Organisation
 from nuntius.outbox.lines import Line
-from nuntius.outbox.tasks import Task
-from nuntius.sms import providers, queue
+from nuntius.sms import providers
+from nuntius.sms.destinations.rerouting import Waiting
+from nuntius.sms.destinations.routes import Routes
 from nuntius.sms.senders.sender_names import Names, SenderName
 
 _MOST_CLIENTS_NAMED = 5
 
+Accounts = Sequence[ProviderAccount]
 
-def name_lacking(provider: ProviderAccount, replaced: ProviderAccount | None) -> str | None:
-    """What texts in general would fail for want of, were it to send in the other's place."""
-    owners = _with_a_name_at(provider)
+
+def name_lacking(accounts: Accounts, replaced: Accounts = ()) -> str | None:
+    """What texts in general would fail for want of, were they to send in the others' place."""
+    owners = _with_a_name_at(accounts)
     if not owners:
         return "a sender name"
-    if replaced and None in _with_a_name_at(replaced) - owners:
+    if None in _with_a_name_at(replaced) - owners:
         return "the company’s sender name"
     return None
 
 
-def names_lacking_for_waiting_texts(
-    provider: ProviderAccount, replaced: ProviderAccount
-) -> str | None:
-    """The same, for clients whose texts are waiting and may not use the company's name."""
-    read_cache.read_afresh()
-    keys = run(select(Task.line).filter_by(lane=queue.LANE).distinct()).scalars()
-    lines = list(map(Line.of, keys))
-    ids = {line.organisation_id for line in lines}
-    new, old = Names(provider.name, ids), Names(replaced.name, ids)
-    stranded = {it.organisation_id for it in lines if old.for_line(it) and not new.for_line(it)}
-    clients = sorted(db.session.get_one(Organisation, id_).name for id_ in stranded)
-    if not clients:
-        return None
-    others = " and others" if clients[_MOST_CLIENTS_NAMED:] else ""
-    named = ", ".join(clients[:_MOST_CLIENTS_NAMED])
-    return f"a sender name for {named}{others}, whose texts are waiting"
+def require_names(accounts: Accounts, replaced: Accounts = ()) -> None:
+    if lacking := name_lacking(accounts, replaced):
+        raise _refusal(accounts, lacking)
 
 
-def resume_if_named(driver: str) -> None:
+def require_names_for(waiting: Iterable[Waiting], old: Routes, new: Routes) -> None:
+    """A change of route must not fail texts that are waiting, and could go as things are."""
+    moves = {
+        (old.line_for(line, number, country), new.line_for(line, number, country))
+        for _, line, number, country in waiting
+    }
+    names = Names({line.organisation_id for line, _ in moves})
+    by_id = {account.id: account for account in providers.connected().values()}
+
+    def can_go(line: Line, routes: Routes) -> bool:
+        route = (by_id[id_] for id_ in routes.followed_by(line) if id_ in by_id)
+        return any(names.for_line(account.name, line) for account in route)
+
+    failing = [
+        after
+        for before, after in moves
+        if new.followed_by(after) and can_go(before, old) and not can_go(after, new)
+    ]
+    if failing:
+        ids = {line.organisation_id for line in failing}
+        clients = sorted(db.session.get_one(Organisation, id_).name for id_ in ids)
+        others = " and others" if clients[_MOST_CLIENTS_NAMED:] else ""
+        named = ", ".join(clients[:_MOST_CLIENTS_NAMED])
+        lacking = f"a sender name for {named}{others}, whose texts are waiting"
+        raise _refusal(providers.with_ids(new.followed_by(min(failing))), lacking)
+
+
+def _refusal(accounts: Accounts, lacking: str) -> Conflict:
+    lacks, has = ("lack", "they have") if accounts[1:] else ("lacks", "it has")
+    return Conflict(
+        f"{' and '.join(account.title for account in accounts)} {lacks} {lacking},"
+        f" so texts would fail. Record what {has} registered first."
+    )
+
+
+def resume_if_named(name: str) -> None:
     """Call it in the transaction that records what a provider said of a name."""
     connected = providers.connected()
-    provider = connected.get(driver)
-    if (
-        provider
-        and provider.awaits_sender_name
-        and not name_lacking(provider, connected.get(logged.DRIVER))
-    ):
-        provider.paused = provider.awaits_sender_name = False
+    account, logs = connected.get(name), [it for it in connected.values() if not it.is_real]
+    if account and account.awaits_sender_name and not name_lacking([account], logs):
+        account.paused = account.awaits_sender_name = False
 
 
-def _with_a_name_at(provider: ProviderAccount) -> set[int | None]:
+def _with_a_name_at(accounts: Accounts) -> set[int | None]:
     """Clients' IDs, and None for the company."""
-    registered = select(SenderName.organisation_id).filter_by(
-        provider=provider.name, state="registered"
-    )
-    return set(run(registered).scalars())
+    registered = select(SenderName.organisation_id).filter_by(state="registered")
+    at_them = SenderName.provider.in_([account.name for account in accounts])
+    return set(run(registered.where(at_them)).scalars())

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, bindparam, or_, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, or_, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import settings
@@ -50,30 +51,32 @@ class SenderName(Base):
 
 
 _REGISTERED = CachedRead(
-    select(SenderName.organisation_id, SenderName.name)
-    .filter_by(state="registered", provider=bindparam("provider"))
+    select(SenderName.provider, SenderName.organisation_id, SenderName.name)
+    .filter_by(state="registered")
     .where(or_(SenderName.organisation_id.is_(None), among(SenderName.organisation_id, "ids")))
 )
 
 
 class Names:
-    """The names that one provider has registered for the company and for some clients."""
+    """The names that each account has registered for the company and for some clients."""
 
-    def __init__(self, provider: str, organisation_ids: Collection[int]) -> None:
-        found = _REGISTERED.run({"provider": provider, "ids": list(organisation_ids)})
-        self._registered: dict[int | None, str] = dict(found)
-        unnamed = [id_ for id_ in organisation_ids if id_ not in self._registered]
-        self._settings = settings.for_each(unnamed) if unnamed else {}
+    def __init__(self, organisation_ids: Collection[int]) -> None:
+        self._ids = sorted(organisation_ids)
+        found = _REGISTERED.run({"ids": self._ids})
+        self._registered = {(account, owner): name for account, owner, name in found}
 
-    def choose(
-        self, organisation_id: int, *, has_product: bool, is_code: bool = False
-    ) -> str | None:
-        if own := self._registered.get(organisation_id):
+    def own(self, account: str, organisation_id: int) -> str | None:
+        return self._registered.get((account, organisation_id))
+
+    def for_line(self, account: str, line: Line) -> str | None:
+        if own := self.own(account, line.organisation_id):
             return own
-        if has_product and (is_code or self._settings[organisation_id].sender_fallback):
-            return self._registered.get(None)
+        if line.product_id and (
+            line.priority == URGENT or self._settings[line.organisation_id].sender_fallback
+        ):
+            return self._registered.get((account, None))
         return None
 
-    def for_line(self, line: Line) -> str | None:
-        is_code = line.priority == URGENT
-        return self.choose(line.organisation_id, has_product=bool(line.product_id), is_code=is_code)
+    @cached_property
+    def _settings(self) -> dict[int, settings.Settings]:
+        return settings.for_each(self._ids)

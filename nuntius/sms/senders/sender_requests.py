@@ -11,11 +11,16 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.database import Base, db, transaction
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import Conflict, Invalid
 from nuntius.identity import audit
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server
+from nuntius.outbox.lines import Line
+from nuntius.providers.sms.registry import DRIVERS
 from nuntius.sms import providers
+from nuntius.sms.destinations import choosing, routes
+from nuntius.sms.pumping import countries
 from nuntius.sms.senders import readiness
 from nuntius.sms.senders.sender_names import Names, NameState, SenderName
 from nuntius.webhooks import events
@@ -25,6 +30,10 @@ Progress = Literal["none", "pending", "registered", "refused"]
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9 ]{2,10}")
 _PHONE_NUMBER = re.compile(r"\+?[0-9]{3,15}")
+
+_DISCONNECTED = select(ProviderAccount.name).where(ProviderAccount.disconnected_at.is_not(None))
+_NOT_DISCONNECTED = select(SenderName).where(SenderName.provider.not_in(_DISCONNECTED))
+IN_PLAY = _NOT_DISCONNECTED.where(SenderName.state.not_in(["replaced", "withdrawn"]))
 
 
 class SenderRequest(Base):
@@ -53,9 +62,11 @@ def standing(organisation_id: int, *, has_product: bool) -> Standing:
     if asked is None:
         return Standing(None, "none", sends_as)
     found = {each.state for each in _records(organisation_id) if each.name == asked.name}
+    if "registered" in found:
+        return Standing(asked.name, "registered", sends_as)
     if "refused" in found:
         return Standing(asked.name, "refused", sends_as)
-    agreed = found and found <= {"registered", "replaced"}
+    agreed = found - {"withdrawn"} == {"replaced"}
     return Standing(asked.name, "registered" if agreed else "pending", sends_as)
 
 
@@ -65,14 +76,14 @@ def reasons_for_refusing(organisation_id: int, name: str | None) -> list[str]:
 
 
 def _sends_as(organisation_id: int, has_product: bool) -> str | None:
-    connected = providers.connected()
-    sending = providers.in_role("sending", connected)
-    standby = providers.in_role("standby", connected) if sending and sending.resting_since else None
-    for provider in filter(None, (standby, sending)):
-        names = Names(provider.name, [organisation_id])
-        if name := names.choose(organisation_id, has_product=has_product):
-            return name
-    return None
+    """For a single text to its own country."""
+    organisation = db.session.get_one(Organisation, organisation_id)
+    home = countries.own(organisation_id, organisation.country) or ""
+    line = routes.current().line_for(Line(organisation_id, int(has_product)), "", home)
+    route, names = choosing.accounts_for([line])[line], Names([organisation_id])
+    is_held = any(account.paused for account in route[:1])
+    well_first = route if is_held else sorted(route, key=lambda it: bool(it.resting_since))
+    return next(filter(None, (names.for_line(it.name, line) for it in well_first)), None)
 
 
 @transaction()
@@ -81,8 +92,8 @@ def request(organisation_id: int, typed: str, actor: str) -> bool:
     name = _valid(typed, may_be_number=False)
     organisation = _locked(organisation_id)
     asked = db.session.get(SenderRequest, organisation_id)
-    drivers = [it for it in providers.connected() if not _is_in_hand(it, organisation_id, name)]
-    if asked and asked.name == name and not drivers:
+    accounts = [it for it in providers.connected() if not _is_in_hand(it, organisation_id, name)]
+    if asked and asked.name == name and not accounts:
         return False
     before = {"name": asked.name} if asked else None
     asked = db.session.merge(
@@ -93,26 +104,32 @@ def request(organisation_id: int, typed: str, actor: str) -> bool:
     for record in _records(organisation_id):
         if record.state in UNDECIDED and record.name != name:
             record.state = "withdrawn"
-    for driver in drivers:
-        _open(asked, driver)
+    for account in accounts:
+        _open(asked, account)
     audit.record(
         actor, "sender.requested", organisation.public_id, before=before, after={"name": name}
     )
     return True
 
 
-def _is_in_hand(driver: str, organisation_id: int, name: str) -> bool:
-    return _record(driver, organisation_id, name).state in (*UNDECIDED, "registered")
+def _is_in_hand(account: str, organisation_id: int, name: str) -> bool:
+    return _record(account, organisation_id, name).state in (*UNDECIDED, "registered")
 
 
-def open_requests_at(driver: str) -> None:
+def open_requests_at(account: str) -> None:
     """A provider that is connected later is asked for every name too."""
     for asked in db.session.scalars(select(SenderRequest)).all():
-        _open(asked, driver)
+        _open(asked, account)
 
 
-def _open(asked: SenderRequest, driver: str) -> None:
-    record = _record(driver, asked.organisation_id, asked.name)
+def withdraw_requests_at(account: str) -> None:
+    for record in db.session.scalars(select(SenderName).filter_by(provider=account)):
+        if record.state in UNDECIDED:
+            record.state = "withdrawn"
+
+
+def _open(asked: SenderRequest, account: str) -> None:
+    record = _record(account, asked.organisation_id, asked.name)
     if record.state != "registered":
         record.state, record.requested_by = "to_register", asked.requested_by
         record.reason = record.submitted_at = record.decided_at = None
@@ -121,7 +138,7 @@ def _open(asked: SenderRequest, driver: str) -> None:
 
 @transaction()
 def enter(
-    driver: str,
+    account: str,
     typed: str,
     client: Organisation | None,
     state: Literal["submitted", "registered", "refused"],
@@ -129,18 +146,19 @@ def enter(
     reason: str | None = None,
 ) -> SenderName:
     """What staff have done or heard. With no client, the name is the company's."""
-    providers.require_driver(driver)
+    if account not in DRIVERS:  # a driver's first account may be given its name beforehand
+        account = providers.find(account).name
     if state == "refused" and not (reason and reason.strip()):
         raise Invalid(("reason", "Give the provider's reason for refusing."))
     owner_id = _locked(client.id).id if client else None
-    record = _record(driver, owner_id, _valid(typed, may_be_number=client is None))
+    record = _record(account, owner_id, _valid(typed, may_be_number=client is None))
     before = record.state
     if (before, record.reason) == (state, reason):
         return record
     if state == "submitted" and before != "to_register":
-        raise Conflict(f"{record.name} is not waiting to be sent to {driver}.")
+        raise Conflict(f"{record.name} is not waiting to be sent to {account}.")
     if state == "registered":
-        _replace_registered(driver, owner_id)
+        _replace_registered(account, owner_id)
     record.state, record.reason = state, reason
     if state == "submitted":
         record.submitted_at = clock.now()
@@ -148,8 +166,8 @@ def enter(
         record.decided_at = clock.now()
     db.session.add(record)
     db.session.flush()
-    readiness.resume_if_named(driver)
-    after = {"provider": driver, "name": record.name, "state": state, "reason": reason}
+    readiness.resume_if_named(account)
+    after = {"provider": account, "name": record.name, "state": state, "reason": reason}
     subject = client.public_id if client else "service"
     audit.record(actor, "sender.entered", subject, before={"state": before}, after=after)
     if owner_id and state != "submitted":
@@ -157,19 +175,18 @@ def enter(
     return record
 
 
-def in_use(driver: str, client: Organisation | None) -> str | None:
-    owner = {"provider": driver, "organisation_id": client and client.id}
+def in_use(account: str, client: Organisation | None) -> str | None:
+    owner = {"provider": account, "organisation_id": client and client.id}
     return db.session.scalar(select(SenderName.name).filter_by(state="registered", **owner))
 
 
 def every() -> Sequence[SenderName]:
-    in_play = select(SenderName).where(SenderName.state.not_in(["replaced", "withdrawn"]))
-    return db.session.scalars(in_play.order_by(SenderName.provider, SenderName.id)).all()
+    return db.session.scalars(IN_PLAY.order_by(SenderName.provider, SenderName.id)).all()
 
 
-def _replace_registered(driver: str, organisation_id: int | None) -> None:
+def _replace_registered(account: str, organisation_id: int | None) -> None:
     for record in _records(organisation_id):
-        if record.provider == driver and record.state == "registered":
+        if record.provider == account and record.state == "registered":
             record.state = "replaced"
     db.session.flush()
 
@@ -193,10 +210,10 @@ def _locked(organisation_id: int) -> Organisation:
 
 
 def _records(organisation_id: int | None) -> Sequence[SenderName]:
-    return db.session.scalars(select(SenderName).filter_by(organisation_id=organisation_id)).all()
+    return db.session.scalars(_NOT_DISCONNECTED.filter_by(organisation_id=organisation_id)).all()
 
 
-def _record(driver: str, organisation_id: int | None, name: str) -> SenderName:
+def _record(account: str, organisation_id: int | None, name: str) -> SenderName:
     """The stored one, or a new one with no state that is not yet in the session."""
-    key = {"provider": driver, "organisation_id": organisation_id, "name": name}
+    key = {"provider": account, "organisation_id": organisation_id, "name": name}
     return db.session.scalar(select(SenderName).filter_by(**key)) or SenderName(**key)

@@ -7,8 +7,11 @@ from datetime import datetime, timedelta
 from nuntius import clock
 from nuntius.callers import Acting, Client
 from nuntius.content import numbers, segments
+from nuntius.content.numbers import Number
 from nuntius.content.wording import Finished, TextWording
 from nuntius.errors import Forbidden, Invalid, refuse_any
+from nuntius.sms.destinations import prices
+from nuntius.sms.pumping import countries
 from nuntius.sms.requests import QuoteRequest, WordingRequest
 from nuntius.sms.wording import codes, templates
 from nuntius.sms.wording.drafts import MOST_CHARACTERS, MOST_PLACES
@@ -113,7 +116,7 @@ def is_far_too_long(text: str) -> bool:
     return len(text) > MOST_CHARACTERS or text.count("://") > MOST_LINKS
 
 
-def number_for(client: Client, typed: str, place: str = "") -> str:
+def number_for(client: Client, typed: str, place: str = "") -> Number:
     try:
         number = numbers.normalise(typed, client.country, strict=client.settings.strict_numbers)
     except numbers.BadNumber as error:
@@ -125,7 +128,7 @@ def number_for(client: Client, typed: str, place: str = "") -> str:
     if number.country in client.settings.stopped_countries:
         sentence = f"Texts to {number.country} have been stopped for this organisation."
         raise Invalid((f"{place}to", sentence))
-    return number.e164
+    return number
 
 
 def require_own_wording(author: Author) -> None:
@@ -156,11 +159,17 @@ class Quote:
     text: str
     encoding: str
     segments: int
+    credits: int
     forced_by: tuple[str, ...]
 
 
 def quote(acting: Acting, request: QuoteRequest) -> Quote:
-    to = None if request.to is None else number_for(acting.client, request.to)
+    """With no number, the price is that of the client's own country."""
+    client = acting.client
+    to = None if request.to is None else number_for(client, request.to)
     finished = Composer(acting, request).finish(request.values)
     measured = segments.measure(finished.real)
-    return Quote(to, finished.blanked, measured.encoding, measured.segments, measured.forced_by)
+    priced_as = to or Number("", countries.own(client.id, client.country) or "")
+    credits = prices.for_client(client).credits(priced_as, measured.segments)
+    size = (measured.encoding, measured.segments)
+    return Quote(to.e164 if to else None, finished.blanked, *size, credits, measured.forced_by)

@@ -1,0 +1,52 @@
+"""Which of its route's accounts a text may go by just now."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from nuntius import clock
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.outbox.lines import URGENT, Line
+from nuntius.sms import providers
+from nuntius.sms.destinations import routes
+from nuntius.sms.senders.sender_names import Names
+
+KEEPS_ITS_NAME_FOR = timedelta(minutes=5)
+
+
+def accounts_for(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
+    """In order of preference."""
+    found = on_routes(lines)
+    if with_a_choice := [line for line in lines if len(found[line]) > 1]:
+        names = Names({line.organisation_id for line in with_a_choice})
+        found |= {line: _open_to(line, found[line], names) for line in with_a_choice}
+    return found
+
+
+def on_routes(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
+    current = routes.current()
+    connected = {it.id: it for it in providers.as_they_stand().values() if it.is_connected}
+    return {
+        line: [connected[id_] for id_ in current.followed_by(line) if id_ in connected]
+        for line in lines
+    }
+
+
+def _open_to(line: Line, route: list[ProviderAccount], names: Names) -> list[ProviderAccount]:
+    named = [account for account in route if names.for_line(account.name, line)]
+    # The first holds its texts while it is paused. If none has a name, it fails them.
+    head = route[0] if route[0].paused or not named else named[0]
+    open_to: list[ProviderAccount] = []
+    waits_for = None  # the client's own name, at an account that may soon take the text
+    for account in [head, *(it for it in named if it is not head and not it.paused)]:
+        own = names.own(account.name, line.organisation_id)
+        if waits_for in (None, own):
+            open_to.append(account)
+            if own and _is_worth_waiting_for(account, line):
+                waits_for = own
+    return open_to
+
+
+def _is_worth_waiting_for(account: ProviderAccount, line: Line) -> bool:
+    if line.priority == URGENT or line.has_waited or account.id in line.refused_by:
+        return False
+    return not account.resting_since or clock.now() < account.resting_since + KEEPS_ITS_NAME_FOR
