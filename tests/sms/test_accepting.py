@@ -27,6 +27,7 @@ def test_a_text_is_accepted_sent_and_reported(service, school, twilio):
         "to": NUMBER,
         "text": "Dear parent, Ama {amount} owes GHS 450.",
         "segments": 1,
+        "credits": 1,
         "paid_from": None,
         "waived": False,
         "reference": "pupil-7",

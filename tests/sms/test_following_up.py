@@ -54,7 +54,7 @@ def test_staff_finish_what_the_page_quoted_and_no_sooner_than_it_was_due(service
     shown = hidden_fields(admin.get(f"{page}/finish"))
     service.sql("DELETE FROM blocks")
 
-    assert "more texts than" in problems_of(admin.post(f"{page}/finish", shown))[0]
+    assert "costs more than the page showed" in problems_of(admin.post(f"{page}/finish", shown))[0]
     assert "Scheduled 3 texts" in words_of(admin.do(f"{page}/finish"))
 
     assert "not reached" not in admin.read(page)

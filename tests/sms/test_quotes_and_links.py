@@ -52,6 +52,7 @@ def test_a_quote_has_plain_look_alikes_only_when_they_make_the_text_cheap(school
         "text": curly.replace("’", "'").replace("–", "-"),
         "encoding": "gsm7",
         "segments": 1,
+        "credits": 1,
         "forced_by": [],
         "cheaper": None,
     }

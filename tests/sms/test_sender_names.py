@@ -47,7 +47,7 @@ def test_the_name_is_chosen_as_the_text_leaves(service, school, twilio):
 
 
 @pytest.mark.usefixtures("twilio", "sailup")
-def test_a_request_is_registered_once_every_provider_agrees(service, school, receiver):
+def test_a_request_is_registered_once_any_account_agrees(service, school, receiver):
     school.listen(receiver, "notify.sender_changed")
     service.add_client("Another", product="clinic").listen(receiver, "notify.sender_changed")
     service.start_sending()
@@ -68,13 +68,13 @@ def test_a_request_is_registered_once_every_provider_agrees(service, school, rec
     ]
 
     decisions = [
-        (("twilio", *client), "pending"),
-        (("sailup", *client, "--refused", "Too like a bank's"), "refused"),
-        (("sailup", *client), "registered"),
+        (("sailup", *client, "--refused", "Too like a bank's"), "refused", "Acme"),
+        (("twilio", *client), "registered", "Odumase"),
+        (("sailup", *client), "registered", "Odumase"),
     ]
-    for told, (decision, state) in enumerate(decisions, start=1):
+    for told, (decision, state, sends_as) in enumerate(decisions, start=1):
         service.run("sender", *decision)
-        standing = {"name": "Odumase", "state": state, "sends_as": "Odumase"}
+        standing = {"name": "Odumase", "state": state, "sends_as": sends_as}
         assert school.get("sender") == standing
         eventually(lambda told=told: len(receiver.received) == told)
         assert (

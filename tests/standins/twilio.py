@@ -35,8 +35,9 @@ class Twilio(Provider):
         }
     )
 
-    def __init__(self):
-        self.credentials = {"account_sid": _ACCOUNT_SID, "auth_token": "twilio-test-token"}
+    def __init__(self, auth_token="twilio-test-token"):
+        self.credentials = {"account_sid": _ACCOUNT_SID, "auth_token": auth_token}
+        self.price = None  # in dollars, as look-ups give it
         self.is_sub_account = False
         super().__init__()
 
@@ -64,7 +65,8 @@ class Twilio(Provider):
         return Reply(status, body)
 
     def _found(self, text, outcome):
-        return Reply(200, _message(text, self.words[outcome], _CODE_FOR_OUTCOME.get(outcome)))
+        message = _message(text, self.words[outcome], _CODE_FOR_OUTCOME.get(outcome))
+        return Reply(200, message | {"price": self.price})
 
     def _balance(self):
         if self.is_sub_account:
@@ -101,6 +103,7 @@ def _message(text, status, error_code):
         "body": text.body,
         "num_segments": "1",
         "price": None,
+        "price_unit": "USD",
         "error_code": error_code,
         "error_message": None,
         "date_created": "Fri, 15 Jan 2027 08:00:00 +0000",

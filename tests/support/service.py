@@ -74,14 +74,15 @@ class Service:
             "setting", "set", key, value, *(["--client", client.organisation] if client else [])
         )
 
-    def connect(self, standin, *options, per_second=1000, sender="Acme"):
-        credentials = [f"--set={name}={value}" for name, value in standin.credentials.items()]
+    def connect(self, standin, *options, per_second=1000, sender="Acme", name=None):
+        name = name or standin.driver
+        credentials = [f"--set={key}={value}" for key, value in standin.credentials.items()]
         self.run(
             *("provider", "connect", standin.driver, *credentials, "--base-url", standin.url),
-            *("--per-second", per_second, *options),
+            *("--name", name, "--per-second", per_second, *options),
         )
         if sender:
-            self.run("sender", standin.driver, sender)
+            self.run("sender", name, sender)
 
     def add_client(self, name="Odumase Hill School", product="school", texts_a_month=0):
         """An organisation, and a new server of its product that may send its own wording."""

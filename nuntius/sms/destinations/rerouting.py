@@ -22,7 +22,7 @@ from nuntius.sms import queue
 from nuntius.sms.destinations import routes
 from nuntius.sms.messages import Message
 
-LANE = "sms-rerouting"
+LANE = "rerouting"
 STEP = 500
 # By then, whatever was being accepted or sent during the first pass is waiting in its line.
 SECOND_PASS_AFTER = timedelta(seconds=90)
