@@ -16,6 +16,7 @@ from bench import (
     notifications,
     pages,
     reminders,
+    routes,
     side,
     stored,
 )
@@ -29,6 +30,7 @@ BENCHMARKS = {
     for each in (
         *(accepting.accepting, accepting.idle),
         *(bulk.throughput, bulk.pace, bulk.codes, bulk.largest),
+        routes.routes,
         mail.email,
         *(notifications.notification, notifications.inbox),
         pages.pages,

@@ -22,6 +22,7 @@ QUICK = {
     "bench.notifications": {"READS": 100},
     "bench.pages": {"TEXTS": 100_000, "ROUNDS": 3},
     "bench.reminders": {"TOGETHER": 2000, "PASSES": 50, "CODES": 40},
+    "bench.routes": {"ROUNDS": 2, "TEXTS": 2000},
     "bench.stored": {"TEXTS": 100_000, "ROUNDS": 2},  # the texts of two rounds fill 50 pages
 }
 # The other checkout is the peer here.
