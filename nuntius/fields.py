@@ -75,6 +75,13 @@ def _currency(value: str) -> str:
     return code
 
 
+def _month(value: str) -> str:
+    found = re.fullmatch(r"(2[0-9]{3})[-/](0?[1-9]|1[0-2])", value.strip())
+    if found is None:
+        raise ValueError("It must be a year and a month, such as 2027-01")
+    return f"{found[1]}-{found[2]:0>2}"
+
+
 def _time_zone(value: str) -> str:
     if value not in _time_zones():
         raise ValueError("It must be a time zone name, such as Africa/Accra")
@@ -102,5 +109,6 @@ Country = Annotated[str, AfterValidator(_country)]
 Destination = Annotated[str, AfterValidator(destinations.read)]
 CurrencyCode = Annotated[str, AfterValidator(_currency)]
 SoldIn = Annotated[money.Currency, BeforeValidator(lambda typed: str(typed).strip().upper())]
+Month = Annotated[str, AfterValidator(_month)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Host = Annotated[str, AfterValidator(_host)]

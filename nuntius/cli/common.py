@@ -85,10 +85,10 @@ def show(answer: Answer, *, as_json: bool, err: bool = False) -> None:
     if as_json:
         click.echo(to_json({"done": answer} if isinstance(answer, str) else answer), err=err)
     else:
-        click.echo(_for_people(answer), err=err)
+        click.echo(for_people(answer), err=err)
 
 
-def _for_people(answer: Answer) -> str:
+def for_people(answer: Answer) -> str:
     if isinstance(answer, str):
         return answer
     if isinstance(answer, Mapping):
@@ -104,7 +104,7 @@ def _record_for_people(record: Record) -> str:
     """A record or a table inside it is set out beside its name."""
     width, lines = max(map(len, record)), []
     for name, value in record.items():
-        shown = _for_people(value) if _holds_records(value) else _cell(value)
+        shown = for_people(value) if _holds_records(value) else _cell(value)
         lines.append(f"{name:{width}}  " + shown.replace("\n", "\n" + " " * (width + 2)))
     return "\n".join(lines)
 

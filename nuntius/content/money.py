@@ -56,6 +56,16 @@ def millionths_in(typed: str) -> int:
     return _scaled(typed, 6, "It must be an amount with up to six decimal places, such as 0.032.")
 
 
+def rate_in(typed: str) -> Decimal:
+    """An exchange rate, with the decimal places that were typed."""
+    if "," in typed and "." not in typed:  # 15,200 is a likely rate, and so is 15.200
+        raise ValueError("Write it with a decimal point or with no comma, such as 15.20 or 1550.")
+    otherwise = "It must be a number above 0 with up to 12 decimal places, such as 15.20."
+    if not _scaled(typed, 12, otherwise):
+        raise ValueError(otherwise)
+    return Decimal(typed.strip().replace(",", ""))
+
+
 def from_millionths(millionths: int) -> Decimal:
     return Decimal(millionths).scaleb(-6)
 

@@ -37,7 +37,7 @@ class Scope:
     def of_last(cls, days: int) -> "Scope":
         return cls(first_day=today() - timedelta(days=days - 1))
 
-    def on_its_days(self, accepted: InstrumentedAttribute[datetime]) -> list[ColumnElement[bool]]:
+    def on_its_days(self, accepted: InstrumentedAttribute[Any]) -> list[ColumnElement[bool]]:
         conditions = []
         if self.first_day:
             conditions.append(accepted >= _start_of(self.first_day))

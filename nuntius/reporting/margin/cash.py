@@ -1,0 +1,63 @@
+"""The money that came in, and the credit that it bought which is still to be used."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sqlalchemy import select
+
+from nuntius.credit.ledger import Balance, LedgerLine
+from nuntius.credit.lots import Lot
+from nuntius.database import db, run
+from nuntius.payments.records import Payment
+from nuntius.reporting.margin import months
+from nuntius.reporting.margin.amounts import Amounts, at_price
+from nuntius.reporting.margin.entries import summed
+from nuntius.reporting.scope import Scope
+
+
+@dataclass(frozen=True)
+class Unspent:
+    credits: int
+    gift_credits: int  # of those
+    held_by_waiting_texts: int  # likewise
+    value: Amounts  # at the price that each was bought for
+
+
+def received_in(month: str) -> Amounts:
+    days = months.scope_of(month)
+    parts = (*_payments(days), *_adjustments(days))
+    return Amounts((currency, Fraction(subunits, 100)) for currency, subunits in parts)
+
+
+def _payments(days: Scope) -> Iterator[tuple[str, int]]:
+    """A refund has no date of its own, so it lowers the month in which its payment was made."""
+    for payment in db.session.scalars(select(Payment).where(*days.on_its_days(Payment.paid_at))):
+        kept = max(0, (payment.paid_amount or 0) - payment.fee - payment.returned)
+        yield payment.paid_currency or payment.currency, kept
+
+
+def _adjustments(days: Scope) -> Iterator[tuple[str, int]]:
+    # Asking for no text leads through the index of texts' lines, and so past all of those.
+    lines = select(LedgerLine.currency, LedgerLine.price, LedgerLine.amount).filter_by(
+        message=None, kind="adjusted"
+    )
+    priced = lines.where(LedgerLine.price.is_not(None), *days.on_its_days(LedgerLine.at))
+    for currency, price, credits in run(priced):
+        yield currency, price if credits > 0 else -price
+
+
+def unspent() -> Unspent:
+    """Today's. It is one statement, so a text that is sent meanwhile cannot be counted twice."""
+    alike = (Lot.currency, Lot.price, Lot.credits)
+    in_balances = select(summed(Balance.credit)).scalar_subquery()
+    query = select(*alike, summed(Lot.unused).label("unused"), in_balances.label("in_balances"))
+    lots = run(query.where(Lot.unused > 0).group_by(*alike)).all()
+    credits = sum(it.unused for it in lots)
+    bought = [it for it in lots if it.currency]
+    return Unspent(
+        credits,
+        gift_credits=credits - sum(it.unused for it in bought),
+        held_by_waiting_texts=credits - lots[0].in_balances if lots else 0,
+        value=Amounts((it.currency, at_price(it.unused, it.price, it.credits)) for it in bought),
+    )
