@@ -38,6 +38,13 @@ def page_of(
     return Page(data, cursor_at(getattr(data[-1], by.key)) if len(found) > PAGE_SIZE else None)
 
 
+def page_among(records: Sequence[RecordT], cursor: str | None) -> Page[RecordT]:
+    """Of a list that is in memory already."""
+    start = position_of(cursor) if cursor else 0
+    end = start + PAGE_SIZE
+    return Page(records[start:end], cursor_at(end) if end < len(records) else None)
+
+
 def cursor_at(position: int) -> str:
     # Sealed, since a row's number tells one customer how much the others send.
     return vault().seal(str(position)).rstrip("=")

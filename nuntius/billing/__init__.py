@@ -6,6 +6,7 @@ from nuntius import web
 from nuntius.billing import (  # noqa: F401  (each adds its pages as it is imported)
     buying,
     members,
+    prices,
     sender_name,
     texts,
 )

@@ -25,6 +25,7 @@ Who = Literal["member", "buyer", "owner"]
 _MENU = [
     Entry("texts", "Texts"),
     Entry("buy", "Buy credit"),
+    Entry("prices", "Prices"),
     Entry("payments", "Payments"),
     Entry("sender_name", "Sender name"),
     Entry("members", "Members"),

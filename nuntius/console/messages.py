@@ -17,6 +17,7 @@ from nuntius.reporting.scope import Scope
 from nuntius.reporting.text_log import TextLog
 from nuntius.sms import resending
 from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.destinations.costs import Charge
 from nuntius.sms.messages import Message, ShownAs
 from nuntius.sms.reports import receiving
 from nuntius.web import exports, redirect_to, render
@@ -104,6 +105,7 @@ def message(public_id: str) -> Response:
     return render(
         "console/messages/text.html",
         story=story,
+        charge=None if text.cost is None else Charge(text.cost, text.cost_currency or "").money,
         form=form,
         why_not=_why_not_resend(text) or not_allowed,
         client_pays=resending.client_pays_for(text),

@@ -15,9 +15,14 @@ _MENU = {
     "Accounts": [
         Entry("clients", "Clients"),
         Entry("products", "Products and servers"),
+        Entry("prices", "Prices"),
         Entry("payments", "Packs and payments"),
     ],
-    "Providers": [Entry("channels", "Channels"), Entry("sender_names", "Sender names")],
+    "Providers": [
+        Entry("channels", "Channels"),
+        Entry("routes", "Routes"),
+        Entry("sender_names", "Sender names"),
+    ],
     "Service": [
         Entry("settings", "Settings"),
         Entry("staff", "Staff"),

@@ -162,7 +162,9 @@ def _send(upload: Upload, preview: Preview, form: SendForm) -> Response:
     if batch_id := uploads.sent_as(upload):
         return _to_its_send(batch_id)
     if verdict is None or verdict.fingerprint != form.previewed.data:
-        raise Conflict("Nothing was sent: the texts have changed since you saw them. Look again.")
+        raise Conflict(
+            "Nothing was sent: the texts or their price changed after you saw them. Look again."
+        )
     if not verdict.draft.texts:
         raise Conflict("Nothing was sent, since every row is left out.")
     batch = uploads.send(upload, preview.author, verdict.draft, preview.table_of(verdict.left_out))

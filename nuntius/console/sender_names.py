@@ -1,6 +1,6 @@
 """The queue of names at each provider, and what each provider decides."""
 
-from flask import Response
+from flask import Response, request
 from wtforms import BooleanField, RadioField, SelectField, StringField
 
 from nuntius.console.routing import actor, route
@@ -24,8 +24,8 @@ class ReplaceField(BooleanField):
 
     live: str | None = None
 
-    def offer(self, driver: str, name: str, client: Organisation | None) -> None:
-        if (live := sender_requests.in_use(driver, client)) not in {None, name}:
+    def offer(self, account: str, name: str, client: Organisation | None) -> None:
+        if (live := sender_requests.in_use(account, client)) not in {None, name}:
             self.live, self.label.text = live, f"Replace “{live}”, which is in use"
             self.data, self.render_kw = self.raw_data == [live], {"value": live}
 
@@ -62,11 +62,12 @@ def sender_names() -> Response:
 
 @route("/sender-names/new", get="admin", post="admin")
 def new_sender_name() -> Response:
-    form, clients = NameForm(), {each.public_id: each for each in organisations.every()}
+    form = NameForm(provider=request.args.get("account"))
+    clients = {each.public_id: each for each in organisations.every()}
     form.client.choices = options({"": "The company’s own"} | organisations.labels())
     form.provider.choices = options(
-        {driver: f"{driver.title()} has registered it" for driver in providers.connected()}
-        | {_ASKED: "The client asks for it: queue it at every provider"}
+        {name: f"{it.title} has registered it" for name, it in providers.connected().items()}
+        | {_ASKED: "The client asks for it: queue it at every account"}
     )
     if form.validate_on_submit():
         with form.refusals():
@@ -79,8 +80,8 @@ def new_sender_name() -> Response:
             if client is None:
                 raise Invalid(("provider", "Record the company’s name once it is registered."))
             if not sender_requests.request(client.id, name, actor()):
-                raise Invalid(("name", "It is already waiting or in use at every provider."))
-            return redirect_to(".sender_names", "The name is asked for at every provider.")
+                raise Invalid(("name", "It is already waiting or in use at every account."))
+            return redirect_to(".sender_names", "The name is asked for at every account.")
     return render("console/senders/new.html", form=form)
 
 

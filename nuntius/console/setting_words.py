@@ -14,7 +14,9 @@ _REASONS_HINT = "Put a comma or a new line between them."
 
 WORDS = {
     "notify.charge_texts": Words(
-        "Credit and limits", "Charge for texts", "Each segment costs one credit."
+        "Credit and limits",
+        "Charge for texts",
+        "Each segment costs its destination’s price in credits.",
     ),
     "notify.credit_low": Words(
         "Credit and limits", "Low-credit mark", "A warning is raised once credit falls below this."

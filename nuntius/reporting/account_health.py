@@ -19,7 +19,10 @@ class Health(NamedTuple):
 
 
 def of(account: ProviderAccount) -> Health:
+    """One word for it. A pause comes first, since nothing else changes until it ends."""
     error = (account.last_error, account.last_error_at)
+    if account.paused:
+        return Health("Paused", "warn", *error)
     if account.resting_since:
         return Health("Resting", "bad", *error)
     if account.unknown_streak:

@@ -34,6 +34,7 @@ _WORDING: dict[str, str | ColumnElement[str]] = {
     "alarm.dismissed": "Alarm about codes dismissed",
     "channel.switched": _on_or_off("active", "Channel switched on", "Channel switched off"),
     "channel_account.set": "Channel account saved",
+    "cost.set": _first_or_later("Cost added", "Cost changed"),
     "credit.adjusted": case(
         (
             AuditEntry.after["credit"].as_float() > AuditEntry.before["credit"].as_float(),
@@ -51,6 +52,7 @@ _WORDING: dict[str, str | ColumnElement[str]] = {
     "payment.resolved": "Payment dealt with",
     "payment.unrecorded": "Payment with no record",
     "person.changed": "Time zone changed",
+    "price.set": _first_or_later("Price added", "Price changed"),
     "provider.connected": _first_or_later("Provider connected", "Provider changed"),
     "provider.paused": _on_or_off("paused", "Provider paused", "Provider resumed"),
     "provider.role": _by_value(
@@ -58,6 +60,7 @@ _WORDING: dict[str, str | ColumnElement[str]] = {
         {"sending": "Provider made sending", "standby": "Provider made standby"},
         "Provider taken off standby",
     ),
+    "route.set": _first_or_later("Route added", "Route changed"),
     "rule.set": _first_or_later("Rule added", "Rule changed"),
     "second_factor.off": "Two-step sign-in turned off",
     "second_factor.on": "Two-step sign-in turned on",

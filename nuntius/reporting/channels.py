@@ -12,11 +12,13 @@ from nuntius import clock
 from nuntius.database import run
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.outbox.tasks import Task
+from nuntius.providers.sms.registry import DRIVERS
 from nuntius.reporting import spending, text_counts
 from nuntius.reporting.scope import Scope, today
 from nuntius.reporting.text_counts import Count
 from nuntius.sms import providers, queue
 from nuntius.sms.destinations import routes
+from nuntius.sms.destinations.costs import SegmentCost
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 from nuntius.sms.states import HAS_LEFT
@@ -97,6 +99,17 @@ def _stood_in_for(
             resting = (it for it in route[: route.index(well)] if not it.paused)
             found[well.id] |= dict.fromkeys(resting)
     return found
+
+
+def titles() -> dict[str, str]:
+    """By name, for records that hold only that. A driver may have a sender name beforehand."""
+    unconnected = [ProviderAccount(name=driver, driver=driver) for driver in DRIVERS]
+    return {it.name: it.title for it in (*unconnected, *providers.ever_connected().values())}
+
+
+def cost_counts() -> dict[str, int]:
+    """How many destinations have a cost, by the account's name."""
+    return dict(run(select(SegmentCost.account, func.count()).group_by(SegmentCost.account)).all())
 
 
 def can_move(channels: Sequence[Channel]) -> bool:

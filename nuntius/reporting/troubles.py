@@ -1,5 +1,6 @@
 """What needs a person. The overview shows these, and `alerts` sends each one once."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -22,8 +23,8 @@ from nuntius.notifications import channels as notification_channels
 from nuntius.outbox import set_aside, timed
 from nuntius.outbox.tasks import Task
 from nuntius.payments import gateways, packs, records, strays
-from nuntius.reporting import account_health, failing_accounts, pumping
-from nuntius.reporting.channels import Channel
+from nuntius.reporting import account_health, failing_accounts, pumping, route_list
+from nuntius.reporting.channels import Channel, titles
 from nuntius.reporting.origins import OWN_SERVERS
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
@@ -56,6 +57,7 @@ def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
     found = [
         *_no_provider(channels),
         *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
+        *_routes_without_a_name(),
         *_no_public_address(channels),
         *_restored(),
         *_set_aside(),
@@ -87,7 +89,7 @@ def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
         yield Trouble("no_provider", "bad", "No text provider is connected", advice, "channels")
     elif channels and not any(channel.route_count for channel in channels):
         advice = "Every text fails until a provider is made the sending one, or is given a route."
-        yield Trouble("no_route", "bad", "Texts have no route", advice, "channels")
+        yield Trouble("no_route", "bad", "Texts have no route", advice, "routes")
 
 
 def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trouble]:
@@ -117,6 +119,19 @@ def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trou
     if channel.reports_stopped:
         advice = "Outcomes arrive late, by look-up. Check the callback address at the provider."
         yield trouble("silent", "warn", f"{name}’s reports have stopped", advice)
+
+
+def _routes_without_a_name() -> Iterator[Trouble]:
+    """One for each list of accounts, since hundreds of routes may share it."""
+    counts = Counter(tuple(route.accounts) for route in route_list.without_a_name())
+    for accounts, count in counts.items():
+        if accounts[0].awaits_sender_name:  # its texts wait, and it has a trouble of its own
+            continue
+        which = "A route has" if count == 1 else f"{count:,} routes have"
+        title = f"{which} no sender name at {' or '.join(it.title for it in accounts)}"
+        advice = "Texts that go that way fail, until you record a name that is registered there."
+        key = f"no_sender:{' '.join(it.name for it in accounts)}"
+        yield Trouble(key, "bad", title, advice, "sender-names")
 
 
 def _no_public_address(channels: Sequence[Channel]) -> Iterator[Trouble]:
@@ -224,8 +239,9 @@ def _failing_webhooks() -> Iterator[Trouble]:
 
 def _names_to_register() -> Iterator[Trouble]:
     waiting = select(SenderName).filter_by(state="to_register").order_by(SenderName.id)
+    accounts = titles()
     for name in db.session.scalars(waiting.options(joinedload(SenderName.organisation))):
-        title = f"Register “{name.name}” with {name.provider.title()}"
+        title = f"Register “{name.name}” with {accounts.get(name.provider, name.provider)}"
         advice = f"{name.organisation.name if name.organisation else 'The company'} asked for it."
         yield Trouble(f"name:{name.id}", "info", title, advice, "sender-names")
 

@@ -2,7 +2,7 @@
 
 from flask import Flask, g
 
-from nuntius.content import money
+from nuntius.content import destinations, money, numbers
 from nuntius.identity import organisations
 from nuntius.identity.organisations import Organisation
 from nuntius.web import charts, formats, once, readers, security, words
@@ -19,6 +19,7 @@ def register(app: Flask) -> None:
     readers.register(app)
     app.jinja_env.filters.update(formats.FILTERS | words.FILTERS)
     app.jinja_env.filters.update(money=money.written, money_for_each=money.for_each)
+    app.jinja_env.filters.update(destination=destinations.in_words, country=numbers.country_name)
     app.jinja_env.filters.update(label=_label_of)
     app.jinja_env.globals.update(
         address_with=address_with,

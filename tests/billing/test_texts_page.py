@@ -120,6 +120,6 @@ def test_the_page_says_how_the_credit_stands(service):
     page = viewer.read("texts")
     assert "Your credit is low Ask an owner or a billing member" in page
     # 77 in its first week is 11 a day, of which the allowance covers 1.
-    assert "Credit 173 A short text costs one Will last 17 days At about 10 a day" in page
+    assert "Credit 173 What a text costs Will last 17 days At about 10 a day" in page
     assert "School 0 of 30 left" in page
     assert "Credits used 77" in page

@@ -108,7 +108,7 @@ def test_roles_are_given_and_polling_stops_while_paused(service, school, twilio,
     assert polling() == [True, True]
     admin.press("provider/arkesel/pause")
     assert polling() == [False, False]
-    assert "The sending provider is paused" in admin.read("bulk")
+    assert "The provider Arkesel is paused" in admin.read("bulk")
     admin.press("provider/arkesel/resume")
     assert polling() == [True, True]
 
@@ -250,6 +250,7 @@ def test_a_clients_account_is_named_while_its_sends_keep_failing(service, school
 @on_sqlite_alone
 def test_troubles_beyond_the_first_few_are_a_link_away(service, admin):
     service.run("provider", "connect", "log")
+    service.run("sender", "log", "Acme")
     for n in range(10):
         client = service.run("organisation", "add", f"School {n}")["public_id"]
         admin.do("sender-names/new", client=client, name=f"School {n}", provider="asked")

@@ -32,15 +32,16 @@ DESTROYING = {
     "remove_staff": "abena@example.com", "remove_webhook": "http://127.0.0.1",
     "retire_server": "srv_", "revoke_key": "key_", "stop_country": "Ghana",
     "suspend_client": "Odumase Hill", "switch_webhook_off": "http://127.0.0.1",
-    "withdraw_pack": "10 credits",
+    "withdraw_pack": "10 credits", "remove_route": "+23324", "remove_price": "+2348",
+    "remove_cost": "GHS 0.032",
 }  # fmt: skip
 
-SEARCHES = {"block_history", "blocks", "emails", "messages", "notification_log"}
+SEARCHES = {"block_history", "blocks", "emails", "explain_route", "messages", "notification_log"}
 
 EDITING = {
     "account", "channel_account", "client_settings", "client_wording", "edit_client",
     "edit_product", "edit_staff", "edit_subscription", "mailer", "new_subscription",
-    "product_wording", "provider", "settings", "template",
+    "product_wording", "provider", "settings", "template", "edit_cost", "edit_price",
 }  # fmt: skip
 
 # These need a file or a code, so they refuse what is typed below.
@@ -54,7 +55,8 @@ TYPED = {
     "price": "3", "reason": "Asked by phone", "text": "Dear {name}, hello",
     "texts_a_month": "9", "timezone": "Africa/Accra", "pasted": "0244150001",
     "current": PASSWORD, "url": "http://127.0.0.1:9/hook", "events": "message.changed",
-    "value_host": "smtp.example.com",
+    "value_host": "smtp.example.com", "value_api_key": "0000", "destination": "NG",
+    "currency": "GHS",
     "value_from_address": "head@example.com", "value_secret_key": "sk_live_0000",
 }  # fmt: skip
 
@@ -65,7 +67,7 @@ NOT_LINKED = {
     "forgotten_password", "give_back_unknown_texts", "let_all_held_go", "let_held_go", "message",
     "preview_bulk_send", "product_rule", "product_rule_removal", "product_wording_removal",
     "resend_unknown_texts", "resume_bulk_send", "settle_payment", "sign_in", "sign_in_code",
-    "turn_off_two_step",
+    "turn_off_two_step", "disconnect_provider",
 }  # fmt: skip
 
 

@@ -17,7 +17,7 @@ PUBLIC = (
     *(f"/{door}/{page}" for door in ("console", "billing") for page in ("sign-", "password")),
 )
 # They are posted, to keep the term out of the address.
-SEARCHES = "messages|emails|blocks|blocks/history|client/1/notifications/1"
+SEARCHES = "messages|emails|blocks|blocks/history|routes/explain|client/1/notifications/1"
 SUPPORT_MAY_POST = re.compile(f"/console/(account(/.*)?|{SEARCHES}|message/1)")
 
 

@@ -246,7 +246,7 @@ def test_only_what_was_shown_and_can_be_paid_for_is_sent(service, school, admin)
     shown = hidden_fields(admin.get(address))
 
     service.run("template", "set", "fees", f"{WORDING} Me da wo ase, wɔfa. " + "x" * 50)
-    assert "have changed since you saw them" in problems_of(admin.post(address, shown))[0]
+    assert "changed after you saw them" in problems_of(admin.post(address, shown))[0]
     said = admin.read(address)
     assert "160: ɔ (latin small letter open o)." in said
     assert "Not enough credit" in said

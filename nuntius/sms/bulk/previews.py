@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from nuntius.blocklist.entries import Blocked
 from nuntius.content import segments
@@ -49,6 +49,19 @@ class Line:
     problems: dict[int | None, str] = field(default_factory=dict)  # by column; None for the row
 
 
+class Share(NamedTuple):
+    """A send's texts to one country at one price."""
+
+    country: str
+    price: int  # of a segment
+    texts: int
+    segments: int
+
+    @property
+    def credits(self) -> int:
+        return self.price * self.segments
+
+
 @dataclass(frozen=True)
 class Verdict:
     left_out: Sequence[Line]
@@ -63,6 +76,15 @@ class Verdict:
     @property
     def segments(self) -> int:
         return sum(text.segments for text in self.draft.texts)
+
+    @property
+    def by_price(self) -> list[Share]:
+        """Those that cost most in all come first."""
+        sizes: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+        for text in self.draft.texts:
+            sizes[text.country, text.credits // text.segments].append(text.segments)
+        shares = (Share(*where, len(each), sum(each)) for where, each in sizes.items())
+        return sorted(shares, key=lambda share: (-share.credits, share))
 
     @property
     def costly_characters(self) -> list[Character]:
