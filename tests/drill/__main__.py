@@ -41,6 +41,7 @@ def _run(messages, seed, title, scaled_out, share, rounds):
             say(running.errors_logged())
     for (kind, outcome), count in sorted(verdict.outcomes.items()):
         say(f"{count:,} {kind} {outcome}")
+    say(", ".join(f"{texts:,} texts by {name}" for name, texts in verdict.carried.items()))
     for sentence in verdict.broken_promises[:20]:
         say(sentence)
     say(

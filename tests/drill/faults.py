@@ -44,12 +44,12 @@ def crash_postgresql(fleet):
 
 
 def hang_the_provider_past_the_time_out(fleet):
-    _hang(fleet.provider, READ_TIMEOUT + 1)
+    _hang(fleet.busiest_provider(), READ_TIMEOUT + 1)
 
 
 def hang_the_provider_and_a_mailer(fleet):
     fleet.mailers[0].hold()
-    _hang(fleet.provider, 2)
+    _hang(fleet.busiest_provider(), 2)
     fleet.mailers[0].release()
 
 
@@ -60,20 +60,21 @@ def _hang(provider, seconds):
 
 
 def cut_every_connection(fleet):
-    for standin in (fleet.provider, fleet.mailers[0]):
+    standins = (fleet.busiest_provider(), fleet.mailers[0])
+    for standin in standins:
         standin.stop()
     time.sleep(1)
-    for standin in (fleet.provider, fleet.mailers[0]):
+    for standin in standins:
         standin.start()
 
 
 def drop_answers(fleet):
-    fleet.provider.script(*["drop", "accept"] * 10)
+    fleet.busiest_provider().script(*["drop", "accept"] * 10)
     fleet.mailers[0].script("DOT", *[DROP] * 5)
 
 
 def answer_with_errors(fleet):
-    fleet.provider.script(*["throttle", "error", "refuse", "accept"] * 10)
+    fleet.busiest_provider().script(*["throttle", "error", "refuse", "accept"] * 10)
     fleet.mailers[0].script("DOT", *["451 Try later"] * 5)
 
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tests.drill.neighbours import Neighbours
+from tests.drill.staff import Staff
 from tests.isolation.providers import Twilio
 from tests.standins.smtp import SmtpServer
 from tests.support import mail, servers
@@ -16,6 +17,7 @@ from tests.support.service import Service
 
 CREDIT = 1_000_000
 WORKERS = 3
+ACCOUNTS = ("one", "two", "three")
 
 
 @contextmanager
@@ -37,12 +39,13 @@ class Fleet:
             self.redis = stack.enter_context(servers.Redis())
             config = {"database_url": self.postgresql.create("drill"), "redis_url": self.redis.url}
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="nuntius-drill-"))
-        self.provider = stack.enter_context(Twilio())
+        self.providers = {name: stack.enter_context(Twilio(name)) for name in ACCOUNTS}
         self.mailers = [stack.enter_context(SmtpServer()) for _ in range(2)]
         self.service = Service(Path(folder), **config)
         stack.callback(self.service.close)
         self._set_up()
         self.neighbours = Neighbours(self, stack)
+        self.staff = Staff(self.service, ACCOUNTS, self.clients)
         self.web = self.service.serve()
         self.workers = [self.service.spawn("worker") for _ in range(WORKERS if scaled_out else 0)]
 
@@ -51,8 +54,10 @@ class Fleet:
         service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
         self.clients = [self.add_client(f"School {n}") for n in range(3)]
         service.set("notify.codes_per_hour", 1_000_000)
-        self.provider.delay = 0.05
-        service.connect(self.provider, per_second=400)
+        for name, provider in self.providers.items():
+            provider.delay = 0.05
+            service.connect(provider, name=name, per_second=200)
+            service.run("provider", "cost", name, "any", "--price", "0.03", "--currency", "GHS")
         for place, mailer in enumerate(self.mailers):
             mail.connect(service, mailer, f"mailer{place}")
 
@@ -69,6 +74,17 @@ class Fleet:
             for each in map(json.loads, entries)
         )
         return "\n".join(["Logged:", *(f"{count:6} {kind}" for kind, count in kinds.items())])
+
+    def requests(self):
+        return sum(provider.requests for provider in self.providers.values())
+
+    def busiest_provider(self):
+        """The others stay well meanwhile, so that texts can move to them."""
+        before = {provider: provider.requests for provider in self.providers.values()}
+        time.sleep(0.3)
+        return max(
+            before, key=lambda provider: (provider.requests - before[provider], before[provider])
+        )
 
     def busiest_worker(self):
         """The one most likely to hold a lease."""

@@ -4,12 +4,11 @@ from tests.drill.traffic import Send
 from tests.isolation import poison
 from tests.isolation.channels import OwnMail, Slack
 from tests.isolation.providers import address_of
-from tests.standins.server import Reply
 from tests.support.product import numbers
+from tests.support.routes import NOT_ENABLED
 
 FIRST_PLACE = 80_000  # past the numbers that the well organisations use
 FLOOD_SHARE = 0.1  # of their traffic, added to it
-NOT_ENABLED = Reply(400, {"code": 21408, "message": "The region is not enabled", "status": 400})
 
 
 class Neighbours:
@@ -24,7 +23,8 @@ class Neighbours:
         self.recipients = [*map(address_of, self._hang(self.mail)), *self._hang(self.slack)]
         self._mend_the_poison = self._poison()
         self._uncovered = self._take(20)
-        fleet.provider.refuse(NOT_ENABLED, set(self._uncovered))
+        for provider in fleet.providers.values():
+            provider.refuse(NOT_ENABLED, set(self._uncovered))
 
     def _take(self, count):
         self._unused += count
@@ -51,7 +51,8 @@ class Neighbours:
             sends.insert(0, Send("email", self.flooder, [*map(address_of, self._take(50))]))
 
     def are_all_that_waits(self):
-        others = """SELECT 1 FROM outbox WHERE set_aside_at IS NULL AND line NOT LIKE
+        others = """SELECT 1 FROM outbox WHERE set_aside_at IS NULL AND lane <> 'rerouting'
+            AND line NOT LIKE
             (SELECT id || '/%' FROM organisations WHERE public_id = :stuck) LIMIT 1"""
         return not self._service.sql(others, stuck=self.stuck.organisation)
 

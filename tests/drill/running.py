@@ -37,11 +37,14 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
                 for fault in each:
                     share = zip(range(len(sends) // steps + 1), unsent, strict=False)
                     made = [products.submit(send.make) for _, send in share]
+                    fleet.staff.make_changes(chance)
                     _strike(fleet, fault, say)
+                    fleet.staff.make_changes(chance)
                     [send.result() for send in made]
                     time.sleep(SPACING)
                 if fleet.scaled_out:
                     say(f"The largest worker takes {fleet.largest_worker():.0f} MB.")
+            say(f"Staff have made {fleet.staff.changes:,} changes of route and price.")
             eventually(lambda: time.sleep(0.2) or fleet.neighbours.are_all_that_waits(), 600)
             say("Only the bad neighbours' messages still wait. Mending them.")
             wrong = fleet.neighbours.mend()
@@ -54,12 +57,12 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
 
 def _strike(fleet, fault, say):
     """Once texts are flowing, so that there is something to lose."""
-    before, give_up_at = fleet.provider.requests, time.monotonic() + 30
-    eventually(lambda: fleet.provider.requests > before + 10 or time.monotonic() > give_up_at, 60)
+    before, give_up_at = fleet.requests(), time.monotonic() + 30
+    eventually(lambda: fleet.requests() > before + 10 or time.monotonic() > give_up_at, 60)
     say(f"{fault.__name__.replace('_', ' ').capitalize()}, after {before:,} texts.")
     fault(fleet)
 
 
 def _is_drained(fleet):
     time.sleep(0.2)
-    return not fleet.service.sql("SELECT 1 FROM outbox LIMIT 1")
+    return not fleet.service.sql("SELECT 1 FROM outbox WHERE lane <> 'rerouting' LIMIT 1")

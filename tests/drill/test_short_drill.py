@@ -10,3 +10,4 @@ def test_every_fault_once_breaks_no_promise(postgresql, redis):
     assert verdict.broken_promises == []
     assert verdict.outcomes.total() == 3000 + 341  # the bad neighbours' own
     assert verdict.outcomes["texts", "arrived"] > 1000
+    assert all(verdict.carried.values())

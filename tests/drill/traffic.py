@@ -66,15 +66,16 @@ def _address(place):
 
 def report(fleet, chance, sending_has_ended):
     """On a tenth of the texts, sometimes twice. Returns the numbers that were said to fail."""
-    said_to_fail, seen, received = set(), 0, fleet.provider.received
-    while not sending_has_ended.wait(0.05):
-        fresh = received[seen:]
-        seen += len(fresh)
+    said_to_fail, seen = set(), dict.fromkeys(fleet.providers.values(), 0)
+    while not sending_has_ended.wait(0.02):
+        provider = chance.choice(list(seen))
+        fresh = provider.received[seen[provider] :]
+        seen[provider] += len(fresh)
         for text in [text for text in fresh if chance.random() < 0.1]:
             outcome = chance.choice(["delivered", "delivered", "undelivered", "failed"])
             if outcome == "failed":
                 said_to_fail.add(text.to)
-            callback = fleet.provider.report(text, outcome, base_url=fleet.service.url)
+            callback = provider.report(text, outcome, base_url=fleet.service.url)
             for _ in range(chance.choice([1, 1, 2])):
                 answer = _answered(lambda callback=callback: fleet.service.http.send(callback))
                 assert answer.status_code == 200, answer.text
