@@ -21,6 +21,7 @@ from nuntius.cli import (
     settings,
     staff,
     texts,
+    trials,
     upkeep,
     webhooks,
 )
@@ -49,6 +50,7 @@ for module in (
     settings,
     staff,
     texts,
+    trials,
     upkeep,
     webhooks,
 ):

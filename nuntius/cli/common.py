@@ -119,9 +119,12 @@ def _cell(value: object) -> str:
         return "-"
     if isinstance(value, list):
         return ", ".join(map(_cell, value)) or "-"
-    shown = value if isinstance(value, str) else to_json(value).decode().strip('"')
-    # What callers and providers wrote must not drive the terminal.
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in shown)
+    return printable(value if isinstance(value, str) else to_json(value).decode().strip('"'))
+
+
+def printable(words: str) -> str:
+    """What callers and providers wrote must not drive the terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in words)
 
 
 def fields(record: object, *names: str) -> dict[str, object]:

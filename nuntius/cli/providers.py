@@ -24,6 +24,7 @@ from nuntius.sms.connecting import Connection
 from nuntius.sms.destinations import route_changes, routes
 from nuntius.sms.senders import sender_requests
 from nuntius.sms.senders.sender_names import SenderName
+from nuntius.sms.trials import records as trials
 
 provider = click.Group("provider", help="The text providers.")
 name_argument = click.argument("name")
@@ -123,7 +124,16 @@ def resume(name: str) -> Answer:
 def list_providers() -> Answer:
     """Show each provider and how it is doing."""
     health = ("balance", "balance_unit", "last_report_at", "resting_since", "last_error")
-    return [_described(each) | fields(each, *health) for each in providers.connected().values()]
+    accounts = list(providers.connected().values())
+    passes = trials.last_passes(accounts)
+    return [_described(it) | fields(it, *health) | _passed(passes.get(it.name)) for it in accounts]
+
+
+def _passed(last: trials.LastPass | None) -> dict[str, object]:
+    return {
+        "last_passed_at": last and last.trial.finished_at,
+        "changed_since": last and not last.is_current,
+    }
 
 
 @click.command("sender")

@@ -19,6 +19,7 @@ from nuntius.reporting import channels as health
 from nuntius.sms import connecting, providers
 from nuntius.sms.destinations import route_changes
 from nuntius.sms.destinations.routes import Role
+from nuntius.sms.trials import records as trials
 from nuntius.web import is_partial, redirect_to, render
 
 _ROLES: dict[str, tuple[Role | None, str]] = {
@@ -43,6 +44,8 @@ def channels() -> Response:
         channels=found,
         days_judged=health.DAYS_JUDGED,
         cost_counts=health.cost_counts(),
+        last_passes=trials.last_passes([each.provider for each in found]),
+        newest_trials=trials.newest_of_each(),
         texts_due=texts_due,
         watching=texts_due > 0 and health.can_move(found),
         drivers=sorted(DRIVERS),

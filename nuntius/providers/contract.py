@@ -132,9 +132,17 @@ class BadSignature(Exception):
     """The callback cannot be shown to come from the provider."""
 
 
+class StaleSignature(BadSignature):
+    """The callback's timestamp is too far from our clock."""
+
+
 class BadCallback(Exception):
     """The callback cannot be read. The message names the cause."""
 
 
 class NoAnswer(Exception):
     """A question to the provider got no usable answer. The message is safe to log."""
+
+
+class UnreadableAnswer(NoAnswer):
+    """The provider took the question, so the key works, but its answer has an unknown shape."""

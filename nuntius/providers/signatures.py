@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterable
 
-from nuntius.providers.contract import BadSignature
+from nuntius.providers.contract import BadSignature, StaleSignature
 
 
 def digest(secret: str, signed: bytes, algorithm: str) -> bytes:
@@ -25,5 +25,7 @@ def require_match(offered: Iterable[str], expected: str, *alternatives: str) -> 
 
 
 def require_fresh(timestamp: str, *, within: int) -> None:
-    if not re.fullmatch("[0-9]{1,12}", timestamp) or abs(time.time() - int(timestamp)) > within:
-        raise BadSignature("The timestamp is missing or too far from the present.")
+    if not re.fullmatch("[0-9]{1,12}", timestamp):
+        raise BadSignature("The timestamp is missing.")
+    if abs(time.time() - int(timestamp)) > within:
+        raise StaleSignature("The timestamp is too far from the present.")

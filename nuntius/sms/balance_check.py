@@ -29,7 +29,7 @@ def try_saved(name: str) -> Balance | None:
     provider = providers.find(name)
     note = partial(health.note_connection_test, provider.id, provider.sealed_settings)
     try:
-        balance = _note_balance(name)
+        balance = note_balance(name)
     except NoAnswer as error:
         note(str(error))
         raise
@@ -37,7 +37,8 @@ def try_saved(name: str) -> Balance | None:
     return balance
 
 
-def _note_balance(name: str) -> Balance | None:
+def note_balance(name: str) -> Balance | None:
+    """The account's health stays as it is. Raises NoAnswer."""
     loaded = providers.load_driver(providers.find(name))
     release_connection()
     if balance := _balance_at(loaded):
@@ -56,6 +57,6 @@ def _balance_at(driver: TextDriver) -> Balance | None:
 def note_balances() -> None:
     for name in providers.connected():
         try:
-            _note_balance(name)
+            note_balance(name)
         except NoAnswer as error:
             log.warning("balance_unread", provider=name, cause=str(error))

@@ -25,6 +25,7 @@ from nuntius.providers.sms.contract import (
     OutgoingText,
     Refused,
     Report,
+    TrialHints,
 )
 from nuntius.providers.sms.http_driver import HttpDriver
 from nuntius.providers.untrusted import JsonObject
@@ -41,6 +42,10 @@ _INVALID_NUMBER = Refused("Arkesel refused the text: the number is invalid.")
 _NO_COVERAGE = Cause("no_route", "Arkesel does not cover this number.")
 _BALANCE_UNREAD = Cause("unreachable", "The balance may have run out, and could not be read.")
 _BALANCE_TIMEOUT = 5.0
+_TO_SIGN = (
+    "Make a secret at Arkesel with POST /api/v2/webhooks/secret/rotate, and save it as the"
+    " account's webhook_secret."
+)
 
 
 class Arkesel(HttpDriver):
@@ -78,6 +83,11 @@ class Arkesel(HttpDriver):
             self._verify(callback, query)
         report = _report(callbacks.provider_id(query.get("sms_id")), query)
         return replace(report, reference=callbacks.reference(callback), believed=signed)
+
+    def trial_hints(self, callback_url: str) -> TrialHints:
+        if self._webhook_secret:
+            return TrialHints(fixes={"signature": _TO_SIGN})
+        return TrialHints(lacks={"signature": f"The account has no webhook_secret. {_TO_SIGN}"})
 
     def _verify(self, callback: Callback, query: dict[str, str]) -> None:
         timestamp = callback.headers.get("x-arkesel-webhook-timestamp", "")

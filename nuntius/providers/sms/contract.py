@@ -17,10 +17,13 @@ from nuntius.providers.contract import NoAnswer as NoAnswer
 from nuntius.providers.contract import NoRoute as NoRoute
 from nuntius.providers.contract import NotTaken as NotTaken
 from nuntius.providers.contract import Refused as Refused
+from nuntius.providers.contract import StaleSignature as StaleSignature
 from nuntius.providers.contract import Unknown as Unknown
 from nuntius.providers.contract import Unreachable as Unreachable
+from nuntius.providers.contract import UnreadableAnswer as UnreadableAnswer
 
 Outcome = Literal["delivered", "undelivered", "failed"]
+Feature = Literal["callback", "signature", "look_up"]
 
 
 @dataclass(frozen=True)
@@ -98,3 +101,19 @@ class GroupingDriver(Protocol):
 
     def send_group(self, texts: Sequence[OutgoingText]) -> list[Answer] | Answer:
         """Send texts with one sender and wording: an answer for each, or one for the request."""
+
+
+@dataclass(frozen=True)
+class TrialHints:
+    """What a trial cannot find out for itself. Each sentence is shown to staff as it is."""
+
+    lacks: Mapping[Feature, str] = field(default_factory=dict)  # why that step is skipped
+    fixes: Mapping[Feature, str] = field(default_factory=dict)  # what to do if that step fails
+    asks_for_callback: bool = True  # False: the provider would not call this address
+
+
+@runtime_checkable
+class HintingDriver(Protocol):
+    """What a driver adds if its provider lacks something, or needs setting up in its own way."""
+
+    def trial_hints(self, callback_url: str) -> TrialHints: ...

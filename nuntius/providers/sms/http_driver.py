@@ -20,6 +20,7 @@ from nuntius.providers.sms.contract import (
     Report,
     Unknown,
     Unreachable,
+    UnreadableAnswer,
 )
 from nuntius.providers.untrusted import JsonObject
 
@@ -138,4 +139,4 @@ class HttpDriver(ABC):
         return Unknown(f"{self.title}'s answer gives no ID for the text.")
 
     def _unreadable(self) -> NoAnswer:
-        return NoAnswer(f"{self.title}'s answer could not be read.")
+        return UnreadableAnswer(f"{self.title}'s answer could not be read.")

@@ -18,6 +18,7 @@ from nuntius.providers.sms.contract import (
     OutgoingText,
     Refused,
     Report,
+    TrialHints,
     Unknown,
 )
 from nuntius.providers.sms.http_driver import HttpDriver
@@ -64,6 +65,14 @@ class Sailup(HttpDriver):
             return None
         data = untrusted.as_object(body.get("data"))
         return _report(callbacks.provider_id(data.get("message_id") or data.get("id")), word, data)
+
+    def trial_hints(self, callback_url: str) -> TrialHints:
+        return TrialHints(
+            fixes={
+                "callback": f"Set the webhook's address to {callback_url} in Sailup's dashboard.",
+                "signature": "Save the secret from Sailup's dashboard as webhook_secret.",
+            }
+        )
 
     def _verify(self, callback: Callback) -> None:
         timestamp = callback.headers.get("x-sailup-timestamp", "")

@@ -22,6 +22,7 @@ from nuntius.providers.sms.contract import (
     Outcome,
     OutgoingText,
     Report,
+    TrialHints,
 )
 from nuntius.providers.sms.http_driver import HttpDriver
 from nuntius.providers.untrusted import JsonObject
@@ -42,6 +43,10 @@ _CAUSES = {
     "21612": Cause("no_route", "Twilio has no route from this sender to this number."),
 }
 _LONGEST_VALIDITY = 36_000
+_WHAT_IS_SIGNED = (
+    "Twilio signs the address that it calls, with the primary auth token. Make NUNTIUS_BASE_URL"
+    " exactly that address, with no redirect or rewriting, and save that token as auth_token."
+)
 
 
 class Twilio(HttpDriver):
@@ -90,6 +95,12 @@ class Twilio(HttpDriver):
             to=form.get("To"),
             reference=callbacks.reference(callback),
         )
+
+    def trial_hints(self, callback_url: str) -> TrialHints:
+        if self._can_call_back(callback_url):
+            return TrialHints(fixes={"signature": _WHAT_IS_SIGNED})
+        fix = "Set NUNTIUS_BASE_URL to a public address, with no underscore in its host name."
+        return TrialHints(fixes={"callback": fix}, asks_for_callback=False)
 
     def _sign(self, url: str, pairs: list[tuple[str, str]]) -> str:
         signed = url + "".join(name + value for name, value in sorted(set(pairs)))

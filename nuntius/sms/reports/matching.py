@@ -15,6 +15,8 @@ from nuntius.sms import providers, queue
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 from nuntius.sms.reports.receiving import KeptReport
+from nuntius.sms.trials import hearing
+from nuntius.sms.trials.records import Trial
 
 RECENT = timedelta(minutes=30)
 
@@ -23,6 +25,11 @@ class Unfound(Enum):
     NOT_YET = auto()  # a request that it may be about is still open
     NEEDS_NUMBER = auto()  # it may be about an unknown text, and a look-up would say to whom
     NONE = auto()
+
+
+@dataclass(frozen=True)
+class OfTrial:
+    public_id: str
 
 
 @dataclass(frozen=True)
@@ -40,11 +47,14 @@ class Matcher:
             name: tasks.claimed_for(str(LeaseName.of(queue.LANE, account)))
             for name, account in providers.as_they_stand().items()
         }
+        self._trials = hearing.lacking_an_id(RECENT)
         self._given: dict[str, str] = {}  # provider IDs, by text
 
-    def text_for(self, report: KeptReport) -> str | Unfound:
+    def text_for(self, report: KeptReport) -> str | OfTrial | Unfound:
         if message := receiving.text_with_id(report.provider, report.provider_id):
             return message
+        if known := hearing.trial_for(report.provider, report.provider_id, report.reference):
+            return OfTrial(known)
         still_open = self._open_requests(report)
         if any(
             request.message == report.reference
@@ -53,6 +63,14 @@ class Matcher:
             for request in still_open
         ):
             return Unfound.NOT_YET
+        # Before unknown texts: one wrongly left unknown is better than one wrongly delivered.
+        if trial := self._trial_lacking_an_id(report):
+            if trial.awaits_its_answer:
+                return Unfound.NOT_YET
+            if not (report.believed and report.recipient):
+                return Unfound.NEEDS_NUMBER
+            self._trials.remove(trial)
+            return OfTrial(trial.public_id)
         candidates = self._unknown_texts(report)
         if candidates and report.believed and (report.reference or report.recipient):
             self._given[candidates[0]] = report.provider_id
@@ -61,6 +79,16 @@ class Matcher:
             return Unfound.NEEDS_NUMBER
         names_nobody = not (report.reference or report.recipient)
         return Unfound.NOT_YET if still_open and names_nobody else Unfound.NONE
+
+    def _trial_lacking_an_id(self, report: KeptReport) -> Trial | None:
+        may_be_about = (
+            trial
+            for trial in self._trials
+            if trial.account == report.provider and not report.reference
+            if trial.started_at <= report.received_at + clock.MAY_DIFFER_BY
+            if report.recipient is None or report.recipient.endswith(trial.last_digits)
+        )
+        return max(may_be_about, key=lambda trial: trial.awaits_its_answer, default=None)
 
     def _open_requests(self, report: KeptReport) -> list[_OpenRequest]:
         messages = [

@@ -26,6 +26,7 @@ from nuntius.sms.destinations import costs
 from nuntius.sms.destinations.costs import Charge
 from nuntius.sms.messages import Message
 from nuntius.sms.states import Change
+from nuntius.sms.trials import hearing
 
 LANE_KIND = "sms-reports"
 PROMPT = ""  # the word kept for a callback that is not believed, whatever it said
@@ -53,7 +54,7 @@ class KeptReport(Base):
     cost: Mapped[int | None]  # in millionths
     cost_currency: Mapped[str | None]
     received_at: Mapped[datetime]
-    message: Mapped[str | None]  # the public ID of the text that it was applied to
+    message: Mapped[str | None]  # the public ID of the text or trial that it was applied to
 
 
 _AS_REPORTED = ("provider_id", "word", "believed", "outcome", "expired", "error_code", "reference")
@@ -81,10 +82,13 @@ def receive(account: str, callback: Callback) -> None:
         note_heard_from(provider)
     with transaction():
         message = text_with_id(account, report.provider_id) if report.believed else None
-        if message is None:
+        if message:
+            if _keep(account, report, message) or report.cost:  # a repeat may add the cost
+                states.apply([change_for(message, report)])
+        elif trial := hearing.trial_for(account, report.provider_id, report.reference):
+            hearing.note_report(trial, report, clock.now())
+        else:
             keep_for_later(account, report)
-        elif _keep(account, report, message) or report.cost:  # a repeat may add the cost
-            states.apply([change_for(message, report)])
 
 
 def _verified(provider: ProviderAccount | None, callback: Callback) -> Report | None:
@@ -92,10 +96,12 @@ def _verified(provider: ProviderAccount | None, callback: Callback) -> Report | 
         if provider is None:
             raise BadSignature
         return providers.load_driver(provider).read_callback(callback)
-    except (BadSignature, NoAnswer):
+    except (BadSignature, BadCallback, NoAnswer) as error:
+        if provider:
+            hearing.note_refusal(provider.name, callback, error)
+        if isinstance(error, BadCallback):
+            raise Invalid(("report", str(error))) from None
         raise Unauthenticated("The report's signature is missing or wrong.") from None
-    except BadCallback as error:
-        raise Invalid(("report", str(error))) from None
 
 
 def text_with_id(account: str, provider_id: str) -> str | None:
@@ -117,6 +123,20 @@ def _keep(account: str, report: Report, message: str | None) -> str | None:
     if not report.believed:
         values |= {"word": PROMPT, "outcome": None}
     return values["public_id"] if _KEEP.run({**values, "now": clock.now()}) else None
+
+
+def give_to_trial(trial: str, kept: KeptReport) -> None:
+    """For a report that was kept because the trial's ID was not known as it came."""
+    cost = _cost_in(kept)
+    as_reported = {name: getattr(kept, name) for name in _AS_REPORTED}
+    hearing.note_report(trial, Report(**as_reported, cost=cost and cost.money), kept.received_at)
+    if kept.believed:  # a prompt names no number, and its lane may be deleting it
+        kept.message, kept.recipient = trial, None
+
+
+def kept_unmatched(account: str, provider_id: str) -> Sequence[KeptReport]:
+    about_it = select(KeptReport).filter_by(provider=account, provider_id=provider_id, message=None)
+    return db.session.scalars(about_it.order_by(KeptReport.id)).all()
 
 
 def change_for(message: str, report: Report | KeptReport) -> Change:

@@ -17,7 +17,7 @@ from nuntius.sms import providers, states
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 from nuntius.sms.reports.look_ups import Asker, Found
-from nuntius.sms.reports.matching import Matcher, Unfound
+from nuntius.sms.reports.matching import Matcher, OfTrial, Unfound
 from nuntius.sms.reports.receiving import KeptReport
 
 
@@ -37,6 +37,9 @@ class ReportLane(PlainLane[Found]):
             if text is Unfound.NOT_YET:
                 _try_again(claim, report)
             elif text is Unfound.NONE:
+                _end(claim, report)
+            elif isinstance(text, OfTrial):
+                receiving.give_to_trial(text.public_id, report)
                 _end(claim, report)
             elif isinstance(text, str) and report.believed:
                 report.message = text

@@ -68,13 +68,16 @@ class Names:
     def own(self, account: str, organisation_id: int) -> str | None:
         return self._registered.get((account, organisation_id))
 
+    def company(self, account: str) -> str | None:
+        return self._registered.get((account, None))
+
     def for_line(self, account: str, line: Line) -> str | None:
         if own := self.own(account, line.organisation_id):
             return own
         if line.product_id and (
             line.priority == URGENT or self._settings[line.organisation_id].sender_fallback
         ):
-            return self._registered.get((account, None))
+            return self.company(account)
         return None
 
     @cached_property
