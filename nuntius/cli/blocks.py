@@ -14,10 +14,10 @@ from nuntius.cli.common import (
     client_named,
     client_option,
     count_option,
+    csv_file,
     fields,
     in_app,
 )
-from nuntius.errors import Invalid
 from nuntius.web.exports import every
 
 block = click.Group("block", help="The addresses and numbers that are not written to.")
@@ -87,11 +87,8 @@ def import_blocks(file: BinaryIO) -> Answer:
 @in_app
 def export_blocks(file: Path) -> Answer:
     """Write the whole list to a CSV file."""
-    try:
-        with file.open("w", encoding="utf-8-sig", newline="") as out:
-            spreadsheets.export(out)
-    except OSError as error:
-        raise Invalid(("file", f"It cannot be written: {error.strerror}.")) from None
+    with csv_file(file) as out:
+        spreadsheets.export(out)
     return f"Wrote {file}."
 
 

@@ -3,8 +3,10 @@
 import functools
 import getpass
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeGuard
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO, TypeGuard
 
 import click
 from pydantic_core import to_json
@@ -153,6 +155,16 @@ def ask_for(field: contract.Field) -> str:
         return str(click.prompt(field.name, hide_input=field.secret, err=True))
     except click.Abort:
         raise Invalid((field.name, f"Give it with --set {field.name}=VALUE.")) from None
+
+
+@contextmanager
+def csv_file(path: Path) -> Iterator[TextIO]:
+    """To write an export to. Without the byte order mark, Excel does not read UTF-8."""
+    try:
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            yield file
+    except OSError as error:
+        raise Invalid(("file", f"It cannot be written: {error.strerror}.")) from None
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -6,12 +6,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import chain, islice
+from typing import TextIO
 from zoneinfo import ZoneInfo
 
 from flask import Response, stream_with_context
 from werkzeug.utils import secure_filename
 
 from nuntius import waiting_room
+from nuntius.config import config
 from nuntius.content.sheets import marked
 from nuntius.database import db, release_connection
 from nuntius.paging import Page, RecordT
@@ -35,6 +37,11 @@ def download(name: str, header: Sequence[str], rows: Iterable[Sequence[object]])
     return response
 
 
+def write(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The same cells for a command, with times in the Service's zone."""
+    _write(file, chain([header], rows), config().timezone)
+
+
 def every(page_after: Callable[[str | None], Page[RecordT]]) -> Iterator[RecordT]:
     """All the records of a paged list, with one page in memory at a time."""
     page = page_after(None)
@@ -51,11 +58,15 @@ def _lines(rows: Iterator[Sequence[object]], reader_zone: ZoneInfo) -> Generator
         yield BYTE_ORDER_MARK
         while some := list(islice(rows, ROWS_AT_A_TIME)):
             written = io.StringIO()
-            # All text is quoted: where the separator is a semicolon, one could start a new cell.
-            writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerows([_cell(value, reader_zone) for value in row] for row in some)
+            _write(written, some, reader_zone)
             db.session.close()
             yield written.getvalue()
+
+
+def _write(file: TextIO, rows: Iterable[Sequence[object]], reader_zone: ZoneInfo) -> None:
+    # All text is quoted: where the separator is a semicolon, one could start a new cell.
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_cell(value, reader_zone) for value in row] for row in rows)
 
 
 def _cell(value: object, reader_zone: ZoneInfo) -> str | int | Decimal:
