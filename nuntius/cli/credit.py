@@ -14,8 +14,11 @@ _LINE = ("at", "kind", "amount", "balance_after", "message", "payment", "reason"
 
 
 def _shown(line: LedgerLine) -> Record:
-    paid = money.written(line.price, line.currency or "") if line.price else None
-    return fields(line, *_LINE) | {"paid": paid}
+    paid = for_each = None
+    if line.price and line.currency:
+        paid = money.written(line.price, line.currency)
+        for_each = money.for_each(line.price, line.currency, abs(line.amount))
+    return fields(line, *_LINE) | {"paid": paid, "paid_per_credit": for_each}
 
 
 @credit.command("adjust")
@@ -24,12 +27,14 @@ def _shown(line: LedgerLine) -> Record:
 @click.option("--reason", required=True, metavar="CODE", help="One from `reasons.credit`.")
 @click.option("--note", required=True)
 @click.option(
-    "--price", metavar="AMOUNT", help="Paid for it all, such as 50.00. With none, a gift."
+    "--price",
+    metavar="AMOUNT",
+    help="Paid, or paid back, for them all. In units, not subunits: 50.00. With none, a gift.",
 )
 @click.option("--currency", help="Of the price.")
 @in_app
 def adjust(org: str, **given: object) -> Answer:
-    """Add or take credit by hand. Taking more than there is takes what there is."""
+    """Add or take credit by hand. With no price, taking more than there is takes what there is."""
     line = ledger.adjust(organisations.find(org), checked(Adjustment, **given), actor())
     return _shown(line)
 

@@ -86,14 +86,21 @@ class Cost:
     batch: str | None = None
 
 
-_InUnits = BeforeValidator(lambda typed: money.subunits_in(str(typed)))
+def _price(typed: object) -> int:
+    """Typed in the currency's units, so a limit is worded in those too."""
+    subunits = money.subunits_in(str(typed))
+    if subunits == 0:
+        raise ValueError("It must be above 0. For a gift, give no price.")
+    if subunits > 100 * LARGEST_COUNT:
+        raise ValueError(f"It may be {LARGEST_COUNT:,} at most.")
+    return subunits
 
 
 class Adjustment(Input):
     by: Annotated[int, Field(ge=-LARGEST_COUNT, le=LARGEST_COUNT)]
     reason: str
     note: Line
-    price: Annotated[int, Field(ge=1, le=100 * LARGEST_COUNT), _InUnits] | None = None  # of it all
+    price: Annotated[int, BeforeValidator(_price)] | None = None  # of it all
     currency: SoldIn | None = None
 
     @property
@@ -186,15 +193,19 @@ def buy(organisation_id: int, payment: str, credits: int, paid: PaidFor) -> int:
 
 @transaction()
 def adjust(organisation: Organisation, adjustment: Adjustment, actor: str) -> LedgerLine:
-    """Taking more than there is takes what there is."""
+    """Taking more than there is takes what there is, unless money is paid back for them all."""
     in_force = settings.current(organisation.id)
     if adjustment.by == 0:
         raise Invalid(("by", "Give a number of credits to add, or a negative number to take."))
     reason = settings.reason_among(in_force.credit_reasons, adjustment.reason)
     by, note = adjustment.by, adjustment.note
-    if line := adjust_for(reason, organisation, by, note, actor, paid=adjustment.paid):
-        return line
-    raise Invalid(("by", f"{organisation.name} has no credit to take."))
+    line = adjust_for(reason, organisation, by, note, actor, paid=adjustment.paid)
+    if line is None:
+        raise Invalid(("by", f"{organisation.name} has no credit to take."))
+    if adjustment.paid and line.amount != by:  # raising rolls the line back
+        has = f"{organisation.name} has only {-line.amount:,}, and the price is for {-by:,}."
+        raise Invalid(("by", f"{has} Take fewer, and give what is paid back for those."))
+    return line
 
 
 def adjust_for(

@@ -65,3 +65,8 @@ def find(public_id: str) -> Pack:
     if pack := db.session.scalar(_ON_SALE.filter_by(public_id=public_id)):
         return pack
     raise NotFound(f"There is no pack {public_id} on sale.")
+
+
+def usual_currency() -> str | None:
+    """For a form to start with."""
+    return next((each.currency for each in on_sale()), None)
