@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 from sqlalchemy import (
     JSON,
     ColumnElement,
@@ -21,7 +21,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
+from nuntius.content import taxes
 from nuntius.content.addresses import Address, NamedAddress
+from nuntius.content.taxes import Tax
 from nuntius.database import Base, Id, among, db, run, transaction
 from nuntius.database.read_cache import CachedRead
 from nuntius.database.schema import only_where
@@ -84,6 +86,11 @@ Days = Annotated[int, Field(ge=1, le=36_500), Number]
 Reasons = Annotated[
     tuple[Line, ...], BeforeValidator(_listed_phrases), AfterValidator(_with_correction)
 ]
+Taxes = Annotated[
+    tuple[Tax, ...],
+    PlainValidator(taxes.read),
+    PlainSerializer(lambda listed: [str(each) for each in listed]),
+]
 
 
 class Settings(Input):
@@ -116,6 +123,7 @@ class Settings(Input):
     alerts_to: Annotated[Address | None, OrNothing] = Field(None, alias="alerts.to")
     seller: Annotated[Words | None, OrNothing] = Field(None, alias="billing.seller")
     how_to_pay: Annotated[Words | None, OrNothing] = Field(None, alias="billing.how_to_pay")
+    taxes: Taxes = Field((), alias="billing.taxes")
     credit_reasons: Reasons = Field(
         ("purchase", "goodwill", "refund", "reversal", "correction"), alias="reasons.credit"
     )

@@ -1,6 +1,7 @@
 """Packs, gateways and payments."""
 
 from itertools import islice
+from pathlib import Path
 
 import click
 
@@ -12,6 +13,7 @@ from nuntius.cli.common import (
     client_named,
     client_option,
     count_option,
+    csv_file,
     fields,
     in_app,
     key_values,
@@ -24,7 +26,9 @@ from nuntius.payments.decisions import Confirmation, Resolution
 from nuntius.payments.gateways import Connection
 from nuntius.payments.packs import NewPack, Pack
 from nuntius.payments.records import Payment
-from nuntius.web.exports import every
+from nuntius.reporting import payment_export
+from nuntius.reporting.payment_export import Period
+from nuntius.web import exports
 
 pack = click.Group("pack", help="The packs of credit that are on sale.")
 gateway = click.Group("gateway", help="The ways to pay.")
@@ -128,9 +132,22 @@ def _payment_shown(record: Payment) -> Record:
 def list_payments(client: str | None, waiting: bool, count: int) -> Answer:
     """List payments."""
     owner = client_named(client)
-    found = records.needing_staff() if waiting else every(lambda at: records.page(owner, at))
+    newest_first = exports.every(lambda cursor: records.page(owner, cursor))
+    found = records.needing_staff() if waiting else newest_first
     owned = (each for each in found if owner in (None, each.organisation))
     return [_payment_shown(each) for each in islice(owned, count)]
+
+
+@payment.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--month", metavar="YYYY-MM", help="Only those paid in it.")
+@in_app
+def export_payments(file: Path, month: str | None) -> Answer:
+    """Write payments, with their receipts' taxes, to a CSV file."""
+    header, rows = payment_export.table(checked(Period, month=month))
+    with csv_file(file) as out:
+        exports.write(out, header, rows)
+    return f"Wrote {file}."
 
 
 @payment.command("confirm")

@@ -17,7 +17,9 @@ from nuntius.payments.decisions import Confirmation, Resolution
 from nuntius.payments.gateways import Connection
 from nuntius.payments.packs import NewPack
 from nuntius.payments.records import Payment
-from nuntius.web import payment_pages, redirect_to, render
+from nuntius.reporting import payment_export
+from nuntius.reporting.payment_export import Period
+from nuntius.web import exports, payment_pages, redirect_to, render
 from nuntius.web.formats import counted
 from nuntius.web.forms import REQUIRED, Form, NumberField, password_again
 from nuntius.web.readers import reader
@@ -93,12 +95,19 @@ def payments() -> Response:
         connectable=gateways.connectable(),
         in_force=settings.current(),
         page=records.page(None, request.args.get("cursor")),
+        months=payment_export.months_paid_in(),
     )
+
+
+@route("/payments.csv", get="staff")
+def export_payments() -> Response:
+    period = checked(Period, month=request.args.get("month") or None)
+    return exports.download(f"payments-{period.month or 'all'}.csv", *payment_export.table(period))
 
 
 @route("/packs/new", get="admin", post="admin")
 def new_pack() -> Response:
-    form = PackForm(currency=next((each.currency for each in packs.on_sale()), None))
+    form = PackForm(currency=packs.usual_currency())
     if form.validate_on_submit():
         with form.refusals():
             pack = packs.add(form.read(NewPack), actor())

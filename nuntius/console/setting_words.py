@@ -54,6 +54,11 @@ WORDS = {
     "api.requests_per_minute": Words("Rate limits", "API requests a minute from one server"),
     "notify.reports_per_minute": Words("Rate limits", "Provider reports a minute"),
     "billing.seller": Words("Billing", "Seller", "Name, address and tax number, for receipts."),
+    "billing.taxes": Words(
+        "Billing",
+        "Taxes that prices include",
+        "Such as VAT 15%, NHIL 2.5%. New receipts show each one, and no price changes.",
+    ),
     "billing.how_to_pay": Words("Billing", "How to pay", "Bank or mobile-money details."),
     "reasons.credit": Words("Reasons that staff choose from", "For changing credit", _REASONS_HINT),
     "reasons.block_lift": Words(
@@ -66,4 +71,10 @@ WORDS = {
         "Appointments", "Status of a new appointment", "When it names none."
     ),
 }
-SEVERAL_LINES = {"billing.seller", "billing.how_to_pay", "reasons.credit", "reasons.block_lift"}
+SEVERAL_LINES = {
+    "billing.seller",
+    "billing.taxes",
+    "billing.how_to_pay",
+    "reasons.credit",
+    "reasons.block_lift",
+}

@@ -49,7 +49,7 @@ class SettingsForm(Form):
 
 @route("/settings", get="staff", post="admin")
 def settings() -> Response:
-    shown = {key: _typed(value) for key, value in stored.listing().items()}
+    shown = {key: _typed(key, value) for key, value in stored.listing().items()}
     form = _form(_KEYS, shown, inherited=None)
     if form.validate_on_submit():
         with form.refusals():
@@ -60,7 +60,8 @@ def settings() -> Response:
 @route("/client/<id:public_id>/settings", get="staff", post="admin")
 def client_settings(public_id: str) -> Response:
     client = organisations.find(public_id)
-    own = {key: _typed(value) or "none" for key, value in directory.own_settings(client).items()}
+    differing = directory.own_settings(client)
+    own = {key: _typed(key, value) or "none" for key, value in differing.items()}
     form = _form(_CLIENT_KEYS, own, inherited=stored.listing())
     if form.validate_on_submit():
         with form.refusals():
@@ -95,7 +96,7 @@ def _form(
 
 def _field(key: str, shown: str, inherited: Mapping[str, Any] | None) -> Field:
     said, choices = _words(key), _choices(key)
-    when_empty = _typed(_DECLARED[key].default if inherited is None else inherited[key])
+    when_empty = _typed(key, _DECLARED[key].default if inherited is None else inherited[key])
     when_empty = choices.get(when_empty) or when_empty or said.when_empty
     if inherited is not None:
         when_empty = f"As the Service: {when_empty}"
@@ -125,10 +126,11 @@ def _words(key: str) -> Words:
     return WORDS.get(key) or Words("Other", key)
 
 
-def _typed(value: object) -> str:
+def _typed(key: str, value: object) -> str:
     """As `nuntius setting set` takes it."""
     if isinstance(value, list | tuple):
-        return ", ".join(value) or "[]"
+        # Where a list may be left out, as the countries may, an empty one means something else.
+        return ", ".join(value) or ("[]" if _DECLARED[key].default is None else "")
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value)

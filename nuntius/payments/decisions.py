@@ -102,7 +102,7 @@ def resolve(reference: str, resolution: Resolution, actor: str) -> int:
 
 def credits_refunded(payment: Payment) -> int:
     """The share of its credits that matches what went back since staff last dealt with it."""
-    stood = (payment.paid_amount or 0) - payment.fee - payment.returned_resolved
+    stood = payment.sold_for - payment.returned_resolved
     went = min(stood, payment.returned - payment.returned_resolved)
     return _credits_standing(payment) * went // stood if stood > 0 else 0
 

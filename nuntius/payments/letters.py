@@ -13,8 +13,19 @@ def paid(payment: Payment, balance: int) -> None:
         f"Credits added for {_client(payment)}: **{payment.credits_added:,}**."
         f" The balance is now {balance:,}."
     )
+    body = "\n".join([body, *_tax_breakdown(payment)])
     action = Action(label="View the receipt", url=f"{payment.url}/receipt")
     _send(payment, f"Receipt {payment.receipt} for text credit", body, action)
+
+
+def _tax_breakdown(payment: Payment) -> list[str]:
+    """Lines that add up to what was paid, or none if no tax was charged."""
+    if not payment.taxes_charged:
+        return []
+    parts = [("Before tax", payment.before_tax), *payment.taxes_charged.items()]
+    if payment.fee:
+        parts.append(("Payment fee", payment.fee))
+    return [f"{markup.literal(str(name))}: {payment.as_money(amount)}" for name, amount in parts]
 
 
 def held(payment: Payment) -> None:

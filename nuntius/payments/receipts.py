@@ -5,8 +5,9 @@ from typing import NamedTuple
 from sqlalchemy.orm import Mapped
 
 from nuntius import clock, settings
+from nuntius.content import taxes
 from nuntius.database import Base, Id, run, upsert
-from nuntius.payments.records import Payment
+from nuntius.payments.records import Payment, TaxLine
 
 
 class ReceiptCount(Base):
@@ -24,6 +25,7 @@ class Receipt(NamedTuple):
     number: int
     seller: str | None
     sold_to: str
+    tax_lines: list[TaxLine]
 
 
 _NEXT = (
@@ -36,7 +38,12 @@ _NEXT = (
 
 def issue(payment: Payment) -> Receipt:
     series, number = run(_NEXT).one()
-    return Receipt(series, number, settings.current().seller, payment.organisation.name)
+    in_force = settings.current()
+    tax_lines = [
+        TaxLine(name=tax.name, rate=f"{tax.rate:f}", amount=amount)
+        for tax, amount in taxes.included_in(payment.sold_for, in_force.taxes).items()
+    ]
+    return Receipt(series, number, in_force.seller, payment.organisation.name, tax_lines)
 
 
 def begin_a_series() -> None:

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Literal, get_args
+from decimal import Decimal
+from typing import Literal, TypedDict, get_args
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, false, or_, select, text
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
 from nuntius.config import config
-from nuntius.content import money
+from nuntius.content import money, taxes
+from nuntius.content.taxes import Amounts, Tax
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
@@ -27,6 +29,16 @@ _NEEDS_STAFF = (
     " OR (state IN ('paid', 'held', 'reversed') AND (returned > returned_resolved"
     " OR ((state = 'held' OR is_disputed) AND resolved_at IS NULL)))"
 )
+
+
+class TaxLine(TypedDict):
+    name: str
+    rate: str  # per cent, as text, since a number in JSON is read as a float
+    amount: int
+
+
+def taxes_in(lines: Sequence[TaxLine]) -> Amounts:
+    return {Tax(line["name"], Decimal(line["rate"])): line["amount"] for line in lines}
 
 
 class Payment(Base):
@@ -76,6 +88,7 @@ class Payment(Base):
     credits_added: Mapped[int | None]  # the pack's, unless staff settled for another amount
     seller: Mapped[str | None]
     sold_to: Mapped[str | None]
+    tax_lines: Mapped[list[TaxLine]] = mapped_column(JSON, server_default="[]")
 
     resolved_at: Mapped[datetime | None]  # when staff confirmed it, or dealt with its trouble
     resolved_by: Mapped[str | None]  # stays when new trouble clears `resolved_at`
@@ -125,6 +138,24 @@ class Payment(Base):
         as_offered = (self.credits_added, self.paid_currency) == (self.credits, self.currency)
         above = max(0, (self.paid_amount or 0) - self.price)
         return above if as_offered and self.gateway != "manual" else 0
+
+    @property
+    def sold_for(self) -> int:
+        """What was paid for the credit, taxes included. A fee is the gateway's sale, not ours."""
+        return (self.paid_amount or 0) - self.fee
+
+    @property
+    def taxes_charged(self) -> Amounts:
+        return taxes_in(self.tax_lines)
+
+    @property
+    def before_tax(self) -> int:
+        return self.sold_for - sum(self.taxes_charged.values())
+
+    @property
+    def taxes_refunded(self) -> Amounts:
+        """A refund comes out of the price first, and out of a fee last."""
+        return taxes.refunded_with(self.returned, self.sold_for, self.taxes_charged)
 
     @property
     def went_back(self) -> str | None:

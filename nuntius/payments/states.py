@@ -28,11 +28,15 @@ def move(payment: Payment, state: State, actor: str) -> bool:
 
 def pay(payment: Payment, credits: int, actor: str) -> None:
     """Add the credit and issue the receipt, for the `paid_amount` that has been noted."""
+    payment.credits_added = credits  # first, since the fee, and so what is taxed, depends on it
     receipt = receipts.issue(payment)
     move(payment, "paid", actor)
-    payment.receipt_series, payment.receipt_number, payment.seller, payment.sold_to = receipt
-    payment.paid_at, payment.credits_added, payment.detail = clock.now(), credits, None
-    kept = max(0, (payment.paid_amount or 0) - payment.fee - payment.returned)
+    payment.receipt_series, payment.receipt_number = receipt.series, receipt.number
+    payment.seller, payment.sold_to = receipt.seller, receipt.sold_to
+    payment.tax_lines, payment.paid_at, payment.detail = receipt.tax_lines, clock.now(), None
+    # Staff who settle a payment allow for its refunds in `credits`. Any other refund is dealt with
+    # later, by taking credit back, and to take it off the price as well would count it twice.
+    kept = max(0, payment.sold_for - payment.returned_resolved)
     paid = PaidFor(kept, payment.paid_currency or payment.currency)
     balance = ledger.buy(payment.organisation_id, payment.public_id, credits, paid)
     letters.paid(payment, balance)

@@ -8,3 +8,14 @@ from tests.support.staff import admin  # noqa: F401
 def database():
     """A test that depends on the database asks for both."""
     return "sqlite"
+
+
+@pytest.fixture
+def pay(service, paystack, bursar):  # noqa: F811
+    def pay(**differences):
+        reference = bursar.buy()
+        paystack.set(reference, "success", **differences)
+        service.run("payment", "check", reference)
+        return reference
+
+    return pay

@@ -8,17 +8,6 @@ from tests.support.members import page_of, payment, report, sweep, waiting
 from tests.support.staff import PASSWORD, problems_of, words_of
 
 
-@pytest.fixture
-def pay(service, paystack, bursar):
-    def pay(**differences):
-        reference = bursar.buy()
-        paystack.set(reference, "success", **differences)
-        service.run("payment", "check", reference)
-        return reference
-
-    return pay
-
-
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_too_little_is_settled_in_one_step_with_a_receipt(
     service, school, paystack, bursar, admin, letters, pay

@@ -66,6 +66,7 @@ def _notify(service, school):
 def _buy_credit(service, school):
     """The older is still to be confirmed, so both kinds of payment's page are linked to."""
     service.set("billing.seller", f"Acme {MARKUP}")
+    service.set("billing.taxes", f"VAT 15%, Levy {MARKUP} 1%")
     service.set("billing.how_to_pay", f"At the bank {MARKUP}")
     bursar = add_member(service, school, "billing")
     service.run("pack", "add", "--credits", 10, "--price", 60)

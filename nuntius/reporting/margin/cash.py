@@ -33,7 +33,7 @@ def received_in(month: str) -> Amounts:
 def _payments(days: Scope) -> Iterator[tuple[str, int]]:
     """A refund has no date of its own, so it lowers the month in which its payment was made."""
     for payment in db.session.scalars(select(Payment).where(*days.on_its_days(Payment.paid_at))):
-        kept = max(0, (payment.paid_amount or 0) - payment.fee - payment.returned)
+        kept = max(0, payment.sold_for - payment.returned)
         yield payment.paid_currency or payment.currency, kept
 
 
