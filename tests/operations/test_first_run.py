@@ -7,6 +7,7 @@ import runpy
 import subprocess
 import sys
 import zipfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
@@ -63,6 +64,15 @@ def test_the_demo_shows_a_text_delivered_and_its_curl_sends_another(tmp_path):
         assert demo.wait(timeout=20) == 0
     finally:
         kill(demo)
+
+    def in_the_demo(*command):
+        folder = {"NUNTIUS_DATA_DIR": str(texts.parent)}
+        return subprocess.check_output([NUNTIUS, *command], env=os.environ | folder, text=True)
+
+    assert "The books hold" in in_the_demo("verify")
+    last_month = datetime.now(UTC).replace(day=1) - timedelta(days=1)
+    report = in_the_demo("report", "--month", f"{last_month:%Y-%m}", "--by", "account")
+    assert all(said in report for said in ("accra-sms", "Converted at 1 USD", "Togo"))
 
 
 def _buy_a_pack(shown):

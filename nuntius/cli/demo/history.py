@@ -18,9 +18,9 @@ from nuntius import clock
 from nuntius.blocklist import blocking
 from nuntius.blocklist.blocking import Entry
 from nuntius.callers import Acting
-from nuntius.cli.demo import diary, notices, world
+from nuntius.cli.demo import accounts, diary, notices, world
 from nuntius.cli.demo.world import ACTOR, Cast
-from nuntius.database import transaction
+from nuntius.database import run, transaction
 from nuntius.dispatch import delivery_hooks, quotas
 from nuntius.dispatch.channel import HandOver
 from nuntius.fields import checked
@@ -34,18 +34,22 @@ from nuntius.notifications.lane import NotificationLane
 from nuntius.notifications.legs import LegNewsLane
 from nuntius.outbox import leases, tasks
 from nuntius.outbox.lanes import Claimer, Lane
+from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Task
-from nuntius.sms import accepting, queue, states
+from nuntius.sms import accepting, providers, queue, states
 from nuntius.sms.bulk import bulk_sends, pausing
-from nuntius.sms.messages import State
+from nuntius.sms.destinations import routes as text_routes
+from nuntius.sms.messages import Message, State
 from nuntius.sms.requests import BatchRequest, TextRequest
+from nuntius.sms.senders.sender_names import Names
 from nuntius.sms.states import Change
 
 DAYS = 30
+DAYS_OF_LAST_MONTH = 7  # at the least, however late in this month it is
 FAMILIES = 320  # at each client, so that a search for one finds its month
 
 _Fate = tuple[State, str | None, str | None]
-_PROVIDER = "example"  # made up, like its answers. What the demo itself sends goes to `log`
+_PROVIDER = "example"  # the mailer and the IDs of history are made up, like the answers
 _FATES: dict[_Fate, float] = {
     ("delivered", None, None): 94.5,
     ("undelivered", "expired", "The phone could not be reached before the text expired."): 2.5,
@@ -54,6 +58,8 @@ _FATES: dict[_Fate, float] = {
     ("unknown", "no_answer", "The provider did not answer in time."): 0.3,
 }
 _PREFIXES = ("244", "208", "551", "277")
+# A few of each client's families are in Britain, the United States and Togo.
+_ABROAD = ("+447400123456", "+447400123457", "+12025550143", "+12025550144", "+22890112345")
 _NO_MAILBOX = "550 5.1.1 The mailbox does not exist."
 
 
@@ -82,14 +88,16 @@ def _clock_turned_back(to: datetime) -> Iterator[_Hands]:
 def play() -> None:
     """Call it on an empty database. Cut short, it leaves a shorter history."""
     now = clock.now()
-    start = (now - timedelta(days=DAYS)).replace(hour=0, minute=0, second=0)
+    days = max(DAYS, now.day + DAYS_OF_LAST_MONTH)
+    start = (now - timedelta(days=days)).replace(hour=0, minute=0, second=0)
     with _clock_turned_back(start) as hands:
         month = _Month(world.set_up(), hands)
         planned = [
             (start + timedelta(days=day, hours=month.dice.uniform(7, 18)), happening)
-            for day in range(1, DAYS + 1)
-            for happening in month.plan(start + timedelta(days=day), days_ago=DAYS - day)
+            for day in range(1, days + 1)
+            for happening in month.plan(start + timedelta(days=day), days_ago=days - day)
         ]
+        accounts.give_rates({clock.month_of(at) for at, _ in planned}, ACTOR)
         planned += month.appointments(now)
         for hands.at, happening in sorted(planned, key=lambda each: each[0]):
             if hands.at < now - timedelta(minutes=5):
@@ -105,12 +113,26 @@ def _take_a_turn(name: str, lane: Lane[None]) -> None:
         leases.end([lease])
 
 
+def _hand_overs(texts: Sequence[str], acting: Acting) -> dict[str, HandOver]:
+    """Each text goes to the made-up twin of the first account of its route."""
+    line = Line(acting.client.id, acting.client.product_id or 0)
+    current, names = text_routes.current(), Names([line.organisation_id])
+    by_id = {account.id: name for name, account in providers.connected().items()}
+    found = select(Message.public_id, Message.recipient, Message.country)
+    overs = {}
+    for text, *where in run(found.where(Message.public_id.in_(texts))):
+        account = by_id[current.followed_by(current.line_for(line, *where))[0]]
+        sender = names.for_line(account, line)
+        overs[text] = HandOver(accounts.IN_HISTORY[account], clock.now(), sender)
+    return overs
+
+
 class _Month:
     def __init__(self, cast: Cast, hands: _Hands) -> None:
         self.dice = random.Random(7)
         self._cast, self._hands = cast, hands
         self._families = {
-            each.client.id: [self._family() for _ in range(FAMILIES)]
+            each.client.id: [self._family(n) for n in range(FAMILIES)]
             for each in (*cast.schools, cast.clinic)
         }
 
@@ -152,7 +174,9 @@ class _Month:
         _take_a_turn(delivery_hooks.NEWS_LANE, LegNewsLane())
 
     def end(self) -> None:
-        """Something still to come, and something for staff to do."""
+        """A send and a purchase today, something still to come, and something for staff to do."""
+        self._bulk(self._cast.schools[2], "results_ready", 260)  # beyond its allowance
+        self._buy(self._cast.clinic, 1000)
         tomorrow = (clock.now() + timedelta(days=1)).replace(hour=7, minute=30, second=0)
         school = self._cast.schools[1]
         meeting = self._request(school, "parents_meeting", 180, tomorrow)
@@ -166,10 +190,11 @@ class _Month:
         world.buy_credit(school, 1000, paid=False)
         notices.queue_some(self._cast)
 
-    def _family(self) -> _Family:
+    def _family(self, place: int) -> _Family:
         pupil, given = self.dice.sample(world.GIVEN_NAMES, 2)
         family = self.dice.choice(world.FAMILY_NAMES)
         number = f"+233{self.dice.choice(_PREFIXES)}{self.dice.randrange(10**6):06}"
+        number = _ABROAD[place] if place < len(_ABROAD) else number
         address = f"{given}.{family}{self.dice.randrange(100)}@example.com".lower()
         return _Family(pupil, number, address)
 
@@ -218,13 +243,15 @@ class _Month:
 
     def _settle(self, texts: Sequence[str], acting: Acting) -> None:
         self._hands.at += timedelta(seconds=1)
-        over = HandOver(_PROVIDER, clock.now(), self._cast.sends_as[acting.client.id])
+        overs = _hand_overs(texts, acting)
         drawn = self.dice.choices(list(_FATES), list(_FATES.values()), k=len(texts))
         fates = dict(zip(texts, drawn, strict=True))
         left = [text for text in texts if fates[text][0] in states.HAS_LEFT]
-        states.apply([Change(text, "sent", provider_id=new_id(_PROVIDER)) for text in left])
+        states.apply(
+            [Change(it, "sent", provider_id=new_id(_PROVIDER), hand_over=overs[it]) for it in left]
+        )
         self._hands.at += timedelta(seconds=self.dice.randint(3, 20))
-        states.apply([Change(text, *fate, hand_over=over) for text, fate in fates.items()])
+        states.apply([Change(text, *fate, hand_over=overs[text]) for text, fate in fates.items()])
 
     @transaction()
     def _email(self, acting: Acting, count: int) -> None:

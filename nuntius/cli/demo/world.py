@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from nuntius import callers, settings
 from nuntius.callers import Acting
+from nuntius.cli.demo import accounts
 from nuntius.credit import ledger
 from nuntius.credit.ledger import Adjustment
 from nuntius.database import db, transaction
+from nuntius.fields import checked
 from nuntius.identity import members, organisations, people, products, servers
 from nuntius.identity.members import NewMember
 from nuntius.identity.organisations import NewOrganisation, Terms
@@ -15,14 +17,11 @@ from nuntius.identity.servers import NewServer
 from nuntius.mail import connecting as mail_connecting
 from nuntius.payments import buying, decisions, gateways, packs
 from nuntius.payments.packs import NewPack
-from nuntius.sms import connecting
-from nuntius.sms.connecting import Connection
 from nuntius.sms.senders import sender_requests
 from nuntius.sms.wording import templates
 from nuntius.sms.wording.templates import TemplateChange
 
 ACTOR = "demo"
-COMPANY = "Nuntius"
 MAILER = "files"
 MEMBER = "bursar@example.com"  # of the first school
 GIVEN_NAMES = ["Kofi", "Esi", "Yaw", "Abena", "Kwame", "Akosua", "Kojo", "Efua", "Kwesi", "Adwoa"]
@@ -50,13 +49,11 @@ _WORDING = {
 class Cast:
     schools: list[Acting]
     clinic: Acting
-    sends_as: dict[int, str]  # by the client's ID
 
 
 @transaction()
 def set_up() -> Cast:
-    connecting.connect(connecting.target("log"), Connection(), ACTOR)
-    sender_requests.enter("log", COMPANY, None, "registered", ACTOR)
+    accounts.set_up(ACTOR)
     mailer = mail_connecting.Connection(name=MAILER, monthly_quota=3000)
     mail_connecting.connect("log", mailer, ACTOR)
     settings.change("notify.charge_texts", True, None, ACTOR)
@@ -67,12 +64,18 @@ def set_up() -> Cast:
         templates.save(TemplateChange(code=code, text=text), ACTOR)
     school, clinic = _Desk("school", "School Desk"), _Desk("clinic", "Clinic Desk")
     schools = [
-        school.add("Odumase Hill School", "Odumase", MEMBER, allowance=500),
-        school.add("St Monica's Academy", "St Monicas", "st.monicas@example.com", allowance=500),
-        school.add("Tema Ridge Preparatory", None, "tema.ridge@example.com", allowance=200),
+        school.add("Odumase Hill School", "Odumase", MEMBER, allowance=500, price="70"),
+        school.add(
+            "St Monica's Academy", "St Monicas", "st.monicas@example.com", allowance=500, price=None
+        ),
+        school.add(
+            "Tema Ridge Preparatory", None, "tema.ridge@example.com", allowance=200, price="65"
+        ),
     ]
-    patients = clinic.add("Adenta Family Clinic", "AdentaCare", "adenta@example.com", allowance=300)
-    return Cast(schools, patients, school.sends_as | clinic.sends_as)
+    patients = clinic.add(
+        "Adenta Family Clinic", "AdentaCare", "adenta@example.com", allowance=300, price="70"
+    )
+    return Cast(schools, patients)
 
 
 def _open_shop() -> None:
@@ -109,20 +112,21 @@ class _Desk:
         self._product: Product = products.add(new, ACTOR)
         self._key = servers.add(NewServer(name=f"{name} production"), self._product, (), ACTOR)
         servers.allow_finished_text(self._key.key.server, True, ACTOR)
-        self.sends_as: dict[int, str] = {}
 
-    def add(self, name: str, sender: str | None, owner: str, *, allowance: int) -> Acting:
+    def add(
+        self, name: str, sender: str | None, owner: str, *, allowance: int, price: str | None
+    ) -> Acting:
+        """`price` is what it paid for its opening credit, in cedis. With none, that was a gift."""
         new = NewOrganisation(name=name, country="GH", timezone="Africa/Accra")
         client = organisations.add(new, ACTOR)
         host = f"{name.split()[0].lower()}.{self._product.domain}"
         terms = Terms(texts_a_month=allowance, hosts=[host])
         organisations.subscribe(client, self._product, terms, ACTOR)
         members.add(client, NewMember(email=owner, role="owner"), ACTOR)
-        ledger.adjust(
-            client, Adjustment(by=1000, reason="correction", note="Opening credit"), ACTOR
-        )
+        opening = {"by": 1000, "reason": "correction", "note": "Opening credit"}
+        paid = {"price": price, "currency": "GHS"} if price else {}
+        ledger.adjust(client, checked(Adjustment, **opening, **paid), ACTOR)
         if sender:
-            sender_requests.enter("log", sender, client, "registered", ACTOR)
-        self.sends_as[client.id] = sender or COMPANY
+            accounts.register(sender, client, ACTOR)
         db.session.flush()
         return callers.act_for(self._key.secret, client.public_id)
