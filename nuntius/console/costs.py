@@ -39,7 +39,7 @@ def costs(name: str) -> Response:
 
 @route("/provider/<id:name>/costs/new", get="admin", post="admin")
 def new_cost(name: str) -> Response:
-    account, form = providers.find(name), NewCostForm()
+    account, form = providers.find(name), NewCostForm(destination=request.args.get("destination"))
     if form.validate_on_submit():
         with form.refusals():
             new = form.read(NewCost)

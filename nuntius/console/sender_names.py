@@ -1,6 +1,6 @@
 """The queue of names at each provider, and what each provider decides."""
 
-from flask import Response, request
+from flask import Response
 from wtforms import BooleanField, RadioField, SelectField, StringField
 
 from nuntius.console.routing import actor, route
@@ -62,8 +62,7 @@ def sender_names() -> Response:
 
 @route("/sender-names/new", get="admin", post="admin")
 def new_sender_name() -> Response:
-    form = NameForm(provider=request.args.get("account"))
-    clients = {each.public_id: each for each in organisations.every()}
+    form, clients = NameForm(), {each.public_id: each for each in organisations.every()}
     form.client.choices = options({"": "The company’s own"} | organisations.labels())
     form.provider.choices = options(
         {name: f"{it.title} has registered it" for name, it in providers.connected().items()}
