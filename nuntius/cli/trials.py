@@ -24,7 +24,7 @@ class _Printer:
     def catch_up(self, trial: Trial) -> None:
         for step in trial.steps[self._printed :]:
             self._printed += 1
-            self._say(f"{step.result:{len(_INDENT)}}{step.title}. {step.detail}")
+            self._say(f"{step.result:{len(_INDENT)}}{step.title}: {step.detail}")
             if step.fix:
                 self._say(f"{_INDENT}Fix: {step.fix}")
         release_connection()

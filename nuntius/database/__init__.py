@@ -3,7 +3,7 @@
 Reads run outside any transaction. Every write happens inside `transaction()`, and takes its row
 locks in this order, by key within each table:
 
-    lease, edition, outbox, provider accounts, texts, bulk sends, monthly counts, payments,
+    lease, edition, outbox, provider accounts, trials, texts, bulk sends, monthly counts, payments,
     receipt count, balances, usage, lots, books, gateways, notifications
 """
 

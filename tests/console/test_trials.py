@@ -104,12 +104,12 @@ def test_channels_shows_the_last_pass_and_what_has_happened_since(service, admin
     assert "Last passed a trial Never" in admin.read("channels")
     passed(service, twilio)
     page = admin.read("channels")
-    assert not any(each in page for each in ("Never", "have changed", "trial failed"))
+    assert not any(each in page for each in ("Never", "changed since", "trial failed"))
 
     service.run("provider", "connect", "twilio", "--set", "auth_token=mistyped")
     tried(service, "twilio")
 
-    assert "Settings have changed since The latest trial failed" in admin.read("channels")
+    assert "Settings changed since The latest trial failed" in admin.read("channels")
 
 
 @on_sqlite

@@ -69,7 +69,7 @@ def test_every_step_passes_when_the_callback_reaches_a_real_server(service, prov
 @on_sqlite
 def test_steps_are_printed_as_they_end(service, twilio):
     command = service.spawn("provider", "try", "Twilio ", "00233 (24) 111-2222")
-    eventually(lambda: "The text was accepted." in service.process_log)
+    eventually(lambda: "The provider took the text." in service.process_log)
     assert "callback" not in service.process_log
 
     service.report(twilio, twilio.received[0], "delivered")
@@ -93,6 +93,17 @@ def test_it_takes_the_named_account_even_if_paused_and_on_no_route(service, twil
     assert accounts["spare"]["paused"]
     assert accounts["spare"]["last_passed_at"]
     assert accounts["twilio"]["last_passed_at"] is None
+
+
+@on_sqlite
+def test_a_resting_account_is_tried_and_goes_on_resting(service, sailup):
+    sailup.stop()
+    service.refusal("provider", "test", "sailup")
+    sailup.start()
+
+    passed(service, sailup)
+
+    assert listed(service)["sailup"]["resting_since"]
 
 
 @on_sqlite
@@ -382,8 +393,9 @@ def test_forged_callbacks_neither_write_nor_end_a_trial(service, twilio):
     for _ in range(50):
         assert service.report(twilio, guess, "delivered", forged=True).status_code == 401
 
-    assert len(commits) <= 2  # the counts for /metrics are saved now and then
+    assert (forged := len(commits)) <= 2  # the counts for /metrics are saved now and then
     service.report(twilio, text, "delivered")
+    assert len(commits) > forged
     assert command.wait(PATIENCE) == 0
 
 
@@ -519,7 +531,7 @@ def test_a_crash_during_the_send_is_recorded_and_nothing_goes_again(service, twi
 @on_sqlite
 def test_after_ctrl_c_the_next_trial_need_not_wait(service, twilio):
     command = service.spawn("provider", "try", "twilio", PHONE, "--wait", 600)
-    eventually(lambda: "The text was accepted." in service.process_log)
+    eventually(lambda: "The provider took the text." in service.process_log)
     command.send_signal(signal.SIGINT)
     assert command.wait(PATIENCE) == 1
 
@@ -578,6 +590,11 @@ class WithoutLookUps(Released):
         return TrialHints(lacks={"look_up": "Acme cannot be asked."})
 
 
+class WithBrokenHints(Released):
+    def trial_hints(self, callback_url):
+        raise KeyError(callback_url)
+
+
 def connect_acme(service, install, driver, key="secret"):
     install("nuntius.text_drivers", acme=f"{__name__}:{driver.__name__}")
     service.run("provider", "connect", "acme", "--set", f"key={key}")
@@ -589,6 +606,7 @@ def connect_acme(service, install, driver, key="secret"):
     ("driver", "skipped", "cost"),
     [
         (Released, ["balance"], (40_000, "EUR")),
+        (WithBrokenHints, ["balance"], (40_000, "EUR")),
         (WithoutCallbacks, ["balance", "callback", "signature"], (40_000, "EUR")),
         (WithoutLookUps, ["balance", "look_up"], (None, None)),
     ],

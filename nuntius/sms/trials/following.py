@@ -1,6 +1,5 @@
 """The second half of a trial: its callback, a look-up and the outcome. Nothing here can send."""
 
-from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -55,10 +54,13 @@ def stop_waiting(public_id: str) -> None:
 
 
 def _hints_for(trial: Trial) -> TrialHints:
-    with suppress(NoAnswer):
+    """A driver that cannot give them must not keep the trial open, as no other could then start."""
+    try:
         driver = providers.load_driver(providers.as_they_stand()[trial.account])
         if isinstance(driver, HintingDriver):
             return driver.trial_hints(trial.callback_url)
+    except Exception:
+        log.exception("driver_failed", account=trial.account)
     return TrialHints()
 
 

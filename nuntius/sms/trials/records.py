@@ -31,13 +31,13 @@ Result = Literal["passed", "failed", "skipped"]
 Heard = Literal["signed", "unsigned", "mismatch", "stale", "elsewhere", "unreadable", "uncheckable"]
 
 TITLES: dict[StepName, str] = {
-    "key": "The key works",
-    "balance": "There is a balance",
-    "accepted": "The text was accepted",
-    "callback": "A callback arrived",
-    "signature": "Its signature held",
-    "look_up": "A look-up agrees",
-    "delivered": "The text was delivered",
+    "key": "Key",
+    "balance": "Balance",
+    "accepted": "Acceptance",
+    "callback": "Callback",
+    "signature": "Signature",
+    "look_up": "Look-up",
+    "delivered": "Delivery",
 }
 
 

@@ -1,5 +1,7 @@
 """What each finding of a trial means: a pass, a skip, or a failure with its cause and its fix."""
 
+from flask import has_request_context
+
 from nuntius.config import config
 from nuntius.dispatch import health
 from nuntius.dispatch.accounts import ProviderAccount
@@ -28,6 +30,7 @@ _REACH = (
 )
 _CHECK_SECRET = "Check that the secret saved here is the one that the provider signs with."
 _CHECK_PHONE = "Look at the phone and at the provider's dashboard before you try again."
+_WAIT_LONGER = "If the text itself was slow, run nuntius provider try with a longer --wait."
 _CHECK_NAME = "Check the number, and that the provider has approved the sender name."
 
 # By the words that every HTTP driver's account of a failure begins with.
@@ -144,7 +147,7 @@ def _of_silence(trial: Trial, hints: TrialHints) -> Step:
         return Step("callback", "failed", said, hints.fixes.get("signature", _CHECK_SECRET))
     said = f"Nothing about this text reached {trial.callback_url} in {trial.wait_seconds} s."
     findings = _why_silent(trial)
-    fixes = [*(fix for _, fix in findings), own_fix, "If the text itself was slow, wait longer."]
+    fixes = [*(fix for _, fix in findings), own_fix, _WAIT_LONGER]
     causes = [said, *(cause for cause, _ in findings)]
     return Step("callback", "failed", " ".join(filter(None, causes)), " ".join(filter(None, fixes)))
 
@@ -155,13 +158,13 @@ def _why_silent(trial: Trial) -> list[tuple[str, str]]:
     if last_report_at and last_report_at >= trial.started_at:
         return [("Reports of other texts did arrive.", "Check that the phone is on.")]
     found = []
-    make_public = "Set it to an address that the provider can reach."
+    make_public = "Set NUNTIUS_BASE_URL to an address that the provider can reach."
     if not config().has_public_address:
         found.append(("NUNTIUS_BASE_URL is not set.", make_public))
     elif not safe_http.looks_public(trial.callback_url):
         found.append(("NUNTIUS_BASE_URL is a private address.", make_public))
     # With Redis the heartbeat is a worker's, and says nothing of the web server.
-    if not config().redis_url and not timed.is_anything_sending():
+    if not (has_request_context() or config().redis_url or timed.is_anything_sending()):
         found.append(("No server seems to be running.", "Start nuntius serve."))
     return found or [
         ("", "Check that the web server is up, and that NUNTIUS_BASE_URL leads to it.")
@@ -175,7 +178,9 @@ def _of_signature(heard: Heard, hints: TrialHints) -> Step:
         return Step("signature", "skipped", hints.lacks["signature"])
     if heard == "unsigned" and "signature" not in hints.fixes:
         return Step("signature", "skipped", "The callback was not signed.")
-    said = "The callback was not signed." if heard == "unsigned" else "It does not match."
+    said = (
+        "The callback was not signed." if heard == "unsigned" else "The signature does not match."
+    )
     usual = (said, hints.fixes.get("signature", _CHECK_SECRET))
     return Step("signature", "failed", *_REFUSALS.get(heard, usual))
 
