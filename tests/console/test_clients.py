@@ -135,7 +135,7 @@ def test_usage_is_totalled_by_month(service, school, twilio, admin):
     for text in (school.text("x" * 200), school.text(), school.try_code().json()):
         school.until(text, "sent")
 
-    assert re.search(r"\d{4} 2 3 1 0$", admin.read(f"client/{school.organisation}/usage"))
+    assert re.search(r"\d{4} 2 3 3 1 0$", admin.read(f"client/{school.organisation}/usage"))
 
 
 def test_members_are_added_changed_and_removed(service, school, admin):
