@@ -1,5 +1,6 @@
 """Two months of a busy Service, written straight into its tables. The books still hold."""
 
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Column, Date, Integer, MetaData, Table, Text, insert, select, text
@@ -18,6 +19,7 @@ _RUNS = Table(
     MetaData(),
     *(Column("id", Integer), Column("organisation_id", Integer), Column("batch_id", Integer)),
     *(Column("at", UtcDateTime), Column("day", Date), Column("month", Text)),
+    Column("lot_id", Integer),
     prefixes=["TEMPORARY"],
 )
 _PLACES = f"""WITH RECURSIVE places (n) AS (
@@ -31,7 +33,18 @@ _STATE = "CASE {} ELSE 'delivered' END".format(
         for place, state in enumerate(_SHARES)
     )
 )
-# Each client has one server, and they are numbered alike.
+# Of texts that each used one credit of one lot, or none.
+BOOKS = r"""
+    INSERT INTO text_books (month, organisation_id, product_id, account, country, category,
+        currency, lot_id, texts, segments, cost, credits)
+    SELECT booked_in, organisation_id, coalesce(product_id, 0), provider, country,
+        CASE WHEN state = 'unknown' THEN state WHEN kind IN ('code', 'resend') THEN kind
+            WHEN paid_from = 'credit' THEN 'sold' ELSE paid_from END,
+        cost_currency, CAST(coalesce(replace(lots, '\:1', ''), '0') AS BIGINT),
+        count(*), sum(segments), sum(cost), count(lots)
+    FROM messages WHERE booked_in IS NOT NULL GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
+"""
+# Each client has one server, numbered as it is, and one lot of credit.
 _STATEMENTS = [
     f"""INSERT INTO batches (public_id, organisation_id, title, duplicates, total, queued,
             cancelled, delivered, {", ".join(_SHARES)}, created_at, due_at, finished_at)
@@ -39,10 +52,13 @@ _STATEMENTS = [
             0, {_DELIVERED}, {", ".join(map(str, _SHARES.values()))}, at, at, at
         FROM runs WHERE id % 10 <> 0 ORDER BY id""",
     "UPDATE runs SET batch_id = (SELECT id FROM batches WHERE public_id = 'bat_' || runs.id)",
-    f"""{_PLACES}
+    """UPDATE runs
+        SET lot_id = (SELECT id FROM credit_lots WHERE organisation_id = runs.organisation_id)""",
+    rf"""{_PLACES}
         INSERT INTO messages (public_id, organisation_id, server_id, batch_id, kind, correlation_id,
             recipient, title, text, held_secret, segments, month, paid_from, state, reason,
-            provider, provider_id, sender, created_at, due_at, handed_at, settled_at, used_on)
+            provider, provider_id, sender, created_at, due_at, handed_at, settled_at, used_on,
+            credits, country, cost, cost_currency, booked_in, lots)
         SELECT 'msg_' || serial, organisation_id, organisation_id, batch_id,
             CASE WHEN batch_id IS NULL THEN 'single' ELSE 'bulk' END, 'req_' || id,
             '+233244' || (100000 + serial % 50000), 'Fees',
@@ -51,7 +67,10 @@ _STATEMENTS = [
             CASE state WHEN 'failed' THEN 'refused' WHEN 'undelivered' THEN 'expired' END,
             'twilio', 'SM' || serial, 'Acme', at, at, at,
             CASE WHEN state NOT IN ('sent', 'unknown') THEN at END,
-            CASE WHEN state NOT IN ('failed', 'unknown') THEN day END
+            CASE WHEN state NOT IN ('failed', 'unknown') THEN day END, 1, 'GH',
+            CASE WHEN state <> 'failed' THEN 32000 END, CASE WHEN state <> 'failed' THEN 'GHS' END,
+            CASE WHEN state <> 'failed' THEN month END,
+            CASE WHEN state <> 'failed' THEN lot_id || '\:1' END
         FROM (
             SELECT runs.*, 10000000 + id * {TEXTS_A_RUN} + n AS serial, {_STATE} AS state
             FROM runs, places
@@ -69,11 +88,15 @@ _STATEMENTS = [
         ) AS lines JOIN balances USING (organisation_id) ORDER BY organisation_id, id, amount""",
     """UPDATE balances SET credit = (
         SELECT sum(amount) FROM ledger WHERE organisation_id = balances.organisation_id)""",
+    BOOKS,
+    """UPDATE credit_lots SET unused = (
+        SELECT credit FROM balances WHERE organisation_id = credit_lots.organisation_id)""",
     f"""INSERT INTO monthly_counts (organisation_id, month, texts)
         SELECT organisation_id, month, count(*) * {TEXTS_A_RUN - _SHARES["failed"]}
         FROM runs GROUP BY organisation_id, month""",
-    """INSERT INTO text_usage (organisation_id, day, product_id, company_paid, texts, segments)
-        SELECT organisation_id, used_on, 0, false, count(*), count(*)
+    """INSERT INTO text_usage (organisation_id, day, product_id, company_paid, texts, segments,
+            credits)
+        SELECT organisation_id, used_on, 0, false, count(*), count(*), count(*)
         FROM messages WHERE used_on IS NOT NULL GROUP BY organisation_id, used_on""",
     """INSERT INTO emails (public_id, organisation_id, kind, from_name, subject, html, text,
             created_at, finished_at)
@@ -92,18 +115,25 @@ def write(service, texts):
     """Gives the first client, who has sent half of them."""
     first, *_ = [paying_client(service, f"School {n + 1}") for n in range(CLIENTS)]
     with service.app.app_context():
-        postgresql = db.engine.dialect.name == "postgresql"
-        with transaction():
-            if postgresql:  # checking each row's foreign keys would be half of the wait
-                run(text("SET LOCAL session_replication_role = replica"))
+        with behind_the_doors():
             _RUNS.create(db.session.connection())
             run(insert(_RUNS), list(_runs(texts // TEXTS_A_RUN)))
             for statement in _STATEMENTS:
                 run(text(statement))
-        if postgresql:
-            run(text("ANALYZE"))  # as autovacuum would have by now
         text_counts.add_those_settled()
     return first
+
+
+@contextmanager
+def behind_the_doors():
+    """A transaction for writing rows in bulk."""
+    postgresql = db.engine.dialect.name == "postgresql"
+    with transaction():
+        if postgresql:  # checking each row's foreign keys would be half of the wait
+            run(text("SET LOCAL session_replication_role = replica"))
+        yield
+    if postgresql:
+        run(text("ANALYZE"))  # as autovacuum would have by now
 
 
 def _runs(count):

@@ -19,6 +19,7 @@ QUICK = {
     "bench.billing": {"LINES": 100_000},
     "bench.kannel": {"TEXTS": 2560},
     "bench.mail": {"ROUNDS": 1},
+    "bench.margin": {"TEXTS": 100_000, "ROUNDS": 3},
     "bench.notifications": {"READS": 100},
     "bench.pages": {"TEXTS": 100_000, "ROUNDS": 3},
     "bench.reminders": {"TOGETHER": 2000, "PASSES": 50, "CODES": 40},

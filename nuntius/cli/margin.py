@@ -1,18 +1,25 @@
 """The month's margin, and the exchange rates that it needs."""
 
+from pathlib import Path
 from typing import get_args
 
 import click
 
 from nuntius.cli import margin_output
-from nuntius.cli.common import Answer, Record, actor, fields, in_app
+from nuntius.cli.common import Answer, Record, actor, csv_file, fields, in_app
+from nuntius.cli.providers import name_argument, provider
+from nuntius.errors import NotFound
 from nuntius.fields import checked
-from nuntius.reporting.margin import rates, report
+from nuntius.reporting import text_export
+from nuntius.reporting.margin import export, rates, report
 from nuntius.reporting.margin.entries import By
 from nuntius.reporting.margin.rates import NewRate, Pair, Rate
 from nuntius.reporting.margin.report import Asked
+from nuntius.sms import providers
+from nuntius.web import exports
 
 rate = click.Group("rate", help="Exchange rates for the report, each for one month.")
+_FILE = click.Path(dir_okay=False, path_type=Path)
 month_option = click.option("--month", metavar="YYYY-MM", help="This month, if left out.")
 
 
@@ -25,12 +32,32 @@ def _asked(**given: str | None) -> Asked:
 @click.option(
     "--by", type=click.Choice(get_args(By), case_sensitive=False), help="By client, if left out."
 )
+@click.option("--export", "file", type=_FILE, help="Write it to a CSV file instead.")
 @in_app
-def show_report(**given: str | None) -> Answer:
+def show_report(file: Path | None, **given: str | None) -> Answer:
     """Show what a month's texts cost and earned, and the margin."""
     made = report.of(_asked(**given))
+    if file:
+        with csv_file(file) as out:
+            exports.write(out, *export.table(made))
+        return f"Wrote {file}."
     as_json = click.get_current_context().params["as_json"]
     return margin_output.as_record(made) if as_json else margin_output.as_text(made)
+
+
+@provider.command("export")
+@name_argument
+@click.argument("file", type=_FILE)
+@month_option
+@in_app
+def export_texts(name: str, file: Path, month: str | None) -> Answer:
+    """Write the texts that an account was handed in a month to a CSV file, to check its invoice."""
+    if (account := providers.as_stored(name)) not in providers.as_they_stand():
+        raise NotFound(f"There has never been an account called {name}.")
+    lines = text_export.in_the_books(_asked(month=month).month, account)
+    with csv_file(file) as out:
+        exports.write(out, text_export.HEADER, lines)
+    return f"Wrote {file}."
 
 
 def _shown(stored: Rate) -> Record:

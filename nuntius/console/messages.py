@@ -12,7 +12,7 @@ from nuntius.console.searching import FilterForm, sealed
 from nuntius.errors import Conflict, Forbidden, Invalid
 from nuntius.notifications.last_checks import NotificationHooks
 from nuntius.paging import Page
-from nuntius.reporting import bulk_log, origins, person_log, text_log
+from nuntius.reporting import bulk_log, origins, person_log, text_export, text_log
 from nuntius.reporting.scope import Scope
 from nuntius.reporting.text_log import TextLog
 from nuntius.sms import resending
@@ -28,10 +28,6 @@ MOST_UNMATCHED_SHOWN = 200
 
 _HOOKS = NotificationHooks()
 _PAGES_OF_IDS = {"msg_": ".message", "bat_": ".bulk_send", "pem_": ".email"}
-_EXPORTED = (
-    *("ID", "Accepted", "Client", "Number", "State", "Reason", "Detail", "Text", "Segments"),
-    *("Paid from", "Provider", "Sender", "Handed over", "Settled", "Reference", "Correlation ID"),
-)
 
 
 class ResendForm(Form):
@@ -83,11 +79,9 @@ def export_messages() -> Response:
 
     def rows_after(cursor: str | None) -> Page[tuple[object, ...]]:
         page = log.page(outcome, cursor)
-        clients = origins.clients_of(page.data)
-        rows = [_exported(text, clients[text.organisation_id].name) for text in page.data]
-        return Page(rows, page.next_cursor)
+        return Page(text_export.lines_of(page.data), page.next_cursor)
 
-    return exports.download("texts.csv", _EXPORTED, exports.every(rows_after))
+    return exports.download("texts.csv", text_export.HEADER, exports.every(rows_after))
 
 
 @route("/message/<id:public_id>", get="staff", post="staff")
@@ -142,12 +136,3 @@ def _outcome() -> ShownAs | None:
     if asked and asked not in OUTCOMES:
         raise Invalid(("state", f"The state must be one of: {', '.join(OUTCOMES)}."))
     return next((each for each in OUTCOMES if each == asked), None)
-
-
-def _exported(text: Message, client: str) -> tuple[object, ...]:
-    return (
-        *(text.public_id, text.created_at, client, text.recipient),
-        *(text.shown_as, text.reason, text.detail, text.text, text.segments),
-        *(text.paid_from, text.provider, text.sender, text.handed_at, text.settled_at),
-        *(text.reference, text.correlation_id),
-    )

@@ -17,6 +17,7 @@ _MENU = {
         Entry("products", "Products and servers"),
         Entry("prices", "Prices"),
         Entry("payments", "Packs and payments"),
+        Entry("margin", "Margin"),
     ],
     "Providers": [
         Entry("channels", "Channels"),

@@ -61,6 +61,8 @@ _WORDING: dict[str, str | ColumnElement[str]] = {
         "Provider taken off standby",
     ),
     "route.set": _first_or_later("Route added", "Route changed"),
+    "rate.removed": "Exchange rate removed",
+    "rate.set": _first_or_later("Exchange rate added", "Exchange rate changed"),
     "rule.set": _first_or_later("Rule added", "Rule changed"),
     "second_factor.off": "Two-step sign-in turned off",
     "second_factor.on": "Two-step sign-in turned on",

@@ -33,7 +33,7 @@ DESTROYING = {
     "retire_server": "srv_", "revoke_key": "key_", "stop_country": "Ghana",
     "suspend_client": "Odumase Hill", "switch_webhook_off": "http://127.0.0.1",
     "withdraw_pack": "10 credits", "remove_route": "+23324", "remove_price": "+2348",
-    "remove_cost": "GHS 0.032",
+    "remove_cost": "GHS 0.032", "remove_rate": "1 USD = 15.20 GHS",
 }  # fmt: skip
 
 SEARCHES = {"block_history", "blocks", "emails", "explain_route", "messages", "notification_log"}
@@ -41,7 +41,7 @@ SEARCHES = {"block_history", "blocks", "emails", "explain_route", "messages", "n
 EDITING = {
     "account", "channel_account", "client_settings", "client_wording", "edit_client",
     "edit_product", "edit_staff", "edit_subscription", "mailer", "new_subscription",
-    "product_wording", "provider", "settings", "template", "edit_cost", "edit_price",
+    "product_wording", "provider", "settings", "template", "edit_cost", "edit_price", "edit_rate",
 }  # fmt: skip
 
 # These need a file or a code, so they refuse what is typed below.
@@ -56,7 +56,7 @@ TYPED = {
     "texts_a_month": "9", "timezone": "Africa/Accra", "pasted": "0244150001",
     "current": PASSWORD, "url": "http://127.0.0.1:9/hook", "events": "message.changed",
     "value_host": "smtp.example.com", "value_api_key": "0000", "destination": "NG",
-    "currency": "GHS",
+    "currency": "GHS", "base": "NGN", "quote": "KES", "rate": "0.08",
     "value_from_address": "head@example.com", "value_secret_key": "sk_live_0000",
 }  # fmt: skip
 

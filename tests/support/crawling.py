@@ -27,6 +27,7 @@ def fill(service, receiver):
     service.run("sender", "log", "Acme")
     service.run("price", "set", "KE", 3)
     service.run("provider", "cost", "log", "any", "--price", "0.032", "--currency", "GHS")
+    service.run("rate", "set", "2027-01", "USD", "GHS", "15.20")
     service.run("template", "set", "fees", f"Dear {{name}}, fees are “due” {MARKUP}")
     service.run("product", "add", "clinic", "--name", f"Clinic {MARKUP}")
     service.run("product", "add", "school", "--name", "School", "--domain", "school.example")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from sqlalchemy import select
+from sqlalchemy.orm import load_only
 
 from nuntius.credit.ledger import Balance, LedgerLine
 from nuntius.credit.lots import Lot
@@ -14,6 +15,12 @@ from nuntius.reporting.margin import months
 from nuntius.reporting.margin.amounts import Amounts, at_price
 from nuntius.reporting.margin.entries import summed
 from nuntius.reporting.scope import Scope
+
+_SUMS_ALONE = load_only(
+    *(Payment.gateway, Payment.credits, Payment.credits_added, Payment.price, Payment.currency),
+    *(Payment.paid_amount, Payment.paid_currency, Payment.returned),
+    raiseload=True,
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,8 @@ def received_in(month: str) -> Amounts:
 
 def _payments(days: Scope) -> Iterator[tuple[str, int]]:
     """A refund has no date of its own, so it lowers the month in which its payment was made."""
-    for payment in db.session.scalars(select(Payment).where(*days.on_its_days(Payment.paid_at))):
+    paid = select(Payment).where(*days.on_its_days(Payment.paid_at))
+    for payment in db.session.scalars(paid.options(_SUMS_ALONE)):
         kept = max(0, payment.sold_for - payment.returned)
         yield payment.paid_currency or payment.currency, kept
 

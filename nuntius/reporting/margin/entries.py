@@ -1,32 +1,46 @@
-"""Reads the monthly books. They outlive the texts, so nothing here reads a text."""
+"""Reads the monthly books, and the trials of accounts. Both outlive the texts."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, SQLColumnExpression, cast, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    SQLColumnExpression,
+    cast,
+    func,
+    literal,
+    null,
+    select,
+)
 
 from nuntius.credit.lots import Lot
 from nuntius.database import run
 from nuntius.sms import books
 from nuntius.sms.books import Total
+from nuntius.sms.trials.records import Trial
 
-Category = books.Category
+Category = Literal[books.Category, "trial"]
 By = Literal["client", "account", "country", "product"]
 Key = int | str  # a client's or product's ID, or an account's name or a country's code
 
-_COLUMNS: dict[str, SQLColumnExpression[Key]] = {
-    "client": Total.organisation_id,
-    "account": Total.account,
-    "country": Total.country,
-    "product": Total.product_id,
+MAY_BE_BILLED = Trial.taken != "no"
+
+_NOBODY = literal(0)  # a trial is for no client and no product
+_COLUMNS: dict[By, tuple[SQLColumnExpression[Key], SQLColumnExpression[Key]]] = {
+    "client": (Total.organisation_id, _NOBODY),
+    "account": (Total.account, Trial.account),
+    "country": (Total.country, Trial.country),
+    "product": (Total.product_id, _NOBODY),
 }
 
 
 class Entry(NamedTuple):
     """Texts that are alike in their cost's currency and in what their credit was bought for."""
 
-    category: Category
+    category: Category | None  # None in a sum of every category
     cost_currency: str  # empty if their cost is not known
     lot_currency: str | None  # None if their credit was a gift, or they used none
     lot_price: int
@@ -43,24 +57,33 @@ class Uncosted(NamedTuple):
     texts: int
 
 
-def of_month(month: str, by: By) -> dict[Key, list[Entry]]:
-    return _grouped(_COLUMNS[by], Total.month == month)
+def of_month(month: str) -> list[Entry]:
+    """For its sums alone, which is far less work."""
+    return [entry for _, entry in chain(_booked(month, None), _tried(month, _NOBODY))]
 
 
-def by_month(first: str, last: str) -> dict[Key, list[Entry]]:
-    return _grouped(Total.month, Total.month.between(first, last))
+def divided(month: str, by: By) -> dict[Key, list[Entry]]:
+    in_books, in_trials = _COLUMNS[by]
+    by_key = defaultdict(list)
+    for key, entry in chain(_booked(month, in_books), _tried(month, in_trials)):
+        by_key[key].append(entry)
+    return by_key
 
 
 def without_a_cost(month: str) -> list[Uncosted]:
     """The most texts first."""
     where = (Total.account, Total.country)
-    query = select(*where, summed(Total.texts)).filter_by(month=month, currency="").group_by(*where)
-    found = (Uncosted(*row) for row in run(query))
-    return sorted((it for it in found if it.texts), key=lambda it: (-it.texts, it))
+    booked = select(*where, summed(Total.texts)).filter_by(month=month, currency="")
+    texts = Counter({(account, to): count for account, to, count in run(booked.group_by(*where))})
+    tried = select(Trial.account, Trial.country).filter_by(month=month, cost=None)
+    texts.update((account, to) for account, to in run(tried.where(MAY_BE_BILLED)))
+    found = (Uncosted(*place, count) for place, count in texts.items() if count)
+    return sorted(found, key=lambda it: (-it.texts, it))
 
 
 def first_month() -> str | None:
-    return run(select(func.min(Total.month))).scalar()
+    firsts = (run(select(func.min(month))).scalar() for month in (Total.month, Trial.month))
+    return min(filter(None, firsts), default=None)
 
 
 def summed(column: SQLColumnExpression[int]) -> ColumnElement[int]:
@@ -68,18 +91,27 @@ def summed(column: SQLColumnExpression[int]) -> ColumnElement[int]:
     return cast(func.coalesce(func.sum(column), 0), BigInteger)
 
 
-def _grouped(key: SQLColumnExpression[Key], within: ColumnElement[bool]) -> dict[Key, list[Entry]]:
-    # Most lots are one of a few packs, so grouping by price leaves few rows to add up exactly.
-    alike = (key, Total.category, Total.currency, Lot.currency, Lot.price, Lot.credits)
-    sums = map(summed, (Total.texts, Total.segments, Total.cost, Total.credits))
-    query = select(*alike, *sums).outerjoin_from(Total, Lot, Lot.id == Total.lot_id)
-    return _by_key(run(query.where(within).group_by(*alike)))
-
-
-def _by_key(rows: Iterable[tuple[Key, ...]]) -> dict[Key, list[Entry]]:
-    grouped = defaultdict(list)
-    for key, *values in rows:
+def _booked(month: str, key: SQLColumnExpression[Key] | None) -> Iterator[tuple[Key, Entry]]:
+    """By lot, and then by price. Most lots are one of a few packs, so few rows are left to add."""
+    names = ("texts", "segments", "cost", "credits")
+    sums = (summed(getattr(Total, name)).label(name) for name in names)
+    alike: list[SQLColumnExpression[Any]] = [Total.lot_id, Total.currency]
+    if key is None:
+        query = select(*alike, _NOBODY.label("key"), null().label("category"), *sums)
+    else:
+        alike += [key.label("key"), Total.category]
+        query = select(*alike, *sums)
+    by_lot = query.where(Total.month == month).group_by(*alike).subquery()
+    its = by_lot.c
+    priced = (its.key, its.category, its.currency, Lot.currency, Lot.price, Lot.credits)
+    by_price = select(*priced, *(summed(its[name]) for name in names)).group_by(*priced)
+    for found, *values in run(by_price.outerjoin_from(by_lot, Lot, Lot.id == its.lot_id)):
         entry = Entry._make(values)
         if entry.texts or entry.credits:  # a text that changes leaves a row of zeros behind
-            grouped[key].append(entry)
-    return grouped
+            yield found, entry
+
+
+def _tried(month: str, key: SQLColumnExpression[Key]) -> Iterator[tuple[Key, Entry]]:
+    query = select(key, Trial.cost_currency, Trial.segments, Trial.cost)
+    for found, currency, segments, cost in run(query.where(Trial.month == month, MAY_BE_BILLED)):
+        yield found, Entry("trial", currency or "", None, 0, 0, 1, segments, cost or 0, 0)

@@ -1,6 +1,6 @@
 """What some texts add up to."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -87,10 +87,10 @@ class Figures:
     @cached_property
     def categories(self) -> dict[Category, "Figures"]:
         """The usual ones, and then any other that has texts."""
-        parts: dict[Category, list[Entry]] = {name: [] for name in (*USUAL, *CATEGORIES)}
+        parts = defaultdict(list)
         for it in self._entries:
             parts[it.category].append(it)
-        shown = (name for name in parts if parts[name] or name in USUAL)
+        shown = [*USUAL, *(name for name in CATEGORIES if name in parts)]
         return {name: Figures(parts[name], self._exchange) for name in shown}
 
 

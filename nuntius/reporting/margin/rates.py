@@ -87,9 +87,13 @@ def every(month: str | None = None) -> Sequence[Rate]:
     return db.session.scalars(query.order_by(Rate.month.desc(), Rate.pair)).all()
 
 
-def find(pair: Pair) -> Rate:
+def stored(pair: Pair) -> Rate | None:
     """Either way round."""
-    if rate := db.session.get(Rate, pair.key):
+    return db.session.get(Rate, pair.key)
+
+
+def find(pair: Pair) -> Rate:
+    if rate := stored(pair):
         return rate
     raise NotFound(f"There is no rate between {pair.base} and {pair.quote} for {pair.month}.")
 
@@ -97,8 +101,7 @@ def find(pair: Pair) -> Rate:
 @transaction()
 def set_rate(new: NewRate, actor: str) -> Rate:
     """It replaces the month's rate between those currencies, whichever way round that was."""
-    stored = db.session.get(Rate, new.key)
-    before = _described(stored) if stored else None
+    before = _described(there) if (there := stored(new)) else None
     given = {"base": new.base, "quote": new.quote, "rate": f"{new.rate:f}"}
     insert = upsert(Rate).values(**new.key, **given)
     run(insert.on_conflict_do_update(index_elements=list(new.key), set_=given))

@@ -29,6 +29,7 @@ CATEGORY_NAMES: dict[Category, str] = {
     "unknown": "Unknown",
     "uncharged": "Not charged",
     "failed": "Failed, but billed",
+    "trial": "Trials",
 }
 
 Naming = Callable[[Key], tuple[str | None, str]]
@@ -61,7 +62,7 @@ class Report:
 
 
 def of(asked: Asked) -> Report:
-    by_key = entries.of_month(asked.month, asked.by)
+    by_key = entries.divided(asked.month, asked.by)
     every = list(chain.from_iterable(by_key.values()))
     exchange, naming = exchange_for(every, rates.every(asked.month)), _naming(asked.by)
     total = Figures(every, exchange)
