@@ -105,14 +105,28 @@ class Outcomes:
             self._end(claim, outcome("failed"))
 
     def _find_another_route(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> None:
-        line = claim.line._replace(refused_by=(*claim.line.refused_by, account.id))
-        others = routing.candidates(line, self._channel.routes([line])[line])
-        self._retry(claim._replace(line=line), 0 if others else None, failed)
+        claim = _in_line(claim, refused_by=(*claim.line.refused_by, account.id))
+        if not self._candidates(claim):  # its route may have changed during the call
+            verdict = self._channel.check_unroutable([claim])[claim.subject]
+            claim = claim._replace(line=verdict.line) if isinstance(verdict, Move) else claim
+        self._retry(claim, 0 if self._candidates(claim) else None, failed)
 
     def _fail_over(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> None:
-        self._move_on_or_wait(
-            claim, account, self._channel.retries.wait_after(claim.attempts), failed
+        if self._move_on(claim, account, failed):
+            return
+        # Going round its accounts takes no time, so the whole round counts as one failure.
+        claim = claim._replace(attempts=max(1, claim.attempts - len(claim.line.passed_over)))
+        policy, failures = (
+            self._channel.retries,
+            max(1, claim.attempts - len(claim.line.refused_by)),
         )
+        claim, wait = _in_line(claim, passed_over=()), policy.wait_after(failures)
+        if wait and (limit := self._channel.holds_out_for):
+            left = (limit - policy.waited_before(failures)).total_seconds()
+            afterwards = _in_line(claim, has_waited=1)
+            if left <= wait and len(self._candidates(afterwards)) > len(self._candidates(claim)):
+                claim, wait = afterwards, max(0, left)
+        self._retry(claim, wait, failed)
 
     def _defer(
         self, claim: Claim, account: ProviderAccount, asked_for: float, failed: Outcome
@@ -121,28 +135,27 @@ class Outcomes:
         claim = claim._replace(attempts=claim.attempts - 1, deferrals=claim.deferrals + 1)
         wait = policy.wait_after(claim.deferrals)
         wait = wait and max(wait, min(asked_for, policy.waits[-1]))
-        if self._channel.shares_the_load and claim.deferrals > 1:
-            self._move_on_or_wait(claim, account, wait, failed)
-        else:
+        if not (self._channel.shares_the_load and claim.deferrals > 1):
             self._retry(claim, wait, failed)
+        elif not self._move_on(claim, account, failed):
+            self._retry(_in_line(claim, passed_over=()), wait, failed)
 
-    def _move_on_or_wait(
-        self, claim: Claim, account: ProviderAccount, wait: float | None, failed: Outcome
-    ) -> None:
-        line = claim.line._replace(passed_over=(*claim.line.passed_over, account.id))
-        limit = self._channel.holds_out_for
-        if limit and self._channel.retries.waited_before(claim.attempts) >= limit:
-            line = line._replace(has_waited=1)
-        others = routing.candidates(line, self._channel.routes([line])[line])
-        if any(it.id not in line.passed_over and not it.resting_since for it in others):
-            self._retry(claim._replace(line=line), 0, failed)
-        else:
-            self._retry(claim._replace(line=line._replace(passed_over=())), wait, failed)
+    def _move_on(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> bool:
+        """False if no account that is well is left to try in this round."""
+        tried = (*claim.line.passed_over, account.id)
+        claim = _in_line(claim, passed_over=tried)
+        if all(it.id in tried or it.resting_since for it in self._candidates(claim)):
+            return False
+        self._retry(claim, 0, failed)
+        return True
+
+    def _candidates(self, claim: Claim) -> list[ProviderAccount]:
+        return routing.candidates(claim.line, self._channel.routes([claim.line])[claim.line])
 
     def _ask_again(self, claim: Claim, account: ProviderAccount, unknown: Outcome) -> None:
         if not claim.doubted_at:
-            line = claim.line._replace(refused_by=(), passed_over=(), pinned_to=account.id)
-            claim = claim._replace(line=line, attempts=1, doubted_at=claim.claimed_at)
+            claim = _in_line(claim, refused_by=(), passed_over=(), pinned_to=account.id)
+            claim = claim._replace(attempts=1, doubted_at=claim.claimed_at)
         self._retry(claim, retries.IN_DOUBT.wait_after(claim.attempts), unknown)
 
     def _retry(self, claim: Claim, wait: float | None, otherwise: Outcome) -> None:
@@ -155,6 +168,10 @@ class Outcomes:
     def _end(self, claim: Claim, outcome: Outcome) -> None:
         self._finished.append(claim)
         self._outcomes.append(outcome)
+
+
+def _in_line(claim: Claim, **changes: Any) -> Claim:
+    return claim._replace(line=claim.line._replace(**changes))
 
 
 def _hand_over(

@@ -10,6 +10,7 @@ import threading
 
 from tests import standins
 from tests.standins import resend, slack, smtp, whatsapp
+from tests.support.waiting import PATIENCE
 
 _DIGITS = re.compile(r"2332441\d{5}")
 
@@ -31,9 +32,15 @@ class _Selective:
         self._let_go = threading.Event()
         super().__init__(*arguments, **options)
 
-    def refuse(self, reply, people=None):
-        """Give this reply for these people, or else for everyone."""
-        self._refusal_for = lambda person: reply if people is None or person in people else None
+    def refuse(self, reply, people=None, not_before=None):
+        """Give this reply for these people, or else for everyone. `not_before` is an event."""
+
+        def refusal_for(person):
+            if not_before:
+                not_before.wait(PATIENCE)
+            return reply if people is None or person in people else None
+
+        self._refusal_for = refusal_for
 
     def hang(self, people=None, after=0):
         """Take their messages, but answer none beyond the first `after`."""

@@ -33,11 +33,12 @@ def on_routes(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
 
 def _open_to(line: Line, route: list[ProviderAccount], names: Names) -> list[ProviderAccount]:
     named = [account for account in route if names.for_line(account.name, line)]
-    # The first holds its texts while it is paused. If none has a name, it fails them.
-    head = route[0] if route[0].paused or not named else named[0]
+    in_play = [account for account in named if not account.paused]
+    if route[0].paused or not named:  # it holds them, or else fails them for want of a name
+        in_play.insert(0, route[0])
     open_to: list[ProviderAccount] = []
     waits_for = None  # the client's own name, at an account that may soon take the text
-    for account in [head, *(it for it in named if it is not head and not it.paused)]:
+    for account in in_play or named[:1]:
         own = names.own(account.name, line.organisation_id)
         if waits_for in (None, own):
             open_to.append(account)

@@ -1,11 +1,11 @@
 """Which account carries a text, and when it may move to the next."""
 
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from nuntius.sms.destinations import rerouting
-from tests.standins.server import Reply
 from tests.support.product import created, numbers
 from tests.support.routes import GHANA_20, GHANA_24, NIGERIA, NOT_ENABLED, carried_by, carriers_of
 from tests.support.waiting import eventually, together
@@ -135,16 +135,73 @@ def test_a_text_moves_at_once_to_an_account_that_has_its_own_name(service, schoo
     assert carried_by(school, school.text(), accounts) == "three"
 
 
-def test_a_text_that_a_well_account_keeps_failing_gives_up_its_name(service, school, accounts):
+def seconds_to_wait(service):
+    """Of the one text that is waiting, once it has been put back."""
+    query = "SELECT run_at, timed_at FROM outbox WHERE lane = 'sms' AND run_at > timed_at"
+    [times] = eventually(lambda: service.sql(query))
+    run_at, timed_at = (datetime.fromisoformat(str(each)) for each in times)
+    return (run_at - timed_at).total_seconds()
+
+
+def test_a_text_holds_out_for_its_name_for_five_minutes_and_no_more(
+    service, school, accounts, later
+):
     service.run("sender", "one", "Odumase", "--client", school.organisation)
     service.run("provider", "standby", "two")
-    accounts["one"].refuse(Reply(402, {"code": 20005, "message": "Not now", "status": 402}))
+    accounts["one"].always("bad_key")
     text = school.text()
-    service.sql("UPDATE outbox SET attempts = 8 WHERE lane = 'sms'")  # as after nine minutes
+    service.sql("UPDATE outbox SET attempts = 6 WHERE lane = 'sms'")  # as after 232 seconds
+    service.start_sending()
+
+    assert seconds_to_wait(service) == 68
+    service.stop_sending()
+    later(seconds=68)
     service.start_sending()
 
     assert carried_by(school, text, accounts) == "two"
-    assert not is_resting(service, "one")
+    assert not is_resting(service, "one")  # so it was the text's own wait that ended
+
+
+def test_going_round_a_whole_route_counts_as_one_failure(service, school, accounts):
+    service.run("route", "set", "any", *accounts)
+    accounts["one"].refuse(NOT_ENABLED)
+    for standin in accounts.values():
+        standin.always("bad_key")
+    created(school.try_code())
+    service.start_sending()
+
+    assert seconds_to_wait(service) == 2
+    assert all(standin.asked for standin in accounts.values())
+
+
+def test_a_refusal_is_judged_by_the_route_that_stands_when_it_comes(service, school, accounts):
+    let_go = threading.Event()
+    accounts["one"].refuse(NOT_ENABLED, not_before=let_go)
+    text = school.text()
+    service.start_sending()
+    eventually(lambda: service.sql("SELECT 1 FROM outbox WHERE claim_token IS NOT NULL"))
+
+    service.run("route", "set", "GH", "two")
+    let_go.set()
+
+    assert carried_by(school, text, accounts) == "two"
+
+
+def test_only_the_first_account_holds_texts_while_another_could_take_them(
+    service, school, accounts
+):
+    service.set("notify.sender_fallback", "false")
+    for name in ("two", "three"):
+        service.run("sender", name, "Odumase", "--client", school.organisation)
+    service.run("route", "set", "GH", *accounts)
+    service.run("provider", "pause", "two")
+    service.start_sending()
+    assert carried_by(school, school.text(), accounts) == "three"
+
+    service.run("provider", "pause", "three")
+
+    outcome = service.run("route", "explain", GHANA_24, "--client", school.organisation)["outcome"]
+    assert outcome == "It would wait, since two is paused."
 
 
 def test_a_new_route_frees_texts_from_a_paused_account(service, school, accounts, monkeypatch):
