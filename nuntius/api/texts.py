@@ -25,7 +25,7 @@ class Text(Kept):
     segments: int
     credits: int = Field(description="Its price, fixed when it was accepted. See `paid_from`.")
     paid_from: PaidFrom | None
-    waived: bool = Field(False, description="Staff gave its cost back while it was `unknown`.")
+    waived: bool = Field(False, description="Its cost was given back, though it did not fail.")
     reference: str | None
     send_at: datetime = Field(validation_alias="due_at")
 

@@ -117,7 +117,7 @@ def connect(wanted: Target, connection: Connection, actor: str) -> ProviderAccou
     if is_new:
         sender_requests.open_requests_at(account.name)
         if account.is_real and not had_a_real_one and len(providers.ever_connected()) > 1:
-            taking_over.take_over(account, actor)
+            taking_over.take_over(account)
         elif not routes.current().by_scope and (account.is_real or route_changes.log_may_send()):
             route_changes.store(routes.USUAL, [account])
     after = _described(account) | {"credentials_set": sorted(connection.credentials)}

@@ -82,7 +82,7 @@ class Message(Base):
     credits: Mapped[int] = mapped_column(server_default="0")  # its price, charged or not
     month: Mapped[str]  # whose limit and allowance it came under
     paid_from: Mapped[PaidFrom | None]
-    waived: Mapped[bool] = mapped_column(server_default=false())  # given back while unknown
+    waived: Mapped[bool] = mapped_column(server_default=false())  # given back, but not failed
 
     state: Mapped[State]
     reason: Mapped[str | None]

@@ -43,7 +43,7 @@ class Change:
     hand_over: HandOver | None = None
     only_if_handed_at: datetime | None = None  # news of one try, which says nothing of another
     cost: Charge | None = None  # the provider's own figure, which may come after the outcome
-    waives: bool = False  # staff give back the cost of an unknown text
+    waives: bool = False  # its cost goes back though it has not failed
 
 
 def failures(messages: Iterable[str], reason: str, detail: str) -> list[Change]:
@@ -60,7 +60,7 @@ def apply(changes: Sequence[Change]) -> None:
         text = texts.get(change.message)  # late news may be of one that has been purged
         if text is None or change.only_if_handed_at not in {None, text.handed_at}:
             continue
-        if text.state in MOVES or change.cost:
+        if text.state in MOVES or change.cost or change.waives:
             if text.id not in changed:
                 entries.take_out(text)
             changed[text.id] = text
@@ -86,11 +86,11 @@ class _Effects:
     def note(self, text: LockedText, change: Change) -> None:
         if text.state in MOVES:
             self._note_hand_over(text, change)
-            if change.waives and text.state == "unknown":
-                self._give_back(text)
-                text.waived = True
             if change.state in MOVES[text.state]:
                 self._move(text, change.state, change)
+        if change.waives and text.state != "failed":
+            self._give_back(text)
+            text.waived = True
         if change.cost:
             (text.cost, text.cost_currency), text.cost_is_reported = change.cost, True
         elif text.state == "failed" and not text.cost_is_reported:

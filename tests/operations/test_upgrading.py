@@ -348,6 +348,8 @@ def test_a_real_provider_takes_over_from_a_log_that_was_left_sending(upgraded):
     assert service.sql(by_first) == [("logged",)]
     assert service.sql("SELECT 1 FROM deliveries WHERE reason = 'logged'")
     assert service.sql("SELECT sum(amount) FROM ledger WHERE actor = 'upgrade'") == [(3,)]
+    refund = "SELECT unused FROM credit_lots JOIN ledger USING (id) WHERE actor = 'upgrade'"
+    assert service.sql(refund) == [(0,)]  # the logged texts used it, and no credit that was bought
 
 
 @pytest.mark.parametrize("database", ["sqlite"])

@@ -1,6 +1,7 @@
 """Routes, prices and costs. A stored text's price is its segments, and its cost is not known."""
 
 import secrets
+from functools import lru_cache
 from typing import Any
 
 import phonenumbers
@@ -99,10 +100,7 @@ def fill_in_the_texts() -> None:
     """)
     shared = "SELECT id, recipient FROM messages WHERE country = '' AND recipient LIKE '+%'"
     found = [
-        {
-            "id": id_,
-            "country": phonenumbers.region_code_for_number(phonenumbers.parse(number)) or "",
-        }
+        {"id": id_, "country": country_of(number)}
         for id_, number in op.get_bind().execute(sa.text(shared))
     ]
     if found:
@@ -110,6 +108,11 @@ def fill_in_the_texts() -> None:
             sa.text("UPDATE messages SET country = :country WHERE id = :id"), found
         )
     refuse_a_change_of_price()
+
+
+@lru_cache(maxsize=100_000)
+def country_of(number: str) -> str:
+    return phonenumbers.region_code_for_number(phonenumbers.parse(number)) or ""
 
 
 def country_by_its_code() -> str:

@@ -1,7 +1,8 @@
 """The monthly books, and lots of credit. Stored texts use the credit that was bought first."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -34,12 +35,29 @@ ADDED_AND_TAKEN = """
     WHERE message IS NULL AND amount <> 0 ORDER BY ledger.id
 """
 
+LOG_REFUND = "Texts that the log driver wrote to a file, and sent to nobody."
+
 Lot = dict[str, Any]
+
+
+class Purse:
+    """One organisation's lots. Logged texts use their own refund first, so they earn nothing."""
+
+    def __init__(self, lots: Sequence[Lot] = ()) -> None:
+        self._refunds = [lot for lot in lots if lot["note"] == LOG_REFUND]
+        self._open = deque(lots)
+
+    def draw(self, credits: int, *, is_logged: bool) -> dict[int, int]:
+        while self._open and not self._open[0]["unused"]:
+            self._open.popleft()
+        lots = chain(self._refunds if is_logged else (), self._open)
+        return {lot["id"]: taken for lot, taken in take(lots, credits)}
 
 
 def upgrade() -> None:
     lots_table, books_table = create_tables()
     lots, books = lots_by_organisation(), defaultdict[tuple[Any, ...], Counter[str]](Counter)
+    purses = defaultdict(Purse, {id_: Purse(its) for id_, its in lots.items()})
     # The purged are the oldest. Their accounts and countries were not kept.
     for table, texts, country in (("purged_texts", "texts", "''"), ("messages", "1", "country")):
         op.execute(f"""
@@ -47,11 +65,14 @@ def upgrade() -> None:
             WHERE {IS_BOOKED}
         """)
         for rows in in_steps(table, texts, country):
-            drawn = [enter(row, lots[row.organisation_id], books) for row in rows]
+            drawn = [enter(row, purses[row.organisation_id], books) for row in rows]
             if table == "messages" and (with_lots := [it for it in drawn if it["lots"]]):
                 update = sa.text("UPDATE messages SET lots = :lots WHERE id = :id")
                 op.get_bind().execute(update, with_lots)
-    op.bulk_insert(lots_table, [lot for its in lots.values() for lot in its])
+    op.bulk_insert(
+        lots_table,
+        [{it.name: lot[it.name] for it in lots_table.columns} for lot in chain(*lots.values())],
+    )
     op.bulk_insert(
         books_table,
         [
@@ -103,7 +124,7 @@ def lots_by_organisation() -> defaultdict[int, list[Lot]]:
         its = lots[line.organisation_id]
         if line.amount > 0:
             whole = {"credits": line.amount, "unused": line.amount, "taken_back": 0}
-            paid = {"price": line.price, "currency": line.currency}
+            paid = {"price": line.price, "currency": line.currency, "note": line.note}
             its.append({"id": line.id, "organisation_id": line.organisation_id, **whole, **paid})
             by_note[f"For {line.reference}"] = its[-1]
             continue
@@ -114,17 +135,20 @@ def lots_by_organisation() -> defaultdict[int, list[Lot]]:
     return lots
 
 
-def take(lots: Sequence[Lot], credits: int) -> Iterator[tuple[Lot, int]]:
+def take(lots: Iterable[Lot], credits: int) -> Iterator[tuple[Lot, int]]:
     for lot in lots:
         if taken := min(credits, lot["unused"]):
             lot["unused"], credits = lot["unused"] - taken, credits - taken
             yield lot, taken
+        if not credits:
+            return
 
 
 def in_steps(table: str, texts: str, country: str) -> Iterator[Sequence[sa.Row[Any]]]:
     query = sa.text(f"""
-        SELECT booked_in, organisation_id, coalesce(product_id, 0), coalesce(provider, ''),
-            {country}, {CATEGORY}, '', id, {texts} AS texts, segments,
+        SELECT booked_in, organisation_id, coalesce(product_id, 0),
+            coalesce(provider, '') AS account, {country}, {CATEGORY}, '',
+            id, {texts} AS texts, segments,
             CASE WHEN paid_from = 'credit' AND NOT waived THEN credits ELSE 0 END AS credits
         FROM {table} WHERE {IS_BOOKED} AND id > :after ORDER BY id LIMIT {STEP}
     """)
@@ -135,10 +159,10 @@ def in_steps(table: str, texts: str, country: str) -> Iterator[Sequence[sa.Row[A
 
 
 def enter(
-    row: sa.Row[Any], lots: Sequence[Lot], books: dict[tuple[Any, ...], Counter[str]]
+    row: sa.Row[Any], purse: Purse, books: dict[tuple[Any, ...], Counter[str]]
 ) -> dict[str, Any]:
     key = row[: len(KEY)]
-    shares = {lot["id"]: credits for lot, credits in take(lots, row.credits)}
+    shares = purse.draw(row.credits, is_logged=row.account == "log")
     books[*key, next(iter(shares), 0)].update(texts=row.texts, segments=row.segments)
     for lot_id, credits in shares.items():
         books[*key, lot_id]["credits"] += credits

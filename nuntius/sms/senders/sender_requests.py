@@ -61,7 +61,10 @@ def standing(organisation_id: int, *, has_product: bool) -> Standing:
     asked = db.session.get(SenderRequest, organisation_id)
     if asked is None:
         return Standing(None, "none", sends_as)
-    found = {each.state for each in _records(organisation_id) if each.name == asked.name}
+    # What `log` has registered says nothing once there is a provider to ask.
+    unreal = providers.names_of_logs() if providers.has_had_a_real_one() else ()
+    records = (each for each in _records(organisation_id) if each.provider not in unreal)
+    found = {each.state for each in records if each.name == asked.name}
     if "registered" in found:
         return Standing(asked.name, "registered", sends_as)
     if "refused" in found:
@@ -146,7 +149,8 @@ def enter(
     reason: str | None = None,
 ) -> SenderName:
     """What staff have done or heard. With no client, the name is the company's."""
-    if account not in DRIVERS:  # a driver's first account may be given its name beforehand
+    # A driver's first account may be given its sender name before it is connected.
+    if account not in DRIVERS or account in providers.ever_connected():
         account = providers.find(account).name
     if state == "refused" and not (reason and reason.strip()):
         raise Invalid(("reason", "Give the provider's reason for refusing."))

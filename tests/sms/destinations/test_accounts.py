@@ -96,6 +96,7 @@ def test_a_name_can_be_connected_again_with_its_secrets_typed_again(service, sch
 def test_with_every_account_disconnected_there_is_no_provider(service, school, twilio):
     service.run("route", "remove", "any")
     service.run("provider", "disconnect", "twilio")
+    assert "not connected" in service.refusal("sender", "twilio", "Newname")
     assert service.run("provider", "connect", "log")["role"] is None
     service.run("provider", "disconnect", "log")
     service.start_sending()
@@ -107,7 +108,9 @@ def test_the_first_real_account_takes_over_every_route_from_log(service, school,
     for name in ("log", "spare"):
         service.run("provider", "connect", "log", "--name", name)
         service.run("sender", name, "Acme")
-    service.give_credit(school, 10)
+    service.set("notify.charge_texts", "true")
+    bought = ("--reason", "purchase", "--note", "Cash", "--price", "5", "--currency", "GHS")
+    service.run("credit", "adjust", school.organisation, "--by", 10, *bought)
     service.run("price", "set", "GH", 3)
     service.run("route", "set", "+23320", "spare", "log")
     service.start_sending()
@@ -121,3 +124,18 @@ def test_the_first_real_account_takes_over_every_route_from_log(service, school,
     assert [it["accounts"] for it in service.run("route", "list")] == [["twilio"]]
     assert school.credit() == 10
     assert carried_by(school, school.text(to=GHANA_20), {"twilio": twilio}) == "twilio"
+    earned = {it["name"]: it["earnings"] for it in service.run("report", "--by", "account")["rows"]}
+    assert earned == {"spare": {}, "twilio": {"GHS": "1.50"}}
+
+
+def test_a_name_at_log_does_not_hide_a_providers_refusal(service, school, request):
+    name = ("Odumase", "--client", school.organisation)
+    service.run("provider", "connect", "log")
+    school.post("sender", {"name": "Odumase"})
+    service.run("sender", "log", *name)
+    assert school.get("sender")["state"] == "registered"
+
+    request.getfixturevalue("twilio")
+    assert school.get("sender")["state"] == "pending"
+    service.run("sender", "twilio", *name, "--refused", "Too like a bank's")
+    assert school.get("sender")["state"] == "refused"
