@@ -119,6 +119,7 @@ def _chart(year: Trend) -> charts.MonthChart:
         bars[month] = {}
         if earnings.currencies | cost.currencies <= {year.currency}:
             earned, spent = earnings.of(year.currency), cost.of(year.currency)
-            margin = "margin" if figures.margin_is_whole else "margin_at_most"
+            whole = "loss" if figures.is_a_loss else "margin"
+            margin = whole if figures.margin_is_whole else "margin_at_most"
             bars[month] = {"earnings": earned, "cost": spent, margin: earned - spent}
     return charts.month_chart(bars)

@@ -119,11 +119,10 @@ def month_chart(months: Mapping[str, Mapping[str, Fraction]]) -> MonthChart:
 
 
 def _shortened(amount: int) -> str:
-    """To fit beside an axis: 1,500, 15k or 1.5M."""
-    for least, unit, mark in ((10**9, 10**9, "bn"), (10**6, 10**6, "M"), (10**4, 10**3, "k")):
-        if abs(amount) >= least:
-            return f"{amount / unit:g}{mark}".replace("-", "−")
-    return f"{amount:,}".replace("-", "−")
+    """To fit beside an axis: 150, 1.5k or 15M."""
+    units = ((10**9, "bn"), (10**6, "M"), (10**3, "k"))
+    unit, mark = next((each for each in units if abs(amount) >= each[0]), (1, ""))
+    return f"{amount / unit:g}{mark}".replace("-", "−")
 
 
 def _round_step(tallest: int) -> int:

@@ -121,3 +121,17 @@ def test_a_rate_completes_the_month_and_its_chart(service, school, in_march, ope
     tab.get_by_label("Month", exact=True).select_option("2031-03")
     press(tab, "Show")
     expect(tab.get_by_text("The Service lost GHS 0.50 in March 2031")).to_be_visible()
+
+
+@pytest.mark.damages_the_books
+def test_what_an_upgrade_could_not_recover_is_not_known(service, school, admin):
+    created(school.try_code())
+    hand_over(service)
+    service.sql("UPDATE text_books SET account = '', country = ''")
+
+    page = admin.get("margin", by="account")
+
+    assert "Not known Not known 1" in words_of(page)
+    row = admin.get(link(page, "Not known"))
+    assert "Not known in March 2031" in words_of(row)
+    assert admin.get(link(row, "<svg[^>]*><path[^>]*></svg>Export")).text.count("\n") == 1

@@ -220,6 +220,24 @@ def test_a_providers_own_figure_replaces_the_estimate(
     assert sums(total) == (1, 1, {"USD": "0.0075"}, cedis("0.10"), cedis("0.025"))
 
 
+def test_a_failed_text_that_was_billed_costs_and_earns_nothing(
+    service, school, twilio, in_march, monkeypatch
+):
+    sell(service, school, 10, "1.00")
+    school.text()
+    hand_over(service)
+    priced = {"status": "failed", "price": "-0.001", "price_unit": "USD"}
+    monkeypatch.setattr(twilio, "_found", lambda it, _: Reply(200, {"sid": it.id, **priced}))
+    in_march.shift(timedelta(minutes=6))
+    service.run("check")
+
+    report = report_of(service)
+
+    billed = (1, 0, {"USD": "0.001"}, {}, {"USD": "-0.001"})
+    assert sums(report["total"]) == sums(report["total"]["categories"]["failed"]) == billed
+    assert (report["without_a_cost"], report["unspent"]["credits"]) == ([], 10)
+
+
 def test_texts_with_no_known_cost_are_named_and_never_free(service, school):
     costs(service, "0.03", destination="GH")
     sell(service, school, 10, "1.00")

@@ -1,6 +1,6 @@
 """Sums of money in several currencies. They are exact, and are rounded only to be shown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 
@@ -35,6 +35,9 @@ class Amounts:
 
     def of(self, currency: str) -> Fraction:
         return self._sums.get(currency, Fraction())
+
+    def outside(self, currencies: Collection[str]) -> "Amounts":
+        return Amounts(part for part in self if part[0] not in currencies)
 
     def decimals(self) -> dict[str, Decimal]:
         """For programs and spreadsheets: two decimal places, or as many of six as it needs."""
