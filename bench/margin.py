@@ -2,7 +2,7 @@
 
 import csv
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import httpx
@@ -12,11 +12,12 @@ from bench import history
 from bench.harness import Figure, medians, memory, seconds_for
 from nuntius.database import run
 from nuntius.database.schema import UtcDateTime
+from nuntius.reporting import text_counts
 from nuntius.reporting.margin import months
 from tests.support.staff import signed_in
 
 TEXTS, CLIENTS, ROUNDS = 1_000_000, 1000, 7
-MONTH = "2026-06"
+MONTH = months.after(f"{datetime.now(UTC):%Y-%m}", -1)  # which the purge has yet to reach
 PAGES = {
     **{f"by {by}": ("margin", {"by": by}) for by in ("client", "account", "country", "product")},
     "lowest margin first": ("margin", {"order": "margin"}),
@@ -49,20 +50,21 @@ _CREDIT = [
 _TEXTS = r"""
     INSERT INTO messages (public_id, organisation_id, product_id, kind, recipient, country, text,
         held_secret, segments, credits, month, paid_from, state, provider, provider_id, created_at,
-        due_at, handed_at, cost, cost_currency, booked_in, lots)
+        due_at, handed_at, settled_at, cost, cost_currency, booked_in, lots)
     SELECT 'msg_' || (10000000 + n), client, 1 + client % 3, kind,
         '+233244' || (100000 + n % 50000),
         CASE WHEN abroad THEN substr('NGKEZAGBUSCI', 1 + 2 * ((client + place % 2) % 6), 2)
             ELSE 'GH' END,
         'Dear parent, the fees of GHS 450.00 for this term are due on Monday. Thank you.',
-        false, 1, 1, :month, paid_from, CASE WHEN place % 97 = 1 THEN 'unknown' ELSE 'sent' END,
+        false, 1, 1, :month, paid_from, CASE WHEN is_unknown THEN 'unknown' ELSE 'delivered' END,
         CASE WHEN abroad THEN 'twilio' WHEN place % 3 = 0 THEN 'sailup' ELSE 'arkesel' END,
-        'SM' || n, :at, :at, :at, CASE WHEN abroad THEN 7500 ELSE 28000 END,
+        'SM' || n, :at, :at, :at, CASE WHEN NOT is_unknown THEN :at END,
+        CASE WHEN abroad THEN 7500 ELSE 28000 END,
         CASE WHEN abroad THEN 'USD' ELSE 'GHS' END, :month,
         CASE WHEN paid_from = 'credit'
             THEN (:first + 2 * (client - 1) + 2 * n / :count) || '\:1' END
     FROM (
-        SELECT *, place % 19 = 7 AS abroad,
+        SELECT *, place % 19 = 7 AS abroad, place % 97 = 1 AS is_unknown,
             CASE WHEN place % 11 = 2 THEN 'code' WHEN place % 89 = 3 THEN 'resend' ELSE 'bulk' END
                 AS kind,
             CASE WHEN place % 11 = 2 OR place % 89 = 3 THEN NULL
@@ -125,6 +127,8 @@ def fill(service):
         for back, earlier in enumerate(reversed(year[:-1]), start=1):
             moved = {"earlier": earlier, "month": MONTH, "lots_between": back * a_month}
             run(text(_EARLIER_BOOKS), moved)
+    with service.app.app_context():
+        text_counts.add_those_settled()  # or the server would, while it is being timed
 
 
 def _repeat(statement, count, month, **values):
