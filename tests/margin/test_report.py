@@ -298,10 +298,13 @@ def test_money_received_leaves_out_fees_and_what_went_back(service, school, pays
     paystack.set(paid, "success", amount=5100)  # the payer bore a fee of 1.00
     members.report(service, paystack.webhook(paid))
     members.report(service, paystack.refund(paid, 500))
+    for _ in range(2):
+        paystack.set(whole := bursar.buy(), "success")
+        members.report(service, paystack.webhook(whole))
     sell(service, school, 100, "3.00", "USD")
     sell(service, school, -200, "10.00")
 
-    assert report_of(service)["received"] == {"GHS": "35.00", "USD": "3.00"}
+    assert report_of(service)["received"] == {"GHS": "135.00", "USD": "3.00"}
 
 
 @pytest.mark.parametrize("database", ["sqlite"])

@@ -4,22 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from sqlalchemy import select
-from sqlalchemy.orm import load_only
+from sqlalchemy import func, select
 
 from nuntius.credit.ledger import Balance, LedgerLine
 from nuntius.credit.lots import Lot
-from nuntius.database import db, run
+from nuntius.database import run
 from nuntius.payments.records import Payment
 from nuntius.reporting.margin import months
 from nuntius.reporting.margin.amounts import Amounts, at_price
 from nuntius.reporting.margin.entries import summed
 from nuntius.reporting.scope import Scope
 
-_SUMS_ALONE = load_only(
+_DECIDES_WHAT_STAYED = (
     *(Payment.gateway, Payment.credits, Payment.credits_added, Payment.price, Payment.currency),
     *(Payment.paid_amount, Payment.paid_currency, Payment.returned),
-    raiseload=True,
 )
 
 
@@ -39,10 +37,13 @@ def received_in(month: str) -> Amounts:
 
 def _payments(days: Scope) -> Iterator[tuple[str, int]]:
     """A refund has no date of its own, so it lowers the month in which its payment was made."""
-    paid = select(Payment).where(*days.on_its_days(Payment.paid_at))
-    for payment in db.session.scalars(paid.options(_SUMS_ALONE)):
-        kept = max(0, payment.sold_for - payment.returned)
-        yield payment.paid_currency or payment.currency, kept
+    paid = select(func.count(), *_DECIDES_WHAT_STAYED).where(*days.on_its_days(Payment.paid_at))
+    for count, *values in run(paid.group_by(*_DECIDES_WHAT_STAYED)):
+        # One that is never stored stands for all that are alike, as most for one pack are.
+        each = Payment(
+            **{it.key: value for it, value in zip(_DECIDES_WHAT_STAYED, values, strict=True)}
+        )
+        yield each.paid_currency or each.currency, count * max(0, each.sold_for - each.returned)
 
 
 def _adjustments(days: Scope) -> Iterator[tuple[str, int]]:
