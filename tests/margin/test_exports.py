@@ -36,7 +36,7 @@ def test_an_accounts_texts_add_up_to_its_row(
     school.text()
     hand_over(service)
     service.attempt("provider", "try", "twilio", NUMBER, "--wait", 0)
-    school.text()  # accepted in March, and handed over in April
+    school.bulk(numbers(1))  # accepted in March, and handed over in April
     in_march.shift(timedelta(days=20))
     hand_over(service)
     support = signed_in(service, "support")
