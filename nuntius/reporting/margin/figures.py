@@ -24,19 +24,19 @@ class Figures:
     def texts(self) -> int:
         return sum(it.texts for it in self._entries)
 
-    @property
+    @cached_property
     def segments(self) -> int:
         return sum(it.segments for it in self._entries)
 
-    @property
+    @cached_property
     def credits(self) -> int:
         return sum(it.credits for it in self._entries)
 
-    @property
+    @cached_property
     def gift_credits(self) -> int:
         return sum(it.credits for it in self._entries if it.lot_currency is None)
 
-    @property
+    @cached_property
     def texts_without_cost(self) -> int:
         return sum(it.texts for it in self._entries if not it.cost_currency)
 
