@@ -51,6 +51,9 @@ def new_provider(driver: str) -> Response:
 @route("/provider/<id:name>", get="admin", post="admin")
 def provider(name: str) -> Response:
     saved = providers.find(name)
+    if saved.driver not in DRIVERS:  # so there is nothing to set, but it can still be disconnected
+        flash(DRIVERS.why_missing(saved.driver), "bad")
+        return redirect_to(".disconnect_provider", name=saved.name)
     return _connect(connecting.target(saved.name), saved)
 
 

@@ -238,6 +238,28 @@ def test_a_price_that_changes_after_the_preview_stops_the_send(service, school, 
     assert school.credit() == 95
 
 
+def test_the_preview_follows_each_rows_route(service, school, accounts, admin):
+    rows = f"phone,pupil,amount\n{NUMBER},Ama,5\n{NIGERIAN},Yaw,5\n+233201234567,Esi,5\n"
+    address = upload(admin, school, rows).headers["location"]
+    assert "would fail" not in admin.read(address)
+
+    service.run("route", "set", "+23324", "spare", "--kind", "bulk")
+    service.run("route", "set", "NG", "bare")
+    service.run("route", "remove", "any")
+
+    shown = admin.read(address)
+    assert "As things stand, 2 texts would fail" in shown
+    assert "Spare" in shown
+
+
+def test_an_account_whose_driver_has_gone_can_be_disconnected(service, accounts, admin):
+    service.sql("UPDATE provider_accounts SET driver = 'acme' WHERE name = 'bare'")
+
+    admin.press(admin.get("provider/bare").headers["location"])
+
+    assert [it["name"] for it in service.run("provider", "list")] == ["log", "spare"]
+
+
 def test_without_javascript_a_prefix_is_routed_and_a_country_priced(service, school, open_tab):
     service.run("provider", "connect", "log")
     service.run("sender", "log", "Acme")

@@ -15,11 +15,14 @@ from nuntius.content.sheets import Row
 from nuntius.content.tables import OVERFLOW
 from nuntius.credit.charging import Estimate
 from nuntius.errors import Invalid
+from nuntius.identity.products import NO_PRODUCT
+from nuntius.outbox.lines import BULK
+from nuntius.outbox.lines import Line as Queue
 from nuntius.sms.bulk import bulk_sends, repeats, uploads
 from nuntius.sms.bulk.bulk_sends import BulkDraft, BulkText, Drafter
 from nuntius.sms.bulk.uploads import Upload
+from nuntius.sms.destinations import choosing, routes
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
-from nuntius.sms.senders import sender_requests
 from nuntius.sms.wording.drafts import Character, Draft
 
 Cause = Literal["faulty", "blocked", "sent", "waiting"]
@@ -130,12 +133,18 @@ class Preview:
         is_clear = self.list.number_column is not None and not self.has_braces_to_confirm
         return is_clear and not self.faults
 
-    @property
-    def sends_as(self) -> str | None:
+    def sender_of(self, text: BulkText) -> str | None:
+        return choosing.sender_for(self._queue_of(text))
+
+    def would_fail(self, texts: Sequence[BulkText]) -> int:
+        """How many have no route, or no sender name on their route."""
+        queues = Counter(map(self._queue_of, texts))
+        return sum(count for queue, count in queues.items() if not choosing.sender_for(queue))
+
+    def _queue_of(self, text: BulkText) -> Queue:
         client = self.author.client
-        return sender_requests.standing(
-            client.id, has_product=client.product_id is not None
-        ).sends_as
+        queue = Queue(client.id, client.product_id or NO_PRODUCT, BULK)
+        return routes.of_edition(client.edition).line_for(queue, text.recipient, text.country)
 
     def lines(self, rows: Sequence[Row]) -> list[Line]:
         return self._lines(self._drafter(), rows)

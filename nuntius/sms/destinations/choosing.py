@@ -31,6 +31,14 @@ def on_routes(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
     }
 
 
+def sender_for(line: Line) -> str | None:
+    """What a phone would show if a text left now. None means that it would fail."""
+    route, names = accounts_for([line])[line], Names([line.organisation_id])
+    is_held = any(account.paused for account in route[:1])
+    well_first = route if is_held else sorted(route, key=lambda it: bool(it.resting_since))
+    return next(filter(None, (names.for_line(it.name, line) for it in well_first)), None)
+
+
 def _open_to(line: Line, route: list[ProviderAccount], names: Names) -> list[ProviderAccount]:
     named = [account for account in route if names.for_line(account.name, line)]
     in_play = [account for account in named if not account.paused]

@@ -22,7 +22,7 @@ from nuntius.sms import providers
 from nuntius.sms.destinations import choosing, routes
 from nuntius.sms.pumping import countries
 from nuntius.sms.senders import readiness
-from nuntius.sms.senders.sender_names import Names, NameState, SenderName
+from nuntius.sms.senders.sender_names import NameState, SenderName
 from nuntius.webhooks import events
 
 UNDECIDED: tuple[NameState, ...] = ("to_register", "submitted")
@@ -82,11 +82,8 @@ def _sends_as(organisation_id: int, has_product: bool) -> str | None:
     """For a single text to its own country."""
     organisation = db.session.get_one(Organisation, organisation_id)
     home = countries.own(organisation_id, organisation.country) or ""
-    line = routes.current().line_for(Line(organisation_id, int(has_product)), "", home)
-    route, names = choosing.accounts_for([line])[line], Names([organisation_id])
-    is_held = any(account.paused for account in route[:1])
-    well_first = route if is_held else sorted(route, key=lambda it: bool(it.resting_since))
-    return next(filter(None, (names.for_line(it.name, line) for it in well_first)), None)
+    line = Line(organisation_id, int(has_product))
+    return choosing.sender_for(routes.current().line_for(line, "", home))
 
 
 @transaction()
