@@ -34,7 +34,7 @@ def _with_categories(figures: Figures) -> dict[str, object]:
 
 
 def _figures(figures: Figures) -> dict[str, object]:
-    sums = ("cost", "earnings", "converted_cost", "converted_earnings")
+    sums = ("cost", "earnings", "tax", "converted_cost", "converted_earnings", "converted_tax")
     return {
         **fields(figures, *_COUNTS),
         **{name: getattr(figures, name).decimals() for name in sums},
@@ -97,6 +97,8 @@ def _notes(report: Report) -> Iterator[str]:
     for code in report.lacks_rates_for:
         command = f"nuntius rate set {report.month} {code} {report.currency} RATE"
         yield f"{code} is shown apart, as it has no rate. Give one with `{command}`."
+    if tax := report.total.tax:
+        yield f"The earnings include {tax} of tax, which the margin leaves out."
     if gifts := report.total.gift_credits:
         yield f"Credit that was a gift earns nothing: {number(gifts)} of it was used."
     if report.without_a_cost:

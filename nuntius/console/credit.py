@@ -76,7 +76,10 @@ def _adjust(client: Organisation, adjustment: Adjustment) -> str:
     if line.amount != adjustment.by:
         done += ", which was all there was"
     if paid := adjustment.paid:
-        price, each = money.written(*paid), money.for_each(*paid, abs(line.amount))
+        price, each = (
+            money.written(paid.subunits, paid.currency),
+            money.for_each(paid.subunits, paid.currency, abs(line.amount)),
+        )
         done += f" for {price}{' paid back' if line.amount < 0 else ''}, which is {each} a credit"
     elif line.amount > 0:
         done += " as a gift"

@@ -119,7 +119,8 @@ def _chart(year: Trend) -> charts.MonthChart:
         bars[month] = {}
         if earnings.currencies | cost.currencies <= {year.currency}:
             earned, spent = earnings.of(year.currency), cost.of(year.currency)
+            kept = earned - figures.converted_tax.of(year.currency)
             whole = "loss" if figures.is_a_loss else "margin"
             margin = whole if figures.margin_is_whole else "margin_at_most"
-            bars[month] = {"earnings": earned, "cost": spent, margin: earned - spent}
+            bars[month] = {"earnings": earned, "cost": spent, margin: kept - spent}
     return charts.month_chart(bars)

@@ -31,6 +31,7 @@ class Lot(Base):
     organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
     credits: Mapped[int]
     price: Mapped[int]  # of them all, in subunits
+    tax: Mapped[int] = mapped_column(server_default="0")  # within that price
     currency: Mapped[str | None]  # None for a gift
     unused: Mapped[int]
     taken_back: Mapped[int]
@@ -39,13 +40,14 @@ class Lot(Base):
 class PaidFor(NamedTuple):
     subunits: int
     currency: str
+    tax: int = 0  # within `subunits`
 
 
 def add(line_id: int, organisation_id: int, credits: int, paid: PaidFor | None) -> None:
-    price, currency = paid or (0, None)
+    price, currency, tax = paid or (0, None, 0)
     whole = {"credits": credits, "unused": credits, "taken_back": 0}
     owner = {"id": line_id, "organisation_id": organisation_id}
-    db.session.add(Lot(**owner, **whole, price=price, currency=currency))
+    db.session.add(Lot(**owner, **whole, price=price, tax=tax, currency=currency))
     db.session.flush()
 
 

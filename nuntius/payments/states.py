@@ -37,7 +37,8 @@ def pay(payment: Payment, credits: int, actor: str) -> None:
     # Staff who settle a payment allow for its refunds in `credits`. Any other refund is dealt with
     # later, by taking credit back, and to take it off the price as well would count it twice.
     kept = max(0, payment.sold_for - payment.returned_resolved)
-    paid = PaidFor(kept, payment.paid_currency or payment.currency)
+    tax = kept - payment.before_tax * kept // payment.sold_for if kept else 0
+    paid = PaidFor(kept, payment.paid_currency or payment.currency, tax)
     balance = ledger.buy(payment.organisation_id, payment.public_id, credits, paid)
     letters.paid(payment, balance)
 

@@ -335,3 +335,20 @@ def test_it_reads_as_text(service, school):
         "  Sold   2      2         2        GHS 0.06  GHS 0.20  GHS 0.14",
         "  Codes  1      1         0        GHS 0.03  0.00      GHS -0.03",
     ]
+
+
+@pytest.mark.usefixtures("selling")
+def test_tax_is_no_part_of_the_margin(service, school, paystack, bursar, admin):
+    service.set("billing.taxes", "VAT 25%")
+    paystack.set(reference := bursar.buy(), "success")  # 1,000 credits for GHS 50
+    service.run("payment", "check", reference)
+    costs(service, "0.045")
+    school.bulk(numbers(10))
+    hand_over(service)
+
+    total = report_of(service)["total"]
+
+    assert sums(total) == (10, 10, cedis("0.45"), cedis("0.50"), cedis("-0.05"))
+    assert total["tax"] == cedis("0.10")
+    assert "The Service lost GHS 0.05" in admin.read("margin")
+    assert "They include GHS 0.10 of tax" in admin.read("margin")

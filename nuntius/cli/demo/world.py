@@ -83,6 +83,7 @@ def _open_shop() -> None:
     how_to_pay = "Example Bank, Accra\nNuntius Demo Ltd\nAccount 0000 0000 0000"
     settings.change("billing.seller", seller, None, ACTOR)
     settings.change("billing.how_to_pay", how_to_pay, None, ACTOR)
+    settings.change("billing.taxes", "VAT 15%, NHIL 2.5%, GETFund 2.5%", None, ACTOR)
     gateways.connect(gateways.PRETEND, gateways.Connection(), ACTOR)
     for credits, price in _PRICES.items():
         packs.add(NewPack(credits=credits, price=price, currency="GHS"), ACTOR)

@@ -95,6 +95,7 @@ def create_tables() -> tuple[sa.Table, sa.Table]:
         sa.Column("id", BIG, primary_key=True, autoincrement=False),
         sa.Column("organisation_id", BIG, sa.ForeignKey("organisations.id"), nullable=False),
         *(sa.Column(name, BIG, nullable=False) for name in ("credits", "price")),
+        sa.Column("tax", BIG, nullable=False, server_default="0"),
         sa.Column("currency", sa.Text()),
         *(sa.Column(name, BIG, nullable=False) for name in ("unused", "taken_back")),
         sa.CheckConstraint("unused >= 0 AND unused + taken_back <= credits", name="within_the_lot"),
@@ -124,7 +125,7 @@ def lots_by_organisation() -> defaultdict[int, list[Lot]]:
         its = lots[line.organisation_id]
         if line.amount > 0:
             whole = {"credits": line.amount, "unused": line.amount, "taken_back": 0}
-            paid = {"price": line.price, "currency": line.currency, "note": line.note}
+            paid = {"price": line.price, "currency": line.currency, "tax": 0, "note": line.note}
             its.append({"id": line.id, "organisation_id": line.organisation_id, **whole, **paid})
             by_note[f"For {line.reference}"] = its[-1]
             continue

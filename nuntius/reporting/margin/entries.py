@@ -44,6 +44,7 @@ class Entry(NamedTuple):
     cost_currency: str  # empty if their cost is not known
     lot_currency: str | None  # None if their credit was a gift, or they used none
     lot_price: int
+    lot_tax: int
     lot_credits: int
     texts: int
     segments: int
@@ -103,7 +104,7 @@ def _booked(month: str, key: SQLColumnExpression[Key] | None) -> Iterator[tuple[
         query = select(*alike, *sums)
     by_lot = query.where(Total.month == month).group_by(*alike).subquery()
     its = by_lot.c
-    priced = (its.key, its.category, its.currency, Lot.currency, Lot.price, Lot.credits)
+    priced = (its.key, its.category, its.currency, Lot.currency, Lot.price, Lot.tax, Lot.credits)
     by_price = select(*priced, *(summed(its[name]) for name in names)).group_by(*priced)
     for found, *values in run(by_price.outerjoin_from(by_lot, Lot, Lot.id == its.lot_id)):
         entry = Entry._make(values)
@@ -114,4 +115,4 @@ def _booked(month: str, key: SQLColumnExpression[Key] | None) -> Iterator[tuple[
 def _tried(month: str, key: SQLColumnExpression[Key]) -> Iterator[tuple[Key, Entry]]:
     query = select(key, Trial.cost_currency, Trial.segments, Trial.cost)
     for found, currency, segments, cost in run(query.where(Trial.month == month, MAY_BE_BILLED)):
-        yield found, Entry("trial", currency or "", None, 0, 0, 1, segments, cost or 0, 0)
+        yield found, Entry("trial", currency or "", None, 0, 0, 0, 1, segments, cost or 0, 0)

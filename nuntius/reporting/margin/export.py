@@ -40,6 +40,7 @@ def _sums(figures: Figures) -> dict[str, object]:
         "Credits used": figures.credits,
         **{f"Cost in {code}": amount for code, amount in figures.cost.decimals().items()},
         **{f"Earnings in {code}": amount for code, amount in figures.earnings.decimals().items()},
+        **{f"Tax in {code}": amount for code, amount in figures.tax.decimals().items()},
     }
 
 

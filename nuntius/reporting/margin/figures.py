@@ -1,9 +1,10 @@
 """What some texts add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 from typing import get_args
 
 from nuntius.reporting.margin.amounts import Amounts, at_price
@@ -51,10 +52,18 @@ class Figures:
     @cached_property
     def earnings(self) -> Amounts:
         """As the clients paid it."""
+        return self._share_of_lots(attrgetter("lot_price"))
+
+    @cached_property
+    def tax(self) -> Amounts:
+        """Within the earnings. The Service only collects it, so it is no part of the margin."""
+        return self._share_of_lots(attrgetter("lot_tax"))
+
+    def _share_of_lots(self, amount_of: Callable[[Entry], int]) -> Amounts:
         used: Counter[tuple[str, int, int]] = Counter()
         for it in self._entries:
-            if it.lot_currency:
-                used[it.lot_currency, it.lot_price, it.lot_credits] += it.credits
+            if it.lot_currency and (amount := amount_of(it)):
+                used[it.lot_currency, amount, it.lot_credits] += it.credits
         return Amounts((code, at_price(credits, *lot)) for (code, *lot), credits in used.items())
 
     @cached_property
@@ -66,10 +75,16 @@ class Figures:
         return self._exchange.convert(self.earnings)
 
     @cached_property
+    def converted_tax(self) -> Amounts:
+        return self._exchange.convert(self.tax)
+
+    @cached_property
     def margin(self) -> Amounts | None:
         """None if it would take a rate that the month lacks. See `margin_is_whole` too."""
         earnings, cost = self.converted_earnings, self.converted_cost
-        return earnings - cost if len(earnings.currencies | cost.currencies) <= 1 else None
+        if len(earnings.currencies | cost.currencies) > 1:
+            return None
+        return earnings - self.converted_tax - cost
 
     @property
     def margin_is_whole(self) -> bool:
