@@ -98,7 +98,7 @@ def _notes(report: Report) -> Iterator[str]:
         command = f"nuntius rate set {report.month} {code} {report.currency} RATE"
         yield f"{code} is shown apart, as it has no rate. Give one with `{command}`."
     if tax := report.total.tax:
-        yield f"The earnings include {tax} of tax, which the margin leaves out."
+        yield f"The earnings include {tax} of tax, which is taken off the margin."
     if gifts := report.total.gift_credits:
         yield f"Credit that was a gift earns nothing: {number(gifts)} of it was used."
     if report.without_a_cost:

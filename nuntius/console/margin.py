@@ -43,16 +43,16 @@ def margin() -> Response:
         months=_to_choose_from(made.month),
         this_month=months.current(),
         connected=providers.connected(),
+        **(_year(made.month, made.currency) if trend.is_quick(made.month) else {}),
         **_WORDS,
     )
 
 
 @route("/margin/year", get="staff")
 def margin_year() -> Response:
-    """It reads twelve times what the report does, so the report's page fetches it afterwards."""
+    """Where the books are large, the report's page fetches this afterwards, and so opens sooner."""
     asked = checked(_Year, month=_asked().month, currency=request.args.get("currency") or None)
-    year = trend.up_to(asked.month, asked.currency)
-    return render("console/margin/year.html", last=asked.month, year=year, chart=_chart(year))
+    return render("console/margin/year.html", **_year(asked.month, asked.currency))
 
 
 @route("/margin/row", get="staff")
@@ -109,6 +109,11 @@ def _lowest_first(figures: Figures, currency: str) -> tuple[bool, Fraction]:
     if margin is None or margin.currencies - {currency}:
         return False, Fraction()
     return True, margin.of(currency)
+
+
+def _year(last: str, currency: str | None) -> dict[str, object]:
+    year = trend.up_to(last, currency)
+    return {"last": last, "year": year, "chart": _chart(year)}
 
 
 def _chart(year: Trend) -> charts.MonthChart:

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from nuntius.reporting.margin import trend
 from tests.support.margin import NIGERIAN, costs, hand_over, sell
 from tests.support.product import created, numbers
 from tests.support.staff import add_staff, hidden_fields, problems_of, signed_in, words_of
@@ -90,7 +91,16 @@ def test_a_second_tab_never_turns_a_rate_round(service, admin):
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_a_rate_completes_the_month_and_its_chart(service, school, in_march, open_tab):  # noqa: F811
+def test_a_rate_completes_the_month_and_its_chart(
+    service,
+    school,
+    in_march,
+    open_tab,
+    database,
+    monkeypatch,
+):
+    if database == "postgresql":  # as with large books, whose chart is fetched after the page
+        monkeypatch.setattr(trend, "QUICK_TO_READ", 0)
     costs(service, "0.01", "USD")
     sell(service, school, 100, "20.00")
     service.run("rate", "set", "2031-03", "USD", "GHS", "30")

@@ -352,3 +352,4 @@ def test_tax_is_no_part_of_the_margin(service, school, paystack, bursar, admin):
     assert total["tax"] == cedis("0.10")
     assert "The Service lost GHS 0.05" in admin.read("margin")
     assert "They include GHS 0.10 of tax" in admin.read("margin")
+    assert "March 2031 GHS 0.50 with GHS 0.10 tax GHS 0.45 −GHS 0.05" in admin.read("margin")

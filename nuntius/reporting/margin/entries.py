@@ -82,6 +82,11 @@ def without_a_cost(month: str) -> list[Uncosted]:
     return sorted(found, key=lambda it: (-it.texts, it))
 
 
+def has_more_rows_than(count: int, first: str, last: str) -> bool:
+    within = select(Total.month).where(Total.month.between(first, last))
+    return run(within.offset(count).limit(1)).first() is not None
+
+
 def first_month() -> str | None:
     firsts = (run(select(func.min(month))).scalar() for month in (Total.month, Trial.month))
     return min(filter(None, firsts), default=None)

@@ -8,12 +8,17 @@ from nuntius.reporting.margin.figures import Figures, exchange_for
 from nuntius.reporting.margin.rates import Exchange
 
 MONTHS = 12
+QUICK_TO_READ = 40_000  # rows of the books, which take about 50 ms
 
 
 @dataclass(frozen=True)
 class Trend:
     currency: str  # empty if no money moved
     months: dict[str, Figures]  # the oldest first, each at its own rates
+
+
+def is_quick(last: str) -> bool:
+    return not entries.has_more_rows_than(QUICK_TO_READ, months.after(last, 1 - MONTHS), last)
 
 
 def up_to(last: str, currency: str | None) -> Trend:
