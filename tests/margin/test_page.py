@@ -95,7 +95,7 @@ def test_a_rate_completes_the_month_and_its_chart(
     service,
     school,
     in_march,
-    open_tab,
+    open_tab,  # noqa: F811
     database,
     monkeypatch,
 ):
