@@ -9,7 +9,7 @@ from bench import accepting, kannel
 from bench.harness import Figure, paying_client
 from bench.provider import Provider
 
-RULES, ROUNDS, TEXTS = 2000, 7, 5000
+RULES, ROUNDS, TEXTS = 2000, 9, 5000
 ACCOUNTS = ("one", "two", "three")
 PREFIXES = [f"+2332441{n:04}" for n in range(RULES)]  # each covers ten numbers
 
@@ -19,18 +19,15 @@ def routes(installs):
     accepting.require_wrk()
     with ExitStack() as stack:
         sides = [stack.enter_context(_side(installs, rules)) for rules in (RULES, 0)]
-        for name, measure in [
-            ("Sending to a provider at 200 ms", _Side.sending_slowly),
-            ("Sending to one that answers at once", _Side.sending_flat_out),
-            ("Accepting a bulk send", _Side.accepting_in_bulk),
-            ("Accepting single texts", _Side.accepting_singly),
-        ]:
-            yield _compared(name, measure, *sides)
+        yield _compared("Sending to a provider at 200 ms", _Side.sending_slowly, 3, *sides)
+        yield _compared("  to one that answers at once", _Side.sending_flat_out, ROUNDS, *sides)
+        yield _compared("Accepting a bulk send", _Side.accepting_in_bulk, ROUNDS, *sides)
+        yield _compared("Accepting single texts", _Side.accepting_singly, 5 * ROUNDS, *sides)
 
 
-def _compared(name, measure, ruled, plain):
+def _compared(name, measure, rounds, ruled, plain):
     rates = {ruled: [], plain: []}
-    for round_ in range(ROUNDS + 1):
+    for round_ in range(rounds + 1):
         for side in (ruled, plain) if round_ % 2 else (plain, ruled):
             rates[side].append(measure(side))
     with_rules, without = (its[1:] for its in rates.values())  # the first round warms up
@@ -102,8 +99,9 @@ class _Side:
         return TEXTS / response.elapsed.total_seconds()
 
     def accepting_singly(self):
+        self._service.run("provider", "pause", "one")
         script, service = self._service.data_dir / "post.lua", self._service
-        rate, _ = accepting.load(script, service.url, self._school.headers, False, seconds=3)
+        rate, _ = accepting.load(script, service.url, self._school.headers, False, seconds=1)
         return rate
 
 

@@ -16,7 +16,7 @@ KEEPS_ITS_NAME_FOR = timedelta(minutes=5)
 def accounts_for(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
     """In order of preference."""
     found = on_routes(lines)
-    if with_a_choice := [line for line in lines if len(found[line]) > 1]:
+    if with_a_choice := [line for line in lines if _has_a_choice(line, found[line])]:
         names = Names({line.organisation_id for line in with_a_choice})
         found |= {line: _open_to(line, found[line], names) for line in with_a_choice}
     return found
@@ -37,6 +37,11 @@ def sender_for(line: Line) -> str | None:
     is_held = any(account.paused for account in route[:1])
     well_first = route if is_held else sorted(route, key=lambda it: bool(it.resting_since))
     return next(filter(None, (names.for_line(it.name, line) for it in well_first)), None)
+
+
+def _has_a_choice(line: Line, route: Sequence[ProviderAccount]) -> bool:
+    """Sender names are read only if so, since this runs each time that a text is accepted."""
+    return len(route) > 1 and bool(not route[0].paused or line.refused_by or line.passed_over)
 
 
 def _open_to(line: Line, route: list[ProviderAccount], names: Names) -> list[ProviderAccount]:
