@@ -22,6 +22,11 @@ def _singly(line: Line) -> int:
     return 1
 
 
+def _one_for_each_send(lines: Iterable[Line]) -> Iterable[Line]:
+    """A bulk send has a line for each route, but no more turns for that. They go one by one."""
+    return {(it._replace(route=()) if it.group_id else it): it for it in lines}.values()
+
+
 class Turns:
     """Start-time fair queueing: each organisation has a place, which moves back as it is served."""
 
@@ -57,7 +62,7 @@ class Turns:
 
     def _share_out(self, lines: Iterable[Line], requests: int) -> Counter[Line]:
         by_organisation: dict[int, list[Line]] = {}
-        for line in lines:
+        for line in _one_for_each_send(lines):
             by_organisation.setdefault(line.organisation_id, []).append(line)
         queue = [self._next_of(own) for own in by_organisation.values()]
         heapq.heapify(queue)

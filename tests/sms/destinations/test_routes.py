@@ -59,6 +59,20 @@ def test_a_paused_account_holds_only_its_own_share_of_a_bulk_send(service, schoo
     assert [len(it.received) for it in accounts.values()] == [5, 1, 0]
 
 
+def test_a_bulk_send_gets_no_more_turns_for_having_more_routes(service, school, accounts):
+    service.run("provider", "connect", "one", "--in-flight", 1)
+    service.run("route", "set", "+23324410000", "one", "two")
+    service.run("route", "set", "+23324410001", "one", "three")
+    of_three_routes, of_one = numbers(30)[::2], numbers(15, start=100)
+    batches = [school.bulk(each) for each in (of_three_routes, of_one)]
+    service.start_sending()
+
+    for batch in batches:
+        school.until(batch, "finished")
+
+    assert len({*accounts["one"].taken[:12]} & {*of_one}) in (5, 6, 7)
+
+
 def test_a_text_moves_on_only_when_it_was_certainly_not_taken(service, school, accounts):
     one, two, _ = accounts.values()
     service.run("route", "set", "GH", "one", "two", "three")
