@@ -8,6 +8,7 @@ import sys
 import traceback
 from dataclasses import asdict
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from bench.harness import Installs
@@ -35,7 +36,8 @@ WITHOUT_PEERS = {
 
 def override(modules):
     for module, values in modules.items():
-        vars(import_module(module)).update(values)
+        if find_spec(module):  # an older checkout has fewer
+            vars(import_module(module)).update(values)
 
 
 def serve(database, size):
