@@ -5,15 +5,16 @@ out and made again, so the totals always equal the texts.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ForeignKey, bindparam
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.credit.lots import NO_LOT, Drawer, Shares
+from nuntius.credit.lots import NO_LOT, Drawer
 from nuntius.database import Base, Prepared, bindparams, upsert
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT
@@ -85,11 +86,12 @@ class Entries:
 
     def enter(self, texts: Collection[LockedText]) -> None:
         """After they have changed. It sets their `booked_in` and `lots`."""
+        month_of = cache(clock.month_of)  # a turn's texts share their times
         for text in texts:
             if not _belongs_in_the_books(text):
                 text.booked_in = None
             elif text.booked_in is None:
-                text.booked_in = clock.month_of(text.handed_at or clock.now())
+                text.booked_in = month_of(text.handed_at or clock.now())
         _settle_lots(texts)
         for text in texts:
             self._add(text, 1)
@@ -152,6 +154,7 @@ def _settle_lots(texts: Collection[LockedText]) -> None:
         drawer.write()
 
 
-def _shares_in(lots: str | None) -> Shares:
+@lru_cache(maxsize=1024)
+def _shares_in(lots: str | None) -> Mapping[int, int]:
     pairs = (share.split(":") for share in (lots or "").split())
     return {int(lot_id): int(credits) for lot_id, credits in pairs}
