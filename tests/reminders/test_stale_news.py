@@ -46,7 +46,7 @@ def test_a_confirmation_that_was_called_off_goes_when_it_is_true_again(diary, tw
 
 @on_both_databases
 def test_what_has_not_left_goes_to_the_corrected_number(service, diary, twilio):
-    twilio.script("refuse")
+    twilio.refused_numbers = {"+233244000001"}
     diary.book("failed", customer={"name": "Ama", "phone": "0244000001"})
     diary.book("short", customer=AMA | {"name": "Ama", "phone": "0244"}, staff=[AMA])
     diary.send()
