@@ -132,8 +132,10 @@ def test_a_caller_who_falls_behind_is_hung_up_on_and_one_who_keeps_pace_is_not(
     eventually(are_all_hung_up)
 
     steady.sendall(b" " * (100_000 - sent))
-    idle.sendall(export)
+    idle.sendall(head("GET /healthz"))
     assert [answer_on(line).status for line in (steady, idle)] == [201, 200]
+    # A download gives up its place a moment after its caller is hung up on.
+    assert eventually(lambda: answer_on(call(export)).status == 200)
 
 
 @without_the_database
@@ -148,6 +150,8 @@ def test_at_its_limits_a_process_drops_the_slowest_and_the_largest(
     eventually(lambda: sum(map(has_ended, large)) == 3)
     small.sendall(TEXT[5:])
     assert answer_on(small).status == 201
+    for line in (small, *large):  # or one that was still being served could outlast a stalled one
+        line.close()
 
     stalled = [call(b"GET /hea") for _ in range(60)]
     assert answer_on(call(head("GET /healthz"))).status == 200

@@ -18,7 +18,7 @@ from click.testing import CliRunner
 
 from nuntius.cli import main
 from nuntius.errors import NotFound
-from tests.support.servers import free_port
+from tests.support.ports import free_port
 from tests.support.service import NUNTIUS, kill
 from tests.support.staff import hidden_fields, words_of
 from tests.support.waiting import eventually

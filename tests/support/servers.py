@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -12,16 +11,12 @@ from pathlib import Path
 import psycopg
 import redis
 
+from tests.support.ports import free_port
 from tests.support.waiting import eventually
 
 
 class NotInstalled(Exception):
     pass
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class _Server:
