@@ -19,7 +19,7 @@ from nuntius.cli.common import (
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.fields import checked
 from nuntius.providers.contract import NoAnswer
-from nuntius.sms import balance_check, connecting, providers
+from nuntius.sms import balance_check, callback_addresses, connecting, providers, sessions
 from nuntius.sms.connecting import Connection
 from nuntius.sms.destinations import route_changes, routes
 from nuntius.sms.senders import sender_requests
@@ -30,9 +30,10 @@ provider = click.Group("provider", help="The text providers.")
 name_argument = click.argument("name")
 
 
-def _shown(name: str) -> Record:
+def _shown(name: str, *, with_secret: bool = False) -> Record:
     account = providers.find(name)
-    return _described(account) | {"callback_url": providers.callback_url(account)}
+    address = callback_addresses.shown(account, with_secret=with_secret)
+    return _described(account) | {"callback_url": address}
 
 
 def _described(account: ProviderAccount) -> dict[str, object]:
@@ -48,8 +49,9 @@ def _described(account: ProviderAccount) -> dict[str, object]:
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A credential.")
 @click.option("--base-url", help="In place of the provider's own address.")
 @click.option("--per-second", type=NUMBER, help="The most requests in any second. 20 at first.")
-@click.option("--in-flight", type=NUMBER, help="The most requests open at once. 32 at first.")
+@click.option("--in-flight", type=NUMBER, help="The most requests open at once. Usually 32.")
 @click.option("--group-size", type=NUMBER, help="The most recipients in a request. 1 at first.")
+@click.option("--new-callback-secret", is_flag=True, help="Replace the one in its address.")
 @in_app
 def connect(driver: str, name: str | None, pairs: tuple[str, ...], **limits: object) -> Answer:
     """Connect a provider, or update it. The first sends, and the first real one replaces log."""
@@ -58,7 +60,7 @@ def connect(driver: str, name: str | None, pairs: tuple[str, ...], **limits: obj
     connecting.connect(target, checked(Connection, credentials=given, **limits), actor())
     if providers.find(target.name).awaits_sender_name:
         click.echo(f"Texts wait until you run: nuntius sender {target.name} NAME", err=True)
-    return _shown(target.name)
+    return _shown(target.name, with_secret=True)
 
 
 @provider.command("disconnect")
@@ -74,7 +76,7 @@ def disconnect(name: str) -> Answer:
 @name_argument
 @in_app
 def test_provider(name: str) -> Answer:
-    """Ask a provider for its balance, which tries its key. No text is sent."""
+    """Try an account's credentials, and read any balance. No text is sent."""
     try:
         balance = balance_check.try_saved(name)
     except NoAnswer as error:
@@ -126,7 +128,13 @@ def list_providers() -> Answer:
     health = ("balance", "balance_unit", "last_report_at", "resting_since", "last_error")
     accounts = list(providers.connected().values())
     passes = trials.last_passes(accounts)
-    return [_described(it) | fields(it, *health) | _passed(passes.get(it.name)) for it in accounts]
+    return [
+        _described(it)
+        | fields(it, *health)
+        | {"link_up_since": sessions.up_since(it)}
+        | _passed(passes.get(it.name))
+        for it in accounts
+    ]
 
 
 def _passed(last: trials.LastPass | None) -> dict[str, object]:

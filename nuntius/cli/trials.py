@@ -6,7 +6,7 @@ import click
 
 from nuntius.cli.common import Answer, WholeNumber, actor, in_app, printable, show
 from nuntius.cli.providers import name_argument, provider
-from nuntius.database import release_connection
+from nuntius.database import db, release_connection
 from nuntius.sms.trials import following, records, starting
 from nuntius.sms.trials.records import Trial
 
@@ -50,8 +50,7 @@ def try_provider(name: str, number: str, wait: int) -> Answer:
     as_json = click.get_current_context().params["as_json"]
     printer = _Printer(as_json)
     trial = starting.start(name, number, wait, actor(), printer.catch_up)
-    printer.catch_up(trial)
-    trial = _followed(trial.public_id, printer)
+    trial = _followed(trial, printer)
     verdict = f"The trial of {trial.account} {'passed' if trial.passed else 'failed'}."
     answer = records.for_a_maintainer(trial) if as_json else verdict
     if not trial.passed:
@@ -60,14 +59,17 @@ def try_provider(name: str, number: str, wait: int) -> Answer:
     return answer
 
 
-def _followed(public_id: str, printer: _Printer) -> Trial:
+def _followed(trial: Trial, printer: _Printer) -> Trial:
+    public_id = trial.public_id
     try:
+        printer.catch_up(trial)
         while True:
             printer.catch_up(trial := following.advance(public_id))
             if trial.finished_at:
                 return trial
             time.sleep(_BETWEEN_LOOKS)
     except KeyboardInterrupt:
+        db.session.remove()  # a statement that was interrupted leaves its connection unusable
         following.stop_waiting(public_id)
         raise
 

@@ -14,6 +14,7 @@ from nuntius.mail import mailers, routes
 from nuntius.outbox import set_aside
 from nuntius.providers.mail.registry import DRIVERS as MAIL_DRIVERS
 from nuntius.providers.sms.registry import DRIVERS
+from nuntius.providers.titles import title_of
 from nuntius.reporting import account_health
 from nuntius.reporting import channels as health
 from nuntius.sms import connecting, providers
@@ -27,6 +28,9 @@ _ROLES: dict[str, tuple[Role | None, str]] = {
     "standby": ("standby", "is the standby"),
     "none": (None, "is the standby no longer"),
 }
+
+
+blueprint.add_app_template_filter(title_of, "driver_title")
 
 
 @blueprint.app_template_filter()

@@ -1,30 +1,32 @@
 """Form fields for the values that a driver takes. A secret is never put back in a page."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from wtforms import BooleanField, PasswordField, SelectField, StringField
 
+from nuntius.providers.contract import Field
 from nuntius.web import words
 from nuntius.web.forms import Form, options
 
 FormT = TypeVar("FormT", bound=Form)
 
-_SPELT = {"Api": "API", " sid": " SID", " url": " URL", "Ca ": "CA ", " id": " ID", "Url": "URL"}
-
-
-class Wanted(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def required(self) -> bool: ...
-    @property
-    def secret(self) -> bool: ...
+_SPELT = {
+    "Api": "API",
+    " sid": " SID",
+    " url": " URL",
+    "Ca ": "CA ",
+    " id": " ID",
+    "Url": "URL",
+    "Source ton": "Source TON",
+    "Source npi": "Source NPI",
+}
 
 
 class Credentials:
-    def __init__(self, wanted: Iterable[Wanted], saved: Mapping[str, str]) -> None:
+    def __init__(self, wanted: Iterable[Field], saved: Mapping[str, str]) -> None:
         self.wanted = {f"value_{each.name}": each for each in wanted}
+        self.rare = [name for name, each in self.wanted.items() if each.is_rare]
         self._saved = saved
 
     @property
@@ -40,6 +42,9 @@ class Credentials:
                 fields[f"remove_{name}"] = BooleanField(f"Remove the {_label(each).lower()}")
         return type(form.__name__, (form,), fields)
 
+    def uses_a_rare_one(self, form: Form) -> bool:
+        return any(form[name].data or form[name].errors for name in self.rare)
+
     def typed_in(self, form: Form) -> dict[str, str]:
         """A secret that is left empty stays as it was."""
         typed = {}
@@ -49,22 +54,20 @@ class Credentials:
                 typed[each.name] = value if each.secret else value.strip()
         return typed
 
-    def _field(self, wanted: Wanted) -> object:
+    def _field(self, wanted: Field) -> object:
         label, saved = _label(wanted), self._saved.get(wanted.name)
         if wanted.secret:
             hint = "Saved. Leave it empty to keep it." if saved else ""
             return PasswordField(label, description=hint, render_kw={"autocomplete": "off"})
-        choices: Sequence[str] = getattr(wanted, "choices", ())
-        if choices:
-            listed = options({"": "Default"} | {each: each for each in choices})
-            return SelectField(label, choices=listed, default=saved or "")
-        hint = getattr(wanted, "hint", "")
+        if wanted.choices:
+            listed = options({"": "Default"} | {each: each for each in wanted.choices})
+            return SelectField(label, choices=listed, default=saved or "", description=wanted.hint)
         return StringField(
-            label, default=saved, description=hint, render_kw={"spellcheck": "false"}
+            label, default=saved, description=wanted.hint, render_kw={"spellcheck": "false"}
         )
 
 
-def _label(wanted: Wanted) -> str:
+def _label(wanted: Field) -> str:
     label = words.plain(wanted.name)
     for plain, spelt in _SPELT.items():
         label = label.replace(plain, spelt)

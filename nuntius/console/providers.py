@@ -1,7 +1,7 @@
 """Connecting, testing and disconnecting an account of a text provider."""
 
 from flask import Response, flash, request
-from wtforms import StringField
+from wtforms import BooleanField, StringField
 
 from nuntius import editions
 from nuntius.console.credentials import Credentials
@@ -11,7 +11,7 @@ from nuntius.errors import Invalid, NotFound
 from nuntius.providers.contract import NoAnswer
 from nuntius.providers.mail.contract import Tested
 from nuntius.providers.sms.registry import DRIVERS
-from nuntius.sms import balance_check, connecting, providers
+from nuntius.sms import balance_check, callback_addresses, connecting, providers
 from nuntius.sms.connecting import Connection, Target
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, NumberField
@@ -22,8 +22,7 @@ class ProviderForm(Form):
         "Name",
         REQUIRED,
         description=(
-            "Your own label for this account, in letters, digits and dashes."
-            " It is part of the callback address, and cannot be changed."
+            "Your own label for this account, in letters, digits and dashes. It cannot be changed."
         ),
         render_kw={"autocomplete": "off", "spellcheck": "false"},
     )
@@ -39,6 +38,10 @@ class ProviderForm(Form):
         description="The most recipients in a request, for bulk sends with one wording.",
     )
     base_url = StringField("Address", description="Only in place of the provider’s own.")
+    new_callback_secret = BooleanField(
+        "Replace the secret in the callback address",
+        description="If it has leaked. Reports are refused until the provider has the new address.",
+    )
 
 
 @route("/providers/new/<id:driver>", get="admin", post="admin")
@@ -72,8 +75,13 @@ def disconnect_provider(name: str) -> Response:
         with form.refusals():
             connecting.disconnect(name, actor())
             return redirect_to(".channels", f"{account.title} is disconnected.")
-    why_not = connecting.why_it_must_stay(account)
-    return render("console/channels/disconnect.html", account=account, form=form, why_not=why_not)
+    return render(
+        "console/channels/disconnect.html",
+        account=account,
+        form=form,
+        why_not=connecting.why_it_must_stay(account),
+        has_a_session=providers.has_a_session(account.driver),
+    )
 
 
 def _connect(target: Target, saved: ProviderAccount | None) -> Response:
@@ -85,9 +93,14 @@ def _connect(target: Target, saved: ProviderAccount | None) -> Response:
         form.name.data = target.name
     if not target.takes_groups:
         del form["group_size"]
+    if target.has_a_session:  # its own settings give its address, and how many are in flight
+        del form["base_url"], form["in_flight"]
+        form.per_second.description = "The most segments in any second, as agreed with the SMSC."
+    if not (saved and callback_addresses.has_secret(target.driver)):
+        del form["new_callback_secret"]
     if form.validate_on_submit():
         with form.refusals(credentials.places):
-            address = (form.base_url.data or "").strip()
+            address = (form.data.get("base_url") or "").strip()
             connection = form.read(
                 Connection, credentials=credentials.typed_in(form), base_url=address
             )
@@ -125,6 +138,8 @@ def _tested(target: Target, typed: Connection | None) -> Tested:
             balance = balance_check.try_saved(target.name)
     except NoAnswer as error:
         return Tested(False, str(error))
+    if target.has_a_session:
+        return Tested(True, "It let the account sign in.")
     if balance is None:
         return Tested(True, "It answered, and keeps no balance.")
     return Tested(True, f"It answered. The balance is {balance.amount:,} {balance.unit}.")

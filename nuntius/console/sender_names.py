@@ -10,7 +10,7 @@ from nuntius.identity import organisations
 from nuntius.identity.organisations import Organisation
 from nuntius.reporting import name_log
 from nuntius.sms import providers
-from nuntius.sms.senders import sender_requests
+from nuntius.sms.senders import following, sender_requests
 from nuntius.sms.senders.sender_names import SenderName
 from nuntius.web import redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, options
@@ -57,7 +57,12 @@ class _Refusal(Input):
 @route("/sender-names", get="staff")
 def sender_names() -> Response:
     names = name_log.in_play()
-    return render("console/senders/list.html", names=names, providers=providers.connected())
+    return render(
+        "console/senders/list.html",
+        names=names,
+        providers=providers.connected(),
+        followed=following.accounts(),
+    )
 
 
 @route("/sender-names/new", get="admin", post="admin")

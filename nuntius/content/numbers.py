@@ -129,6 +129,11 @@ def readings(typed: str, countries: Collection[str]) -> set[str]:
     return found
 
 
+def ending(number: str) -> str:
+    """The last digits, which every way of writing the number shares."""
+    return number[-8:]
+
+
 def digits_of(typed: str) -> str | None:
     """For a search: what was typed of a number, with no punctuation. None if it is not one."""
     dialled = _PUNCTUATION.sub("", _visible(typed))

@@ -14,6 +14,7 @@ from nuntius.database.read_cache import CachedRead
 from nuntius.database.schema import only_where
 from nuntius.dispatch import logged
 from nuntius.identity.organisations import Organisation
+from nuntius.providers.titles import title_of
 
 EVERY_PRODUCT = -1
 
@@ -69,6 +70,10 @@ class ProviderAccount(Base):
     throttled_since: Mapped[datetime | None]  # with nothing taken since
     last_error: Mapped[str | None]
     last_error_at: Mapped[datetime | None]
+    route_fault_at: Mapped[datetime | None]  # equals `last_error_at` if that error was one
+    session_up_at: Mapped[datetime | None]  # it holds only while someone has the account's lease
+    # After a restore, until it has a message to send. A copy must not take the live one's reports.
+    session_is_held: Mapped[bool] = mapped_column(server_default=false())
 
     last_report_at: Mapped[datetime | None]
     balance: Mapped[str | None]
@@ -90,7 +95,7 @@ class ProviderAccount(Base):
     @property
     def title(self) -> str:
         """A name that staff chose is shown as they type it in commands."""
-        return self.name.title() if self.name == self.driver else self.name
+        return title_of(self.driver) if self.name == self.driver else self.name
 
     @property
     def active(self) -> bool:

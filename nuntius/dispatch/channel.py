@@ -10,7 +10,7 @@ from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.retries import RetryPolicy
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim
-from nuntius.providers.contract import Answer
+from nuntius.providers.contract import Answer, Session
 
 MessageT = TypeVar("MessageT")  # as the channel's drivers take it
 
@@ -41,6 +41,7 @@ class Go(Generic[MessageT]):
     delivery_id: int | None = None  # if it is part of a notification
     sender: str | None = None  # the name that it goes under
     recipient: str | None = None  # if the provider paces each recipient by itself
+    requests: int = 1  # of the account's pace, if it goes in parts
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +53,7 @@ class Sender(Generic[MessageT]):
     send: Callable[[Sequence[MessageT], Callable[[], None]], Sequence[Answer] | Answer]
     per_second: float | None = None  # for an account that sets no pace of its own
     is_per_recipient: bool = False  # each recipient is an endpoint, with its own pace and faults
+    session: Session | None = None  # not yet open; `send` goes over it
 
 
 class HandOver(NamedTuple):

@@ -3,10 +3,6 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import get_args
-
-from pydantic import BaseModel
 
 from nuntius import clock
 from nuntius.dispatch import health
@@ -27,25 +23,6 @@ _MOVES_NOTHING = (
 )
 
 
-@dataclass(frozen=True)
-class Field(contract.Field):
-    choices: tuple[str, ...] = ()
-    hint: str = ""
-
-
-def fields_in(settings: type[BaseModel]) -> list[Field]:
-    return [
-        Field(
-            name,
-            field.is_required(),
-            secret=not field.repr,
-            choices=tuple(each for each in get_args(field.annotation) if isinstance(each, str)),
-            hint=field.description or "",
-        )
-        for name, field in settings.model_fields.items()
-    ]
-
-
 def seal(values: Values) -> str:
     return vault().seal(json.dumps(values))
 
@@ -56,6 +33,7 @@ def save(account: ProviderAccount, values: Values | None) -> None:
         account.settings_changed_at = clock.now()
         account.last_error = account.last_error_at = None
     account.sealed_settings = None if values is None else seal(values)
+    account.session_up_at, account.session_is_held = None, False  # its holder opens a new one
     health.end_rest(account)
 
 
@@ -118,6 +96,5 @@ def _move_among(changed: Sequence[contract.Field]) -> str | None:
     """What has changed that could send a secret somewhere new."""
     if any(field.name.rpartition("_")[2] in _SAYS_WHERE for field in changed):
         return "the address"
-    return next(
-        (it.name for it in changed if not it.secret and it.name not in _MOVES_NOTHING), None
-    )
+    suspects = (it.name for it in changed if not (it.secret or it.moves_nothing))
+    return next((name for name in suspects if name not in _MOVES_NOTHING), None)

@@ -14,6 +14,7 @@ from nuntius.outbox.lines import BULK, URGENT, Line
 from nuntius.outbox.tasks import Claim
 
 BULK_COSTS = 4  # turns, so others' single messages mostly go first, but never stop a bulk send
+MOST_KEPT = 2  # of an account's calls at once, which `Slots` keeps from any one flood
 
 Request = Sequence[Claim]  # messages that a provider is given together
 
@@ -93,8 +94,8 @@ class Slots:
     def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
         self._in_flight = in_flight
         self._open = [_kind_of(claim.line) for claim in open_calls]
-        self._kept_for_urgent = int(is_shared and in_flight >= 2)
-        self._kept = self._kept_for_urgent + int(is_shared and in_flight >= 4)
+        self._kept = min(MOST_KEPT, in_flight // 2) if is_shared else 0
+        self._kept_for_urgent = min(1, self._kept)
 
     @property
     def free(self) -> int:

@@ -9,7 +9,7 @@ from nuntius.database import db, read_cache, transaction
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.logs import log
 from nuntius.outbox.tasks import Claim
-from nuntius.providers.contract import Answer
+from nuntius.providers.contract import Answer, SessionStatus
 
 UNKNOWNS_IN_A_ROW = 5
 # Seconds. Each ends before the wait of the message that caused it, so another message tests the
@@ -78,6 +78,27 @@ def note_connection_test(account_id: int, sealed_settings: str | None, failure: 
         _begin_rest(account)
 
 
+def note_session(snapshot: ProviderAccount, status: SessionStatus) -> None:
+    """An account rests for as long as its session is down, so no message is spent on a test."""
+    is_up, is_down = status.state == "up", status.state == "down"
+    is_news = is_up != bool(snapshot.session_up_at) or (
+        is_down and (is_ready(snapshot) or snapshot.last_error != status.trouble)
+    )
+    if not (is_news and (account := _for_writing(snapshot))):
+        return
+    account.session_up_at = clock.now() if is_up else None
+    account.session_is_held &= not (is_up or is_down)
+    # An SMSC that takes every bind and loses every answer must go on resting.
+    if is_up and (lost := account.unknown_streak) < UNKNOWNS_IN_A_ROW:
+        _recover(account)
+        account.unknown_streak = lost
+    elif is_down:
+        account.last_error, account.last_error_at = status.trouble, clock.now()
+        _begin_rest(account)
+        _rest(account)
+    db.session.flush()
+
+
 def rest_length(rests: int) -> float:
     return RESTS[min(rests, len(RESTS)) - 1]
 
@@ -100,10 +121,9 @@ def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: b
     now = clock.now()
     if answer.needs_staff or not shows_it_well(answer):
         account.last_error, account.last_error_at = answer.detail, now
+        account.route_fault_at = now if answer.fault == "route" else None
     if shows_it_well(answer):
-        if account.resting_since:
-            log.info("account_recovered", **account.for_the_log)
-        end_rest(account)
+        _recover(account)
         return
     if answer.fault == "pace":
         account.slowed_at = now
@@ -120,6 +140,12 @@ def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: b
         is_sick = answer.needs_staff or account.unknown_streak >= UNKNOWNS_IN_A_ROW
     if is_sick:
         _begin_rest(account)
+
+
+def _recover(account: ProviderAccount) -> None:
+    if account.resting_since:
+        log.info("account_recovered", **account.for_the_log)
+    end_rest(account)
 
 
 def _begin_rest(account: ProviderAccount) -> None:

@@ -42,14 +42,14 @@ class Pace:
         """Seconds until booking again is worth a turn."""
         return max(0, self._next_slot - time.monotonic() - HORIZON * 2 / 3)
 
-    def book(self, *, at_once: bool = False) -> float:
-        """Take the next slot, and return when it begins on the monotonic clock.
+    def book(self, requests: int = 1, *, at_once: bool = False) -> float:
+        """Take the next slots, and return when they begin on the monotonic clock.
 
-        `at_once` uses the slot up but goes ahead of those booked. `admit` still keeps the limit.
+        `at_once` uses them up but goes ahead of those booked. `admit` still keeps the limit.
         """
         now = time.monotonic()
         slot = max(self._next_slot, now)
-        self._next_slot = slot + self._gap(now)
+        self._next_slot = slot + self._gap(now) * requests
         return now if at_once else slot
 
     def slow_down(self) -> None:

@@ -9,6 +9,8 @@ Each account has a dispatcher, which takes these steps in one transaction, turn 
 5. Check each one, since anything may have changed while it waited.
 6. Hand them over. The calls are made after the commit, and their answers begin a later turn.
 7. Say when another turn is worth taking.
+
+An account with a session has a dispatcher even while nothing is due, to keep that session open.
 """
 
 import math
@@ -29,6 +31,7 @@ from nuntius.dispatch.outcomes import Outcomes
 from nuntius.dispatch.pace import Pace
 from nuntius.dispatch.recipients import Recipients
 from nuntius.dispatch.routing import LeaseName
+from nuntius.dispatch.sessions import SessionKeeper
 from nuntius.outbox import set_aside, tasks
 from nuntius.outbox.lanes import Call, Claimer, Lane, Turn
 from nuntius.outbox.lines import URGENT, Line
@@ -38,6 +41,7 @@ from nuntius.providers.contract import Answer, NoAnswer, Unreachable
 MOST_IN_A_TURN = 500  # messages, so that no code waits long for the next turn
 URGENT_TEST_GAP = 1.0  # seconds between urgent messages that test a resting account
 HELD_GAP = 0.5  # seconds between looks at an account that is paused or resting
+SESSION_GATHER = 0.005  # seconds. A session has messages in hand, so answers can share a turn.
 NO_OTHER_ROUTE = Stop("no_route", "It was refused, and no other account is left to try.")
 
 Answers = Sequence[tuple[Claim, Attempt]]
@@ -52,6 +56,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         self._turns = Turns()
         self._pace = Pace(None)
         self._recipients = Recipients()
+        self._keeper = SessionKeeper(name.account_id)
         self._loaded: tuple[object, Sender[MessageT]] | None = None
         self._failed_to_load = False
         self._tested_at = -math.inf
@@ -61,7 +66,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         if answers:
             self._record(answers, decided)
             self._learn_from(answers)
-        if claimer:
+        if claimer and self._keep_session(claimer):
             account, lines = self._lines_routed_here()
             if account is None:
                 self._fail_unroutable(lines, claimer, decided)
@@ -70,6 +75,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                 groups = self._check(requests, account, claimer, decided)
                 turn.calls = self._hand_over(groups, account)
             self._plan_the_next(turn, account, lines, claimer)
+        turn.again_in = self._keeper.next_turn_in(turn.again_in)
         decided.write()
         return turn
 
@@ -85,6 +91,22 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             self._loaded, self._failed_to_load = None, False
         if self._loaded is None and (account := accounts.snapshot(self._name.account_id)):
             self._sender_for(account)
+
+    def let_go(self) -> bool:
+        return self._keeper.close()
+
+    def _keep_session(self, claimer: Claimer) -> bool:
+        """False while one session is giving way to another, or has yet to make its first try."""
+        session = self._loaded and self._loaded[1].session
+        if not (session or self._keeper.session):
+            return True
+        if session and session.status.state == "closed":
+            self._loaded = None  # a session opens only once, so another is made
+        account = accounts.snapshot(self._name.account_id)
+        assert account  # only a text provider has a session, and its record is never removed
+        is_held = account.session_is_held and not self._lines_routed_here()[1]
+        wanted = self._sender_for(account).session if account.is_connected and not is_held else None
+        return self._keeper.keep(account, wanted, is_in_use=bool(claimer.open))
 
     # 1. Record
 
@@ -246,7 +268,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     ) -> list[Call[Attempt]]:
         sender, pace, calls = self._sender_for(account), self._pace, []
         for group in groups:
-            starts_at = pace.book(at_once=next(iter(group)).line.priority == URGENT)
+            claim, go = next(iter(group.items()))
+            starts_at = pace.book(go.requests, at_once=claim.line.priority == URGENT)
             request = attempts.Request(group, account, sender, pace, starts_at)
             calls.append(Call([*group], request.make, request.as_hung))
         if calls and account.resting_since:
@@ -279,6 +302,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             if slots.free_for_anyone > 0 or (claimer.taken and not turn.calls):
                 turn.again_in = self._pace.room_in()
             turn.needs_answers, turn.has_room = slots.free_for_anyone <= 0, slots.free > 0
+            turn.stragglers_for = SESSION_GATHER if self._keeper.session else 0
         elif lines_left:
             turn.again_in = 0
         else:

@@ -8,20 +8,21 @@ from nuntius.config import THIS_MACHINE, config
 from nuntius.database import release_connection
 from nuntius.dispatch import credentials
 from nuntius.dispatch.accounts import ProviderAccount
-from nuntius.dispatch.credentials import Field, Values
+from nuntius.dispatch.credentials import Values
 from nuntius.errors import NotFound
 from nuntius.fields import checked
 from nuntius.mail import routes
 from nuntius.providers import deadline
-from nuntius.providers.contract import NoAnswer
+from nuntius.providers.contract import Field, NoAnswer
 from nuntius.providers.mail.contract import MailDriver, Surroundings, Tested
 from nuntius.providers.mail.registry import DRIVERS
+from nuntius.providers.settings import fields_in
 
 
 def fields_of(driver: str) -> list[Field]:
     if driver not in DRIVERS:
         raise NotFound(DRIVERS.why_missing(driver))
-    return credentials.fields_in(DRIVERS[driver].settings)
+    return fields_in(DRIVERS[driver].settings)
 
 
 def merged(driver: str, account: ProviderAccount | None, given: Values) -> Values:

@@ -19,12 +19,13 @@ from nuntius.mail import own_accounts as smtp
 from nuntius.notifications import contacts, switches
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.owners import Owner
-from nuntius.providers import deadline
+from nuntius.providers import contract, deadline
 from nuntius.providers.channels.contract import ChannelDriver
 from nuntius.providers.mail.contract import Tested
+from nuntius.providers.settings import fields_in
 from nuntius.sms.requests import NumbersAsText
 
-_FROM = credentials.Field("from_address", required=True, secret=False)
+_FROM = contract.Field("from_address", required=True, secret=False)
 IN_FLIGHT = 8
 
 Account = Annotated[dict[str, Annotated[Words, NumbersAsText]], Field(max_length=20)]
@@ -41,10 +42,10 @@ class ChannelChange(Input):
     )
 
 
-def fields_of(channel: Channel) -> list[credentials.Field]:
+def fields_of(channel: Channel) -> list[contract.Field]:
     if channel.name == "email":
         return [_FROM, *drivers.fields_of(smtp.DRIVER)]
-    return credentials.fields_in(channel.driver.settings) if channel.driver else []
+    return fields_in(channel.driver.settings) if channel.driver else []
 
 
 def saved(owner: Owner, channel: Channel) -> Values:

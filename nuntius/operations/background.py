@@ -5,6 +5,7 @@ from datetime import timedelta
 from flask import Flask
 
 from nuntius.database import copies
+from nuntius.dispatch.sessions import close_those_adrift
 from nuntius.operations import check, clock_skew
 from nuntius.operations.lanes import KINDS
 from nuntius.outbox.scheduler import Scheduler
@@ -12,6 +13,7 @@ from nuntius.outbox.timed import HEARTBEAT, HEARTBEAT_EVERY, Timed
 from nuntius.reminders import scheduler as reminders
 from nuntius.reporting import timed as reporting
 from nuntius.retention import purging
+from nuntius.sms import sessions
 
 TIMED = [
     Timed(HEARTBEAT, HEARTBEAT_EVERY, check.end_overdue),
@@ -27,7 +29,8 @@ class Background:
     """The sending side of a process. With Redis or without, only the waking of a lane differs."""
 
     def __init__(self, app: Flask) -> None:
-        self._scheduler = Scheduler(app, KINDS, TIMED, [copies.raise_the_mark])
+        chores = [copies.raise_the_mark, close_those_adrift]
+        self._scheduler = Scheduler(app, KINDS, TIMED, chores, sessions.wanted)
         self._listener = None
         if redis_url := app.extensions["config"].redis_url:
             from nuntius.outbox.wakeups.over_redis import Listener  # large, and needed only here

@@ -8,6 +8,7 @@ from nuntius.reminders import scheduler as reminders
 from nuntius.sms import balance_check, refunds
 from nuntius.sms.bulk import batches, bulk_sends, pausing
 from nuntius.sms.reports import look_ups
+from nuntius.sms.senders import following as sender_names
 from nuntius.sms.trials import following as trials
 
 
@@ -22,6 +23,7 @@ def check() -> dict[str, int]:
         "payments": following.sweep(),
     }
     balance_check.note_balances()
+    sender_names.follow_all()
     trials.advance_all()
     # Here and now, so that the command does its job with no server running. It may take long.
     scheduler.drain(look_ups.LANE_KIND, lanes.KINDS)

@@ -24,6 +24,7 @@ from nuntius.sms.channel import TextChannel
 from nuntius.sms.destinations import rerouting
 from nuntius.sms.reports import look_ups, receiving
 from nuntius.sms.reports.report_lane import ReportLane
+from nuntius.sms.trials import sending as trials
 from nuntius.webhooks import events
 from nuntius.webhooks.lane import WebhookLane
 
@@ -39,6 +40,7 @@ KINDS: Kinds = {
     events.LANE_KIND: OneDispatcher(WebhookLane, PoolSize("webhooks", 64), events.server_of),
     receiving.LANE_KIND: OneDispatcher(ReportLane, _REPORTS),
     look_ups.LANE_KIND: OneDispatcher(look_ups.LookUpLane, _REPORTS),
+    trials.LANE_KIND: trials.WhereTheSessionIs(trials.TrialLane, PoolSize("trials", 16)),
     mail_reports.LANE: OneDispatcher(
         partial(EarlyReportLane, mail_reports.match_kept, mail_states.apply), _REPORTS
     ),

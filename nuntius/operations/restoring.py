@@ -17,7 +17,7 @@ from nuntius.outbox.tasks import IS_WAITING, RESTORED, Task
 from nuntius.payments import receipts
 from nuntius.reminders import holding as held_reminders
 from nuntius.reminders import scheduler as reminders
-from nuntius.sms import holding
+from nuntius.sms import holding, sessions
 
 ACTOR = "nuntius"
 
@@ -43,6 +43,7 @@ def make_safe(actor: str) -> dict[str, int]:
     reminders.queue_due()
     now = clock.now()
     in_doubt = _doubt_what_was_due(now)
+    sessions.hold_all()
     holding.hold_the_unclaimed(now, actor)
     held_reminders.hold_all()
     receipts.begin_a_series()

@@ -72,11 +72,18 @@ class Dispatcher(Generic[AnswerT]):
     def stop_claiming(self) -> None:
         self.may_claim, self.claim_at = False, NEVER
 
+    def let_go(self) -> bool:
+        """False while its lane is still closing what it held open under the lease."""
+        if not (is_closed := self._lane.let_go()):
+            self.stop_claiming()
+        return is_closed
+
     def answered(self, call: Call[AnswerT], answers: Sequence[AnswerT | Lost]) -> None:
         if self.open.pop(call.claims[0], None):  # or else it was given up as hung
             self._unrecorded += zip(call.claims, answers, strict=True)
             at_once = self._last_turn.needs_answers or not self.may_claim
-            self.record_at = min(self.record_at, time.monotonic() + (0 if at_once else GATHER))
+            soon = self._last_turn.stragglers_for if self.open else 0
+            self.record_at = min(self.record_at, time.monotonic() + (soon if at_once else GATHER))
 
     def take_turn(self, threads: int) -> list[Call[AnswerT]]:
         """Returns the calls to make, now that their claims are committed."""

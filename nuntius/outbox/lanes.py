@@ -38,6 +38,7 @@ class Turn(Generic[AnswerT]):
     calls: list[Call[AnswerT]] = field(default_factory=list)
     again_in: float | None = None  # when more could start, even if no answer or new row comes
     needs_answers: bool = False  # rows are waiting for a call to end, so record answers at once
+    stragglers_for: float = 0  # even so, seconds to wait for the other open calls to end too
     has_room: bool = True  # False: a new row could not start any sooner for a turn of its own
 
 
@@ -101,6 +102,10 @@ class Lane(ABC, Generic[AnswerT]):
     @abstractmethod
     def recover(self, abandoned: Sequence[Claim]) -> None:
         """Settle claims whose calls may or may not have been made."""
+
+    def let_go(self) -> bool:
+        """Before the lease ends: close what it held open. Asked again until it says it has."""
+        return True
 
 
 class PoolSize(NamedTuple):

@@ -22,6 +22,7 @@ from nuntius.outbox.lanes import Call, Kind, PoolSize
 from nuntius.outbox.leases import Lease
 
 RENEW_EVERY = 1.0  # seconds
+STOPPING_GAP = 0.1  # in its place once told to stop, so that the process ends soon after its work
 LINGER = 2.0  # idle seconds before a lease is let go, which keeps connections warm between texts
 PACE_WINDOW = 1.1  # a successor knows nothing of the last second's calls, so it must wait them out
 HUNG_AFTER = 90.0  # for a driver that ignores its deadline
@@ -159,13 +160,13 @@ class Pool:
         self._calls_of = +self._calls_of  # less those with none open
         if not self._dispatchers:
             self._threads.close()
-        self._renew_at = now + RENEW_EVERY
+        self._renew_at = now + (STOPPING_GAP if self._is_stopping else RENEW_EVERY)
 
     def _is_done(self, dispatcher: Dispatcher[Any], now: float) -> bool:
         if dispatcher.owes_answers:
             return False
         is_idle = dispatcher.claim_at == NEVER and now - dispatcher.busy_at > self._linger
-        return is_idle or not dispatcher.may_claim
+        return (is_idle or not dispatcher.may_claim) and dispatcher.let_go()
 
     def _let_go(self, done: Sequence[Dispatcher[Any]], now: float) -> None:
         if quiet := [each.lease for each in done if now - each.busy_at >= PACE_WINDOW]:

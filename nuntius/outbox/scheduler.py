@@ -27,6 +27,7 @@ SCAN_GAP = 1.0  # between looks at everything, which is what a lost wake-up cost
 
 Kinds = Mapping[str, Kind]
 Chore = Callable[[], None]  # every process does it, each second
+Standing = Callable[[], Mapping[str, str]]  # dispatchers that run with nothing due, and their lanes
 
 
 def kind_of(lane: str, kinds: Kinds) -> Kind:
@@ -57,10 +58,16 @@ class Scheduler:
     """Any number may run at once, since leases keep them out of each other's way."""
 
     def __init__(
-        self, app: Flask, kinds: Kinds, timed: Sequence[Timed], chores: Sequence[Chore] = ()
+        self,
+        app: Flask,
+        kinds: Kinds,
+        timed: Sequence[Timed],
+        chores: Sequence[Chore] = (),
+        standing: Standing = dict,
     ) -> None:
         self._app = app
         self._kinds = kinds
+        self._standing = standing
         self._stopping = threading.Event()
         self._news = threading.Condition()
         self._rung: set[str] = set()
@@ -132,6 +139,7 @@ class Scheduler:
         self._wake_all(self._with_work(it for it in self._latest if is_scan or it in wanted))
         if is_scan:
             self._wake_all(due.abandoned(), has_abandoned=True)
+            self._wake_all(self._standing())
 
     def _with_work(self, lanes: Iterable[str]) -> dict[str, str]:
         """Dispatchers by name, each with its lane."""

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from nuntius.content.money import Money
 
@@ -32,6 +32,7 @@ class Answer:
     recipient_only: bool = False  # the pace was too fast for this recipient, not for the account
     needs_staff: bool = False  # its cause is in the account, though `fault` cannot say so
     cost: Money | None = None  # of the whole message, if the provider says
+    part_ids: tuple[str, ...] = ()  # from a session: an ID for each part that is known to be taken
 
     def with_detail(self, detail: str) -> Self:
         reworded = copy(self)  # `dataclasses.replace` cannot call each kind's own constructor
@@ -43,9 +44,16 @@ class Accepted(Answer):
     """The provider took the message."""
 
     def __init__(
-        self, provider_id: str | None = None, report: Any = None, *, cost: Money | None = None
+        self,
+        provider_id: str | None = None,
+        report: Any = None,
+        *,
+        cost: Money | None = None,
+        part_ids: tuple[str, ...] = (),
     ) -> None:
-        super().__init__("yes", provider_id=provider_id, report=report, cost=cost)
+        super().__init__(
+            "yes", provider_id=provider_id, report=report, cost=cost, part_ids=part_ids
+        )
 
 
 class Unknown(Answer):
@@ -58,9 +66,13 @@ class Unknown(Answer):
         *,
         ask_again: bool = False,
         needs_staff: bool = False,
+        part_ids: tuple[str, ...] = (),
     ) -> None:
         super().__init__(
-            "maybe", None, detail, provider_id, ask_again=ask_again, needs_staff=needs_staff
+            *("maybe", None, detail, provider_id),
+            ask_again=ask_again,
+            needs_staff=needs_staff,
+            part_ids=part_ids,
         )
 
 
@@ -126,6 +138,28 @@ class Field:
     name: str
     required: bool = True
     secret: bool = True
+    choices: tuple[str, ...] = ()
+    hint: str = ""
+    is_rare: bool = False  # few accounts need it, so a form keeps it out of the way
+    moves_nothing: bool = False  # no change to it could send a secret somewhere new
+
+
+class SessionStatus(NamedTuple):
+    state: Literal["opening", "up", "down", "closed"]  # it is `opening` until its first try ends
+    trouble: str | None = None  # why it is down, in words for staff
+
+
+class Session(Protocol):
+    """A link to a provider that stays open. Only the holder of the account's lease opens one."""
+
+    @property
+    def status(self) -> SessionStatus: ...
+
+    def open(self) -> None:
+        """Called once, and returns at once. The session then connects, and reconnects."""
+
+    def close(self) -> None:
+        """For any thread, and returns at once. The session signs off, and is then `closed`."""
 
 
 class BadSignature(Exception):

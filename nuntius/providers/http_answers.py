@@ -33,6 +33,8 @@ NOT_ALLOWED = Cause("unreachable", "The key was refused, or the account may not 
 NO_BALANCE = Cause("unreachable", "The balance has run out.")
 WRONG_ADDRESS = Cause("unreachable", "The provider's API was not found at its address.")
 INTERCEPTED = Cause("unreachable", "Something in front of the provider turned the request away.")
+BAD_SENDER = Cause("no_route", "The provider has not approved the sender name.", needs_staff=True)
+NO_COVERAGE = Cause("no_route", "The provider has no route to the number.", needs_staff=True)
 BAD_MESSAGE = Cause("refused", "The message was refused.")
 IN_DOUBT = Cause(None, "The answer does not say whether the message was taken.")
 
@@ -55,13 +57,14 @@ def cause_of(status: int, *, is_own: bool) -> Cause:
 def answer_for(
     cause: Cause,
     said: str,
-    response: httpx.Response,
+    response: httpx.Response | None = None,
     *,
     ask_again: bool = False,
     recipient_only: bool = False,
 ) -> Answer:
     """The detail is our words for the cause, then what the provider `said`."""
     detail = f"{cause.words} {said}"
+    wait = None if response is None else http.retry_after(response)
     match cause.reason:
         case None:
             return Unknown(detail, ask_again=ask_again)
@@ -72,9 +75,9 @@ def answer_for(
         case "unreachable":
             return Unreachable(detail)
         case "throttled" if recipient_only:
-            return NotTaken("throttled", detail, http.retry_after(response), recipient_only=True)
+            return NotTaken("throttled", detail, wait, recipient_only=True)
         case "throttled":
-            return Unreachable(detail, throttled=True, retry_after=http.retry_after(response))
+            return Unreachable(detail, throttled=True, retry_after=wait)
 
 
 def no_answer(provider: str, error: Exception, *, ask_again: bool = False) -> Answer:

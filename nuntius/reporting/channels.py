@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from sqlalchemy import func, select
@@ -12,11 +12,12 @@ from nuntius import clock
 from nuntius.database import run
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.outbox.tasks import Task
+from nuntius.providers.sms.contract import ReportsBy
 from nuntius.providers.sms.registry import DRIVERS
 from nuntius.reporting import spending, text_counts
 from nuntius.reporting.scope import Scope, today
 from nuntius.reporting.text_counts import Count
-from nuntius.sms import providers, queue
+from nuntius.sms import callback_addresses, providers, queue, sessions
 from nuntius.sms.destinations import routes
 from nuntius.sms.destinations.costs import SegmentCost
 from nuntius.sms.messages import Message
@@ -27,6 +28,7 @@ DAYS_JUDGED = 7
 FEW_DAYS_LEFT = 3
 # Reports have stopped when this many texts left after the last one, at least this long ago.
 UNREPORTED_TEXTS, REPORTS_COME_WITHIN = 5, timedelta(minutes=15)
+LOOK_UPS_COME_WITHIN = timedelta(minutes=45)  # the first may wait 15, and a long list takes time
 LATEST_TEXTS = 50_000  # how far back to look for those
 
 
@@ -42,8 +44,33 @@ class Channel:
     stands_in_for: list[ProviderAccount]  # those before it on a route, all of them resting
 
     @property
-    def callback_url(self) -> str:
-        return providers.callback_url(self.provider)
+    def reports_by(self) -> ReportsBy:
+        return callback_addresses.reports_by(self.provider.driver)
+
+    def callback_url(self, with_secret: bool) -> str | None:
+        return callback_addresses.shown(self.provider, with_secret=with_secret)
+
+    @property
+    def link_up_since(self) -> datetime | None:
+        return sessions.up_since(self.provider)
+
+    @property
+    def is_link_kept(self) -> bool:
+        return sessions.is_kept(self.provider)
+
+    @property
+    def to_restore_reports(self) -> str:
+        match self.reports_by:
+            case "look_up":
+                return "Look-ups are finding nothing. Send a trial to see why."
+            case "secret_address":
+                return "No outcome can arrive. Check the callback address at the provider."
+            case "session":
+                return "No receipt is coming over the link. Send a trial to see why."
+            case _:
+                return (
+                    "Outcomes arrive late, by look-up. Check the callback address at the provider."
+                )
 
     @property
     def balance(self) -> Decimal | None:
@@ -138,13 +165,15 @@ def _with_reports_stopped() -> set[str]:
         since = now - timedelta(days=DAYS_JUDGED)
         if provider.last_report_at:
             since = max(since, provider.last_report_at + receiving.NOTED_EVERY)
-        if not provider.is_real or since > now - REPORTS_COME_WITHIN:
+        is_asked = callback_addresses.reports_by(provider.driver) == "look_up"
+        until = now - (LOOK_UPS_COME_WITHIN if is_asked else REPORTS_COME_WITHIN)
+        if not provider.is_real or since > until:
             continue
         unreported = select(Message.id).where(
             Message.id > newest - LATEST_TEXTS,
             Message.provider == provider.name,
             Message.used_on.is_not(None),
-            Message.handed_at.between(since, now - REPORTS_COME_WITHIN),
+            Message.handed_at.between(since, until),
         )
         if len(run(unreported.limit(UNREPORTED_TEXTS)).all()) == UNREPORTED_TEXTS:
             silent.add(provider.name)

@@ -24,6 +24,8 @@ from nuntius.reporting.scope import Scope
 from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message, ShownAs, is_shown_as
+from nuntius.sms.reports import parts
+from nuntius.sms.reports.parts import Part
 from nuntius.sms.reports.receiving import KeptReport
 
 
@@ -102,8 +104,12 @@ class Story:
     batch: Batch | None
     lines: dict[str, LedgerLine]  # by kind
     waiting: Task | None
-    reports: Sequence[KeptReport]
+    reports: Sequence[KeptReport | Part]
     successor: Message | None
+
+    @property
+    def is_reported_in_parts(self) -> bool:
+        return self.text.segments > 1 and any(isinstance(it, Part) for it in self.reports)
 
     @property
     def is_worth_watching(self) -> bool:
@@ -141,6 +147,6 @@ def story_of(text: Message) -> Story:
         db.session.get(Batch, text.batch_id) if text.batch_id else None,
         {line.kind: line for line in lines},
         db.session.scalar(select(Task).filter_by(subject=text.public_id, lane=queue.LANE)),
-        db.session.scalars(reports.order_by(KeptReport.id)).all(),
+        parts.reported(text.public_id) or db.session.scalars(reports.order_by(KeptReport.id)).all(),
         db.session.scalar(select(Message).filter_by(resend_of=text.public_id)),
     )

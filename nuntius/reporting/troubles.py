@@ -14,7 +14,7 @@ from nuntius.config import config
 from nuntius.content import money
 from nuntius.database import db, run
 from nuntius.dispatch import quotas
-from nuntius.dispatch.accounts import EVERY_PRODUCT
+from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server, has_live_key
@@ -33,6 +33,7 @@ from nuntius.webhooks.endpoints import Endpoint
 
 WORKER_SILENT_FOR = timedelta(minutes=1)
 MAILER_ERROR_MATTERS_FOR = timedelta(hours=1)
+ROUTE_FAULT_MATTERS_FOR = timedelta(hours=1)
 GATEWAY_ERROR_MATTERS_FOR = timedelta(hours=1)
 SEND_PAUSED_FOR = timedelta(hours=1)  # a product's own short pause is nobody's trouble
 WEBHOOK_FAILING_FOR = timedelta(minutes=10)  # a restart of the receiver is nobody's trouble
@@ -113,12 +114,23 @@ def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trou
         meanwhile = f"{covering[0]} is sending in its place." if covering else "Texts are waiting."
         said = f"{meanwhile} {provider.last_error or ''}".strip()
         yield trouble("down", "bad", f"{name} is not taking texts", said)
+    elif said := _recent_route_fault(provider):
+        yield trouble("turned_away", "warn", f"{name} has turned texts away", said)
     if channel.is_low:
         left = f"{channel.balance:,} {provider.balance_unit} left. Top up with the provider."
         yield trouble("low", "warn", f"{name}’s balance is low", left)
     if channel.reports_stopped:
-        advice = "Outcomes arrive late, by look-up. Check the callback address at the provider."
-        yield trouble("silent", "warn", f"{name}’s reports have stopped", advice)
+        yield trouble(
+            "silent", "warn", f"{name}’s reports have stopped", channel.to_restore_reports
+        )
+
+
+def _recent_route_fault(provider: ProviderAccount) -> str:
+    """Such a fault leaves the account well, so nothing else would bring it to anyone's notice."""
+    at = provider.route_fault_at
+    if at and at == provider.last_error_at and clock.now() < at + ROUTE_FAULT_MATTERS_FOR:
+        return provider.last_error or ""
+    return ""
 
 
 def _routes_without_a_name() -> Iterator[Trouble]:

@@ -14,6 +14,7 @@ from nuntius import clock
 from nuntius.blocklist import entries
 from nuntius.blocklist.entries import Block
 from nuntius.blocklist.history import HistoryLine
+from nuntius.content import numbers
 from nuntius.database import db, run, transaction
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.delivery_hooks import ERASED
@@ -33,9 +34,8 @@ from nuntius.retention.unguarded import unguarded
 from nuntius.sms import queue, states
 from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.messages import Message
+from nuntius.sms.replies import KeptReply
 from nuntius.sms.reports.receiving import KeptReport
-
-_LAST_DIGITS = 8  # of a number, which every way of writing it shares
 
 
 def address_of(typed: str) -> str:
@@ -78,6 +78,7 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
         _blank_emails(Recipient.public_id.in_(part))
     if traces.OTHER in keys:
         _reports(address)
+        _replies(address)
         _uploads(address)
         _block_list(address)
     done = {"texts": len(texts), "emails": len(emails)} | notified.erase(chosen)
@@ -133,6 +134,15 @@ def _reports(address: str) -> None:
     run(delete(early).filter_by(address=address))
 
 
+@transaction()
+def _replies(address: str) -> None:
+    """An SMSC may give the sender's number without its country's code."""
+    if "@" not in address:
+        is_national = ~KeptReply.sender.startswith("+")
+        ends_alike = is_national & KeptReply.sender.endswith(numbers.ending(address))
+        run(delete(KeptReply).where((KeptReply.sender == address) | ends_alike))
+
+
 def _uploads(address: str) -> None:
     """The lists may be many megabytes, so the search takes no lock."""
     kept = run(select(Upload.id, Upload.rows)).all()
@@ -145,7 +155,7 @@ def _names(rows: object, address: str) -> bool:
     written = json.dumps(rows, ensure_ascii=False).lower()
     if "@" in address:
         return address in written
-    return address[-_LAST_DIGITS:] in re.sub(r'[^\d"]', "", written)
+    return numbers.ending(address) in re.sub(r'[^\d"]', "", written)
 
 
 @unguarded()

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from sqlalchemy import ColumnElement, ForeignKey, delete, false
+from sqlalchemy import ColumnElement, ForeignKey, delete, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.database import Base, Id, insert_many, run
 from nuntius.identity.organisations import Organisation
 from nuntius.sms.messages import Message
+from nuntius.sms.reports.parts import Part
 
 _KEPT = (
     "organisation_id",
@@ -50,6 +51,7 @@ class PurgedTexts(Base):
 
 def fold_away(which: ColumnElement[bool]) -> Sequence[str]:
     """Delete these texts, keep their totals, and return their public IDs."""
+    run(delete(Part).where(Part.message.in_(select(Message.public_id).where(which))))
     columns = (getattr(Message, name) for name in (*_KEPT, *_SUMMED, "public_id"))
     gone = run(delete(Message).where(which).returning(*columns)).all()
     sums: defaultdict[tuple[object, ...], Counter[str]] = defaultdict(Counter)

@@ -30,6 +30,7 @@ from nuntius.retention.unguarded import unguarded
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping.counters import CodeCount
+from nuntius.sms.replies import KeptReply
 from nuntius.sms.reports.receiving import KeptReport
 from nuntius.sms.wording.links import ShortLink
 from nuntius.webhooks import attempts, events
@@ -45,13 +46,15 @@ Remove = Callable[[Sequence[Any]], int]
 def purge() -> dict[str, int]:
     """Returns how many of each went."""
     in_force, now = settings.current(), clock.now()
+    texted_by = now - timedelta(days=in_force.message_days)
     notified_by = now - timedelta(days=in_force.notification_days)
     mailed_by = now - timedelta(days=in_force.product_email_days)
     # The other kinds of count are few, and start again in place.
     _in_steps(CodeCount.ends_at, CodeCount.kind == "number", CodeCount.ends_at < now)
     _forget_disconnected_settings(now - REPORTS_KEPT_FOR)
     return {
-        "texts": _texts(now - timedelta(days=in_force.message_days)),
+        "texts": _texts(texted_by),
+        "replies": _in_steps(KeptReply.id, KeptReply.received_at < texted_by),
         "emails": _in_steps(Email.id, Email.finished_at < mailed_by, remove=_emails, step=100),
         "notifications": _notifications(notified_by),
         "inbox_items": _in_steps(Item.id, Item.read_at < notified_by),

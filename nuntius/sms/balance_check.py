@@ -1,4 +1,4 @@
-"""Asking a provider for its balance, which also tries its credentials. No text is sent."""
+"""Trying an account's credentials, by asking for its balance or by its session. No text is sent."""
 
 from functools import partial
 
@@ -8,9 +8,9 @@ from nuntius.database import release_connection, transaction
 from nuntius.dispatch import health
 from nuntius.logs import log
 from nuntius.providers import deadline
-from nuntius.providers.sms.contract import Account, Balance, NoAnswer, TextDriver
+from nuntius.providers.sms.contract import Account, Balance, NoAnswer, SessionDriver, TextDriver
 from nuntius.providers.sms.registry import DRIVERS
-from nuntius.sms import providers
+from nuntius.sms import providers, sessions
 from nuntius.sms.connecting import Connection, Target
 
 
@@ -21,7 +21,10 @@ def try_typed(target: Target, connection: Connection) -> Balance | None:
     if saved and typed == (target.saved_credentials, saved.base_url):
         return try_saved(target.name)
     release_connection()  # no connection waits on a provider
-    return _balance_at(DRIVERS[target.driver](Account(typed[0], config().data_dir, typed[1])))
+    driver = DRIVERS[target.driver](Account(typed[0], config().data_dir, typed[1]))
+    if isinstance(driver, SessionDriver):
+        driver.test()
+    return _balance_at(driver)
 
 
 def try_saved(name: str) -> Balance | None:
@@ -29,6 +32,7 @@ def try_saved(name: str) -> Balance | None:
     provider = providers.find(name)
     note = partial(health.note_connection_test, provider.id, provider.sealed_settings)
     try:
+        sessions.test(provider)
         balance = note_balance(name)
     except NoAnswer as error:
         note(str(error))
@@ -50,7 +54,7 @@ def note_balance(name: str) -> Balance | None:
 
 
 @deadline.within(deadline.LONGEST_QUESTION)
-def _balance_at(driver: TextDriver) -> Balance | None:
+def _balance_at(driver: TextDriver | SessionDriver) -> Balance | None:
     return driver.balance()
 
 

@@ -18,12 +18,12 @@ from nuntius.outbox.lines import SINGLE, URGENT, Line
 from nuntius.outbox.tasks import Claim
 from nuntius.providers import http
 from nuntius.providers.contract import Answer
-from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, TextDriver
-from nuntius.sms import accepting, providers, queue, second_tries, states
+from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, SessionDriver, TextDriver
+from nuntius.sms import accepting, providers, queue, second_tries, sessions, states
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.destinations import choosing, costs, routes
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import receiving
+from nuntius.sms.reports import parts, receiving
 from nuntius.sms.senders.sender_names import Names
 from nuntius.sms.states import Change
 from nuntius.vault import Unreadable
@@ -40,6 +40,7 @@ class _Text(NamedTuple):
     recipient: str
     country: str
     text: str
+    segments: int
     leg_of: int | None
     resend_of: str | None
     is_cancelled: bool
@@ -48,7 +49,7 @@ class _Text(NamedTuple):
 
 _QUEUED = Prepared(
     select(Message.public_id, Message.recipient, Message.country, Message.text)
-    .add_columns(Message.leg_of, Message.resend_of)
+    .add_columns(Message.segments, Message.leg_of, Message.resend_of)
     .add_columns(Batch.cancelled_at.is_not(None), Batch.paused_at.is_not(None))
     .outerjoin(Batch)
     .where(among(Message.public_id, "messages"), Message.state == "queued")
@@ -75,7 +76,11 @@ class TextChannel(Channel[OutgoingText]):
         return choosing.accounts_for(lines)
 
     def sender(self, account: ProviderAccount) -> Sender[OutgoingText]:
-        return Sender(partial(_send, providers.load_driver(account)))
+        driver = providers.load_driver(account)
+        if isinstance(driver, SessionDriver):
+            session = driver.session(sessions.store_for(account))
+            return Sender(lambda texts, admit: session.send(texts[0], admit), session=session)
+        return Sender(partial(_send, driver))
 
     def group_size(self, line: Line, account: ProviderAccount) -> int:
         can_group = account.group_size > 1 and line.group_id
@@ -92,6 +97,7 @@ class TextChannel(Channel[OutgoingText]):
         blocked = Blocked("sms", {text.recipient for text in texts.values()})
         stops = self._no_longer_wanted(texts.values())
         callback_url = providers.callback_url(account)
+        goes_in_parts = providers.has_a_session(account.driver)
 
         def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait | Move:
             if not text.recipient:
@@ -110,7 +116,7 @@ class TextChannel(Channel[OutgoingText]):
                 return moves[text.public_id]
             if (sender := names.for_line(account.name, claim.line)) is None:
                 return _without_a_name(claim, names)
-            return _go(claim, text, sender, callback_url, valid_for)
+            return _go(claim, text, sender, callback_url, valid_for, goes_in_parts)
 
         return {it.subject: verdict(it, texts[it.subject]) for it in claims if it.subject in texts}
 
@@ -127,7 +133,8 @@ class TextChannel(Channel[OutgoingText]):
         return stale | dict.fromkeys(overtaken, Stop("cancelled", second_tries.ARRIVED.detail))
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
-        states.apply([_change(outcome) for outcome in outcomes if outcome.state != "waiting"])
+        ended = [outcome for outcome in outcomes if outcome.state != "waiting"]
+        states.apply([*map(_change, ended), *parts.note_answers(ended)])
 
 
 def _still_queued(claims: Sequence[Claim]) -> dict[str, _Text]:
@@ -153,14 +160,15 @@ def _moves(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Mov
 
 
 def _go(
-    claim: Claim, text: _Text, sender: str, callback_url: str, valid_for: int | None
+    claim: Claim, text: _Text, sender: str, callback_url: str, valid_for: int | None, in_parts: bool
 ) -> Go[OutgoingText] | Stop:
     try:
         words = accepting.unseal(claim.secret) if claim.secret else Finished(text.text)
     except Unreadable:
         return SECRET_LOST
     outgoing = (claim.subject, text.recipient, sender, words.real, callback_url, valid_for)
-    return Go(partial(OutgoingText, *outgoing), words.secrets, text.leg_of, sender)
+    render, requests = partial(OutgoingText, *outgoing), text.segments if in_parts else 1
+    return Go(render, words.secrets, text.leg_of, sender, requests=requests)
 
 
 def _without_a_name(claim: Claim, names: Names) -> Stop | Wait:

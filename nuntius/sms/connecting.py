@@ -6,17 +6,17 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, StringConstraints, WrapValidator
 
 from nuntius import clock, editions
-from nuntius.config import WebAddress
+from nuntius.config import WebAddress, config
 from nuntius.database import db, transaction
-from nuntius.dispatch import credentials, health
+from nuntius.dispatch import credentials, fairness, health
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.credentials import Values
 from nuntius.errors import Conflict, Invalid, NotFound
-from nuntius.fields import Input
+from nuntius.fields import Input, checked
 from nuntius.identity import audit
 from nuntius.providers.sms import contract
 from nuntius.providers.sms.registry import DRIVERS
-from nuntius.sms import providers, taking_over
+from nuntius.sms import callback_addresses, providers, taking_over
 from nuntius.sms.destinations import route_changes, routes
 from nuntius.sms.senders import readiness, sender_requests
 
@@ -36,6 +36,7 @@ class Connection(Input):
     per_second: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     in_flight: Annotated[int, Field(ge=1, le=512)] | None = None
     group_size: Annotated[int, Field(ge=1, le=100)] | None = None
+    new_callback_secret: bool = False
 
 
 class Target(NamedTuple):
@@ -58,6 +59,10 @@ class Target(NamedTuple):
         return issubclass(DRIVERS[self.driver], contract.GroupingDriver)
 
     @property
+    def has_a_session(self) -> bool:
+        return providers.has_a_session(self.driver)
+
+    @property
     def saved_credentials(self) -> Values:
         stored = self.stored
         is_connected = stored is not None and stored.is_connected
@@ -70,9 +75,22 @@ class Target(NamedTuple):
         """Those typed, over those saved. Raises Invalid."""
         stored, typed = self.stored, connection.credentials
         is_moving = bool(stored and connection.base_url not in (None, stored.base_url or ""))
-        return credentials.complete(
+        values = credentials.complete(
             self.driver, self.fields, self.saved_credentials, typed, is_moving=is_moving
         )
+        if issubclass(driver := DRIVERS[self.driver], contract.SessionDriver):
+            checked(driver.settings, **values)
+            if connection.base_url:
+                raise Invalid(("base_url", f"{self.driver} has its address among its settings."))
+        return values
+
+    def usual_in_flight(self, values: Values) -> int | None:
+        """For a driver whose settings decide it."""
+        if values and issubclass(driver := DRIVERS[self.driver], contract.SessionDriver):
+            return (
+                driver(contract.Account(values, config().data_dir)).in_flight + fairness.MOST_KEPT
+            )
+        return None
 
 
 def target(driver_or_name: str, name: str | None = None) -> Target:
@@ -96,9 +114,11 @@ def target(driver_or_name: str, name: str | None = None) -> Target:
 @editions.changing()
 def connect(wanted: Target, connection: Connection, actor: str) -> ProviderAccount:
     wanted = target(wanted.driver, wanted.name)  # again, now that no other can be connecting
-    values = wanted.credentials_for(connection)
+    saved, values = wanted.saved_credentials, wanted.credentials_for(connection)
     if (connection.group_size or 1) > 1 and not wanted.takes_groups:
         raise Invalid(("group_size", f"{wanted.driver} takes one recipient in a request."))
+    if connection.new_callback_secret and not callback_addresses.has_secret(wanted.driver):
+        raise Invalid(("new_callback_secret", f"{wanted.driver} has no secret in its address."))
     is_new, had_a_real_one = (
         wanted.name not in providers.connected(),
         providers.has_had_a_real_one(),
@@ -109,8 +129,13 @@ def connect(wanted: Target, connection: Connection, actor: str) -> ProviderAccou
     before = None if is_new else _described(account)
     if is_new:
         account.disconnected_at = account.base_url = None
-    credentials.save(account, values)
-    for name, value in connection.model_dump(exclude={"credentials"}, exclude_none=True).items():
+    in_flight = wanted.usual_in_flight(values)
+    if in_flight and (is_new or in_flight != wanted.usual_in_flight(saved)):
+        account.in_flight = in_flight
+    secret = callback_addresses.secret_setting(account, renew=connection.new_callback_secret)
+    credentials.save(account, {**values, **secret})
+    columns = connection.model_dump(include={"base_url", *_FIRST_LIMITS}, exclude_none=True)
+    for name, value in columns.items():
         setattr(account, name, value or None)
     db.session.add(account)
     db.session.flush()
@@ -120,7 +145,8 @@ def connect(wanted: Target, connection: Connection, actor: str) -> ProviderAccou
             taking_over.take_over(account)
         elif not routes.current().by_scope and (account.is_real or route_changes.log_may_send()):
             route_changes.store(routes.USUAL, [account])
-    after = _described(account) | {"credentials_set": sorted(connection.credentials)}
+    renewed = secret if connection.new_callback_secret else ()
+    after = _described(account) | {"credentials_set": sorted([*connection.credentials, *renewed])}
     action = "provider.connected" if is_new else "provider.changed"
     audit.record(actor, action, account.name, before=before, after=after)
     return account

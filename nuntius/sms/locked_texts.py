@@ -52,17 +52,23 @@ class LockedText:
     lots: str | None
 
 
+def locking(*columns: str) -> Prepared:
+    """Reads these columns of the texts in `messages`, and locks them in the one safe order."""
+    return Prepared(
+        select(*(getattr(Message, name) for name in columns))
+        .where(among(Message.public_id, "messages"))
+        .order_by(Message.id)
+        .with_for_update(key_share=True)
+    )
+
+
 _COLUMNS = list(LockedText.__dataclass_fields__)
 _CHANGING = _COLUMNS[_COLUMNS.index("state") :]
 _values_of = attrgetter(*_CHANGING)
-_LOCK = Prepared(
-    select(*(getattr(Message, name) for name in _COLUMNS))
-    .where(among(Message.public_id, "messages"))
-    .order_by(Message.id)
-    .with_for_update(key_share=True)
-)
+_LOCK = locking(*_COLUMNS)
 _UPDATE = update(Message).where(among(Message.id, "ids"))
 _WRITE = Prepared(_UPDATE.values(bindparams(*_CHANGING)))
+_MARK_SENT = Prepared(_UPDATE.values(state="sent"))
 # For PostgreSQL, where an UPDATE for each text would take a sixth of the time spent on sending.
 _CHANGED = func.json_populate_recordset(
     literal_column("CAST(NULL AS messages)"), bindparam("rows")
@@ -77,6 +83,11 @@ _WRITE_SEVERAL = Prepared(
 def lock(public_ids: Collection[str]) -> dict[str, LockedText]:
     locked = (LockedText(*row) for row in _LOCK.run({"messages": list(public_ids)}))
     return {text.public_id: text for text in locked}
+
+
+def mark_sent(texts: Collection[LockedText]) -> None:
+    if texts:
+        _MARK_SENT.run({"ids": [text.id for text in texts]})
 
 
 def write(texts: Collection[LockedText]) -> None:

@@ -8,7 +8,7 @@ from nuntius.config import config
 from nuntius.dispatch import accounts, credentials
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import NotFound
-from nuntius.providers.sms.contract import Account, NoAnswer, TextDriver
+from nuntius.providers.sms.contract import Account, NoAnswer, SessionDriver, TextDriver
 from nuntius.providers.sms.registry import DRIVERS
 from nuntius.vault import Vault, vault
 
@@ -53,11 +53,15 @@ def names_of_logs() -> set[str]:
     return {name for name, account in as_they_stand().items() if not account.is_real}
 
 
+def has_a_session(driver: str) -> bool:
+    return driver in DRIVERS and issubclass(DRIVERS[driver], SessionDriver)
+
+
 def callback_url(account: ProviderAccount) -> str:
     return f"{config().base_url}/v1/notify/report/{account.name}"
 
 
-def load_driver(account: ProviderAccount) -> TextDriver:
+def load_driver(account: ProviderAccount) -> TextDriver | SessionDriver:
     """Raises NoAnswer if the provider cannot be spoken to at all."""
     if account.driver not in DRIVERS:
         raise NoAnswer(DRIVERS.why_missing(account.driver))
@@ -70,6 +74,6 @@ def load_driver(account: ProviderAccount) -> TextDriver:
 @lru_cache(maxsize=64)
 def _built(
     driver: str, sealed: str | None, base_url: str | None, keys: Vault, folder: Path
-) -> TextDriver:
+) -> TextDriver | SessionDriver:
     """Once, and not for every report. `keys` is here so that each app has its own."""
     return DRIVERS[driver](Account(credentials.unseal(sealed), folder, base_url))

@@ -55,6 +55,7 @@ def apply(changes: Sequence[Change]) -> None:
     if not changes:
         return
     texts = locked_texts.lock({change.message for change in changes})
+    were_queued = [text for text in texts.values() if text.state == "queued"]
     effects, entries, changed = _Effects(), books.Entries(), {}
     for change in changes:
         text = texts.get(change.message)  # late news may be of one that has been purged
@@ -67,6 +68,8 @@ def apply(changes: Sequence[Change]) -> None:
             effects.note(text, change)
     effects.write()
     entries.enter(changed.values())
+    # The database allows one move at a time, and an early receipt makes two.
+    locked_texts.mark_sent([it for it in were_queued if it.state in HAS_LEFT - {"sent"}])
     locked_texts.write(changed.values())
 
 

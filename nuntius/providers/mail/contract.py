@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Protocol
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import StringConstraints
 
 from nuntius.content.addresses import Mailbox
 
@@ -17,16 +17,11 @@ from nuntius.providers.contract import NotTaken as NotTaken
 from nuntius.providers.contract import Refused as Refused
 from nuntius.providers.contract import Unknown as Unknown
 from nuntius.providers.contract import Unreachable as Unreachable
+from nuntius.providers.settings import DriverSettings as DriverSettings
 
 RECORD_HEADER = "X-Nuntius-Email"
 
 Credential = Annotated[str, StringConstraints(pattern=r"^[ -~]{1,1000}$")]
-
-
-class DriverSettings(BaseModel):
-    """What `mailer connect --set` takes. A secret is a field with `repr=False`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pydantic import Field, HttpUrl, StringConstraints, model_validator
 
 from nuntius.providers.mail import oauth
 from nuntius.providers.mail.contract import Credential, DriverSettings
+from nuntius.providers.settings import HostName, Port
 
 _USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
-_HOST = r"^([A-Za-z0-9_-]{1,63}\.)*[A-Za-z0-9_-]{1,63}$"
 _MICROSOFT_365 = ("smtp.office365.com", "smtp-legacy.office365.com", "smtp-mail.outlook.com")
 _MICROSOFT_365_PACE = 30 / 60
 
@@ -16,8 +16,8 @@ Pasted = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~
 
 
 class SmtpSettings(DriverSettings):
-    host: Annotated[str, StringConstraints(strip_whitespace=True, max_length=253, pattern=_HOST)]
-    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    host: HostName
+    port: Port | None = None
     security: Literal["starttls", "tls", "none"] = "starttls"
     username: Credential | None = None
     password: Credential | None = Field(None, repr=False)

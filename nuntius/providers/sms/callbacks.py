@@ -1,11 +1,12 @@
-"""Finding which text a callback is about."""
+"""What a callback's address carries: which text it is about, or a secret."""
 
 from urllib.parse import parse_qsl, urlencode
 
-from nuntius.providers import untrusted
-from nuntius.providers.sms.contract import BadCallback, Callback, OutgoingText
+from nuntius.providers import signatures, untrusted
+from nuntius.providers.sms.contract import BadCallback, BadSignature, Callback, OutgoingText
 
 _REFERENCE = "ref"
+_KEY = "key"
 
 
 def address_with_reference(text: OutgoingText) -> str:
@@ -15,6 +16,17 @@ def address_with_reference(text: OutgoingText) -> str:
 
 def reference(callback: Callback) -> str | None:
     return untrusted.identifier(query(callback).get(_REFERENCE))
+
+
+def address_with_secret(url: str, secret: str) -> str:
+    """In the query, since it is the path that a web server's errors and a trial's record keep."""
+    return f"{url}?{_KEY}={secret}"
+
+
+def require_secret(callback: Callback, secret: str) -> None:
+    if not secret:  # or an address without one would match
+        raise BadSignature("The account has no callback secret.")
+    signatures.require_match([query(callback).get(_KEY, "")], secret)
 
 
 def query(callback: Callback) -> dict[str, str]:

@@ -1,10 +1,11 @@
 """What every text driver takes and gives. A provider's own words stop at its driver."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import ClassVar, Literal, Protocol, runtime_checkable
+from typing import ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 # Part of this contract too, so that a text driver needs no other.
 from nuntius.content.money import Money as Money
@@ -17,13 +18,20 @@ from nuntius.providers.contract import NoAnswer as NoAnswer
 from nuntius.providers.contract import NoRoute as NoRoute
 from nuntius.providers.contract import NotTaken as NotTaken
 from nuntius.providers.contract import Refused as Refused
+from nuntius.providers.contract import Session as Session
+from nuntius.providers.contract import SessionStatus as SessionStatus
 from nuntius.providers.contract import StaleSignature as StaleSignature
 from nuntius.providers.contract import Unknown as Unknown
 from nuntius.providers.contract import Unreachable as Unreachable
 from nuntius.providers.contract import UnreadableAnswer as UnreadableAnswer
+from nuntius.providers.settings import DriverSettings as DriverSettings
 
 Outcome = Literal["delivered", "undelivered", "failed"]
 Feature = Literal["callback", "signature", "look_up"]
+# How a provider tells of outcomes: a driver's `reports_by`, which is "callback" if it has none.
+ReportsBy = Literal["callback", "secret_address", "look_up", "session"]
+# With "secret_address", Nuntius makes a secret and adds it to the credentials under this name.
+CALLBACK_SECRET = "callback_secret"
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,22 @@ class Report:
     reference: str | None = None
     believed: bool = True  # False: anyone could have sent it, so it only prompts a look-up
     cost: Money | None = None  # of the whole text, if the provider says
+
+
+class ReplyPart(NamedTuple):
+    reference: int  # the same on every part of one reply
+    total: int
+    number: int  # from 1
+
+
+@dataclass(frozen=True, repr=False)
+class Reply:
+    """A text from a person, or one part of a long one."""
+
+    sender: str  # E.164, unless the provider gave it in another form
+    to: str  # the number or short code that it was sent to
+    body: str
+    part: ReplyPart | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +125,69 @@ class GroupingDriver(Protocol):
 
     def send_group(self, texts: Sequence[OutgoingText]) -> list[Answer] | Answer:
         """Send texts with one sender and wording: an answer for each, or one for the request."""
+
+
+# Commits what a session has heard, and says of each whether it is stored. It never raises.
+Store = Callable[[Sequence[Report | Reply]], Sequence[bool]]
+
+
+class TextSession(Session, Protocol):
+    def send(self, text: OutgoingText, admit: Callable[[], None]) -> Answer:
+        """As `TextDriver.send`, from many threads. Call `admit` just before writing each part.
+
+        Give `part_ids`: the text is delivered once as many have been as it has segments.
+        """
+
+
+class SessionDriver(ABC):
+    """In place of `TextDriver`, for a provider that is spoken to over a link that stays open."""
+
+    reports_by: ClassVar[ReportsBy] = "session"
+    settings: ClassVar[type[DriverSettings]]
+    fields: ClassVar[tuple[Field, ...]]
+
+    @abstractmethod
+    def __init__(self, account: Account) -> None: ...
+
+    @property
+    @abstractmethod
+    def in_flight(self) -> int:
+        """How many texts at once keep it busy."""
+
+    @abstractmethod
+    def session(self, store: Store) -> TextSession:
+        """Not yet open. It acknowledges nothing to the provider until `store` has stored it."""
+
+    @abstractmethod
+    def test(self) -> None:
+        """Try the settings on a link of its own, which acknowledges nothing. Raises NoAnswer."""
+
+    def look_up(self, provider_id: str) -> Report | None:
+        return None
+
+    def balance(self) -> Balance | None:
+        return None
+
+    def read_callback(self, callback: Callback) -> Report | None:
+        raise BadSignature
+
+
+@dataclass(frozen=True)
+class NameStatus:
+    """What a provider has decided about a sender name."""
+
+    word: str  # the provider's own status
+    decision: Literal["registered", "refused"] | None = None  # None: undecided, or a new word
+
+
+@runtime_checkable
+class NamingDriver(Protocol):
+    """What a driver adds if its provider takes requests for sender names. Both raise NoAnswer."""
+
+    def name_status(self, name: str) -> NameStatus | None:
+        """None if the provider has never been asked for the name."""
+
+    def request_name(self, name: str, purpose: str) -> None: ...
 
 
 @dataclass(frozen=True)

@@ -134,11 +134,8 @@ class Twilio(HttpDriver):
         report = _message_report(sid, body)
         return Accepted(sid, report if report.outcome else None, cost=report.cost)
 
-    def _cause(self, response: httpx.Response, body: JsonObject) -> Cause:
-        by_status = super()._cause(response, body)
-        if by_status.reason is None:  # no code can show that a 5xx took nothing
-            return by_status
-        return _CAUSES.get(untrusted.word(body.get("code")), by_status)
+    def _cause_in(self, body: JsonObject) -> Cause | None:
+        return _CAUSES.get(untrusted.word(body.get("code")))
 
     def _is_own_error(self, body: JsonObject) -> bool:
         return isinstance(body.get("code"), int)

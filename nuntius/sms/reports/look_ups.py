@@ -14,8 +14,8 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Call
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers import deadline
-from nuntius.providers.sms.contract import NoAnswer, Report, TextDriver
-from nuntius.sms import providers, states
+from nuntius.providers.sms.contract import NoAnswer, Report, SessionDriver, TextDriver
+from nuntius.sms import callback_addresses, providers, states
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 
@@ -39,26 +39,37 @@ _PUT_OFF = update(Message).where(Message.id == bindparam("text_id"))
 def queue_due() -> int:
     """The older a text is, the less often it is asked about. Returns how many were queued."""
     total = 0
-    while queued := _queue_some():
+    while (queued := _queue_some()) is not None:
         total += queued
     return total
 
 
 @transaction()
-def _queue_some() -> int:
+def _queue_some() -> int | None:
+    """None once no text is due."""
     now = clock.now()
-    due = run(_DUE, {"now": now}).all()
-    put_off = []
+    if not (due := run(_DUE, {"now": now}).all()):
+        return None
+    unaskable, put_off, asked = _cannot_be_asked(), [], []
     for text in due:
         age = now - text.handed_at
         next_at = min(now + max(SHORTEST_GAP, age / 4), text.handed_at + GIVE_UP_AFTER)
-        put_off.append({"text_id": text.id, "look_up_at": next_at if next_at > now else None})
-    if due:
-        run(_PUT_OFF, put_off)
-        tasks.add_unless_there(
-            *(NewTask(f"{LANE_KIND}:{text.provider}", text.public_id) for text in due)
-        )
-    return len(due)
+        is_last = next_at <= now or text.provider in unaskable
+        put_off.append({"text_id": text.id, "look_up_at": None if is_last else next_at})
+        if text.provider not in unaskable:
+            asked.append(NewTask(f"{LANE_KIND}:{text.provider}", text.public_id))
+    run(_PUT_OFF, put_off)
+    tasks.add_unless_there(*asked)
+    return len(asked)
+
+
+def _cannot_be_asked() -> set[str]:
+    """Each text of these accounts would only wait its turn at the pace, to ask nothing."""
+    return {
+        name
+        for name, account in providers.as_they_stand().items()
+        if callback_addresses.reports_by(account.driver) in ("secret_address", "session")
+    }
 
 
 class Asker:
@@ -79,7 +90,7 @@ class Asker:
             return Call.for_one(claim, partial(NoAnswer, str(error)))
 
 
-def _ask(driver: TextDriver, provider_id: str, slot: float) -> Found:
+def _ask(driver: TextDriver | SessionDriver, provider_id: str, slot: float) -> Found:
     sleep_until(slot)
     try:
         with deadline.within(deadline.LONGEST_QUESTION):
@@ -112,6 +123,8 @@ class LookUpLane(PlainLane[Found]):
 
     def record(self, answers: Sequence[tuple[Claim, Found]]) -> None:
         tasks.finish([claim for claim, _ in answers])
+        if known := next((claim for claim, found in answers if isinstance(found, Report)), None):
+            _note_heard_of(known.subject)
         states.apply(
             [
                 receiving.change_for(claim.subject, found)
@@ -122,3 +135,11 @@ class LookUpLane(PlainLane[Found]):
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
         tasks.finish(abandoned)
+
+
+def _note_heard_of(text: str) -> None:
+    """Only where look-ups are all the reports there are: elsewhere it would hide lost callbacks."""
+    name = run(select(Message.provider).filter_by(public_id=text)).scalar()
+    provider = providers.as_they_stand().get(name or "")
+    if provider and callback_addresses.reports_by(provider.driver) == "look_up":
+        receiving.note_heard_from(provider)

@@ -5,20 +5,24 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum, auto
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from nuntius import clock
+from nuntius.content import numbers
 from nuntius.database import run
 from nuntius.dispatch.routing import LeaseName
 from nuntius.outbox import tasks
 from nuntius.sms import providers, queue
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import receiving
+from nuntius.sms.reports import parts, receiving
+from nuntius.sms.reports.parts import Part
 from nuntius.sms.reports.receiving import KeptReport
 from nuntius.sms.trials import hearing
 from nuntius.sms.trials.records import Trial
 
 RECENT = timedelta(minutes=30)
+
+_PARTS_KNOWN = select(func.count()).where(Part.message == Message.public_id).scalar_subquery()
 
 
 class Unfound(Enum):
@@ -37,31 +41,36 @@ class _OpenRequest:
     message: str
     recipient: str
 
+    def may_be_that_of(self, report: KeptReport) -> bool:
+        if report.reference or not report.recipient:
+            return self.message == report.reference
+        return numbers.ending(self.recipient) == numbers.ending(report.recipient)
+
 
 class Matcher:
-    """For one transaction. It gives no text to two different IDs."""
+    """For one transaction. It gives a text no more IDs than it can have."""
 
     def __init__(self) -> None:
         # Read before any ID is looked for: a request that has closed since has left its ID behind.
+        accounts = providers.as_they_stand()
         self._open = {
             name: tasks.claimed_for(str(LeaseName.of(queue.LANE, account)))
-            for name, account in providers.as_they_stand().items()
+            for name, account in accounts.items()
         }
+        self._in_parts = {it.name for it in accounts.values() if providers.has_a_session(it.driver)}
         self._trials = hearing.lacking_an_id(RECENT)
         self._given: dict[str, str] = {}  # provider IDs, by text
 
+    def is_of_a_part(self, report: KeptReport) -> bool:
+        return report.provider in self._in_parts
+
     def text_for(self, report: KeptReport) -> str | OfTrial | Unfound:
-        if message := receiving.text_with_id(report.provider, report.provider_id):
+        if message := self._text_with_its_id(report):
             return message
         if known := hearing.trial_for(report.provider, report.provider_id, report.reference):
             return OfTrial(known)
         still_open = self._open_requests(report)
-        if any(
-            request.message == report.reference
-            if report.reference
-            else request.recipient == report.recipient
-            for request in still_open
-        ):
+        if any(request.may_be_that_of(report) for request in still_open):
             return Unfound.NOT_YET
         # Before unknown texts: one wrongly left unknown is better than one wrongly delivered.
         if trial := self._trial_lacking_an_id(report):
@@ -79,6 +88,11 @@ class Matcher:
             return Unfound.NEEDS_NUMBER
         names_nobody = not (report.reference or report.recipient)
         return Unfound.NOT_YET if still_open and names_nobody else Unfound.NONE
+
+    def _text_with_its_id(self, report: KeptReport) -> str | None:
+        if self.is_of_a_part(report):
+            return parts.texts_for(report.provider, [receiving.as_reported(report)])[0]
+        return receiving.text_with_id(report.provider, report.provider_id)
 
     def _trial_lacking_an_id(self, report: KeptReport) -> Trial | None:
         may_be_about = (
@@ -102,14 +116,8 @@ class Matcher:
         return [_OpenRequest(*row) for row in run(found)]
 
     def _unknown_texts(self, report: KeptReport) -> Sequence[str]:
-        """Oldest first."""
-        taken = [text for text, id_ in self._given.items() if id_ != report.provider_id]
-        query = select(Message.public_id).where(
-            Message.state == "unknown",
-            Message.provider == report.provider,
-            Message.provider_id.is_(None),
-            Message.public_id.not_in(taken),
-        )
+        """Oldest first. A part's receipt is given to none if it could be either of two texts'."""
+        query = select(Message.public_id).filter_by(state="unknown", provider=report.provider)
         if report.recipient:
             query = query.where(Message.recipient == report.recipient)
         if report.reference:
@@ -117,4 +125,9 @@ class Matcher:
         else:
             since, until = report.received_at - RECENT, report.received_at + clock.MAY_DIFFER_BY
             query = query.where(Message.handed_at.between(since, until))
+        if self.is_of_a_part(report):
+            found = run(query.where(Message.segments > _PARTS_KNOWN).limit(2)).scalars().all()
+            return found if len(found) == 1 else []
+        taken = [text for text, id_ in self._given.items() if id_ != report.provider_id]
+        query = query.where(Message.provider_id.is_(None), Message.public_id.not_in(taken))
         return run(query.order_by(Message.handed_at, Message.id).limit(1)).scalars().all()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Index, UniqueConstraint, bindparam, select, update
+from sqlalchemy import Index, UniqueConstraint, bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock, rate_limits, settings
@@ -13,6 +13,7 @@ from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import Invalid, Unauthenticated
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
+from nuntius.outbox.tasks import Task
 from nuntius.providers.sms.contract import (
     BadCallback,
     BadSignature,
@@ -116,6 +117,16 @@ def keep_for_later(account: str, report: Report) -> None:
         tasks.add(tasks.NewTask(f"{LANE_KIND}:{account}", public_id))
 
 
+def keep_afresh(account: str, reports: Sequence[Report]) -> None:
+    """From a provider that uses IDs again, so that none passes for a repeat of an old report."""
+    ids = {report.provider_id for report in reports}
+    is_waiting = select(Task.id).where(Task.subject == KeptReport.public_id).exists()
+    old = delete(KeptReport).filter_by(provider=account).where(KeptReport.provider_id.in_(ids))
+    run(old.where(~is_waiting))
+    for report in reports:
+        keep_for_later(account, report)
+
+
 def _keep(account: str, report: Report, message: str | None) -> str | None:
     """Returns the new record's public ID, or None for a repeat."""
     values = vars(report) | {"public_id": new_id("rpt"), "provider": account, "message": message}
@@ -125,11 +136,14 @@ def _keep(account: str, report: Report, message: str | None) -> str | None:
     return values["public_id"] if _KEEP.run({**values, "now": clock.now()}) else None
 
 
+def as_reported(kept: KeptReport) -> Report:
+    cost, said = _cost_in(kept), {name: getattr(kept, name) for name in _AS_REPORTED}
+    return Report(**said, to=kept.recipient, cost=cost and cost.money)
+
+
 def give_to_trial(trial: str, kept: KeptReport) -> None:
     """For a report that was kept because the trial's ID was not known as it came."""
-    cost = _cost_in(kept)
-    as_reported = {name: getattr(kept, name) for name in _AS_REPORTED}
-    hearing.note_report(trial, Report(**as_reported, cost=cost and cost.money), kept.received_at)
+    hearing.note_report(trial, as_reported(kept), kept.received_at)
     if kept.believed:  # a prompt names no number, and its lane may be deleting it
         kept.message, kept.recipient = trial, None
 

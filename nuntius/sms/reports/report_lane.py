@@ -15,10 +15,11 @@ from nuntius.outbox.tasks import Claim
 from nuntius.providers.sms.contract import NoAnswer, Report
 from nuntius.sms import providers, states
 from nuntius.sms.messages import Message
-from nuntius.sms.reports import receiving
+from nuntius.sms.reports import parts, receiving
 from nuntius.sms.reports.look_ups import Asker, Found
 from nuntius.sms.reports.matching import Matcher, OfTrial, Unfound
 from nuntius.sms.reports.receiving import KeptReport
+from nuntius.sms.states import Change
 
 
 class ReportLane(PlainLane[Found]):
@@ -30,7 +31,7 @@ class ReportLane(PlainLane[Found]):
 
     def prepare(self, claims: Sequence[Claim]) -> list[Call[Found]]:
         matcher, kept = Matcher(), _load(claims)
-        calls, changes = [], []
+        calls, changes, of_parts = [], [], []
         for claim in claims:
             report = kept[claim.subject]
             text = matcher.text_for(report)
@@ -41,6 +42,9 @@ class ReportLane(PlainLane[Found]):
             elif isinstance(text, OfTrial):
                 receiving.give_to_trial(text.public_id, report)
                 _end(claim, report)
+            elif isinstance(text, str) and matcher.is_of_a_part(report):
+                of_parts.append((text, report))
+                tasks.finish([claim])
             elif isinstance(text, str) and report.believed:
                 report.message = text
                 changes.append(receiving.change_for(text, report))
@@ -49,7 +53,7 @@ class ReportLane(PlainLane[Found]):
                 _end(claim, report)
             else:
                 calls.append(self._asker.call(claim, report.provider, report.provider_id))
-        states.apply(changes)
+        states.apply([*changes, *_give_to_parts(of_parts)])
         return calls
 
     def record(self, answers: Sequence[tuple[Claim, Found]]) -> None:
@@ -80,6 +84,15 @@ class ReportLane(PlainLane[Found]):
 def _load(claims: Sequence[Claim]) -> dict[str, KeptReport]:
     query = select(KeptReport).where(KeptReport.public_id.in_([claim.subject for claim in claims]))
     return {report.public_id: report for report in db.session.scalars(query)}
+
+
+def _give_to_parts(receipts: Sequence[tuple[str, KeptReport]]) -> list[Change]:
+    """A lane's reports are all one account's. Each part's own row keeps its receipt from here."""
+    reports = [(text, receiving.as_reported(kept)) for text, kept in receipts]
+    changes = parts.note_receipts(receipts[0][1].provider, reports) if receipts else []
+    for _, kept in receipts:
+        db.session.delete(kept)
+    return changes
 
 
 def _has_its_outcome(text: str) -> bool:

@@ -176,6 +176,24 @@ def enter(
     return record
 
 
+@transaction()
+def enter_if_submitted(
+    record_id: int, decision: Literal["registered", "refused"], actor: str, reason: str | None
+) -> None:
+    """For a provider's own answer. While it was being asked, the request may have been ended."""
+    record = db.session.get_one(SenderName, record_id)
+    if record.organisation_id:
+        _locked(record.organisation_id)
+    db.session.refresh(record, with_for_update={"key_share": True})
+    if record.state == "submitted":
+        enter(record.provider, record.name, record.organisation, decision, actor, reason)
+
+
+def submitted_to(account: str) -> Sequence[SenderName]:
+    waiting = select(SenderName).filter_by(provider=account, state="submitted")
+    return db.session.scalars(waiting.order_by(SenderName.id)).all()
+
+
 def in_use(account: str, client: Organisation | None) -> str | None:
     owner = {"provider": account, "organisation_id": client and client.id}
     return db.session.scalar(select(SenderName.name).filter_by(state="registered", **owner))

@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus, unquote, urlsplit
 from nuntius.content.wording import fit_to_keep
 from nuntius.dispatch import credentials
 from nuntius.providers.sms.contract import Report
+from nuntius.providers.sms.registry import DRIVERS
 from nuntius.sms import providers
 from nuntius.sms.trials.records import Trial
 
@@ -37,7 +38,9 @@ class Blanker:
         account = providers.as_they_stand()[trial.account]
         address = urlsplit(account.base_url or "")
         signing_in = (unquote(each) for each in (address.username, address.password) if each)
-        settings = credentials.readable(account.sealed_settings).values()
+        fields = DRIVERS[account.driver].fields if account.driver in DRIVERS else ()
+        ordinary_words = {choice for field in fields for choice in field.choices}
+        settings = set(credentials.readable(account.sealed_settings).values()) - ordinary_words
         return cls([*settings, *signing_in], trial.last_digits)
 
     def words(self, said: str) -> str:

@@ -11,7 +11,7 @@ from nuntius.providers import deadline
 from nuntius.providers.sms.contract import HintingDriver, NoAnswer, Report, TrialHints
 from nuntius.sms import providers
 from nuntius.sms.reports import receiving
-from nuntius.sms.trials import hearing, records, verdicts
+from nuntius.sms.trials import hearing, records, sending, verdicts
 from nuntius.sms.trials.blanking import Blanker
 from nuntius.sms.trials.records import Step, Trial
 
@@ -101,7 +101,12 @@ def _can_wait(trial: Trial) -> bool:
 
 @transaction()
 def _judge_what_was_heard(public_id: str, hints: TrialHints) -> None:
+    trial = records.find(public_id)
+    never_left = "accepted" in trial.to_come and sending.withdraw(trial.account, public_id)
     trial = records.locked(public_id)
+    if never_left:
+        trial.handed_at = None
+        trial.note_taken("no")
     if "accepted" in trial.to_come:
         trial.add(*verdicts.of_interruption(trial))
         trial.skip_the_rest()

@@ -35,7 +35,7 @@ _LISTENING = Prepared(
 
 def trial_for(account: str, provider_id: str, reference: str | None) -> str | None:
     """The trial that a report is about. An ordinary text's reference saves the read."""
-    if reference and not reference.startswith(f"{records.PREFIX}_"):
+    if reference and not records.is_a_trial(reference):
         return None
     found = _ABOUT.run({"account": account, "id": provider_id, "reference": reference})
     return next((trial for trial, its_id in found if its_id in (provider_id, None)), None)

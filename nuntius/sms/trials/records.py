@@ -157,6 +157,10 @@ def setup_of(account: ProviderAccount) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
+def is_a_trial(reference: str) -> bool:
+    return reference.startswith(f"{PREFIX}_")
+
+
 def bare(url: str) -> str:
     """Without its query, or any user name and password."""
     return re.sub("//[^/]*@", "//", url.partition("?")[0], count=1)

@@ -1,10 +1,11 @@
 """The first half of a trial: the key, the balance, and the one attempt to send.
 
-It goes round the outbox, so it needs no worker, and nothing can retry or reroute its text. It
-leaves the account's health alone, since an experiment must not hold up clients' texts.
+It goes round the queue of texts, so nothing can retry or reroute its text. It leaves the account's
+health alone, since an experiment must not hold up clients' texts.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -19,12 +20,11 @@ from nuntius.errors import Conflict, Invalid, TooMany
 from nuntius.identity import audit, organisations
 from nuntius.ids import new_id
 from nuntius.logs import log
-from nuntius.providers import deadline
-from nuntius.providers.sms.contract import Answer, NoAnswer, OutgoingText, Unknown, UnreadableAnswer
-from nuntius.sms import balance_check, providers
+from nuntius.providers.sms.contract import NoAnswer, OutgoingText, UnreadableAnswer
+from nuntius.sms import balance_check, providers, sessions
 from nuntius.sms.destinations import costs
 from nuntius.sms.senders.sender_names import Names
-from nuntius.sms.trials import following, hearing, records, verdicts
+from nuntius.sms.trials import following, records, sending, verdicts
 from nuntius.sms.trials.blanking import Blanker
 from nuntius.sms.trials.records import Trial
 
@@ -40,7 +40,7 @@ _NEEDS_COUNTRY = "No client has a country, so give the number with + and its cou
 def start(
     name: str, typed: str, wait: int, actor: str, on_step: Callable[[Trial], None] = lambda _: None
 ) -> Trial:
-    """Returns once the provider has answered. `following` takes it from there."""
+    """Returns once the text has been sent, or passed to a session. `following` does the rest."""
     account, to = triable(name), _recipient(typed)
     if earlier := records.under_way(account.name):
         following.advance(earlier.public_id)  # whoever was watching it may have gone
@@ -51,7 +51,7 @@ def start(
         _check_balance(trial, blanker)
         on_step(trial)
         if text := _hand_over(trial.public_id, to):
-            _note_answer(trial.public_id, _send(trial.account, text), blanker)
+            sending.send(trial.account, text, blanker)
     return trial
 
 
@@ -124,10 +124,14 @@ def _require_room(name: str) -> None:
 
 def _check_balance(trial: Trial, blanker: Blanker) -> None:
     try:
+        account = providers.as_they_stand()[trial.account]
+        sessions.test(account)
         balance = balance_check.note_balance(trial.account)
         # A driver that keeps no balance may have asked nothing, so its key is judged by the send.
         steps = verdicts.of_balance(balance) if balance else []
-        may_send = all(step.result == "passed" for step in steps)
+        if providers.has_a_session(account.driver):
+            steps = verdicts.of_session(is_up=sessions.comes_up(account.name))
+        may_send = all(step.result != "failed" for step in steps)
     except NoAnswer as error:
         steps = verdicts.of_unread_balance(error, blanker)
         may_send = isinstance(error, UnreadableAnswer)
@@ -143,7 +147,10 @@ def _check_balance(trial: Trial, blanker: Blanker) -> None:
 
 @transaction()
 def _hand_over(public_id: str, to: Number) -> OutgoingText | None:
-    """The record says that the text may have left before it can have, in case of a crash."""
+    """Returns the text, if this process is to send it.
+
+    The record says that the text may have left before it can have, in case of a crash.
+    """
     trial = records.locked(public_id)
     if trial.finished_at:
         return None
@@ -155,33 +162,11 @@ def _hand_over(public_id: str, to: Number) -> OutgoingText | None:
     estimate = costs.current().estimate(account.name, to.e164, to.country, trial.segments)
     trial.note_taken("maybe", estimate)
     trial.handed_at = clock.now()
-    return OutgoingText(
+    text = OutgoingText(
         public_id, to.e164, sender, wording_for(account), providers.callback_url(account)
     )
-
-
-def _send(name: str, text: OutgoingText) -> Answer:
-    try:
-        driver = providers.load_driver(providers.as_they_stand()[name])
-        release_connection()
-        with deadline.within(deadline.LONGEST_SEND):
-            return driver.send(text)
-    except Exception as error:
-        log.exception("driver_failed", account=name)
-        return Unknown(f"The driver failed ({type(error).__name__}).")
-
-
-@transaction()
-def _note_answer(public_id: str, answer: Answer, blanker: Blanker) -> None:
-    trial = records.locked(public_id)
-    trial.answered_at = clock.now()
-    trial.provider_id = answer.provider_id or trial.provider_id
-    if trial.heard != "signed":  # or its report has overtaken this answer, and knows more
-        trial.note_taken(answer.taken, costs.as_reported(answer.cost))
-    if answer.report and trial.outcome is None:
-        hearing.note_facts(trial, answer.report)
-        trial.outcome, trial.reported = answer.report.outcome, blanker.status(answer.report)
-    accepted = verdicts.of_answer(answer, blanker)
-    trial.add(*verdicts.without_a_balance(answer), accepted)
-    if accepted.result == "failed":
-        trial.skip_the_rest()
+    if providers.has_a_session(account.driver):
+        # With a time limit, as a sign-in code has, since some SMSCs refuse one.
+        sending.pass_to_its_session(account.name, replace(text, valid_for=LONGEST_WAIT))
+        return None
+    return text

@@ -38,6 +38,7 @@ _FIX_FOR_CAUSE = {
     http_answers.BAD_KEY.words: _RETYPE,
     http_answers.NOT_ALLOWED.words: f"{_RETYPE} Check there that the account is active.",
     http_answers.NO_BALANCE.words: _TOP_UP,
+    http_answers.BAD_SENDER.words: "Record a name that the provider has approved as the company's.",
     http_answers.WRONG_ADDRESS.words: "Correct or clear the address in the account's settings.",
     http_answers.INTERCEPTED.words: "Check any firewall or proxy on the way to the provider.",
 }
@@ -64,6 +65,7 @@ _REFUSALS: dict[Heard, tuple[str, str]] = {
 }
 
 _KEY_WORKS = Step("key", "passed", "The provider took the key.")
+_NO_BALANCE = Step("balance", "skipped", "The provider keeps no balance for this account.")
 
 
 def of_balance(balance: Balance) -> list[Step]:
@@ -71,6 +73,16 @@ def of_balance(balance: Balance) -> list[Step]:
     if balance.amount <= 0:
         return [_KEY_WORKS, Step("balance", "failed", said, _TOP_UP)]
     return [_KEY_WORKS, Step("balance", "passed", said)]
+
+
+def of_session(*, is_up: bool) -> list[Step]:
+    """The provider has taken the account's settings."""
+    steps = [Step("key", "passed", "The provider let the account sign in."), _NO_BALANCE]
+    said = "No server or worker has the account's link open, so nothing was sent."
+    fix = (
+        "Start nuntius serve, or with Redis a worker. If one is running, see the link on Channels."
+    )
+    return steps if is_up else [*steps, Step("accepted", "failed", said, fix)]
 
 
 def of_unread_balance(error: NoAnswer, blanker: Blanker) -> list[Step]:
@@ -88,7 +100,7 @@ def without_a_balance(answer: Answer | None) -> list[Step]:
         key = _KEY_WORKS
     elif answer and answer.detail.startswith(http_answers.BAD_KEY.words):
         key = Step("key", "failed", http_answers.BAD_KEY.words, _RETYPE)
-    return [key, Step("balance", "skipped", "The provider keeps no balance for this account.")]
+    return [key, _NO_BALANCE]
 
 
 def of_broken_driver(name: StepName, error: Exception) -> Step:
@@ -133,12 +145,16 @@ def of_callback(trial: Trial, hints: TrialHints) -> list[Step]:
         said = "A callback arrived, but could not be read."
         fix = f"Check that no proxy drops its query or its body. {_TELL}"
         return [Step("callback", "failed", said, fix), unchecked]
-    arrived = Step("callback", "passed", f"It reached {trial.callback_url}.")
-    return [arrived, _of_signature(trial.heard, hints)]
+    by_session = providers.has_a_session(trial.driver)
+    said = "Its receipt came over the link." if by_session else f"It reached {trial.callback_url}."
+    return [Step("callback", "passed", said), _of_signature(trial.heard, hints)]
 
 
 def _of_silence(trial: Trial, hints: TrialHints) -> Step:
     own_fix = hints.fixes.get("callback")
+    if providers.has_a_session(trial.driver):
+        said = f"No receipt for this text came over the link in {trial.wait_seconds} s."
+        return Step("callback", "failed", said, " ".join(filter(None, [own_fix, _WAIT_LONGER])))
     if not hints.asks_for_callback:
         said = f"None was asked for, since the provider would not call {trial.callback_url}."
         return Step("callback", "failed", said, own_fix or "Set NUNTIUS_BASE_URL.")

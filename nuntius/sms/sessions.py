@@ -1,0 +1,117 @@
+"""Accounts whose texts go over a session: which they are, and storing what their sessions hear."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from flask import Flask, current_app
+from sqlalchemy import update
+
+from nuntius import clock
+from nuntius.database import OUTAGES, release_connection, run, transaction
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.routing import LeaseName
+from nuntius.logs import log
+from nuntius.outbox import leases, timed
+from nuntius.providers import deadline
+from nuntius.providers.sms.contract import Reply, Report, SessionDriver, Store
+from nuntius.sms import providers, queue, replies, states
+from nuntius.sms.reports import parts, receiving
+from nuntius.sms.trials import hearing, records
+
+COMES_UP_WITHIN = 4.0  # seconds, for an account that has just been connected or changed
+
+
+def wanted() -> dict[str, str]:
+    """The dispatchers that keep them, each with its lane. A paused account still takes receipts."""
+    return {
+        _lease_of(account): queue.LANE
+        for account in providers.as_they_stand().values()
+        if account.is_connected and providers.has_a_session(account.driver)
+        if not account.session_is_held
+    }
+
+
+def hold_all() -> None:
+    """In a restored database, which may be only a rehearsal beside the one that is in use."""
+    run(update(ProviderAccount).values(session_is_held=True, session_up_at=None))
+
+
+def up_since(account: ProviderAccount) -> datetime | None:
+    return account.session_up_at if account.session_up_at and is_kept(account) else None
+
+
+def is_kept(account: ProviderAccount) -> bool:
+    """Whether any process has the account's lease, and so is keeping its session open."""
+    return not leases.unheld([_lease_of(account)])
+
+
+def test(account: ProviderAccount) -> None:
+    """Raises NoAnswer. A session that is up is proof enough, and a second could be refused."""
+    driver, name = providers.load_driver(account), account.name
+    if isinstance(driver, SessionDriver):
+        release_connection()
+        with deadline.within(deadline.LONGEST_QUESTION):
+            if not comes_up(name):
+                driver.test()
+
+
+def comes_up(name: str) -> bool:
+    """Waits a little, if there is a process that should be opening it."""
+    given_up_at = time.monotonic() + COMES_UP_WITHIN
+    while True:
+        account = providers.as_they_stand()[name]
+        is_up = up_since(account) is not None
+        is_stuck = account.resting_since or account.session_is_held
+        is_likely = timed.is_anything_sending() and not is_stuck
+        release_connection()
+        if is_up or not is_likely or time.monotonic() > given_up_at:
+            return is_up
+        time.sleep(0.1)
+
+
+def _lease_of(account: ProviderAccount) -> str:
+    return str(LeaseName.of(queue.LANE, account))
+
+
+def store_for(account: ProviderAccount) -> Store:
+    """For the session's own thread."""
+    app: Flask = current_app._get_current_object()  # type: ignore[attr-defined]
+    return partial(_store, app, account.name)
+
+
+def _store(app: Flask, account: str, heard: Sequence[Report | Reply]) -> list[bool]:
+    try:
+        with app.app_context():
+            _commit(account, heard)
+    except Exception as error:
+        log.exception("not_stored", account=account, count=len(heard))
+        if len(heard) == 1 or isinstance(error, OUTAGES):
+            return [False] * len(heard)
+        half = len(heard) // 2  # so that one which cannot be stored holds up no other
+        return _store(app, account, heard[:half]) + _store(app, account, heard[half:])
+    return [True] * len(heard)
+
+
+def _commit(account: str, heard: Sequence[Report | Reply]) -> None:
+    if receipts := [each for each in heard if isinstance(each, Report)]:
+        receiving.note_heard_from(providers.as_they_stand()[account])
+    with transaction():
+        replies.keep(account, [each for each in heard if isinstance(each, Reply)])
+        _apply(account, receipts)
+
+
+def _apply(account: str, receipts: Sequence[Report]) -> None:
+    of_texts = []
+    for receipt in receipts:
+        if receipt.reference and records.is_a_trial(receipt.reference):
+            hearing.note_report(receipt.reference, receipt, clock.now())
+        else:
+            of_texts.append(receipt)
+    found = list(zip(parts.texts_for(account, of_texts), of_texts, strict=True))
+    # Each of these has overtaken its answer, or that answer was lost.
+    if unmatched := [replace(receipt, reference=None) for text, receipt in found if not text]:
+        receiving.keep_afresh(account, unmatched)
+    states.apply(parts.note_receipts(account, [(text, it) for text, it in found if text]))
