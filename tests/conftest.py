@@ -13,7 +13,7 @@ import time_machine
 from flask import Flask
 from jinja2 import FileSystemBytecodeCache
 
-from tests.standins import Arkesel, Receiver, Sailup, Twilio
+from tests.standins import AfricasTalking, Arkesel, Hubtel, MNotify, Receiver, Sailup, Smsc, Twilio
 from tests.support import servers, shortcuts
 from tests.support.browser import chromium
 from tests.support.databases import Databases
@@ -161,6 +161,33 @@ def sailup(service):
 @pytest.fixture
 def arkesel(service):
     yield from _connected(service, Arkesel())
+
+
+@pytest.fixture
+def africastalking(service):
+    yield from _connected(service, AfricasTalking())
+
+
+@pytest.fixture
+def hubtel(service):
+    yield from _connected(service, Hubtel())
+
+
+@pytest.fixture
+def mnotify(service):
+    yield from _connected(service, MNotify())
+
+
+@pytest.fixture
+def make_smsc():
+    """For a test that connects it in its own way, or gives it a certificate."""
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(_started(lambda: Smsc(**options)))
+
+
+@pytest.fixture
+def smsc(service):
+    yield from _connected(service, _started(Smsc))
 
 
 @pytest.fixture

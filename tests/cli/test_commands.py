@@ -17,7 +17,7 @@ def test_a_mistake_gets_a_sentence_and_changes_nothing(service, school):
         (("server", "add", "A", "--organisation", org, "--scope", "organisations"), "product's"),
         (("finished-text", "srv_none"), "no server"),
         (("key", "revoke", school.key), "starts with key_"),
-        (("provider", "connect", "pigeon"), "arkesel, log, sailup, twilio"),
+        (("provider", "connect", "pigeon"), "arkesel, hubtel, log, mnotify, sailup"),
         (("provider", "connect", "log", "--set", "api_key=x"), "takes no values"),
         (("provider", "connect", "log", "--set", "x"), "KEY=VALUE"),
         (("provider", "connect", "log", "--per-second", "0"), "per_second:"),

@@ -58,6 +58,7 @@ TYPED = {
     "value_host": "smtp.example.com", "value_api_key": "0000", "destination": "NG",
     "currency": "GHS", "base": "NGN", "quote": "KES", "rate": "0.08",
     "value_from_address": "head@example.com", "value_secret_key": "sk_live_0000",
+    "value_username": "odumase", "value_password": "0000",
 }  # fmt: skip
 
 # Pages that need some other state, such as a send under way. Their own tests press them.

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nuntius.content.segments import Measure, measure
+from nuntius.content.segments import Measure, from_gsm, measure, split, to_gsm
 from nuntius.content.wording import Finished
 
 LINES = (Path(__file__).parent / "cases/segments.jsonl").read_text().splitlines()
@@ -83,3 +83,19 @@ def test_what_would_change_the_meaning_is_left_alone(text):
 @given(st.text(st.characters(max_codepoint=0x2FF, categories=["Ll", "Lu"])))
 def test_no_letter_loses_its_accent(text):
     assert unicodedata.normalize("NFKD", evened(text)) == unicodedata.normalize("NFKD", text)
+
+
+@seeded
+@given(st.lists(st.sampled_from(["a" * 66, "a" * 152, "a", "€", "{", "ɛ", "🎉"]), max_size=12))
+def test_a_text_splits_into_the_segments_that_it_was_priced_at(runs):
+    text = "".join(runs)
+    pieces, measured = split(text), measure(text)
+
+    assert ("".join(pieces), len(pieces)) == (text, measured.segments)
+    if measured.encoding == "gsm7":
+        assert max(len(to_gsm(piece)) for piece in pieces) <= (153 if pieces[1:] else 160)
+        assert from_gsm(to_gsm(text)) == text
+    else:
+        assert max(len(piece.encode("utf-16-be")) for piece in pieces) <= (
+            134 if pieces[1:] else 140
+        )

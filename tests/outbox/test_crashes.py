@@ -94,25 +94,49 @@ def test_check_settles_a_dead_senders_claims_with_nothing_running(
     assert len(twilio.received) == handed_over
 
 
+def freeze_past_its_lease(service, worker, school, batch):
+    def freeze_between_turns():
+        worker.send_signal(signal.SIGCONT)
+        worker.send_signal(signal.SIGSTOP)
+        return service.sql("SELECT 1 FROM leases WHERE lane = 'sms' FOR UPDATE SKIP LOCKED")
+
+    service.spawn("worker")
+    eventually(freeze_between_turns)
+    eventually(lambda: school.read(batch)["counts"]["unknown"] == IN_FLIGHT)
+
+
 @scaled_out
 def test_a_frozen_worker_loses_its_lease_and_its_late_answers_count(
     service, school, twilio, halfway
 ):
     batch, frozen = halfway
-    service.spawn("worker")
 
-    def freeze_between_turns():
-        frozen.send_signal(signal.SIGCONT)
-        frozen.send_signal(signal.SIGSTOP)
-        return service.sql("SELECT 1 FROM leases WHERE lane = 'sms' FOR UPDATE SKIP LOCKED")
-
-    eventually(freeze_between_turns)
-    eventually(lambda: school.read(batch)["counts"]["unknown"] == IN_FLIGHT)
+    freeze_past_its_lease(service, frozen, school, batch)
     twilio.release()
     frozen.send_signal(signal.SIGCONT)
 
     eventually(lambda: school.read(batch)["counts"]["sent"] == 200)
     assert everyone_got_one(twilio)
+
+
+@scaled_out
+def test_a_frozen_workers_late_refusals_give_the_credit_back(service, school, twilio):
+    service.give_credit(school, IN_FLIGHT)
+    service.connect(twilio, "--in-flight", IN_FLIGHT + 2)
+    twilio.script(*["throttle"] * IN_FLIGHT)
+    twilio.hold()
+    batch, frozen = school.bulk(numbers(IN_FLIGHT)), service.spawn_sender()
+    eventually(lambda: twilio.held == IN_FLIGHT)
+
+    freeze_past_its_lease(service, frozen, school, batch)
+    assert school.credit() == 0
+    twilio.release()
+    frozen.send_signal(signal.SIGCONT)
+
+    eventually(lambda: school.credit() == IN_FLIGHT)
+    ends = {(text["state"], text["reason"]) for text in school.every("message")}
+    assert ends == {("failed", "unreachable")}
+    assert (twilio.requests, twilio.received) == (IN_FLIGHT, [])
 
 
 @scaled_out

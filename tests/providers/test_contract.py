@@ -19,6 +19,7 @@ from nuntius.providers.contract import NoAnswer
 from nuntius.providers.mail.resend import Resend, ResendSettings
 from nuntius.providers.mail.smtp import Smtp
 from nuntius.providers.mail.smtp_settings import SmtpSettings
+from nuntius.providers.sms.registry import DRIVERS
 from tests import standins
 from tests.providers.mail.kit import LETTER, SURROUNDINGS
 from tests.providers.sms.kit import TEXT, connect
@@ -112,6 +113,7 @@ class HttpContract(Contract):
     success_begins = b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n"
     success_ends = b"ok"
     key_refused = ACCOUNT
+    key_statuses = (401, 403, 404, 405)
 
     def send(self, server, admit=lambda: None):
         with http.before_write(admit):
@@ -157,7 +159,7 @@ class HttpContract(Contract):
         assert (verdict(answer), answer.retry_after) == (PACE, 7)
 
     def test_a_refused_key_and_a_wrong_path(self, canned):
-        for status in (401, 403, 404, 405):
+        for status in self.key_statuses:
             canned.says(status, self.error("no_entry"))
             assert verdict(self.send(canned)) == self.key_refused, status
 
@@ -195,8 +197,9 @@ class TextContract(HttpContract):
     secret = "a-secret-key"
 
     def driver(self, server):
-        made_up = dict.fromkeys(("api_key", "webhook_secret", "auth_token"), self.secret)
-        credentials = getattr(server, "credentials", made_up | {"account_sid": "AC1"})
+        fields = DRIVERS[self.stand_in.driver].fields
+        made_up = {field.name: self.secret if field.secret else "AC1" for field in fields}
+        credentials = getattr(server, "credentials", made_up)
         return connect(self.stand_in.driver, server.url, **credentials)
 
     def attempt(self, server):
@@ -213,8 +216,30 @@ class TextContract(HttpContract):
         return len(server.received)
 
 
+class TestAfricasTalking(TextContract):
+    stand_in = standins.AfricasTalking
+
+    def error(self, words):
+        return words.encode(errors="replace")
+
+
 class TestArkesel(TextContract):
     stand_in = standins.Arkesel
+
+    def error(self, words):
+        return {"status": "error", "message": words}
+
+
+class TestHubtel(TextContract):
+    stand_in = standins.Hubtel
+    key_statuses = (401, 404, 405)  # its 403 is about the recipient
+
+    def error(self, words):
+        return {"status": 8, "statusDescription": words}
+
+
+class TestMNotify(TextContract):
+    stand_in = standins.MNotify
 
     def error(self, words):
         return {"status": "error", "message": words}

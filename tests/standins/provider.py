@@ -61,13 +61,14 @@ class Provider(Server):
         return self._callback(text, outcome, base_url, forged)
 
     def answer(self, request):
-        if (request.method, request.path) == ("POST", self.send_path):
+        path = request.path.partition("?")[0]
+        if (request.method, path) == ("POST", self.send_path):
             return self._send(request)
         if not self._is_authorised(request):
             return self._bad_key()
-        if (request.method, request.path) == ("GET", self.balance_path):
+        if (request.method, path) == ("GET", self.balance_path):
             return self._balance()
-        if request.method == "GET" and (asked := self.look_up_path.fullmatch(request.path)):
+        if request.method == "GET" and (asked := self.look_up_path.fullmatch(path)):
             return self._look_up(unquote(asked[1]))
         return self._error(404, "No such address")
 

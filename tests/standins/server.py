@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
 
+from tests.support.ports import free_port
+
 
 @dataclass(frozen=True)
 class Request:
@@ -39,11 +41,7 @@ class Server(ABC):
         self._released = threading.Event()
         self._released.set()
         self._listener = None
-        # Bound but never listening: it keeps the port ours while connections are refused.
-        self._reservation = socket.socket()
-        self._reservation.bind(("127.0.0.1", 0))
-        self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
-        self.port = self._reservation.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.start()
 
@@ -53,7 +51,6 @@ class Server(ABC):
     def __exit__(self, *_):
         self.stop()
         self.release()
-        self._reservation.close()
 
     @abstractmethod
     def answer(self, request):
@@ -78,7 +75,7 @@ class Server(ABC):
 
 
 class _Listener(socketserver.ThreadingTCPServer):
-    allow_reuse_address = allow_reuse_port = daemon_threads = True
+    allow_reuse_address = daemon_threads = True
     request_queue_size = 1024
 
     def __init__(self, port, answer):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import SMTP, AuthResult
 
-from tests.support.servers import free_port
+from tests.support.ports import free_port
 
 DROP = "drop"  # in place of a reply: close the connection
 

@@ -1,4 +1,4 @@
-"""Pinned copies of htmx and axe, fetched once with npm, so no test asks a CDN for anything."""
+"""Pinned copies of htmx, axe and smpp, fetched once with npm, so no test asks a CDN for them."""
 
 import fcntl
 import shutil
@@ -6,13 +6,15 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from nuntius.web.security import HTMX_VERSION
 from tests.support.servers import NotInstalled
 
 AXE_VERSION = "4.14.1"
-CACHE = Path(sys.prefix) / "browser-scripts"
+SMPP_PACKAGES = ("smpp@0.5.1", "iconv-lite@0.7.4", "safer-buffer@2.1.2")  # it, and all it needs
+CACHE = Path(sys.prefix) / "npm-packages"
 
 
 def htmx():
@@ -23,21 +25,47 @@ def axe():
     return _fetched("axe-core", AXE_VERSION, "axe.min.js")
 
 
+def smpp():
+    """The folder for NODE_PATH."""
+    _require("node", "run the SMSC")
+    installed = CACHE / "+".join(SMPP_PACKAGES)
+    with _locked():
+        if not installed.exists():
+            with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+                _npm(folder, "install", "--prefix=.", "--no-audit", *SMPP_PACKAGES)
+                Path(folder, "node_modules").rename(installed)
+    return installed
+
+
 def _fetched(package, version, file):
-    CACHE.mkdir(exist_ok=True)
     copy = CACHE / f"{package}-{version}.js"
-    with (CACHE / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # the tests run in several processes
+    with _locked():
         if not copy.exists():
             copy.write_bytes(_from_npm(f"{package}@{version}", file))
         return copy.read_bytes()
 
 
 def _from_npm(package, file):
-    if shutil.which("npm") is None:
-        raise NotInstalled(f"npm is needed to fetch {package}. On Debian: apt-get install npm")
     with tempfile.TemporaryDirectory() as folder:
-        command = ["npm", "pack", "--silent", "--ignore-scripts", package]
-        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, timeout=120)
+        _npm(folder, "pack", package)
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
             return archive.extractfile(f"package/{file}").read()
+
+
+@contextmanager
+def _locked():
+    CACHE.mkdir(exist_ok=True)
+    with (CACHE / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # the tests run in several processes
+        yield
+
+
+def _npm(folder, *arguments):
+    _require("npm", "fetch the tests' JavaScript")
+    command = ["npm", *arguments, "--silent", "--ignore-scripts"]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, timeout=120)
+
+
+def _require(program, purpose):
+    if shutil.which(program) is None:
+        raise NotInstalled(f"{program} is needed to {purpose}. On Debian: apt-get install npm")

@@ -17,8 +17,8 @@ from nuntius.cli import main
 from nuntius.config import Config
 from nuntius.database import db, transaction
 from nuntius.operations.background import Background
+from tests.support.ports import free_port, is_free
 from tests.support.product import Product
-from tests.support.servers import free_port
 from tests.support.waiting import PATIENCE, eventually
 
 NUNTIUS = Path(sys.executable).with_name("nuntius")
@@ -77,8 +77,9 @@ class Service:
     def connect(self, standin, *options, per_second=1000, sender="Acme", name=None):
         name = name or standin.driver
         credentials = [f"--set={key}={value}" for key, value in standin.credentials.items()]
+        address = ["--base-url", standin.url] if standin.url else []
         self.run(
-            *("provider", "connect", standin.driver, *credentials, "--base-url", standin.url),
+            *("provider", "connect", standin.driver, *credentials, *address),
             *("--name", name, "--per-second", per_second, *options),
         )
         if sender:
@@ -145,9 +146,12 @@ class Service:
 
     def serve(self):
         """Start `nuntius serve`. From here on, `http` goes to it over a socket."""
+        # The workers of a killed server hold its port for a moment after it has gone.
+        eventually(lambda: is_free(self.port))
         process = self.spawn("serve", "--port", self.port)
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE)
-        eventually(self._is_serving)
+        eventually(lambda: process.poll() is not None or self._is_serving())
+        assert process.poll() is None, f"`serve` ended, and the log with: {self.process_log[-500:]}"
         return process
 
     def spawn_sender(self):

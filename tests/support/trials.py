@@ -58,3 +58,15 @@ def passed(service, standin):
     trial = tried(service, standin.driver, meanwhile=calling_back(service, standin))
     assert trial.failed == []
     return trial
+
+
+def costs_kept(service):
+    return [tuple(row) for row in service.sql("SELECT taken, cost, cost_currency FROM text_trials")]
+
+
+def listed(service):
+    return {each["name"]: each for each in service.run("provider", "list")}
+
+
+def lanes_are_idle(service):
+    return not service.sql("SELECT 1 FROM outbox")

@@ -16,15 +16,21 @@ from nuntius.providers.sms.contract import (
     Unreachable,
 )
 from tests.providers.sms.kit import BASE_URL, TEXT, as_callback, driver_for
-from tests.standins import Arkesel, Sailup, Twilio
+from tests.standins import AfricasTalking, Arkesel, Hubtel, MNotify, Sailup, Twilio
 from tests.support.waiting import eventually
 
-STAND_INS = {"arkesel": partial(Arkesel, signed=True), "sailup": Sailup, "twilio": Twilio}
+SIGNING = {"arkesel": partial(Arkesel, signed=True), "sailup": Sailup, "twilio": Twilio}
+WITH_LOOK_UPS = SIGNING | {"hubtel": Hubtel, "mnotify": MNotify}
+STAND_INS = WITH_LOOK_UPS | {"africastalking": AfricasTalking}
 OUTCOMES = [
     ("delivered", "delivered"),
     ("undelivered", "undelivered"),
     ("expired", "undelivered"),
 ]
+
+
+def only(names):
+    return pytest.mark.parametrize("provider", names, indirect=True)
 
 
 @pytest.fixture(params=STAND_INS)
@@ -45,13 +51,13 @@ def sent(provider, driver):
 
 
 def key_field(provider):
-    return "auth_token" if provider.driver == "twilio" else "api_key"
+    return {"hubtel": "client_secret", "twilio": "auth_token"}.get(provider.driver, "api_key")
 
 
 def test_a_text_arrives_as_written(provider, driver):
     answer = driver.send(TEXT)
     (text,) = provider.received
-    assert answer == Accepted(text.id)
+    assert answer == Accepted(text.id, cost=answer.cost)
     assert (text.to, text.sender, text.body) == (TEXT.to, TEXT.sender, TEXT.body)
 
 
@@ -102,6 +108,7 @@ def test_a_redirect_may_follow_an_acceptance(provider, canned):
     assert driver_for(provider, canned.url).send(TEXT).taken == "maybe"
 
 
+@only(WITH_LOOK_UPS)
 def test_a_404_page_does_not_mean_that_there_is_no_such_text(provider, canned):
     canned.says(404, b"<html>")
     with pytest.raises(NoAnswer, match="not found at its address"):
@@ -124,14 +131,17 @@ def test_one_driver_serves_many_threads_at_once(provider, driver):
     assert set(answers) == {(text.id, text.body) for text in provider.received}
 
 
+@only(WITH_LOOK_UPS)
 def test_a_look_up_gives_the_outcome_and_the_number(provider, driver, sent):
-    for status, outcome in [("sent", None), *OUTCOMES]:
+    known = [(status, outcome) for status, outcome in OUTCOMES if status in provider.words]
+    for status, outcome in [("sent", None), *known]:
         provider.set_status(sent.id, status)
         report = driver.look_up(sent.id)
         assert (report.provider_id, report.outcome, report.to) == (sent.id, outcome, TEXT.to)
         assert report.expired == (status == "expired" and provider.driver != "twilio")
 
 
+@only(WITH_LOOK_UPS)
 def test_an_id_stays_one_path_segment(provider, driver):
     ids = ["never-sent", "../../other?x=1#y", "%2e%2e", "ɛ ɔ"]
     assert [driver.look_up(each) for each in [*ids, "..", "", "a\nb"]] == [None] * 7
@@ -149,18 +159,33 @@ def test_a_question_without_a_usable_answer_raises_and_quotes_nothing(provider, 
 
 
 def test_balance(provider, driver):
-    expected = {"arkesel": "1450 texts", "sailup": "820 texts", "twilio": "41.20 USD"}
+    expected = {
+        "africastalking": "75.2000 GHS",
+        "arkesel": "1450 texts",
+        "hubtel": None,
+        "mnotify": "640 texts",
+        "sailup": "820 texts",
+        "twilio": "41.20 USD",
+    }
     balance = driver.balance()
-    assert f"{balance.amount} {balance.unit}" == expected[provider.driver]
+    assert (balance and f"{balance.amount} {balance.unit}") == expected[provider.driver]
 
 
 def test_a_base_url_may_already_hold_the_base_path(provider):
     account = f"/2010-04-01/Accounts/{provider.credentials.get('account_sid')}"
-    endings = {"arkesel": ["/api/v2"], "sailup": ["/v1/"], "twilio": ["/2010-04-01", account]}
+    endings = {
+        "africastalking": ["/version1"],
+        "arkesel": ["/api/v2"],
+        "hubtel": ["/v1"],
+        "mnotify": ["/api/"],
+        "sailup": ["/v1/"],
+        "twilio": ["/2010-04-01", account],
+    }
     for ending in ["/", *endings[provider.driver]]:
         assert type(driver_for(provider, provider.url + ending).send(TEXT)) is Accepted
 
 
+@only(SIGNING)
 def test_a_signed_callback_is_believed(provider, driver, sent):
     for status, outcome in OUTCOMES:
         report = driver.read_callback(as_callback(provider.report(sent, status, base_url=BASE_URL)))
@@ -168,6 +193,7 @@ def test_a_signed_callback_is_believed(provider, driver, sent):
         assert report.reference == (None if provider.driver == "sailup" else TEXT.reference)
 
 
+@only(SIGNING)
 def test_a_forged_callback_is_refused(provider, driver, sent):
     forged = provider.report(sent, "delivered", base_url=BASE_URL, forged=True)
     with pytest.raises(BadSignature):
@@ -175,6 +201,7 @@ def test_a_forged_callback_is_refused(provider, driver, sent):
     assert driver.look_up(sent.id).outcome is None
 
 
+@only(SIGNING)
 def test_a_signature_does_not_carry_over_to_another_text(provider, driver, sent):
     real = as_callback(provider.report(sent, "delivered", base_url=BASE_URL))
     url, body = real.url.replace(sent.id, "other"), real.body.replace(sent.id.encode(), b"other")
@@ -182,6 +209,7 @@ def test_a_signature_does_not_carry_over_to_another_text(provider, driver, sent)
         driver.read_callback(replace(real, url=url, body=body))
 
 
+@only(SIGNING)
 def test_a_signed_callback_with_an_unusable_id_is_refused(provider, driver, sent):
     for bad_id in ("", "..", "x" * 129, "a\x00b", "a\nb"):
         request = provider.report(replace(sent, id=bad_id), "delivered", base_url=BASE_URL)
@@ -189,6 +217,7 @@ def test_a_signed_callback_with_an_unusable_id_is_refused(provider, driver, sent
             driver.read_callback(as_callback(request))
 
 
+@only(SIGNING)
 def test_garbage_in_a_callback_raises_only_bad_signature(provider, driver, sent):
     real = as_callback(provider.report(sent, "delivered", base_url=BASE_URL))
     checked = [name for name in real.headers if name.endswith(("signature", "timestamp"))]
