@@ -42,6 +42,7 @@ def _run(messages, seed, title, scaled_out, share, rounds):
     for (kind, outcome), count in sorted(verdict.outcomes.items()):
         say(f"{count:,} {kind} {outcome}")
     say(", ".join(f"{texts:,} texts by {name}" for name, texts in verdict.carried.items()))
+    say(f"By SMPP: {', '.join(f'{n:,} {state}' for state, n in sorted(verdict.by_smpp.items()))}")
     for sentence in verdict.broken_promises[:20]:
         say(sentence)
     say(

@@ -7,10 +7,18 @@ from nuntius.outbox.leases import TERM
 from nuntius.providers.http import READ_TIMEOUT
 from tests.standins.smtp import DROP
 from tests.support.service import kill
+from tests.support.waiting import eventually
 
 
 def kill_a_worker(fleet):
-    worker = fleet.busiest_worker()
+    _replace(fleet, fleet.busiest_worker())
+
+
+def kill_the_worker_that_is_bound(fleet):
+    _replace(fleet, eventually(fleet.bound_worker, patience=60))
+
+
+def _replace(fleet, worker):
     kill(worker)
     fleet.workers[fleet.workers.index(worker)] = fleet.service.spawn("worker")
 

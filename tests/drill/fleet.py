@@ -5,10 +5,11 @@ import os
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tests.drill.neighbours import Neighbours
+from tests.drill.smpp import SmppAccount
 from tests.drill.staff import Staff
 from tests.isolation.providers import Twilio
 from tests.standins.smtp import SmtpServer
@@ -45,7 +46,8 @@ class Fleet:
         stack.callback(self.service.close)
         self._set_up()
         self.neighbours = Neighbours(self, stack)
-        self.staff = Staff(self.service, ACCOUNTS, self.clients)
+        self.smpp = SmppAccount(self, stack)
+        self.staff = Staff(self.service, ACCOUNTS, self.clients, for_clients_only=[self.smpp.name])
         self.web = self.service.serve()
         self.workers = [self.service.spawn("worker") for _ in range(WORKERS if scaled_out else 0)]
 
@@ -92,6 +94,13 @@ class Fleet:
         time.sleep(0.3)
         return max(self.workers, key=lambda worker: _processor_time(worker) - before[worker])
 
+    def bound_worker(self):
+        """The one that has the link to the SMSC, if any does."""
+        table = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+        port = f":{self.smpp.smsc.port:04X}"
+        links = {f"socket:[{row[9]}]" for row in table if row[2].endswith(port)}
+        return next((it for it in self.workers if links.intersection(_open_files(it))), None)
+
     def largest_worker(self):
         """In megabytes."""
         pages = max(int(_stat(worker)[21]) for worker in self.workers)
@@ -100,6 +109,12 @@ class Fleet:
 
 def _processor_time(process):
     return sum(map(int, _stat(process)[11:13]))
+
+
+def _open_files(process):
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # it was closed meanwhile
+            yield str(descriptor.readlink())
 
 
 def _stat(process):

@@ -51,9 +51,10 @@ class Neighbours:
             sends.insert(0, Send("email", self.flooder, [*map(address_of, self._take(50))]))
 
     def are_all_that_waits(self):
+        """Texts to the uncovered numbers are not excused: they must end without being mended."""
         others = """SELECT 1 FROM outbox WHERE set_aside_at IS NULL AND lane <> 'rerouting'
-            AND line NOT LIKE
-            (SELECT id || '/%' FROM organisations WHERE public_id = :stuck) LIMIT 1"""
+            AND (lane = 'sms' OR line NOT LIKE
+            (SELECT id || '/%' FROM organisations WHERE public_id = :stuck)) LIMIT 1"""
         return not self._service.sql(others, stuck=self.stuck.organisation)
 
     def mend(self):
@@ -62,8 +63,8 @@ class Neighbours:
         if len(set_aside := self._service.run("set-aside", "list")) != 1:
             wrong.append(f"One row is poisoned, and these are set aside: {set_aside}")
         texts = [it for it in self.stuck.every("message") if it["to"] in self._uncovered]
-        ends = {it["reason"] for it in texts if it["state"] != "unknown"}
-        if ends != {"no_route"}:
+        ends = {(it["state"], it["reason"]) for it in texts if it["state"] != "unknown"}
+        if ends != {("failed", "no_route")}:
             wrong.append(f"The uncovered numbers ended as {ends}.")
         for channel in (self.mail, self.slack):
             if not channel.provider.taken:

@@ -18,7 +18,7 @@ def schedule(fleet, chance, rounds, *, with_time_outs):
     usual = faults.FOR_ANY_INSTALL + (faults.WHEN_SCALED_OUT if fleet.scaled_out else [])
     planned = [[*usual] for _ in range(rounds)]
     for each in planned[: max(1, rounds - 1)] if fleet.scaled_out else []:
-        each += [faults.kill_a_worker] * min(2, rounds)
+        each += [faults.kill_a_worker] * min(2, rounds) + [faults.kill_the_worker_that_is_bound]
     if with_time_outs:
         planned[0].append(faults.hang_the_provider_past_the_time_out)
     return [chance.sample(each, len(each)) for each in planned]
@@ -28,17 +28,19 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
     chance = Random(seed)
     sends = traffic.plan(fleet.clients, messages, chance)
     fleet.neighbours.join_in(sends, chance)
+    fleet.smpp.join_in(sends, messages, chance)
     planned = schedule(fleet, chance, rounds, with_time_outs=with_time_outs)
     steps, unsent, sending_has_ended = sum(map(len, planned)), iter(sends), threading.Event()
-    with ThreadPoolExecutor(PRODUCTS_AT_ONCE) as products, ThreadPoolExecutor(1) as provider:
-        reports = provider.submit(traffic.report, fleet, Random(seed), sending_has_ended)
+    with ThreadPoolExecutor(PRODUCTS_AT_ONCE) as products, ThreadPoolExecutor(2) as outside:
+        reports = outside.submit(traffic.report, fleet, Random(seed), sending_has_ended)
+        cutting = outside.submit(fleet.smpp.keep_cutting, Random(seed), sending_has_ended)
         try:
             for each in planned:
                 for fault in each:
                     share = zip(range(len(sends) // steps + 1), unsent, strict=False)
                     made = [products.submit(send.make) for _, send in share]
                     fleet.staff.make_changes(chance)
-                    _strike(fleet, fault, say)
+                    _strike(fleet, fault, made, say)
                     fleet.staff.make_changes(chance)
                     [send.result() for send in made]
                     time.sleep(SPACING)
@@ -51,15 +53,28 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
             eventually(lambda: _is_drained(fleet), patience=600)
         finally:
             sending_has_ended.set()
+    cutting.result()
+    say(fleet.smpp.cuts_in_words())
+    fleet.smpp.deliver_the_last_receipts()
     eventually(lambda: _is_drained(fleet), patience=120)
     return judge(fleet, sends, reports.result(), wrong)
 
 
-def _strike(fleet, fault, say):
-    """Once texts are flowing, so that there is something to lose."""
-    before, give_up_at = fleet.requests(), time.monotonic() + 30
-    eventually(lambda: fleet.requests() > before + 10 or time.monotonic() > give_up_at, 60)
-    say(f"{fault.__name__.replace('_', ' ').capitalize()}, after {before:,} texts.")
+def _strike(fleet, fault, made, say):
+    """Once texts are flowing, so that there is something to lose, or once none are left to flow."""
+
+    def requests():
+        is_for_smpp = fault is faults.kill_the_worker_that_is_bound
+        return fleet.smpp.smsc.requests if is_for_smpp else fleet.requests()
+
+    def has_all_gone():
+        return all(send.done() for send in made) and fleet.neighbours.are_all_that_waits()
+
+    before, give_up_at = requests(), time.monotonic() + 30
+    eventually(
+        lambda: requests() > before + 10 or has_all_gone() or time.monotonic() > give_up_at, 60
+    )
+    say(f"{fault.__name__.replace('_', ' ').capitalize()}, after {fleet.requests():,} texts.")
     fault(fleet)
 
 

@@ -8,8 +8,10 @@ CHANGES_AT_ONCE = 4
 
 
 class Staff:
-    def __init__(self, service, accounts, clients):
+    def __init__(self, service, accounts, clients, for_clients_only):
+        """An account that covers every number must stay off the routes of uncovered ones."""
         self._service, self._accounts, self._clients = service, accounts, clients
+        self._clients_accounts = [*accounts, *for_clients_only]
         self._removable = []
         self.changes = 0
 
@@ -24,7 +26,8 @@ class Staff:
         which = (*self._which(chance), *kind)
         if which != ("any",):  # without which, some texts would have no route
             self._removable.append(("route", "remove", *which))
-        return "route", "set", *which, *chance.sample(self._accounts, chance.randint(1, 3))
+        accounts = self._clients_accounts if "--client" in which else self._accounts
+        return "route", "set", *which, *chance.sample(accounts, chance.randint(1, 3))
 
     def _price(self, chance):
         which = self._which(chance)

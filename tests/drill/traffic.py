@@ -14,6 +14,13 @@ from tests.support.product import created, numbers
 PATIENCE = 120
 # Each kind of send: how many recipients it has, and their share of all recipients.
 MIX = {"text": (1, 0.08), "code": (1, 0.02), "bulk": (200, 0.6), "email": (25, 0.3)}
+WORDINGS = [
+    "Hello",
+    "Two segments. " * 12 + "Bye.",
+    "€" * 77 + " is split beside an escape, and runs to a third segment. " * 3 + "Bye.",
+    "Mɛda wo ase",
+    "Mɛda wo ase. " * 5 + "-🙂 is split beside a surrogate pair.",
+]
 
 
 @dataclass
@@ -21,6 +28,7 @@ class Send:
     kind: str
     client: object
     to: list
+    wording: str = WORDINGS[0]  # of a text or a bulk send
     cancelled: bool = False
     paused: bool = False  # for a moment
     record: dict | None = None
@@ -37,11 +45,11 @@ class Send:
         key = self.to[0]
         match self.kind:
             case "text":
-                return self.client.try_text("Two segments. " * 12, self.to[0], key=key)
+                return self.client.try_text(self.wording, self.to[0], key=key)
             case "code":
                 return self.client.try_code(to=self.to[0], key=key)
             case "bulk":
-                return self.client.try_bulk(self.to, key=key)
+                return self.client.try_bulk(self.to, self.wording, key=key)
             case "email":
                 return mail.try_email(self.client, *self.to, key=key)
 
@@ -55,7 +63,8 @@ def plan(clients, messages, chance):
             to = numbers(size, places[0]) if kind != "email" else [*map(_address, places)]
             cancelled = kind in ("text", "bulk") and chance.random() < 0.05
             paused = kind == "bulk" and chance.random() < 0.3
-            sends.append(Send(kind, chance.choice(clients), to, cancelled, paused))
+            wording = chance.choice(WORDINGS)
+            sends.append(Send(kind, chance.choice(clients), to, wording, cancelled, paused))
     chance.shuffle(sends)
     return sends
 
