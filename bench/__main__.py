@@ -19,6 +19,7 @@ from bench import (
     reminders,
     routes,
     side,
+    smpp,
     stored,
 )
 from bench.compare import compare
@@ -31,6 +32,7 @@ BENCHMARKS = {
     for each in (
         *(accepting.accepting, accepting.idle),
         *(bulk.throughput, bulk.pace, bulk.codes, bulk.largest),
+        smpp.smpp,
         routes.routes,
         mail.email,
         *(notifications.notification, notifications.inbox),

@@ -15,8 +15,9 @@ import httpx
 from bench import floor
 from bench.harness import Figure, medians, memory, paying_client
 from bench.provider import Provider
+from tests.support.ports import free_port
 from tests.support.product import numbers
-from tests.support.servers import NotInstalled, free_port
+from tests.support.servers import NotInstalled
 from tests.support.service import kill
 from tests.support.waiting import eventually
 

@@ -18,7 +18,7 @@ from tests.support.waiting import together
 WORDING = "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you."
 
 
-def _send(school, count):
+def personal_send(school, count):
     recipients = [
         {"to": f"0{to[4:]}", "values": {"pupil": f"Pupil {n}", "amount": f"{n % 900}.00"}}
         for n, to in enumerate(numbers(count))
@@ -30,7 +30,7 @@ def sending_rate(service, school, provider):
     """Of a bulk send with personal wording, once something is sending."""
     service.connect(provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000)
     before = provider.count()
-    batch = _send(school, kannel.TEXTS)
+    batch = personal_send(school, kannel.TEXTS)
     rate = kannel.rate_of(provider.arrivals(at_least=before + kannel.TEXTS)[before:])
     school.until(batch, "finished")
     return rate
@@ -92,7 +92,7 @@ def pace(installs):
         school = paying_client(service)
         service.connect(provider, per_second=100)
         installs.start(service, workers=3)
-        _send(school, 1500)
+        personal_send(school, 1500)
         times = [at for at, _ in provider.arrivals(at_least=1500)]
     busiest = max(bisect_left(times, at + 1) - index for index, at in enumerate(times))
     yield Figure("A pace of 100: the mean", 1499 / (times[-1] - times[0]), "/s", at_least=95)
@@ -105,7 +105,7 @@ def codes(installs):
         school, clinic = paying_client(service), service.add_client("A clinic")
         service.connect(provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000)
         installs.start(service, workers=1)
-        _send(school, 10_000)
+        personal_send(school, 10_000)
         posted = {}
         for to in numbers(100, start=20_000):
             time.sleep(0.087)
@@ -130,7 +130,7 @@ def largest(installs):
         before, accepting, cancelling, added = memory(server, "VmRSS"), [], [], None
         for _ in range(3):
             started = time.monotonic()
-            batch = _send(school, 10_000)
+            batch = personal_send(school, 10_000)
             accepted = time.monotonic()
             assert school.cancel(batch).json()["counts"]["cancelled"] > 9_900
             accepting.append(accepted - started)

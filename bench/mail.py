@@ -16,7 +16,7 @@ from sqlalchemy import make_url
 from bench.harness import Figure
 from bench.sink import Session
 from tests.support import mail
-from tests.support.servers import free_port
+from tests.support.ports import free_port
 from tests.support.waiting import eventually
 
 RECIPIENTS = 2000

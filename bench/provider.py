@@ -15,8 +15,8 @@ from itertools import count
 import httpx
 
 from bench.sink import Session
+from tests.support.ports import free_port
 from tests.support.product import numbers
-from tests.support.servers import free_port
 from tests.support.waiting import eventually
 
 UNCOVERED_FROM = 90_000  # numbers from this place on draw Arkesel's 402

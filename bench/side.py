@@ -25,12 +25,14 @@ QUICK = {
     "bench.pages": {"TEXTS": 100_000, "ROUNDS": 3},
     "bench.reminders": {"TOGETHER": 2000, "PASSES": 50, "CODES": 40},
     "bench.routes": {"ROUNDS": 2, "TEXTS": 2000},
+    "bench.smpp": {"ROUNDS": 1, "WINDOWS_SENT": 25, "INSTANT_TEXTS": 3200},
     "bench.stored": {"TEXTS": 100_000, "ROUNDS": 2},  # the texts of two rounds fill 50 pages
 }
 # The other checkout is the peer here.
 WITHOUT_PEERS = {
     "bench.kannel": {"rate": lambda: None},
     "bench.mail": {"_post_office": lambda *_: 1},
+    "bench.smpp": {"_peer": lambda *_: None},
 }
 
 
