@@ -52,6 +52,8 @@ class Forked:
 
 def _run(arguments, environment, log_path):
     os.setsid()
+    # A suite that was started in the background ignores Ctrl-C, and a child would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.clear()
     os.environ.update(environment)
     with log_path.open("ab") as log:
