@@ -112,10 +112,12 @@ def test_a_triple_click_on_buy_queues_and_every_press_reaches_the_checkout(
     paystack.hold()
     presses = [meanwhile(bursar.post, "texts/buy", order) for _ in range(3)]
     eventually(lambda: 3 in present)
-    assert bursar.post("texts/buy", order).status_code == 429  # it would take the last thread
+    # A fourth would take the last thread. Repeats take turns at a place, so any may be refused.
+    presses.append(meanwhile(bursar.post, "texts/buy", order))
+    eventually(lambda: any(each.done() for each in presses))
     paystack.release()
 
-    assert [each.result().status_code for each in presses] == [303] * 3
+    assert sorted(each.result().status_code for each in presses) == [303, 303, 303, 429]
     assert (len(paystack.started), max(present), present[-1]) == (1, 3, 0)
 
 
