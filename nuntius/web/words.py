@@ -61,7 +61,7 @@ _REASONS = {
     "no_base_url": "No address for its unsubscribe link",
     "no_provider": "No provider connected",
     "error": "Nuntius could not handle it",
-    "no_route": "No provider reaches this number",
+    "no_route": "No provider could carry it",
     "blocked": "On the block list",
     "refused": "Refused by the provider",
     "unreachable": "Provider could not be reached",
