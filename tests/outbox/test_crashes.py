@@ -33,6 +33,11 @@ def everyone_got_one(twilio):
     return sorted(sent.to for sent in twilio.received) == numbers(200)
 
 
+def is_stopping(service):
+    """Each process says so for itself, and only the one that sends the texts matters."""
+    return any("stopping" in line and '"sms"' in line for line in service.process_log.splitlines())
+
+
 def test_kill_9_doubles_nobody_and_leaves_only_those_in_flight_unknown(
     service, school, twilio, halfway
 ):
@@ -56,13 +61,13 @@ def test_stopping_finishes_what_is_in_flight_and_claims_no_more(
     handed_over = len(twilio.received)
 
     os.killpg(sender.pid, how)
-    eventually(lambda: "stopping" in service.process_log)
+    eventually(lambda: is_stopping(service))
     twilio.release()
 
     assert sender.wait(timeout=20) == 0
     counts = school.read(batch)["counts"]
     assert (counts["sent"], counts["unknown"]) == (len(twilio.received), 0)
-    assert len(twilio.received) <= handed_over + IN_FLIGHT  # the signal may reach a child late
+    assert len(twilio.received) == handed_over
     service.start_sending()
     assert school.until(batch, "finished")["counts"]["sent"] == 200
     assert everyone_got_one(twilio)
@@ -73,7 +78,7 @@ def test_a_flurry_of_signals_stops_it_as_one_does(service, school, twilio, halfw
 
     for _ in range(200):
         os.killpg(sender.pid, signal.SIGTERM)
-    eventually(lambda: "stopping" in service.process_log)
+    eventually(lambda: is_stopping(service))
     twilio.release()
 
     assert sender.wait(timeout=20) == 0
