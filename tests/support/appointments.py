@@ -1,11 +1,13 @@
 """A clinic's diary, on a clock that the test moves."""
 
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 from urllib.parse import quote
 
 import pytest
 import time_machine
 
+from nuntius.operations import background
 from nuntius.reminders import scheduler
 from tests.support.notifications import AMA, put
 from tests.support.waiting import eventually
@@ -53,8 +55,13 @@ class Diary:
         return self.schedule()
 
     def send(self):
-        """Run until no delivery waits, and stop before the clock is moved again."""
-        self.service.start_sending()
+        """Run until no delivery waits, and stop before the clock is moved again.
+
+        Only `schedule` queues reminders. A timed job would race the deliveries that a test checks.
+        """
+        other_jobs = [job for job in background.TIMED if job.name not in ("reminders", "check")]
+        with patch.object(background, "TIMED", other_jobs):
+            self.service.start_sending()
         eventually(lambda: not self.service.sql("SELECT 1 FROM deliveries WHERE state = 'queued'"))
         self.service.stop_sending()
 
