@@ -45,7 +45,7 @@ class Channel:
 
     @property
     def reports_by(self) -> ReportsBy:
-        return callback_addresses.reports_by(self.provider.driver)
+        return providers.reports_by(self.provider.driver)
 
     def callback_url(self, with_secret: bool) -> str | None:
         return callback_addresses.shown(self.provider, with_secret=with_secret)
@@ -165,7 +165,7 @@ def _with_reports_stopped() -> set[str]:
         since = now - timedelta(days=DAYS_JUDGED)
         if provider.last_report_at:
             since = max(since, provider.last_report_at + receiving.NOTED_EVERY)
-        is_asked = callback_addresses.reports_by(provider.driver) == "look_up"
+        is_asked = providers.reports_by(provider.driver) == "look_up"
         until = now - (LOOK_UPS_COME_WITHIN if is_asked else REPORTS_COME_WITHIN)
         if not provider.is_real or since > until:
             continue

@@ -5,25 +5,19 @@ among the driver's fields, so nobody can type a weak one.
 """
 
 import secrets
-from typing import cast
 
 from nuntius.dispatch import credentials
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.credentials import Values
 from nuntius.providers.sms import callbacks
-from nuntius.providers.sms.contract import CALLBACK_SECRET, ReportsBy
-from nuntius.providers.sms.registry import DRIVERS
+from nuntius.providers.sms.contract import CALLBACK_SECRET
 from nuntius.sms import providers
 
 _SECRET_BYTES = 24
 
 
-def reports_by(driver: str) -> ReportsBy:
-    return cast(ReportsBy, getattr(DRIVERS.get(driver), "reports_by", "callback"))
-
-
 def has_secret(driver: str) -> bool:
-    return reports_by(driver) == "secret_address"
+    return providers.reports_by(driver) == "secret_address"
 
 
 def secret_setting(account: ProviderAccount, *, renew: bool) -> Values:
@@ -36,7 +30,7 @@ def secret_setting(account: ProviderAccount, *, renew: bool) -> Values:
 
 def shown(account: ProviderAccount, *, with_secret: bool = False) -> str | None:
     """None if the provider makes no callbacks."""
-    match reports_by(account.driver):
+    match providers.reports_by(account.driver):
         case "callback":
             return providers.callback_url(account)
         case "secret_address":

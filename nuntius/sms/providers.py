@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from nuntius.config import config
 from nuntius.dispatch import accounts, credentials
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import NotFound
-from nuntius.providers.sms.contract import Account, NoAnswer, SessionDriver, TextDriver
+from nuntius.providers.sms.contract import Account, NoAnswer, ReportsBy, SessionDriver, TextDriver
 from nuntius.providers.sms.registry import DRIVERS
 from nuntius.vault import Vault, vault
 
@@ -55,6 +56,10 @@ def names_of_logs() -> set[str]:
 
 def has_a_session(driver: str) -> bool:
     return driver in DRIVERS and issubclass(DRIVERS[driver], SessionDriver)
+
+
+def reports_by(driver: str) -> ReportsBy:
+    return cast(ReportsBy, getattr(DRIVERS.get(driver), "reports_by", "callback"))
 
 
 def callback_url(account: ProviderAccount) -> str:

@@ -15,7 +15,7 @@ from nuntius.outbox.lanes import Call
 from nuntius.outbox.tasks import Claim, NewTask
 from nuntius.providers import deadline
 from nuntius.providers.sms.contract import NoAnswer, Report, SessionDriver, TextDriver
-from nuntius.sms import callback_addresses, providers, states
+from nuntius.sms import providers, states
 from nuntius.sms.messages import Message
 from nuntius.sms.reports import receiving
 
@@ -68,7 +68,7 @@ def _cannot_be_asked() -> set[str]:
     return {
         name
         for name, account in providers.as_they_stand().items()
-        if callback_addresses.reports_by(account.driver) in ("secret_address", "session")
+        if providers.reports_by(account.driver) in ("secret_address", "session")
     }
 
 
@@ -141,5 +141,5 @@ def _note_heard_of(text: str) -> None:
     """Only where look-ups are all the reports there are: elsewhere it would hide lost callbacks."""
     name = run(select(Message.provider).filter_by(public_id=text)).scalar()
     provider = providers.as_they_stand().get(name or "")
-    if provider and callback_addresses.reports_by(provider.driver) == "look_up":
+    if provider and providers.reports_by(provider.driver) == "look_up":
         receiving.note_heard_from(provider)
