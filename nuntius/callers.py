@@ -23,6 +23,7 @@ class Client:
     public_id: str
     name: str
     country: str | None
+    timezone: str
     product_id: int | None
     texts_a_month: int
     hosts: list[str]
@@ -72,7 +73,7 @@ _IDENTIFY = Prepared(
         settings.stored_where(Setting.organisation_id.is_(None)),
         settings.stored_where(Setting.organisation_id == Organisation.id),
         *(Organisation.id, Organisation.public_id, Organisation.name, Organisation.country),
-        *(Subscription.texts_a_month, Subscription.hosts),
+        *(Organisation.timezone, Subscription.texts_a_month, Subscription.hosts),
     )
     .join_from(Key, Server)
     .outerjoin(
@@ -103,11 +104,11 @@ def identify(secret: str, organisation: str | None) -> Caller:
     ]
     in_force = settings.from_stored(for_all, own)
     rate_limits.spend(f"requests:{public_id}", in_force.requests_per_minute)
-    client_id, client_public_id, name, country, texts_a_month, hosts = named
+    client_id, client_public_id, name, country, timezone, texts_a_month, hosts = named
     client = None
     if client_id is not None:
         terms = (texts_a_month or 0, hosts or [], in_force, edition)
-        client = Client(client_id, client_public_id, name, country, product_id, *terms)
+        client = Client(client_id, client_public_id, name, country, timezone, product_id, *terms)
     return Caller(server_id, public_id, product_id, finished_text, scopes, client)
 
 
@@ -126,7 +127,7 @@ def client_of(organisation_id: int, product_id: int | None) -> Client:
     owner = db.session.get_one(Organisation, organisation_id)
     terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
     allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
-    named = (owner.id, owner.public_id, owner.name, owner.country)
+    named = (owner.id, owner.public_id, owner.name, owner.country, owner.timezone)
     return Client(*named, product_id, *allowed, settings.current(owner.id), editions.current())
 
 

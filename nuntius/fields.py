@@ -1,8 +1,9 @@
 """Input types that the API, the commands and the settings share."""
 
+import math
 import re
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import available_timezones
 
 from pydantic import (
@@ -95,6 +96,12 @@ def _host(value: str) -> str:
     return host
 
 
+def _number_as_text(given: object) -> object:
+    is_number = type(given) is int or (type(given) is float and math.isfinite(given))
+    return str(given) if is_number else given
+
+
+NumbersAsText = BeforeValidator(_number_as_text)
 Words = Annotated[str, StringConstraints(max_length=10_000), AfterValidator(_without_nul)]
 Line = Annotated[
     str,
@@ -112,3 +119,4 @@ SoldIn = Annotated[money.Currency, BeforeValidator(lambda typed: str(typed).stri
 Month = Annotated[str, AfterValidator(_month)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Host = Annotated[str, AfterValidator(_host)]
+MessageKind = Literal["transactional", "announcement"]

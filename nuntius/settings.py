@@ -21,8 +21,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius.content import taxes
+from nuntius.content import quiet_hours, taxes
 from nuntius.content.addresses import Address, NamedAddress
+from nuntius.content.quiet_hours import QuietHours
 from nuntius.content.taxes import Tax
 from nuntius.database import Base, Id, among, db, run, transaction
 from nuntius.database.read_cache import CachedRead
@@ -86,6 +87,7 @@ Days = Annotated[int, Field(ge=1, le=36_500), Number]
 Reasons = Annotated[
     tuple[Line, ...], BeforeValidator(_listed_phrases), AfterValidator(_with_correction)
 ]
+Hours = Annotated[QuietHours, PlainValidator(quiet_hours.read), PlainSerializer(str)]
 Taxes = Annotated[
     tuple[Tax, ...],
     PlainValidator(taxes.read),
@@ -101,6 +103,9 @@ class Settings(Input):
     credit_low: Annotated[Count, PER_CLIENT] = Field(200, alias="notify.credit_low")
     sender_fallback: Annotated[bool, PER_CLIENT] = Field(True, alias="notify.sender_fallback")
     short_links: Annotated[bool, PER_CLIENT] = Field(False, alias="notify.short_links")
+    quiet_hours: Annotated[Hours | None, OrNothing, PER_CLIENT] = Field(
+        None, alias="notify.quiet_hours"
+    )
     strict_numbers: Annotated[bool, PER_CLIENT] = Field(False, alias="notify.strict_numbers")
     countries: Annotated[tuple[Country, ...] | None, Listed, OrNothing, PER_CLIENT] = Field(
         None, alias="notify.countries"

@@ -36,6 +36,11 @@ class Vault:
         """One for each key, newest first. Keyed, since a plain hash gives a short code away."""
         return [hmac.digest(key, content, "sha256") for key in self.keys_for(purpose)]
 
+    def link_code(self, purpose: str, content: str, length: int) -> str:
+        """Letters and digits alone, since a phone leaves closing punctuation out of a link."""
+        digest = self.digests(purpose, content.encode())[0]
+        return base64.b64encode(digest, altchars=b"xy").decode()[:length]
+
 
 def vault() -> Vault:
     return cast(Vault, current_app.extensions["vault"])

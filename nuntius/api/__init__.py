@@ -13,6 +13,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     notification_settings,
     notifications,
     openapi,
+    opt_outs,
     organisations,
     payment_reports,
     people,

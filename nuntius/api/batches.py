@@ -7,9 +7,10 @@ from pydantic import Field
 
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, respond, route
-from nuntius.api.texts import Text, TextFilter
+from nuntius.api.texts import LEAVES_AT, Text, TextFilter
 from nuntius.api.views import Kept, PageOf, View
 from nuntius.callers import Acting
+from nuntius.fields import MessageKind
 from nuntius.sms import messages
 from nuntius.sms.bulk import batches, bulk_sends, follow_ups, pausing
 from nuntius.sms.bulk.batches import BatchState
@@ -37,12 +38,16 @@ class Batch(Kept):
     retry_of: str | None = Field(description="The send that this one retries or finishes.")
     left_out: dict[str, int] = Field(description="Texts of that send left out of this, by reason.")
     pause_reason: str | None = Field(description="Set while only staff can resume it, to say why.")
+    kind: MessageKind = Field(validation_alias="purpose")
     send_at: datetime = Field(validation_alias="due_at")
+    leaves_at: datetime | None = Field(description=LEAVES_AT)
 
 
 class DryRun(View):
-    count: int
+    count: int = Field(description="The texts that would go.")
     duplicates: int
+    opted_out: int = Field(description="More texts, which would fail at no cost.")
+    leaves_at: datetime = Field(description="`send_at`, or the end of the quiet hours after it.")
     segments: int
     cost: int = Field(description="In credits. 0 if this organisation is not charged.")
     from_allowance: int
@@ -70,10 +75,12 @@ def send_batch(acting: Acting, body: BatchRequest) -> Response:
 def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
     draft = bulk_sends.draft(acting, body)
     estimate = bulk_sends.estimate(acting.client, draft)
-    refusal = estimate.turned_down
+    refusal, hold = estimate.turned_down, draft.hold(acting.client)
     return DryRun(
         count=len(draft.texts),
         duplicates=draft.duplicates,
+        opted_out=len(draft.opted_out),
+        leaves_at=hold.until if hold else draft.due_at,
         segments=sum(text.segments for text in draft.texts),
         cost=estimate.from_allowance + estimate.from_credit,
         from_allowance=estimate.from_allowance,

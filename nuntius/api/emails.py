@@ -11,9 +11,9 @@ from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
-from nuntius.fields import Reference
+from nuntius.fields import MessageKind, Reference
 from nuntius.mail import accepting, emails, usage
-from nuntius.mail.emails import Kind, State, Status
+from nuntius.mail.emails import State, Status
 from nuntius.mail.requests import EmailRequest
 
 
@@ -32,7 +32,7 @@ class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one att
         validation_alias="status",
         description="The same, for a 422 with a `status` of its own.",
     )
-    kind: Kind
+    kind: MessageKind
     subject: str
     reference: str | None
     recipients: list[EmailRecipient]

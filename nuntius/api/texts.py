@@ -11,11 +11,13 @@ from nuntius.api.routing import route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.credit.charging import PaidFrom
-from nuntius.fields import Reference
+from nuntius.fields import MessageKind, Reference
 from nuntius.sms import accepting, messages
 from nuntius.sms.messages import CountedAs, State
 from nuntius.sms.requests import QuoteRequest, TextRequest
 from nuntius.sms.wording import composing, templates
+
+LEAVES_AT = "While it waits: `send_at`, or the end of the quiet hours that hold it."
 
 
 class Text(Kept):
@@ -27,7 +29,9 @@ class Text(Kept):
     paid_from: PaidFrom | None
     waived: bool = Field(False, description="Its cost was given back, though it did not fail.")
     reference: str | None
+    kind: MessageKind = Field(validation_alias="purpose")
     send_at: datetime = Field(validation_alias="due_at")
+    leaves_at: datetime | None = Field(description=LEAVES_AT)
 
 
 class TextFilter(Paging):

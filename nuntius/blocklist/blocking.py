@@ -1,6 +1,9 @@
-"""The one module that changes the block list. Every change is a line in its history."""
+"""The one module that changes the block list. Every change is a line in its history.
 
-from collections.abc import Sequence
+An opt-out that is added or removed is also an event for its organisation's servers.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -8,17 +11,18 @@ from sqlalchemy import ColumnElement, delete, func, select
 
 from nuntius import clock, settings
 from nuntius.blocklist import entries, history
-from nuntius.blocklist.entries import Block, Cause, Channel
+from nuntius.blocklist.entries import Block, Cause, Channel, Source, Stops
 from nuntius.blocklist.history import Action, HistoryLine
 from nuntius.database import Prepared, among, bindparams, db, insert_many, run, transaction, upsert
 from nuntius.errors import Conflict, NotFound
 from nuntius.fields import Input, Line, checked
 from nuntius.identity import audit
 from nuntius.ids import new_id
+from nuntius.webhooks import events
+from nuntius.webhooks.endpoints import EventType
 
 SOFT_BOUNCES_THAT_BLOCK = 3
 SOFT_BOUNCES_COUNT_FOR = timedelta(days=7)
-RECIPIENT = "recipient"  # the actor who holds an unsubscribe link
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,9 @@ class Entry:
     organisation_id: int | None = None
     detail: str | None = None
     email: str | None = None
+    stops: Stops = "all"
+    source: Source | None = None
+    heard_at: str | None = None
 
 
 class _Noted(Input):
@@ -53,8 +60,10 @@ def add_all(wanted: Sequence[Entry], actor: str) -> list[str]:
     """Returns the new blocks' public IDs. It takes three statements, however many there are."""
     by_id, now = {new_id("blk"): entry for entry in wanted}, clock.now()
     _ADD.run_each(vars(it) | {"public_id": id_, "created_at": now} for id_, it in by_id.items())
-    added = {public_id for (public_id,) in _ADDED.run({"public_ids": list(by_id)})}
-    _write_lines("blocked", [entry for id_, entry in by_id.items() if id_ in added], actor)
+    kept = {public_id for (public_id,) in _ADDED.run({"public_ids": list(by_id)})}
+    added = {public_id: entry for public_id, entry in by_id.items() if public_id in kept}
+    _write_lines("blocked", [*added.values()], actor)
+    _tell_of("notify.opted_out", added)
     return list(added)
 
 
@@ -83,30 +92,43 @@ def add_soft_bounce(address: str, detail: str | None, email: str | None, actor: 
 def lift(public_id: str, reason: str, note: str | None, actor: str) -> None:
     reason = settings.reason_among(settings.current().block_lift_reasons, reason)
     note = _checked_note(note)
-    entry = _remove(Block.public_id == public_id)
-    if entry is None:
+    if not (removed := _remove(Block.public_id == public_id)):
         raise NotFound("There is no such block. It may have been lifted.")
+    [entry] = removed
     _write_lines("lifted", [replace(entry, detail=note)], actor, reason)
     audit.record(
         actor, "block.lifted", public_id, before={"cause": entry.cause}, after={"reason": reason}
     )
 
 
-def unsubscribe(address: str, organisation_id: int, email: str | None) -> None:
-    add(Entry("email", address, "unsubscribed", organisation_id, email=email), RECIPIENT)
-
-
 @transaction()
-def resubscribe(address: str, organisation_id: int) -> None:
-    """Undoes an unsubscribe, and no other kind of block."""
-    if entry := _remove(Block.address == address, Block.organisation_id == organisation_id):
-        _write_lines("resubscribed", [entry], RECIPIENT)
+def remove_opt_outs(organisation_id: int, actor: str, *which: ColumnElement[bool]) -> int:
+    """Returns how many there were."""
+    removed = _remove(Block.organisation_id == organisation_id, *which)
+    _write_lines("resubscribed", removed, actor)
+    return len(removed)
 
 
-def _remove(*which: ColumnElement[bool]) -> Entry | None:
+def _remove(*which: ColumnElement[bool]) -> list[Entry]:
     columns = (getattr(Block, name) for name in Entry.__dataclass_fields__)
-    removed = run(delete(Block).where(*which).returning(*columns)).first()
-    return Entry(*removed) if removed else None
+    found = run(delete(Block).where(*which).returning(Block.public_id, *columns))
+    removed = {public_id: Entry(*entry) for public_id, *entry in found}
+    _tell_of("notify.opted_in", removed)
+    return [*removed.values()]
+
+
+def _tell_of(event: EventType, by_id: Mapping[str, Entry]) -> None:
+    def described(public_id: str, entry: Entry) -> dict[str, object]:
+        kind = entries.kind_stopped_by(entry.stops)
+        return {"opt_out": public_id, "channel": entry.channel, "kind": kind}
+
+    events.tell_products(
+        [
+            events.Event(event, entry.organisation_id, described(public_id, entry))
+            for public_id, entry in by_id.items()
+            if entry.organisation_id
+        ]
+    )
 
 
 def _write_lines(

@@ -1,22 +1,31 @@
-"""The block list, and looking things up in it. `blocking` alone changes it."""
+"""The block list, and looking things up in it. `blocking` alone changes it.
 
-from collections.abc import Collection
+An entry with no organisation stops everything, for everyone. One with an organisation is an
+opt-out, which stops that organisation's messages on one channel.
+"""
+
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, bindparam, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.content import addresses, numbers
 from nuntius.database import Base, Id, Prepared, among, db
 from nuntius.database.schema import only_where
+from nuntius.dispatch.channel import Stop
 from nuntius.errors import Invalid, NotFound
+from nuntius.fields import MessageKind
 from nuntius.identity import organisations
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
 
-Channel = Literal["email", "sms"]
-Cause = Literal["bounced", "complained", "soft_bounces", "by_hand", "unsubscribed"]
+Channel = Literal["email", "sms", "whatsapp"]
+OptOutCause = Literal["unsubscribed", "by_product"]  # the person's own wish, or a product's entry
+Cause = Literal["bounced", "complained", "soft_bounces", "by_hand", OptOutCause]
+Stops = Literal["all", MessageKind]
+Source = Literal["link", "reply", "provider", "product", "import"]
 
 EXPLAINED: dict[Cause, str] = {
     "bounced": "Mail to this address has bounced for good.",
@@ -24,7 +33,10 @@ EXPLAINED: dict[Cause, str] = {
     "soft_bounces": "Mail to this address bounced three times in a week.",
     "by_hand": "Staff have put this recipient on the block list.",
     "unsubscribed": "This recipient has unsubscribed from the organisation's announcements.",
+    "by_product": "One of the organisation's products has opted this recipient out.",
 }
+OPTED_OUT = Stop("opted_out", "The person has opted out of these messages from the organisation.")
+BLOCKED_NUMBER = Stop("blocked", "The number is on the block list.")
 _NUMBER_FAULTS = {
     "not_a_number": "Give an e-mail address or a mobile number.",
     "needs_country": "No client has a country, so give the number with + and its country code.",
@@ -34,13 +46,15 @@ _NUMBER_FAULTS = {
 class Block(Base):
     __tablename__ = "blocks"
     __table_args__ = (
-        CheckConstraint("channel IN ('email', 'sms')", name="channel"),
+        CheckConstraint("channel IN ('email', 'sms', 'whatsapp')", name="channel"),
         CheckConstraint(
-            "(cause = 'unsubscribed' AND organisation_id IS NOT NULL) OR (organisation_id IS NULL"
+            "(organisation_id IS NOT NULL AND cause IN ('unsubscribed', 'by_product'))"
+            " OR (organisation_id IS NULL"
             " AND cause IN ('bounced', 'complained', 'soft_bounces', 'by_hand'))",
-            name="only_an_unsubscribe_names_an_organisation",
+            name="only_an_opt_out_names_an_organisation",
         ),
-        UniqueConstraint("address", "channel", "organisation_id"),
+        UniqueConstraint("address", "channel", "organisation_id", "stops", "cause"),
+        Index(None, "organisation_id", "id"),
         Index(
             "uq_blocks_for_everyone",
             *("address", "channel"),
@@ -55,16 +69,28 @@ class Block(Base):
     address: Mapped[str]  # or a number in E.164
     organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
     cause: Mapped[Cause]
+    stops: Mapped[Stops] = mapped_column(server_default="all")
+    source: Mapped[Source | None]  # of an opt-out
+    heard_at: Mapped[str | None]  # our number that the person's STOP came to
     detail: Mapped[str | None]  # what the provider said, or staff's note
     email: Mapped[str | None]  # a public ID and no foreign key: a block outlives its e-mail
     created_at: Mapped[datetime]
 
     organisation: Mapped[Organisation | None] = relationship(lazy="selectin")
 
+    @property
+    def kind(self) -> MessageKind | None:
+        return kind_stopped_by(self.stops)
+
+
+def kind_stopped_by(stops: Stops) -> MessageKind | None:
+    """As the API has it, where no kind means both."""
+    return None if stops == "all" else stops
+
 
 _AMONG = Prepared(
-    select(Block.address, Block.organisation_id, Block.cause).where(
-        Block.channel == bindparam("channel"), among(Block.address, "addresses")
+    select(Block.address, Block.organisation_id, Block.channel, Block.stops, Block.cause).where(
+        among(Block.address, "addresses")
     )
 )
 
@@ -73,17 +99,32 @@ class Blocked:
     """The entries for some recipients, read at once."""
 
     def __init__(self, channel: Channel, recipients: Collection[str]) -> None:
-        found = _AMONG.run({"channel": channel, "addresses": list(recipients)})
-        self._causes: dict[tuple[str, int | None], Cause] = {
-            (address, organisation_id): cause for address, organisation_id, cause in found
-        }
+        self._channel = channel
+        self._causes: dict[str, Cause] = {}
+        self._opt_outs: set[tuple[str, int, Stops]] = set()
+        for address, whose, on, stops, cause in _AMONG.run({"addresses": list(recipients)}):
+            if whose is None:  # a number that staff have blocked gets no WhatsApp message either
+                self._causes[address] = cause
+            elif on == channel:
+                self._opt_outs.add((address, whose, stops))
 
-    def cause(self, address: str, *, announcer_id: int | None = None) -> Cause | None:
-        """For an announcement, name the organisation that makes it."""
-        return self._causes.get((address, None)) or self._causes.get((address, announcer_id))
+    def cause(self, address: str) -> Cause | None:
+        """Of a block on everything, for every organisation."""
+        return self._causes.get(address)
 
-    def has_left(self, address: str, organisation_id: int) -> bool:
-        return (address, organisation_id) in self._causes
+    def has_opted_out(self, address: str, organisation_id: int, kind: MessageKind) -> bool:
+        return bool(self._opt_outs) and not self._opt_outs.isdisjoint(
+            [(address, organisation_id, "all"), (address, organisation_id, kind)]
+        )
+
+    def stop(self, address: str, organisation_id: int, kind: MessageKind | None) -> Stop | None:
+        """Why a message must not go. One with no kind, such as a sign-in code, passes opt-outs."""
+        is_mail = self._channel == "email"
+        if cause := self._causes.get(address):
+            return Stop(cause, EXPLAINED[cause]) if is_mail else BLOCKED_NUMBER
+        if kind and self.has_opted_out(address, organisation_id, kind):
+            return Stop("unsubscribed", EXPLAINED["unsubscribed"]) if is_mail else OPTED_OUT
+        return None
 
 
 def recipient_of(typed: str, countries: Collection[str] | None = None) -> tuple[Channel, str]:
@@ -110,14 +151,14 @@ def find(public_id: str) -> Block:
     raise NotFound("There is no such block. It may have been lifted.")
 
 
-def find_for(typed: str, organisation: Organisation | None = None) -> Block:
-    """The block on everything, or the unsubscribe from one organisation."""
-    channel, address = recipient_of(typed)
+def find_for(typed: str, organisation: Organisation | None = None) -> Sequence[Block]:
+    """The block on everything, or the opt-outs from one organisation."""
+    _, address = recipient_of(typed)
     query = select(Block).filter_by(
-        channel=channel, address=address, organisation_id=organisation and organisation.id
+        address=address, organisation_id=organisation and organisation.id
     )
-    if block := db.session.scalar(query):
-        return block
+    if found := db.session.scalars(query).all():
+        return found
     raise NotFound(f"There is no such block on {address}.")
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import CheckConstraint, ForeignKey, Index, func, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.blocklist.entries import Cause, Channel, fragment
+from nuntius.blocklist.entries import Cause, Channel, Source, Stops, fragment
 from nuntius.database import Base, Id, db
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
@@ -29,6 +29,9 @@ class HistoryLine(Base):
     address: Mapped[str]
     organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
     cause: Mapped[Cause | None]
+    stops: Mapped[Stops | None]
+    source: Mapped[Source | None]
+    heard_at: Mapped[str | None]
     reason: Mapped[str | None]  # for a lift
     detail: Mapped[str | None]
     email: Mapped[str | None]

@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TextIO
+from typing import TextIO, TypeVar, get_args
 
 from nuntius.blocklist import blocking, entries
 from nuntius.blocklist.blocking import Entry
-from nuntius.blocklist.entries import Cause
+from nuntius.blocklist.entries import Cause, OptOutCause, Source, Stops
 from nuntius.content import sheets
 from nuntius.content.sheets import BadSheet, Row, looks_like_a_contact
 from nuntius.content.tables import OVERFLOW, PERHAPS_NUMBERS, SURELY_NUMBERS, Table
@@ -20,7 +20,9 @@ from nuntius.identity import audit, organisations
 MOST_ROWS = 10_000
 AT_A_TIME = 500  # in one transaction, which holds up sending on SQLite while it runs
 
-COLUMNS = ("address", "channel", "cause", "organisation", "detail", "email", "created_at")
+COLUMNS = ("address", "channel", "cause", "organisation", "detail", "email", "created_at", "stops")
+ChoiceT = TypeVar("ChoiceT", bound=str)
+
 _PERHAPS_ADDRESSES = re.compile(r".*email.*|mail|address(es)?")
 _NOTES = ("detail", "note", "notes", "reason")
 _NOT_CONTACTS = ("cause", "organisation", "createdat", *_NOTES)
@@ -57,7 +59,7 @@ def rows() -> Iterator[tuple[str | None, ...]]:
         for block in page.data:
             owner = block.organisation.public_id if block.organisation else None
             cells = (block.address, block.channel, block.cause, owner, block.detail, block.email)
-            yield (*cells, block.created_at.isoformat(timespec="seconds"))
+            yield (*cells, block.created_at.isoformat(timespec="seconds"), block.stops)
         if page.next_cursor is None:
             return
         page = entries.search(cursor=page.next_cursor)
@@ -162,17 +164,26 @@ class _Reader:
     def _entry(self, cell: str, row: Row) -> Entry:
         said = dict(zip(self._table.keys, row.cells, strict=False))
         channel, address = entries.recipient_of(cell, self._countries)
-        cause, owner = _cause(said.get("cause") or "by_hand"), said.get("organisation")
-        if (cause == "unsubscribed") != bool(owner):
-            raise Invalid(("cause", "An unsubscribe names an organisation, and nothing else may."))
-        if channel == "sms" and cause != "by_hand":
-            raise Invalid(("cause", "A number can only be blocked by_hand."))
+        cause: Cause = _one_of("cause", said.get("cause") or "by_hand", get_args(Cause))
+        owner = said.get("organisation")
+        if (cause in get_args(OptOutCause)) != bool(owner):
+            raise Invalid(("cause", "An opt-out names an organisation, and nothing else may."))
         note = next((fit_to_keep(said[key]) for key in _NOTES if said.get(key)), None)
-        return Entry(channel, address, cause, organisations.find(owner).id if owner else None, note)
+        if not owner:
+            if channel == "sms" and cause != "by_hand":
+                raise Invalid(("cause", "A number can only be blocked by_hand."))
+            return Entry(channel, address, cause, None, note)
+        stops: Stops = "announcement"  # all that can be stopped of e-mail
+        if channel == "sms":
+            channel = _one_of("channel", said.get("channel") or "sms", ("sms", "whatsapp"))
+            stops = _one_of("stops", said.get("stops") or "all", get_args(Stops))
+        source: Source = "product" if cause == "by_product" else "import"
+        owner_id = organisations.find(owner).id
+        return Entry(channel, address, cause, owner_id, note, stops=stops, source=source)
 
 
-def _cause(typed: str) -> Cause:
-    for cause in entries.EXPLAINED:
-        if cause == typed.lower().replace(" ", "_"):
-            return cause
-    raise Invalid(("cause", f"The cause must be one of: {', '.join(entries.EXPLAINED)}."))
+def _one_of(column: str, typed: str, choices: Sequence[ChoiceT]) -> ChoiceT:
+    for choice in choices:
+        if choice == typed.lower().replace(" ", "_"):
+            return choice
+    raise Invalid((column, f"The {column} must be one of: {', '.join(choices)}."))

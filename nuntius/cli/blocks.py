@@ -25,7 +25,7 @@ block = click.Group("block", help="The addresses and numbers that are not writte
 
 def _block_shown(record: entries.Block | history.HistoryLine, *more: str) -> Record:
     client = {"client": record.organisation and record.organisation.public_id}
-    return fields(record, "address", "channel", "cause", *more, "detail", "email") | client
+    return fields(record, "address", "channel", "cause", "stops", *more, "detail", "email") | client
 
 
 @block.command("add")
@@ -44,8 +44,9 @@ def add_block(address: str, note: str | None) -> Answer:
 @client_option
 @in_app
 def lift_block(address: str, reason: str, note: str | None, client: str | None) -> Answer:
-    """Lift a block or, with --client, an unsubscribe."""
-    blocking.lift(entries.find_for(address, client_named(client)).public_id, reason, note, actor())
+    """Lift a block or, with --client, every opt-out from that client."""
+    for public_id in [each.public_id for each in entries.find_for(address, client_named(client))]:
+        blocking.lift(public_id, reason, note, actor())
     return "Lifted."
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from nuntius.client.connection import Routes, at
 from nuntius.client.records import OneOf, Pages, Record
-from nuntius.client.texts import Text, TextState, Values
+from nuntius.client.texts import Kind, Text, TextState, Values
 
 
 class BatchRecipient(TypedDict):
@@ -40,11 +40,15 @@ class Batch(Record):
     pause_reason: str | None = None
     created_at: datetime
     send_at: datetime
+    leaves_at: datetime | None = None
+    kind: OneOf[Kind] = "transactional"
 
 
 class DryRun(Record):
     count: int
     duplicates: int
+    opted_out: int = 0
+    leaves_at: datetime | None = None
     segments: int
     cost: int
     from_allowance: int
@@ -65,11 +69,14 @@ class Batches(Routes):
         text: str | None = None,
         title: str | None = None,
         send_at: datetime | None = None,
+        kind: Kind | None = None,
+        urgent: bool = False,
         idempotency_key: str | None = None,
     ) -> Batch:
         """To as many as 10,000 people: all of them, or none."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        body = {"recipients": _listed(recipients), **wording, "send_at": send_at}
+        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        body = {"recipients": _listed(recipients), **wording, **sending}
         return Batch.model_validate(self._connection.send("notify/batch", body, idempotency_key))
 
     def dry_run(
@@ -81,10 +88,13 @@ class Batches(Routes):
         text: str | None = None,
         title: str | None = None,
         send_at: datetime | None = None,
+        kind: Kind | None = None,
+        urgent: bool = False,
     ) -> DryRun:
         """What `send` would cost, given the same. Nothing is kept."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        body = {"recipients": _listed(recipients), **wording, "send_at": send_at, "dry_run": True}
+        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        body = {"recipients": _listed(recipients), **wording, **sending, "dry_run": True}
         return DryRun.model_validate(self._connection.call("POST", "notify/batch", body=body))
 
     def get(self, public_id: str) -> Batch:

@@ -16,6 +16,7 @@ from nuntius.client.connection import Connection
 from nuntius.client.emails import Emails
 from nuntius.client.notices import Notice, PersonT, address
 from nuntius.client.notifications import Notification, Notifications
+from nuntius.client.opt_outs import OptOuts
 from nuntius.client.people import Inbox, People
 from nuntius.client.settings import Channels, DefaultRules, Rules, Wordings
 from nuntius.client.texts import Texts
@@ -67,6 +68,7 @@ class Client:
         self.emails = Emails(connection)
         self.inbox = Inbox(connection)
         self.notifications = Notifications(connection)
+        self.opt_outs = OptOuts(connection)
         self.organisations = Organisations(connection)
         self.people = People(connection)
         self.rules = Rules(connection)

@@ -8,6 +8,7 @@ from nuntius.client.connection import Routes, at
 from nuntius.client.records import OneOf, Pages, Record
 
 TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
+Kind = Literal["transactional", "announcement"]
 Values = Mapping[str, str | int | float]
 
 
@@ -25,6 +26,8 @@ class Text(Record):
     reference: str | None
     created_at: datetime
     send_at: datetime
+    leaves_at: datetime | None = None
+    kind: OneOf[Kind] = "transactional"
 
 
 class Quote(Record):
@@ -55,12 +58,15 @@ class Texts(Routes):
         text: str | None = None,
         title: str | None = None,
         send_at: datetime | None = None,
+        kind: Kind | None = None,
+        urgent: bool = False,
         reference: str | None = None,
         idempotency_key: str | None = None,
     ) -> Text:
         """Give `template` with `values`, or `text` with `title`."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        body = {"to": to, **wording, "send_at": send_at, "reference": reference}
+        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        body = {"to": to, **wording, **sending, "reference": reference}
         return Text.model_validate(self._connection.send("notify/sms", body, idempotency_key))
 
     def get(self, public_id: str) -> Text:
@@ -91,11 +97,14 @@ class Texts(Routes):
         text: str | None = None,
         title: str | None = None,
         send_at: datetime | None = None,
+        kind: Kind | None = None,
+        urgent: bool = False,
         reference: str | None = None,
     ) -> Quote:
         """What `send` would take, given the same. Nothing is kept."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        body = {"to": to, **wording, "send_at": send_at, "reference": reference}
+        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        body = {"to": to, **wording, **sending, "reference": reference}
         return Quote.model_validate(self._connection.call("POST", "notify/quote", body=body))
 
     def templates(self, *, cursor: str | None = None) -> Pages[Template]:

@@ -37,6 +37,9 @@ WORDS = {
         "Texts", "Fall back on the company’s name", "While a client has no sender name registered."
     ),
     "notify.short_links": Words("Texts", "Shorten links", "A shorter text can cost less."),
+    "notify.quiet_hours": Words(
+        "Texts", "Quiet hours", "Such as 21:00-07:00. Texts and WhatsApp messages wait for the end."
+    ),
     "notify.strict_numbers": Words(
         "Texts", "Take only international numbers", "Written bare, such as +233244123456."
     ),

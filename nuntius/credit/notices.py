@@ -41,7 +41,7 @@ class WaitingNotice(Base):
 
 def raise_notice(organisation_id: int, notice: Notice, credit: int, mark: int) -> None:
     data = {"credit": credit, "low_mark": mark}
-    events.tell_products(events.Event(_EVENTS[notice], organisation_id, data))
+    events.tell_products([events.Event(_EVENTS[notice], organisation_id, data)])
     public_id, now = new_id("ntc"), clock.now()
     about = {"public_id": public_id, "organisation_id": organisation_id, "notice": notice}
     insert_many(WaitingNotice, [{**about, **data, "raised_at": now}])

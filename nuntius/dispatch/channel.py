@@ -9,7 +9,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.retries import RetryPolicy
 from nuntius.outbox.lines import Line
-from nuntius.outbox.tasks import Claim
+from nuntius.outbox.tasks import Claim, Hold
 from nuntius.providers.contract import Answer, Session
 
 MessageT = TypeVar("MessageT")  # as the channel's drivers take it
@@ -98,7 +98,7 @@ class Channel(ABC, Generic[MessageT]):
     @abstractmethod
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[MessageT] | Stop | Wait | Move]:
+    ) -> Mapping[str, Go[MessageT] | Stop | Wait | Hold | Move]:
         """A verdict, by subject, for each message that is still queued."""
 
     @abstractmethod

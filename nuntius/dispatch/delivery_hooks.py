@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, Protocol, Self
 
 from nuntius.dispatch.channel import Stop
 from nuntius.outbox import tasks
-from nuntius.outbox.tasks import Claim, NewTask
+from nuntius.outbox.tasks import Claim, Hold, NewTask
 from nuntius.providers.contract import Answer, Fault
 
 NEWS_LANE = "legs"
@@ -49,8 +49,8 @@ class Tried(NamedTuple):
 
 
 class DeliveryHooks(Protocol):
-    def stops(self, addresses: Mapping[int, str]) -> Mapping[int, Stop]:
-        """Of these deliveries, each about to go to that address, those that must not."""
+    def check(self, addresses: Mapping[int, str]) -> Mapping[int, Stop | Hold]:
+        """Of these deliveries, each about to go to that address, those that must not go now."""
 
     def note(self, tried: Sequence[Tried]) -> None:
         """Log the attempts that have just been answered."""

@@ -35,7 +35,7 @@ from nuntius.dispatch.sessions import SessionKeeper
 from nuntius.outbox import set_aside, tasks
 from nuntius.outbox.lanes import Call, Claimer, Lane, Turn
 from nuntius.outbox.lines import URGENT, Line
-from nuntius.outbox.tasks import Claim
+from nuntius.outbox.tasks import Claim, Hold
 from nuntius.providers.contract import Answer, NoAnswer, Unreachable
 
 MOST_IN_A_TURN = 500  # messages, so that no code waits long for the next turn
@@ -242,6 +242,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                     decided.stop(claim, verdict)
                 elif isinstance(verdict, Move):
                     decided.move(claim, verdict)
+                elif isinstance(verdict, Hold):
+                    tasks.hold(claim, verdict)
                 elif (wait := self._wait_for(claim, verdict, account)) is not None:
                     tasks.release(claim, wait, None, tried=False)
                 else:

@@ -15,8 +15,9 @@ from sqlalchemy import bindparam, delete, insert, select
 from nuntius.content import fragments
 from nuntius.content.fragments import Format
 from nuntius.database import Prepared, among, bindparams, run
+from nuntius.fields import MessageKind
 from nuntius.mail import rendering
-from nuntius.mail.emails import Body, Email, Kind
+from nuntius.mail.emails import Body, Email
 from nuntius.mail.rendering import Rendered
 from nuntius.vault import vault
 
@@ -97,7 +98,7 @@ class Words:
     body: tuple[str, Format, str] | None  # a shared one's wording, format and values
     from_name: str
     subject: str
-    kind: Kind
+    kind: MessageKind
     html: str
     text: str
     filling: str | None

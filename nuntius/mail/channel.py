@@ -15,6 +15,7 @@ from nuntius.dispatch import accounts, logged, retries
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
+from nuntius.fields import MessageKind
 from nuntius.identity.products import Product
 from nuntius.mail import bodies, drivers, rendering, routes, states
 from nuntius.mail.bodies import Secrets, Words
@@ -23,7 +24,7 @@ from nuntius.mail.routes import Routes
 from nuntius.mail.states import Change
 from nuntius.mail.unsubscribing import Links
 from nuntius.outbox.lines import Line
-from nuntius.outbox.tasks import Claim
+from nuntius.outbox.tasks import Claim, Hold
 from nuntius.providers.mail.contract import Letter
 from nuntius.providers.mail.log import Logged
 from nuntius.providers.mail.registry import DRIVERS
@@ -101,21 +102,22 @@ class MailChannel(Channel[Letter]):
 
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[Letter] | Stop]:
+    ) -> Mapping[str, Go[Letter] | Stop | Hold]:
         found = map(_Queued._make, _QUEUED.run({"recipients": [claim.subject for claim in claims]}))
         queued = {each.public_id: each for each in found}
         words = bodies.words_of({each.email_id for each in queued.values()})
         blocked = Blocked("email", [each.address for each in queued.values()])
-        stops = self._hooks.stops({it.leg_of: it.address for it in queued.values() if it.leg_of})
+        stops = self._hooks.check({it.leg_of: it.address for it in queued.values() if it.leg_of})
         links_are_dead = not config().has_public_address and drivers.is_remote(account)
 
-        def verdict(claim: Claim, to: _Queued) -> Go[Letter] | Stop:
+        def verdict(claim: Claim, to: _Queued) -> Go[Letter] | Stop | Hold:
             if not to.address:
                 return ERASED
             if to.leg_of and to.leg_of in stops:
                 return stops[to.leg_of]
-            if cause := blocked.cause(to.address, announcer_id=to.announcer_id):
-                return Stop(cause, EXPLAINED[cause])
+            kind: MessageKind | None = "announcement" if to.announcer_id else None
+            if stop := blocked.stop(to.address, claim.line.organisation_id, kind):
+                return stop
             if not (account.from_address or to.from_address):
                 return NO_SENDER
             if to.announcer_id and links_are_dead:

@@ -13,12 +13,12 @@ from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.dispatch.logged import LOGGED
 from nuntius.errors import NotFound
+from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
 
-Kind = Literal["transactional", "announcement"]
 State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
 Status = Literal["queued", "sent", "partly_sent", "failed"]
 REACHED: set[State] = {"sent", "bounced", "complained"}
@@ -55,7 +55,7 @@ class Email(Base):
     organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
     server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
     product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
-    kind: Mapped[Kind]
+    kind: Mapped[MessageKind]
     reference: Mapped[str | None]
     correlation_id: Mapped[str | None]
     leg_of: Mapped[int | None]  # a notification's delivery

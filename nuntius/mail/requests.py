@@ -6,8 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, ValidationError
 
 from nuntius.content.addresses import Address
-from nuntius.fields import Input, Line, Reference
-from nuntius.mail.emails import Kind
+from nuntius.fields import Input, Line, MessageKind, Reference
 
 _LINE_BREAK_OR_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -76,7 +75,7 @@ class EmailRequest(Input):
         min_length=1, max_length=50, description="Each address gets one message of its own."
     )
     subject: Subject
-    kind: Kind = Field(description="An announcement can be unsubscribed from.")
+    kind: MessageKind = Field(description="An announcement can be unsubscribed from.")
     body: Body = Field(
         description="A paragraph a line, with Markdown's bold, italic, code and links."
     )

@@ -13,7 +13,7 @@ from pydantic import HttpUrl
 from sqlalchemy import select
 
 from nuntius import rate_limits, retired_keys
-from nuntius.blocklist import blocking
+from nuntius.blocklist import opt_outs
 from nuntius.blocklist.entries import Blocked
 from nuntius.config import config
 from nuntius.database import db
@@ -67,7 +67,8 @@ def count_request(reader: Reader, *, acts: bool) -> None:
 
 
 def is_unsubscribed(reader: Reader) -> bool:
-    return Blocked("email", [reader.address]).has_left(reader.address, reader.organisation.id)
+    found = opt_outs.at(reader.organisation.id, reader.address)
+    return any(each.cause == "unsubscribed" for each in found)
 
 
 def is_blocked(reader: Reader) -> bool:
@@ -77,8 +78,10 @@ def is_blocked(reader: Reader) -> bool:
 
 def unsubscribe(reader: Reader) -> None:
     email = db.session.scalar(select(Email.public_id).filter_by(id=reader.email_id))
-    blocking.unsubscribe(reader.address, reader.organisation.id, email)
+    opt_outs.add_own(
+        reader.organisation.id, "email", reader.address, "announcement", "link", email=email
+    )
 
 
 def resubscribe(reader: Reader) -> None:
-    blocking.resubscribe(reader.address, reader.organisation.id)
+    opt_outs.undo_own(reader.organisation.id, "email", reader.address)

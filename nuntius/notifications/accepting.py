@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
+from nuntius.blocklist import preference_links
 from nuntius.callers import Acting, Client
 from nuntius.content import segments
 from nuntius.content.wording import Finished, Wording
@@ -67,6 +68,7 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
         reference=request.reference,
         correlation_id=request.correlation_id,
         secret_names=request.secret,
+        is_urgent=request.urgent,
     )
     rehearsal = _Rehearsal(acting.client, order)
     rehearsal.check()
@@ -159,13 +161,14 @@ class _Rehearsal:
         self._too_long = lru_cache(maxsize=32)(self._why_too_long)  # many get the same text
         self._in_each_item = _length_as_json(order.content.get("inbox", order.values))
         self._for_inboxes = 0
+        self._link = {preference_links.TOKEN: preference_links.example()}
 
     def check(self) -> None:
         for told in self._order.to:
             name, locale = self._known.get(told.own_id or "", (None, None))
             name, locale = told.details["name"] or name, told.details["locale"] or locale
             given = {**self._order.values, **told.values}
-            values = known_values(self._client.name, name) | given
+            values = known_values(self._client.name, name) | self._link | given
             for channel in self._channels(told):
                 if not why_bad(told.details["bad_contacts"], channel):
                     self._check_one(told, channel, values, locale)

@@ -15,7 +15,7 @@ from nuntius.notifications.last_checks import Due, ended
 from nuntius.notifications.states import Change
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
-from nuntius.outbox.tasks import Claim, NewTask
+from nuntius.outbox.tasks import Claim, Hold, NewTask
 from nuntius.providers import http
 from nuntius.providers.channels.contract import ChannelDriver, Note
 from nuntius.providers.contract import Answer, NoAnswer
@@ -39,6 +39,7 @@ def begin(due: Due, _: Note) -> Change:
         Line(*occasion.owner, BULK if occasion.is_crowd else SINGLE),
         expires_at=clock.now() + LONGEST_WAIT,
         correlation_id=occasion.correlation_id,
+        hold=due.hold(),
     )
     tasks.add(task)
     return Change(due.row.id, "queued")
@@ -70,9 +71,11 @@ class DrivenChannel(Channel[Note]):
 
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[Note] | Stop]:
-        dues = last_checks.load([int(claim.subject) for claim in claims])
-        return {str(due.row.id): _verdict(due) for due in dues if due.row.state == "queued"}
+    ) -> Mapping[str, Go[Note] | Stop | Hold]:
+        loaded = last_checks.load([int(claim.subject) for claim in claims])
+        dues = [due for due in loaded if due.row.state == "queued"]
+        stops = last_checks.on_the_block_list(dues)
+        return {str(due.row.id): stops.get(due.row.id) or _verdict(due) for due in dues}
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         states.note_attempts(
@@ -91,10 +94,12 @@ class DrivenChannel(Channel[Note]):
         return not credentials.missing(own_accounts.fields_of(channel), {})
 
 
-def _verdict(due: Due) -> Go[Note] | Stop:
+def _verdict(due: Due) -> Go[Note] | Stop | Hold:
     note = due.note()
     if isinstance(note, Stop):
         return note
+    if hold := due.hold():
+        return hold
     secrets = tuple(due.secrets_in(note).values())
     return Go(lambda: note, secrets, delivery_id=due.row.id, recipient=note.to)
 

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, false, select
 from structlog.contextvars import bound_contextvars
 
 from nuntius import clock
+from nuntius.blocklist.entries import OPTED_OUT
 from nuntius.database import OUTAGES, Prepared, run
 from nuntius.database.transactions import savepoint
 from nuntius.dispatch import routing
@@ -104,7 +105,11 @@ def _next_of(claims: Sequence[Claim]) -> set[int]:
 
 def _begin_in_lock_order(dues: Sequence[Due]) -> list[Change]:
     """Balances, notifications, then inboxes. Deleting a person may cancel an item until then."""
-    changes = _begin_all([due for due in dues if due.row.channel != "inbox"])
+    # An opt-out is known now, so no text is paid for and held only to fail as it leaves.
+    stops = last_checks.on_the_block_list([due for due in dues if due.row.channel != "email"])
+    changes = [ended(id_, *stop) for id_, stop in stops.items() if stop == OPTED_OUT]
+    dues = [due for due in dues if stops.get(due.row.id) != OPTED_OUT]
+    changes += _begin_all([due for due in dues if due.row.channel != "inbox"])
     if items := [due for due in dues if due.row.channel == "inbox"]:
         wanted = states.still_queued([due.row.id for due in dues])
         changes += _begin_all([due for due in items if due.row.id in wanted])

@@ -7,20 +7,25 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy import and_, func, select
 from sqlalchemy.exc import DBAPIError
 
-from nuntius import callers
+from nuntius import callers, clock, settings
+from nuntius.blocklist import entries, preference_links
+from nuntius.blocklist.entries import OPTED_OUT, Blocked
 from nuntius.callers import Acting
+from nuntius.content import quiet_hours
+from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import Prepared, among
+from nuntius.dispatch import quiet
 from nuntius.dispatch.channel import Stop
 from nuntius.dispatch.delivery_hooks import ERASED, Tried
+from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.logs import log
 from nuntius.mail.bodies import SharedBody
-from nuntius.mail.emails import Kind
 from nuntius.notifications import (
     channels,
     own_accounts,
@@ -48,7 +53,9 @@ from nuntius.notifications.states import Change
 from nuntius.notifications.templates import Wordings
 from nuntius.notifications.topics import WhyOutdated
 from nuntius.notifications.values import Reader
+from nuntius.outbox.tasks import Hold
 from nuntius.providers.channels.contract import Note, Words
+from nuntius.settings import Settings
 from nuntius.vault import Unreadable, vault
 
 OUTDATED = "outdated"
@@ -69,7 +76,10 @@ _CONTACTS = {
     "phone": "phone number",
     "slack": "Slack address",
 }
-_BY_CHOICE = (switches.CHANNEL_OFF.reason, switches.RULE_OFF.reason, MUTED.reason, "unsubscribed")
+_BY_CHOICE = (
+    *(switches.CHANNEL_OFF.reason, switches.RULE_OFF.reason),
+    *(MUTED.reason, OPTED_OUT.reason, "unsubscribed"),
+)
 _ENDS: dict[str | None, State] = {
     **dict.fromkeys((*_BY_CHOICE, _NO_CONTACT), "skipped"),
     **dict.fromkeys((OUTDATED, "cancelled"), "cancelled"),
@@ -101,6 +111,10 @@ class Sender:
         return callers.acting_later(self._server_id, self.owner.organisation_id)
 
     @cached_property
+    def settings(self) -> Settings:
+        return settings.current(self.owner.organisation_id)
+
+    @cached_property
     def wordings(self) -> Wordings:
         return Wordings(self.owner, self._event)
 
@@ -115,10 +129,12 @@ class Occasion:
 
     public_id: str
     event: str
-    kind: Kind
+    kind: MessageKind
     reference: str | None
     correlation_id: str
     is_crowd: bool
+    is_urgent: bool
+    quiet_hours: QuietHours | None
     shared_values: Mapping[str, Any]
     secret_names: Collection[str]
     sealed_values: str | None
@@ -213,8 +229,16 @@ class Due:
             return SECRET_LOST
         return address or Stop(_NO_CONTACT, f"The person has no {_CONTACTS[channel.contact]}.")
 
+    def hold(self) -> Hold | None:
+        """If it must not go just now, in the person's own zone."""
+        occasion = self.occasion
+        if occasion.is_urgent or self.row.channel not in quiet.CHANNELS:
+            return None
+        in_force, zone = occasion.sender.settings, self.reader.timezone
+        return quiet.hold_at(clock.now(), in_force, zone, otherwise=occasion.quiet_hours)
+
     def note(self) -> Note | Stop:
-        """What goes and where, or why nothing does."""
+        """What goes and where, or why nothing does. It keeps any link, so needs a transaction."""
         to = self.address()
         if isinstance(to, Stop):
             return to
@@ -229,6 +253,8 @@ class Due:
             return NO_WORDING
         said = said or Words()
         values = known_values(occasion.sender.acting.client.name, row.name) | self.given_values
+        if preference_links.TOKEN in said.tokens and preference_links.TOKEN not in values:
+            values[preference_links.TOKEN] = self._preferences_url()
         secrets = self._secrets_for(said)
         if isinstance(secrets, Stop):
             return secrets
@@ -241,6 +267,13 @@ class Due:
 
     def secrets_in(self, note: Note) -> dict[str, str]:
         return {it: text for it, text in note.values.items() if it in self.occasion.secret_names}
+
+    def _preferences_url(self) -> str:
+        row, owner = self.row, self.occasion.owner
+        whose = (owner.organisation_id, owner.product_id or None)
+        holder = preference_links.Holder(*whose, row.own_id, row.phone, row.email, row.locale)
+        preference_links.keep([holder])
+        return holder.url
 
     def _secrets_for(self, said: Words) -> dict[str, Any] | Stop:
         """An inbox item is kept for good and read through the API, so it gets only the blanks."""
@@ -305,10 +338,12 @@ class _Kept(NamedTuple):
     product_id: int
     server_id: int
     event: str
-    kind: Kind
+    kind: MessageKind
     reference: str | None
     correlation_id: str
     people: int
+    is_urgent: bool
+    quiet_hours: str | None
     topic: str
     about_id: str
     fingerprint: str | None  # without one, the two above may be None as well
@@ -338,6 +373,8 @@ def _occasions(notification_ids: Collection[int]) -> dict[int, Occasion]:
         it.id: Occasion(
             *(it.public_id, it.event, it.kind, it.reference, it.correlation_id),
             is_crowd=it.people > LARGEST_FEW,
+            is_urgent=it.is_urgent,
+            quiet_hours=quiet_hours.read(it.quiet_hours) if it.quiet_hours else None,
             shared_values=it.shared_values,
             secret_names=it.secret_names or (),
             sealed_values=it.sealed_values,
@@ -370,17 +407,32 @@ def _outdated_among(kept: Sequence[_Kept]) -> dict[int, Stop]:
     return outdated
 
 
+def on_the_block_list(dues: Sequence[Due]) -> dict[int, Stop]:
+    """By delivery, those whose person is blocked or has opted out."""
+    stops = {}
+    for channel in get_args(entries.Channel):
+        found = ((due, due.address()) for due in dues if due.row.channel == channel)
+        if addressed := [(due, address) for due, address in found if isinstance(address, str)]:
+            blocked = Blocked(channel, {address for _, address in addressed})
+            for due, address in addressed:
+                occasion = due.occasion
+                if stop := blocked.stop(address, occasion.owner.organisation_id, occasion.kind):
+                    stops[due.row.id] = stop
+    return stops
+
+
 class NotificationHooks:
     """What the lanes of texts and e-mails ask."""
 
-    def stops(self, addresses: Mapping[int, str]) -> Mapping[int, Stop]:
-        now: dict[int, str | Stop] = dict.fromkeys(addresses, PURGED)
-        now |= {due.row.id: due.address() for due in load(addresses)}
-        return {
-            id_: address if isinstance(address, Stop) else ADDRESS_CHANGED
-            for id_, address in now.items()
-            if address != addresses[id_]
-        }
+    def check(self, addresses: Mapping[int, str]) -> Mapping[int, Stop | Hold]:
+        verdicts: dict[int, Stop | Hold | None] = dict.fromkeys(addresses, PURGED)
+        for due in load(addresses):
+            if isinstance(address := due.address(), Stop):
+                verdicts[due.row.id] = address
+            else:
+                is_same = address == addresses[due.row.id]
+                verdicts[due.row.id] = due.hold() if is_same else ADDRESS_CHANGED
+        return {id_: verdict for id_, verdict in verdicts.items() if verdict}
 
     def note(self, tried: Sequence[Tried]) -> None:
         states.note_attempts(tried)

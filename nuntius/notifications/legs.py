@@ -39,13 +39,14 @@ def begin_text(due: Due, note: Note) -> Change:
     # Permission for these words was asked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     try:
-        about = {"title": note.event, "reference": occasion.reference}
+        about = {"title": note.event, "reference": occasion.reference, "kind": occasion.kind}
         request = checked(TextRequest, to=note.to, text=words.blanked, **about)
         draft = sms.draft(allowed, request, finished=words)
     except Invalid as error:
         place, sentence = error.problems[0]
         return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
-    text = sms.accept(acting, replace(draft, leg=DeliveryRef(due.row.id, occasion.is_crowd)))
+    leg = DeliveryRef(due.row.id, occasion.is_crowd)
+    text = sms.accept(acting, replace(draft, hold=due.hold(), leg=leg))
     return Change(due.row.id, text["state"], text["reason"], text["detail"], text["public_id"])
 
 

@@ -12,7 +12,7 @@ from nuntius.dispatch import accounts, credentials
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.credentials import Values
 from nuntius.errors import Invalid
-from nuntius.fields import Input, Words, checked
+from nuntius.fields import Input, NumbersAsText, Words, checked
 from nuntius.identity import audit
 from nuntius.mail import drivers, routes
 from nuntius.mail import own_accounts as smtp
@@ -23,7 +23,6 @@ from nuntius.providers import contract, deadline
 from nuntius.providers.channels.contract import ChannelDriver
 from nuntius.providers.mail.contract import Tested
 from nuntius.providers.settings import fields_in
-from nuntius.sms.requests import NumbersAsText
 
 _FROM = contract.Field("from_address", required=True, secret=False)
 IN_FLIGHT = 8

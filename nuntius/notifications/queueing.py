@@ -13,12 +13,13 @@ from sqlalchemy import select
 
 from nuntius import clock, logs
 from nuntius.callers import Acting, Client
+from nuntius.content.quiet_hours import QuietHours
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, among, db, insert_many, transaction
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Problems
+from nuntius.fields import MessageKind
 from nuntius.ids import new_id
-from nuntius.mail.emails import Kind
 from nuntius.notifications import rules, states, switches
 from nuntius.notifications.contacts import Contacts, why_bad
 from nuntius.notifications.owners import Owner
@@ -55,13 +56,15 @@ class Order:
     to: Sequence[Told]  # each with a position of its own
     values: Mapping[str, Any] = field(default_factory=dict)
     via: Sequence[str] | None = None  # None: as the organisation's rules decide
-    kind: Kind = "transactional"
+    kind: MessageKind = "transactional"
     content: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     about: About | None = None
     reference: str | None = None
     correlation_id: str | None = None
     secret_names: Sequence[str] = ()  # `secret_values.sealed` takes these out of the values
     sealed_values: str | None = None
+    is_urgent: bool = False  # no quiet hours hold it
+    quiet_hours: QuietHours | None = None  # its own, which it keeps where none are set
 
 
 def checked_recipients(client: Client, by_place: Mapping[str, NotificationRecipient]) -> list[Told]:
@@ -121,6 +124,8 @@ def _notification(acting: Acting, order: Order) -> dict[str, Any]:
         "server_id": acting.caller.server_id,
         "event": order.event,
         "kind": order.kind,
+        "is_urgent": order.is_urgent,
+        "quiet_hours": order.quiet_hours and str(order.quiet_hours),
         "reference": order.reference,
         "correlation_id": order.correlation_id or logs.correlation_id() or new_id("req"),
         "topic": topic,

@@ -15,6 +15,7 @@ from sqlalchemy import (
     PrimaryKeyConstraint,
     UniqueConstraint,
     case,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -22,8 +23,8 @@ from nuntius.database import Base, Id
 from nuntius.database.schema import only_where
 from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.dispatch.logged import LOGGED
+from nuntius.fields import MessageKind
 from nuntius.identity.servers import Server
-from nuntius.mail.emails import Kind
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned
 from nuntius.notifications.requests import Audience
@@ -60,7 +61,9 @@ class Notification(Owned, Base):
     public_id: Mapped[str] = mapped_column(unique=True)
     server_id: Mapped[int] = mapped_column(ForeignKey(Server.id))
     event: Mapped[str]
-    kind: Mapped[Kind]
+    kind: Mapped[MessageKind]
+    is_urgent: Mapped[bool] = mapped_column(server_default=false())
+    quiet_hours: Mapped[str | None]  # its own, which it keeps where none are set
     reference: Mapped[str | None]
     correlation_id: Mapped[str] = mapped_column(index=True)
     topic: Mapped[str | None]

@@ -16,12 +16,20 @@ from pydantic import (
 from nuntius.content.addresses import Address
 from nuntius.content.locales import Tag
 from nuntius.errors import Invalid
-from nuntius.fields import Code, Input, Line, Reference, TimeZone, checked
-from nuntius.mail.emails import Kind
+from nuntius.fields import (
+    Code,
+    Input,
+    Line,
+    MessageKind,
+    NumbersAsText,
+    Reference,
+    TimeZone,
+    checked,
+)
 from nuntius.mail.requests import Body, Subject
 from nuntius.notifications import channels
 from nuntius.notifications.values import JsonObject, Values, within_limits
-from nuntius.sms.requests import MOST_RECIPIENTS, NumbersAsText, OwnReference, PhoneNumber
+from nuntius.sms.requests import MOST_RECIPIENTS, OwnReference, PhoneNumber
 
 Audience = Literal["customer", "internal"]
 
@@ -143,7 +151,8 @@ class NotificationRequest(Input):
         max_length=100,
         description="The names of values that only the recipient may see, such as a PIN.",
     )
-    kind: Kind | None = Field(None, description="Required with e-mail.")
+    kind: MessageKind | None = Field(None, description="Required with e-mail.")
+    urgent: bool = Field(False, description="It does not wait for quiet hours to end.")
     content: dict[str, Content] = Field(
         default_factory=dict,
         max_length=20,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from nuntius.blocklist.entries import Blocked
 from nuntius.callers import client_of
 from nuntius.database import run, transaction
 from nuntius.dispatch.channel import Stop
@@ -18,7 +17,6 @@ from nuntius.notifications.records import Delivery, Notification
 from nuntius.sms import second_tries
 
 _NOTHING_FAILED = "None of its deliveries has failed, so there is nothing to retry."
-_BLOCKED = "The number or address is on the block list."
 
 
 @dataclass(frozen=True)
@@ -38,21 +36,17 @@ def foresee(notification: Notification) -> Retry:
     failed, resent = _failed(notification)
     if why := _why_not_at_all(notification):
         return Retry([], {why: len(failed) + resent})
-    dues = [(due.row, due.address()) for due in last_checks.load(failed)]
-    addresses = {address for _, address in dues if isinstance(address, str)}
-    blocked = {"sms": Blocked("sms", addresses), "email": Blocked("email", addresses)}
-    announcer_id = notification.organisation_id if notification.kind == "announcement" else None
+    dues = last_checks.load(failed)
+    listed = last_checks.on_the_block_list(dues)
     going, left_out = [], +Counter({second_tries.SENT_AGAIN.detail: resent})
-    for row, address in dues:
-        if isinstance(address, Stop):
+    for due in dues:
+        if isinstance(address := due.address(), Stop):
             opening = "It is out of date. " if address.reason == OUTDATED else ""
             left_out[f"{opening}{address.detail}"] += 1
-        elif row.channel in blocked and blocked[row.channel].cause(
-            address, announcer_id=announcer_id
-        ):
-            left_out[_BLOCKED] += 1
+        elif due.row.id in listed:
+            left_out[listed[due.row.id].detail] += 1
         else:
-            going.append(row.id)
+            going.append(due.row.id)
     return Retry(going, left_out)
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from flask import Flask
 
 from nuntius.database import copies
+from nuntius.dispatch import quiet
 from nuntius.dispatch.sessions import close_those_adrift
 from nuntius.operations import check, clock_skew
 from nuntius.operations.lanes import KINDS
@@ -18,6 +19,7 @@ from nuntius.sms import sessions
 TIMED = [
     Timed(HEARTBEAT, HEARTBEAT_EVERY, check.end_overdue),
     Timed("clock_skew", timedelta(seconds=5), clock_skew.pull_back),
+    Timed("quiet_hours", timedelta(seconds=30), quiet.follow_the_setting),
     Timed("check", timedelta(minutes=10), check.check),
     Timed("purge", timedelta(days=1), purging.purge),
     *reporting.TIMED,

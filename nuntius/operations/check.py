@@ -1,6 +1,6 @@
 """The periodic check. Every part is safe to run at any time, beside anything else."""
 
-from nuntius.dispatch import overdue
+from nuntius.dispatch import overdue, quiet
 from nuntius.operations import lanes
 from nuntius.outbox import scheduler
 from nuntius.payments import following
@@ -15,6 +15,7 @@ from nuntius.sms.trials import following as trials
 def check() -> dict[str, int]:
     """Returns how many messages, payments or reminders each part touched."""
     scheduler.recover_abandoned(lanes.KINDS)
+    quiet.follow_the_setting()
     done = {
         "reminders": reminders.queue_due(),
         "ended": end_overdue(),

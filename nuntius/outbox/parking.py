@@ -20,7 +20,7 @@ IS_PARKED = Task.run_at == NEVER
 
 def park(lane: str, group_id: int) -> None:
     parked = {"run_at": NEVER, "timed_at": None, "dormant_since": clock.now(), "expires_at": None}
-    run(_update(lane, group_id, ~IS_PARKED).values(parked))
+    run(_update(lane, group_id, ~IS_PARKED).values(parked | tasks.NOT_HELD))
 
 
 def let_go(lane: str, group_id: int, run_at: datetime, *, expires_at: datetime) -> None:

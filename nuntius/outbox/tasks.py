@@ -1,6 +1,6 @@
 """Outbox rows. A row exists from the moment work is accepted until its outcome is recorded."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -54,6 +54,7 @@ class Task(Base):
         Index("ix_outbox_dormant", "run_at", **only_where("dormant_since IS NOT NULL")),
         Index("ix_outbox_claimed", "claimed_for", **only_where("claim_token IS NOT NULL")),
         Index("ix_outbox_set_aside", "set_aside_at", **only_where("set_aside_at IS NOT NULL")),
+        Index("ix_outbox_held", "group_id", "run_at", **only_where("held_under IS NOT NULL")),
         {"sqlite_autoincrement": True},  # or an old answer could finish a new row with its ID
     )
 
@@ -69,6 +70,8 @@ class Task(Base):
     timed_at: Mapped[datetime | None]  # when its wait began; None if a caller chose `run_at`
     dormant_since: Mapped[datetime | None]
     expires_at: Mapped[datetime | None]
+    held_under: Mapped[str | None]  # as in its `Hold`, while one sets its `run_at`
+    held_from: Mapped[datetime | None]  # when it would have run otherwise
 
     attempts: Mapped[int]
     deferrals: Mapped[int]  # times that it was put back because the pace was too fast
@@ -93,6 +96,21 @@ def due_at(run_at: datetime, now: datetime) -> dict[str, datetime | None]:
     }
 
 
+class Hold(NamedTuple):
+    """A wait that does not count towards a row's expiry."""
+
+    until: datetime
+    under: str  # the setting as it then stood, so that a change to it can end the hold
+
+    def columns(self, due: datetime, expires_at: datetime | None, now: datetime) -> dict[str, Any]:
+        held = {"held_under": self.under, "held_from": due}
+        later = expires_at and expires_at + (self.until - due)
+        return {**due_at(self.until, now), **held, "expires_at": later}
+
+
+NOT_HELD = {"held_under": None, "held_from": None}
+
+
 @dataclass(frozen=True)
 class NewTask:
     lane: str  # its kind, then optionally a colon and which one of that kind
@@ -102,15 +120,21 @@ class NewTask:
     expires_at: datetime | None = None
     correlation_id: str | None = None
     secret: str | None = None  # sealed
+    hold: Hold | None = None
 
     def row(self, now: datetime) -> dict[str, Any]:
-        return vars(self) | {
+        row = vars(self) | {
             "line": self.line.key,
             "group_id": self.line.group_id,
             **due_at(self.run_at or now, now),
+            **NOT_HELD,
             "attempts": 0,
             "deferrals": 0,
         }
+        del row["hold"]
+        if self.hold:
+            row |= self.hold.columns(self.run_at or now, self.expires_at, now)
+        return row
 
 
 class Claim(NamedTuple):
@@ -185,7 +209,15 @@ def is_held(claim: Claim) -> bool:
 
 def release(claim: Claim, wait: float, error: str | None, *, tried: bool = True) -> None:
     """Put a row back to wait, with the claim's line and counts."""
-    now = clock.now()
+    timing = due_in(timedelta(seconds=wait), clock.now()) | NOT_HELD
+    _put_back(claim, timing | ({} if error is None else {"last_error": error}), tried=tried)
+
+
+def hold(claim: Claim, held: Hold) -> None:
+    _put_back(claim, held.columns(claim.claimed_at, claim.expires_at, clock.now()), tried=False)
+
+
+def _put_back(claim: Claim, columns: Mapping[str, Any], *, tried: bool) -> None:
     waiting = {
         "claim_token": None,
         "claimed_at": None,
@@ -195,8 +227,7 @@ def release(claim: Claim, wait: float, error: str | None, *, tried: bool = True)
         "attempts": claim.attempts if tried else claim.attempts - 1,
         "deferrals": claim.deferrals,
         "doubted_at": claim.doubted_at,
-        **due_in(timedelta(seconds=wait), now),
-        **({"last_error": error} if error is not None else {}),
+        **columns,
     }
     run(_RELEASE, {"task": claim.id, "token": claim.claim_token, **waiting})
 

@@ -14,6 +14,7 @@ from nuntius import clock
 from nuntius.blocklist import entries
 from nuntius.blocklist.entries import Block
 from nuntius.blocklist.history import HistoryLine
+from nuntius.blocklist.preference_links import PreferenceLink
 from nuntius.content import numbers
 from nuntius.database import db, run, transaction
 from nuntius.dispatch.accounts import ProviderAccount
@@ -73,6 +74,7 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
     texts = sorted({text for each in chosen for text in each.texts})
     emails = sorted({email for each in chosen for email in each.emails})
     _texts(texts)
+    _preference_links(address, chosen)
     for part in in_parts(emails):
         _cancel_emails(Recipient.public_id.in_(part))
         _blank_emails(Recipient.public_id.in_(part))
@@ -101,6 +103,19 @@ def _texts(public_ids: Sequence[str]) -> None:
             blanked = update(Message).where(theirs)
             run(blanked.values(recipient="", text="", reference=None, detail=None))
     unused_links.forget(links)
+
+
+@transaction()
+def _preference_links(address: str, chosen: Sequence[Traces]) -> None:
+    """A link with no ID is for whoever is at the address, so it goes with any of them."""
+    links = delete(PreferenceLink)
+    at_the_address = (PreferenceLink.phone == address) | (PreferenceLink.email == address)
+    run(links.where(at_the_address, PreferenceLink.own_id.is_(None)))
+    for person in chosen:
+        if person.owner and person.own_id:
+            organisation_id, product_id = person.owner
+            theirs = links.filter_by(organisation_id=organisation_id, product_id=product_id or None)
+            run(theirs.filter_by(own_id=person.own_id))
 
 
 @transaction()

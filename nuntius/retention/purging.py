@@ -9,10 +9,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, exists, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock, settings
+from nuntius.blocklist.entries import Block
+from nuntius.blocklist.preference_links import PreferenceLink
 from nuntius.database import run, transaction
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.idempotency_keys import UsedKey
@@ -52,6 +54,7 @@ def purge() -> dict[str, int]:
     # The other kinds of count are few, and start again in place.
     _in_steps(CodeCount.ends_at, CodeCount.kind == "number", CodeCount.ends_at < now)
     _forget_disconnected_settings(now - REPORTS_KEPT_FOR)
+    _preference_links(min(texted_by, notified_by, mailed_by))
     return {
         "texts": _texts(texted_by),
         "replies": _in_steps(KeptReply.id, KeptReply.received_at < texted_by),
@@ -69,6 +72,15 @@ def _forget_disconnected_settings(cutoff: datetime) -> None:
     """By now, no report is still to come that would be verified with them."""
     long_gone = update(ProviderAccount).where(ProviderAccount.disconnected_at < cutoff)
     run(long_gone.values(sealed_settings=None))
+
+
+def _preference_links(cutoff: datetime) -> None:
+    """Someone who has opted out may get no new link, so theirs is kept for changing their mind."""
+    has_opted_out = exists().where(
+        Block.address.in_([PreferenceLink.phone, PreferenceLink.email]),
+        Block.organisation_id == PreferenceLink.organisation_id,
+    )
+    _in_steps(PreferenceLink.code, PreferenceLink.sent_at < cutoff, ~has_opted_out)
 
 
 def _in_steps(

@@ -1,12 +1,14 @@
 """One text: accepting it, and cancelling it while it waits."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from nuntius import clock
+from nuntius.blocklist import preference_links
+from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
 from nuntius.content.numbers import Number
 from nuntius.content.wording import Finished
@@ -21,7 +23,7 @@ from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, URGENT, Line
-from nuntius.outbox.tasks import NewTask, Task
+from nuntius.outbox.tasks import Hold, NewTask, Task
 from nuntius.sms import messages, queue, states
 from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Kind, Message
@@ -43,6 +45,8 @@ class Draft:
     links: Mapping[str, str]
     due_at: datetime
     expires_at: datetime
+    hold: Hold | None = None
+    link_holders: Collection[Holder] = ()
     leg: DeliveryRef | None = None
 
 
@@ -50,15 +54,17 @@ def draft(acting: Acting, request: TextRequest, *, finished: Finished | None = N
     """`finished` stands in for the request's text, and may hold secrets."""
     due_at = composing.check_sendable(acting, request)
     composer = Composer(acting, request, finished=finished)
-    problems = Problems()
+    problems, to = Problems(), None
     with problems:
         to = composing.number_for(acting.client, request.to)
     with problems:
-        words = composer.words(request.values)
+        words = composer.words(to, request.values)
     problems.refuse_any()
+    assert to
     if not composer.company_paid:
-        expires_at = due_at + queue.LONGEST_WAIT
-        return Draft(request, "single", to, words, composer.links, due_at, expires_at)
+        hold = composing.hold_for(acting.client, due_at, is_urgent=request.urgent)
+        timing = (due_at, due_at + queue.LONGEST_WAIT, hold)
+        return Draft(request, "single", to, words, composer.links, *timing, composer.link_holders)
     if request.send_at:
         raise Invalid(("send_at", "A code goes at once or not at all."))
     expires_at = codes.deadline(request.values, due_at)
@@ -79,6 +85,8 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "server_id": acting.caller.server_id,
         "product_id": acting.client.product_id,
         "kind": draft.kind,
+        "purpose": draft.request.kind,
+        "is_urgent": draft.request.urgent,
         "reference": draft.request.reference,
         "correlation_id": correlation_id(),
         "leg_of": draft.leg and draft.leg.delivery_id,
@@ -103,10 +111,12 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     else:
         row |= {"state": "queued", "paid_from": paid}
         secret = seal(finished) if finished.secrets else None
-        enqueue(acting.client, row, draft.expires_at, secret, draft.leg)
+        enqueue(acting.client, row, draft.expires_at, secret, draft.leg, draft.hold)
     links.keep(acting.client.id, draft.links)  # staff may resend one that was turned down
+    preference_links.keep(draft.link_holders)
     insert_many(Message, [row])
-    return row
+    leaves_at = draft.hold.until if draft.hold else row["due_at"]
+    return row | {"leaves_at": leaves_at if row["state"] == "queued" else None}
 
 
 def _pay(
@@ -130,6 +140,7 @@ def enqueue(
     expires_at: datetime,
     secret: str | None = None,
     leg: DeliveryRef | None = None,
+    hold: Hold | None = None,
 ) -> None:
     priority = URGENT if row["kind"] == "code" else BULK if leg and leg.in_crowd else SINGLE
     line = Line(row["organisation_id"], row["product_id"] or NO_PRODUCT, priority)
@@ -142,6 +153,7 @@ def enqueue(
             expires_at=expires_at,
             correlation_id=row["correlation_id"],
             secret=secret,
+            hold=hold,
         )
     )
 

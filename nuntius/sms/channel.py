@@ -7,22 +7,25 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
+from nuntius import settings
 from nuntius.blocklist.entries import Blocked
 from nuntius.content.wording import Finished
 from nuntius.database import Prepared, among, read_cache
-from nuntius.dispatch import retries, routing
+from nuntius.dispatch import quiet, retries, routing
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Move, Outcome, Sender, Stop, Wait
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
+from nuntius.fields import MessageKind
+from nuntius.identity.organisations import Organisation
 from nuntius.outbox.lines import SINGLE, URGENT, Line
-from nuntius.outbox.tasks import Claim
+from nuntius.outbox.tasks import Claim, Hold
 from nuntius.providers import http
 from nuntius.providers.contract import Answer
 from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, SessionDriver, TextDriver
 from nuntius.sms import accepting, providers, queue, second_tries, sessions, states
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.destinations import choosing, costs, routes
-from nuntius.sms.messages import Message
+from nuntius.sms.messages import Kind, Message, as_opted_out_of
 from nuntius.sms.reports import parts, receiving
 from nuntius.sms.senders.sender_names import Names
 from nuntius.sms.states import Change
@@ -43,6 +46,10 @@ class _Text(NamedTuple):
     segments: int
     leg_of: int | None
     resend_of: str | None
+    kind: Kind
+    purpose: MessageKind
+    is_urgent: bool
+    timezone: str  # the organisation's
     is_cancelled: bool
     is_paused: bool
 
@@ -50,8 +57,10 @@ class _Text(NamedTuple):
 _QUEUED = Prepared(
     select(Message.public_id, Message.recipient, Message.country, Message.text)
     .add_columns(Message.segments, Message.leg_of, Message.resend_of)
+    .add_columns(Message.kind, Message.purpose, Message.is_urgent, Organisation.timezone)
     .add_columns(Batch.cancelled_at.is_not(None), Batch.paused_at.is_not(None))
-    .outerjoin(Batch)
+    .join_from(Message, Organisation)
+    .outerjoin(Batch, Batch.id == Message.batch_id)
     .where(among(Message.public_id, "messages"), Message.state == "queued")
 )
 _HAS_ONE_WORDING = Prepared(
@@ -91,25 +100,26 @@ class TextChannel(Channel[OutgoingText]):
 
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[OutgoingText] | Stop | Wait | Move]:
+    ) -> Mapping[str, Go[OutgoingText] | Stop | Wait | Hold | Move]:
         texts = _still_queued(claims)
         moves, names = _moves(claims, texts), Names({it.line.organisation_id for it in claims})
         blocked = Blocked("sms", {text.recipient for text in texts.values()})
-        stops = self._no_longer_wanted(texts.values())
+        stops, holds = self._no_longer_wanted(texts.values()), _holds(claims, texts)
         callback_url = providers.callback_url(account)
         goes_in_parts = providers.has_a_session(account.driver)
 
-        def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait | Move:
+        def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait | Hold | Move:
             if not text.recipient:
                 return ERASED
             if text.is_cancelled:
                 return Stop(*queue.CANCELLED)
             if text.is_paused:  # it was in flight as its send was paused, and will soon be parked
                 return Wait(claim.claimed_at + timedelta(seconds=5))
-            if text.public_id in stops:
-                return stops[text.public_id]
-            if blocked.cause(text.recipient):
-                return queue.BLOCKED
+            kind = as_opted_out_of(text.kind, text.purpose)
+            if stop := blocked.stop(text.recipient, claim.line.organisation_id, kind):
+                return stop
+            if not_now := stops.get(text.public_id) or holds.get(text.public_id):
+                return not_now
             if (valid_for := _valid_for(claim)) is not None and valid_for < 1:
                 return CODE_RAN_OUT
             if text.public_id in moves:
@@ -125,9 +135,9 @@ class TextChannel(Channel[OutgoingText]):
         stops = {claim.subject: NO_ROUTE if is_any else self.no_account for claim in claims}
         return {**stops, **_moves(claims, _still_queued(claims))}
 
-    def _no_longer_wanted(self, texts: Collection[_Text]) -> dict[str, Stop]:
-        """By ID: notifications' texts that no longer hold, and copies that have been overtaken."""
-        legs = self._hooks.stops({it.leg_of: it.recipient for it in texts if it.leg_of})
+    def _no_longer_wanted(self, texts: Collection[_Text]) -> dict[str, Stop | Hold]:
+        """By ID: notifications' texts that must not go now, and copies that have been overtaken."""
+        legs = self._hooks.check({it.leg_of: it.recipient for it in texts if it.leg_of})
         stale = {it.public_id: legs[it.leg_of] for it in texts if it.leg_of and it.leg_of in legs}
         overtaken = second_tries.overtaken(it.public_id for it in texts if it.resend_of)
         return stale | dict.fromkeys(overtaken, Stop("cancelled", second_tries.ARRIVED.detail))
@@ -140,6 +150,17 @@ class TextChannel(Channel[OutgoingText]):
 def _still_queued(claims: Sequence[Claim]) -> dict[str, _Text]:
     found = map(_Text._make, _QUEUED.run({"messages": [claim.subject for claim in claims]}))
     return {text.public_id: text for text in found}
+
+
+def _holds(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Hold | None]:
+    """A notification's text is left to its hooks, which know the person's own zone."""
+    in_force = settings.for_each({claim.line.organisation_id for claim in claims})
+    return {
+        it.subject: quiet.hold_at(it.claimed_at, in_force[it.line.organisation_id], text.timezone)
+        for it in claims
+        if (text := texts.get(it.subject)) and as_opted_out_of(text.kind, text.purpose)
+        if not (text.is_urgent or text.leg_of)
+    }
 
 
 def _moves(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Move]:

@@ -19,12 +19,14 @@ from nuntius.callers import Acting
 from nuntius.credit.charging import PaidFrom
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
-from nuntius.dispatch import logged
+from nuntius.dispatch import logged, quiet
 from nuntius.errors import NotFound
+from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
+from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
 
 State = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
@@ -66,6 +68,8 @@ class Message(Base):
     product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
     batch_id: Mapped[int | None] = mapped_column(ForeignKey(Batch.id))
     kind: Mapped[Kind]
+    purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")  # the API's `kind`
+    is_urgent: Mapped[bool] = mapped_column(server_default=false())
     reference: Mapped[str | None]
     correlation_id: Mapped[str | None]
     resend_of: Mapped[str | None]  # the original's public ID
@@ -110,6 +114,18 @@ class Message(Base):
         if self.state == "delivered" and self.logged:
             return logged.LOGGED
         return counted_as(self.state, self.reason)
+
+    @property
+    def leaves_at(self) -> datetime | None:
+        """While it waits: when it is due, or the end of the quiet hours that hold it."""
+        if self.state != "queued":
+            return None
+        return quiet.held_until(queue.LANE, self.public_id) or self.due_at
+
+
+def as_opted_out_of(kind: Kind, purpose: MessageKind) -> MessageKind | None:
+    """None for a text that neither an opt-out nor quiet hours can stop."""
+    return None if kind == "code" else purpose
 
 
 IS_LOGGED = and_(Message.state == "delivered", Message.logged)

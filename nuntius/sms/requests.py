@@ -1,12 +1,11 @@
 """What a caller asks for. These models validate requests and describe them in OpenAPI."""
 
-import math
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import AwareDatetime, BeforeValidator, Field
 
-from nuntius.fields import Code, Input, Line, Reference, Words
+from nuntius.fields import Code, Input, Line, MessageKind, NumbersAsText, Reference, Words
 
 MOST_RECIPIENTS = 10_000
 
@@ -21,12 +20,6 @@ def _iso_8601(typed: object) -> object:
         raise ValueError("It must be a time such as 2027-01-15T08:00:00Z") from None
 
 
-def _number_as_text(given: object) -> object:
-    is_number = type(given) is int or (type(given) is float and math.isfinite(given))
-    return str(given) if is_number else given
-
-
-NumbersAsText = BeforeValidator(_number_as_text)
 Moment = Annotated[AwareDatetime, BeforeValidator(_iso_8601)]
 PhoneNumber = Annotated[
     str,
@@ -45,6 +38,8 @@ class WordingRequest(Input):
     text: Words | None = Field(None, description="Needs the finished-text permission to send.")
     title: Line | None = Field(None, description="A label for the log. Required with `text`.")
     send_at: Moment | None = Field(None, description="ISO 8601, with an offset.")
+    kind: MessageKind = Field("transactional", description="People can opt out of either kind.")
+    urgent: bool = Field(False, description="It does not wait for quiet hours to end.")
 
 
 class QuoteRequest(WordingRequest):

@@ -10,6 +10,7 @@ from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, transaction
+from nuntius.dispatch.channel import Stop
 from nuntius.dispatch.delivery_hooks import DeliveryHooks
 from nuntius.errors import Conflict, NotFound
 from nuntius.identity import audit
@@ -21,6 +22,7 @@ from nuntius.sms.messages import Message
 _COPIED = (
     *("organisation_id", "server_id", "product_id", "reference", "correlation_id", "leg_of"),
     *("recipient", "country", "template", "title", "text", "held_secret", "segments"),
+    *("purpose", "is_urgent"),
 )
 
 
@@ -62,8 +64,9 @@ def check(text: Message, hooks: DeliveryHooks) -> None:
     stops = second_tries.stops(original) or second_tries.refused_numbers(client, original)
     if stops:
         raise Conflict(stops[text.public_id].detail)
-    if text.leg_of and (stale := hooks.stops({text.leg_of: text.recipient})):
-        raise Conflict(f"The text no longer holds. {stale[text.leg_of].detail}")
+    stale = text.leg_of and hooks.check({text.leg_of: text.recipient}).get(text.leg_of)
+    if isinstance(stale, Stop):
+        raise Conflict(f"The text no longer holds. {stale.detail}")
     second_tries.check_client(client)
     if client_pays_for(text):
         month = clock.month_of(clock.now())

@@ -16,8 +16,8 @@ from nuntius.credit import charging
 from nuntius.database import Prepared, among, db, run
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict, Invalid
+from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Subscription
-from nuntius.sms import queue
 from nuntius.sms.destinations import prices
 from nuntius.sms.messages import Kind, Message, State
 from nuntius.sms.states import HAS_LEFT
@@ -37,7 +37,9 @@ class Original(NamedTuple):
     public_id: str
     recipient: str
     country: str
+    organisation_id: int
     kind: Kind
+    purpose: MessageKind
     state: State
     segments: int
     held_secret: bool
@@ -88,7 +90,7 @@ def stops(texts: Sequence[Original]) -> dict[str, Stop]:
             return GIVEN_BACK
         if text.public_id in arrived:
             return ARRIVED
-        return queue.BLOCKED if blocked.cause(text.recipient) else None
+        return blocked.stop(text.recipient, text.organisation_id, text.purpose)
 
     return {text.public_id: stop for text in texts if (stop := stop_for(text))}
 

@@ -27,7 +27,9 @@ from nuntius.vault import vault
 MOST_FOR_A_SERVER = 20
 
 EventType = Literal[
+    "appointment.answered",
     "message.changed",
+    "message.received",
     "notify.batch_finished",
     "notify.batch_paused",
     "notify.batch_resumed",
@@ -36,6 +38,8 @@ EventType = Literal[
     "notify.credit_out",
     "notify.email_finished",
     "notify.notification_finished",
+    "notify.opted_in",
+    "notify.opted_out",
     "notify.sender_changed",
 ]
 

@@ -68,10 +68,20 @@ def tell_senders(events: Sequence[tuple[int | None, Event]]) -> None:
         )
 
 
-def tell_products(event: Event, *only: ColumnElement[bool]) -> None:
-    """The event goes to the servers that may act for its organisation."""
-    endpoints = run(_LISTENING.join(Server).where(acts_for(event.organisation_id), *only)).all()
-    _queue([(endpoint.id, event) for endpoint in endpoints if event.type in endpoint.events])
+def tell_products(events: Sequence[Event], *only: ColumnElement[bool]) -> None:
+    """Each event goes to the servers that may act for its organisation."""
+    endpoints = {
+        id_: run(_LISTENING.join(Server).where(acts_for(id_), *only)).all()
+        for id_ in {event.organisation_id for event in events}
+    }
+    _queue(
+        [
+            (endpoint.id, event)
+            for event in events
+            for endpoint in endpoints[event.organisation_id]
+            if event.type in endpoint.events
+        ]
+    )
 
 
 def _queue(addressed: Sequence[tuple[int, Event]]) -> None:

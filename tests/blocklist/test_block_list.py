@@ -91,7 +91,7 @@ def test_an_import_blocks_every_number_and_address_in_a_list(service, school, tm
 def test_an_import_names_what_it_leaves_out_and_blocks_the_rest(service, school, tmp_path):
     file = tmp_path / "in.csv"
     cases = {
-        "row 2: An unsubscribe names": f"address,cause\n{KOFI},unsubscribed\n",
+        "row 2: An opt-out names": f"address,cause\n{KOFI},unsubscribed\n",
         "row 2: It has too many cells": f"address,cause\n{KOFI},by_hand,{AMA}\n",
         "Column A holds numbers or addresses": f"{KOFI},{AMA}\n",
         "Column B · Mother holds numbers": f"Email,Mother\n{KOFI},0244123456\n",

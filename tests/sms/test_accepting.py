@@ -32,7 +32,9 @@ def test_a_text_is_accepted_sent_and_reported(service, school, twilio):
         "waived": False,
         "reference": "pupil-7",
         "created_at": ANY,
+        "kind": "transactional",
         "send_at": text["created_at"],
+        "leaves_at": text["created_at"],
     }
     assert school.read(text) == text
     service.start_sending()

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from nuntius import clock
-from nuntius.blocklist import blocking
+from nuntius.blocklist import blocking, opt_outs
 from nuntius.blocklist.blocking import Entry
 from nuntius.callers import Acting
 from nuntius.cli.demo import accounts, diary, notices, world
@@ -154,9 +154,8 @@ class _Month:
             yield partial(self._bulk, cast.schools[1], "parents_meeting", 140, cancelled_after=45)
         if days_ago == 4:
             yield partial(blocking.add_by_hand, "+233270000111", "Not a parent; asked us", ACTOR)
-            yield partial(
-                blocking.unsubscribe, "k.boateng@example.org", cast.schools[0].client.id, None
-            )
+            school, address = cast.schools[0].client.id, "k.boateng@example.org"
+            yield partial(opt_outs.add_own, school, "email", address, "announcement", "link")
 
     @transaction()
     def appointments(self, now: datetime) -> list[diary.Happening]:

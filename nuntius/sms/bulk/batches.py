@@ -12,10 +12,13 @@ from nuntius import clock
 from nuntius.callers import Acting
 from nuntius.database import Base, Id, Prepared, db, run, transaction
 from nuntius.database.schema import only_where
+from nuntius.dispatch import quiet
 from nuntius.errors import NotFound
+from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
+from nuntius.sms import queue
 from nuntius.webhooks import events
 from nuntius.webhooks.endpoints import EventType
 
@@ -39,6 +42,8 @@ class Batch(Base):
     product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
     template: Mapped[str | None]
     title: Mapped[str | None]
+    purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")  # the API's `kind`
+    is_urgent: Mapped[bool] = mapped_column(server_default=false())
     retry_of: Mapped[str | None]  # the send that it follows up
     left_out: Mapped[dict[str, int]] = mapped_column(JSON, server_default="{}")  # by reason
     reason: Mapped[str | None]  # why it was refused
@@ -73,6 +78,18 @@ class Batch(Base):
         if self.paused_at:
             return "paused"
         return "scheduled" if self.due_at > clock.now() else "sending"
+
+    @property
+    def held_until(self) -> datetime | None:
+        """The end of the quiet hours that hold its texts, while they do."""
+        until = None if self.finished_at else quiet.group_held_until(queue.LANE, self.id)
+        return until if until and until > clock.now() else None
+
+    @property
+    def leaves_at(self) -> datetime | None:
+        """When its waiting texts begin to leave."""
+        is_waiting = self.state in ("scheduled", "sending")
+        return (self.held_until or self.due_at) if is_waiting else None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -114,10 +131,11 @@ def tally(moves: Mapping[int, Counter[str]]) -> None:
         values = {name: moved[name] for name in _TALLIED}
         [(queued, finished_at, open_texts)] = _TALLY.run({"id": batch_id, **values})
         if queued == 0 and (finished_at is None or open_texts == 0):
-            _end(db.session.get_one(Batch, batch_id, populate_existing=True))
+            end(db.session.get_one(Batch, batch_id, populate_existing=True))
 
 
-def _end(batch: Batch) -> None:
+def end(batch: Batch) -> None:
+    """For a send with no text left to hand over."""
     if batch.finished_at is None:
         batch.finished_at = clock.now()
         batch.paused_at = batch.pause_reason = None

@@ -1,32 +1,35 @@
 """Bulk sends: checking them, charging all or nothing, and cancelling."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import func, or_, select, update
 
 from nuntius import clock
+from nuntius.blocklist import preference_links
+from nuntius.blocklist.entries import OPTED_OUT, Blocked
+from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, run, transaction
 from nuntius.errors import Conflict, Invalid, Problems
+from nuntius.fields import MessageKind
 from nuntius.identity import audit
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, Line
-from nuntius.outbox.tasks import NewTask, Task
+from nuntius.outbox.tasks import Hold, NewTask, Task
 from nuntius.sms import queue, states
 from nuntius.sms.bulk import batches
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.destinations import prices, routes
-from nuntius.sms.destinations.routes import Routes
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping import countries
 from nuntius.sms.requests import BatchRequest, WordingRequest
@@ -50,12 +53,18 @@ class BulkDraft:
     due_at: datetime
     template: str | None
     title: str | None
+    purpose: MessageKind
+    is_urgent: bool
     duplicates: int = 0
     links: Mapping[str, str] = field(default_factory=dict)
     retry_of: str | None = None
-    countries: Mapping[str, int] = field(default_factory=dict)  # how many texts go to each
+    link_holders: Collection[Holder] = ()
+    opted_out: Sequence[BulkText] = ()  # kept as failed, and never charged
     left_out: Mapping[str, int] = field(default_factory=dict)  # of a follow-up, by reason
     company_paid: bool = False
+
+    def hold(self, client: Client) -> Hold | None:
+        return composing.hold_for(client, max(self.due_at, clock.now()), is_urgent=self.is_urgent)
 
 
 class Drafter:
@@ -77,12 +86,13 @@ class Drafter:
     def add(
         self, to: str, values: Mapping[str, str], reference: str | None = None, place: str = ""
     ) -> BulkText:
-        problems = Problems()
+        problems, number = Problems(), None
         with problems:
             number = composing.number_for(self._client, to, place)
         with problems:
-            words = self._composer.words({**self._request.values, **values}, place)
+            words = self._composer.words(number, {**self._request.values, **values}, place)
         problems.refuse_any()
+        assert number
         size = (words.segments, self._prices.credits(number, words.segments))
         text = BulkText(number.e164, number.country, words.finished.skeleton, *size, reference)
         self._added += 1
@@ -90,10 +100,12 @@ class Drafter:
 
     def draft(self) -> BulkDraft:
         texts, request = list(self._texts.values()), self._request
-        duplicates, links = self._added - len(texts), self._composer.links
-        named = (request.template, request.title)
-        by_country = Counter(text.country for text in texts)
-        return BulkDraft(texts, self._due_at, *named, duplicates, links, countries=by_country)
+        return BulkDraft(
+            *(texts, self._due_at, request.template, request.title, request.kind, request.urgent),
+            duplicates=self._added - len(texts),
+            links=self._composer.links,
+            link_holders=self._composer.link_holders,
+        )
 
 
 def draft(author: Author, request: BatchRequest) -> BulkDraft:
@@ -103,7 +115,17 @@ def draft(author: Author, request: BatchRequest) -> BulkDraft:
         with problems:
             drafter.add(each.to, each.values, each.reference, f"recipients.{index}.")
     problems.refuse_any()
-    return drafter.draft()
+    return _with_opted_out_apart(author.client, drafter.draft())
+
+
+def _with_opted_out_apart(client: Client, draft: BulkDraft) -> BulkDraft:
+    blocked = Blocked("sms", {text.recipient for text in draft.texts})
+    going: list[BulkText] = []
+    opted_out: list[BulkText] = []
+    for text in draft.texts:
+        has_left = blocked.has_opted_out(text.recipient, client.id, draft.purpose)
+        (opted_out if has_left else going).append(text)
+    return replace(draft, texts=going, opted_out=opted_out)
 
 
 def estimate(client: Client, draft: BulkDraft) -> Estimate:
@@ -122,6 +144,8 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
         product_id=author.client.product_id,
         template=draft.template,
         title=draft.title,
+        purpose=draft.purpose,
+        is_urgent=draft.is_urgent,
         retry_of=draft.retry_of,
         duplicates=draft.duplicates,
         left_out=dict(draft.left_out),
@@ -136,12 +160,18 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
         batch.reason, batch.detail = paid.reason, paid.detail
         batch.finished_at = batch.settled_at = now
         return batch
-    batch.total = batch.queued = len(costs)
+    batch.queued, batch.failed = len(costs), len(draft.opted_out)
+    batch.total = batch.queued + batch.failed
     db.session.flush()
-    countries.count(author.client, draft.countries)
+    if not draft.retry_of:
+        countries.count(author.client, Counter(text.country for text in draft.texts))
+    numbers = {text.recipient for text in draft.texts}
+    preference_links.keep([it for it in draft.link_holders if it.phone in numbers])
     links.keep(author.client.id, draft.links)
     _keep_texts(batch, draft, costs, paid)
-    _enqueue(batch, draft, costs, routes.of_edition(author.client.edition))
+    _enqueue(author.client, batch, draft, costs)
+    if not batch.queued:
+        batches.end(batch)
     if isinstance(author, ByStaff):
         sent = {"client": author.client.public_id, "texts": batch.total, "retry_of": batch.retry_of}
         audit.record(author.actor, "batch.sent", batch.public_id, after=sent)
@@ -164,6 +194,8 @@ def _keep_texts(
         "correlation_id": correlation_id(),
         "template": batch.template,
         "title": batch.title,
+        "purpose": batch.purpose,
+        "is_urgent": batch.is_urgent,
         "held_secret": False,
         "month": clock.month_of(batch.created_at),
         "state": "queued",
@@ -175,15 +207,21 @@ def _keep_texts(
         for text, cost, paid_from in zip(draft.texts, costs, paid, strict=True)
     ]
     insert_many(Message, rows)
+    failed = shared | {"state": "failed", **OPTED_OUT._asdict(), "settled_at": batch.created_at}
+    insert_many(
+        Message,
+        [failed | text._asdict() | {"public_id": new_id("msg")} for text in draft.opted_out],
+    )
 
 
-def _enqueue(batch: Batch, draft: BulkDraft, costs: Sequence[Cost], current: Routes) -> None:
+def _enqueue(client: Client, batch: Batch, draft: BulkDraft, costs: Sequence[Cost]) -> None:
+    current, hold = routes.of_edition(client.edition), draft.hold(client)
     line = Line(batch.organisation_id, batch.product_id or NO_PRODUCT, BULK, batch.id)
     lines = (current.line_for(line, text.recipient, text.country) for text in draft.texts)
     shared = (batch.due_at, batch.due_at + queue.LONGEST_WAIT, correlation_id())
     tasks.add(
         *(
-            NewTask(queue.LANE, cost.message, its_line, *shared)
+            NewTask(queue.LANE, cost.message, its_line, *shared, hold=hold)
             for cost, its_line in zip(costs, lines, strict=True)
         )
     )

@@ -109,6 +109,7 @@ def send(author: Author, planned: Plan) -> Batch:
         left_out[stop.reason] += texts
     draft = BulkDraft(
         *(_copies(author.client, final), batch.due_at, batch.template, batch.title),
+        *(batch.purpose, batch.is_urgent),
         retry_of=batch.public_id,
         left_out=left_out,
         company_paid=final.company_paid,

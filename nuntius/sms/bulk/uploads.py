@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Select, delete, select, update
+from sqlalchemy import JSON, ForeignKey, Select, delete, false, select, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import clock
@@ -12,6 +12,7 @@ from nuntius.callers import client_of
 from nuntius.content.sheets import Row, Sheet
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.errors import NotFound
+from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.ids import new_id
@@ -34,6 +35,8 @@ class Upload(Base):
     template: Mapped[str | None]
     title: Mapped[str | None]
     text: Mapped[str | None]
+    purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")
+    is_urgent: Mapped[bool] = mapped_column(server_default=false())
     source: Mapped[str]  # the file's name
     # Once it is sent, only the rows that were left out, below their headings.
     rows: Mapped[list[Any]] = mapped_column(JSON)
@@ -61,6 +64,8 @@ def keep(author: ByStaff, wording: WordingRequest, source: str, sheet: Sheet) ->
         public_id=new_id("upl"),
         organisation_id=author.client.id,
         product_id=author.client.product_id,
+        purpose=wording.kind,
+        is_urgent=wording.urgent,
         source=source,
         rows=list(sheet.rows),
         hidden_rows=sheet.hidden_rows,

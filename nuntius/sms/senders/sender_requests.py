@@ -214,7 +214,7 @@ def _tell_products(organisation_id: int) -> None:
     for has_product in (True, False):  # only a product's server can fall back on the company's name
         data = asdict(standing(organisation_id, has_product=has_product))
         event = events.Event("notify.sender_changed", organisation_id, data)
-        events.tell_products(event, Server.product_id.is_not(None) == has_product)
+        events.tell_products([event], Server.product_id.is_not(None) == has_product)
 
 
 def _valid(typed: str, *, may_be_number: bool) -> str:

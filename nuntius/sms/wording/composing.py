@@ -1,15 +1,19 @@
 """From a request to finished words and a number. Quotes, single texts and bulk all come here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from nuntius import clock
+from nuntius.blocklist import preference_links
+from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
 from nuntius.content import numbers, segments
 from nuntius.content.numbers import Number
 from nuntius.content.wording import Finished, TextWording
+from nuntius.dispatch import quiet
 from nuntius.errors import Forbidden, Invalid, refuse_any
+from nuntius.outbox.tasks import Hold
 from nuntius.sms.destinations import prices
 from nuntius.sms.pumping import countries
 from nuntius.sms.requests import QuoteRequest, WordingRequest
@@ -21,6 +25,9 @@ MOST_LINKS = 100  # even as short links, far fewer fill ten segments
 FAR_TOO_LONG = f"The text is far longer than {segments.MAX_SEGMENTS} segments."
 FURTHEST_PAST = timedelta(hours=1)
 FURTHEST_AHEAD = timedelta(days=36_500)
+
+_TOKEN = preference_links.TOKEN
+_LINK = f"{{{_TOKEN}}}"
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Composer:
         self._client = author.client
         self._shortener = Shortener(self._client.id) if self._client.settings.short_links else None
         self.company_paid = self.has_secret = False
+        self.link_holders: set[Holder] = set()  # of the preference links in all that is finished
         self.wording: TextWording | None = None
         self._text = finished or Finished(request.text or "")
         if (request.template is None) == (request.text is None):
@@ -65,6 +73,10 @@ class Composer:
             self.wording = TextWording(self._text.skeleton)
         elif request.values:
             raise Invalid(("values", "A single text is sent as written, so it takes no values."))
+        # A notification's words come finished, and braces in one of its values are only text.
+        places = self.wording.places if self.wording else []
+        is_as_written = not (self.wording or finished)
+        self._has_link = _LINK in self._text.skeleton if is_as_written else _TOKEN in places
         self._place = "text" if request.template is None else "template"
         if self.wording and len(self.wording.places) > MOST_PLACES:
             raise Invalid((self._place, f"Wording may have {MOST_PLACES} places at most."))
@@ -76,9 +88,14 @@ class Composer:
         """The short links in all that has been finished so far."""
         return self._shortener.links if self._shortener else {}
 
-    def finish(self, values: Mapping[str, str], place: str = "") -> Finished:
+    def finish(self, to: Number | None, values: Mapping[str, str], place: str = "") -> Finished:
         """`place` starts the key of any problem, such as `recipients.3.`."""
-        finished = self._filled(values, place) if self.wording else self._text
+        finished = self._text
+        if self._has_link and _TOKEN not in values:
+            values = {**values, _TOKEN: self._link_for(to)}
+            finished = replace(finished, skeleton=finished.skeleton.replace(_LINK, values[_TOKEN]))
+        if self.wording:
+            finished = self._filled(values, place)
         if self._shortener:
             finished = finished.with_links_replaced(self._shortener.shorten)
         finished = finished.evened()
@@ -86,13 +103,20 @@ class Composer:
             raise Invalid((self._place_of_whole(place), "The text is empty."))
         return finished
 
-    def words(self, values: Mapping[str, str], place: str = "") -> Words:
-        finished = self.finish(values, place)
+    def words(self, to: Number | None, values: Mapping[str, str], place: str = "") -> Words:
+        finished = self.finish(to, values, place)
         count = segments.measure(finished.real).segments
         if count > segments.MAX_SEGMENTS:
             sentence = f"The text takes {count} segments, and {segments.MAX_SEGMENTS} is the most."
             raise Invalid((self._place_of_whole(place), sentence))
         return Words(finished, count)
+
+    def _link_for(self, to: Number | None) -> str:
+        if to is None:
+            return preference_links.example()
+        holder = Holder(self._client.id, self._client.product_id, phone=to.e164)
+        self.link_holders.add(holder)
+        return holder.url
 
     def _filled(self, values: Mapping[str, str], place: str) -> Finished:
         assert self.wording
@@ -153,6 +177,11 @@ def check_sendable(author: Author, request: WordingRequest) -> datetime:
     return max(now, request.send_at)
 
 
+def hold_for(client: Client, due_at: datetime, *, is_urgent: bool) -> Hold | None:
+    """A plain text names no zone, so the organisation's is used."""
+    return None if is_urgent else quiet.hold_at(due_at, client.settings, client.timezone)
+
+
 @dataclass(frozen=True)
 class Quote:
     to: str | None
@@ -167,7 +196,7 @@ def quote(acting: Acting, request: QuoteRequest) -> Quote:
     """With no number, the price is that of the client's own country."""
     client = acting.client
     to = None if request.to is None else number_for(client, request.to)
-    finished = Composer(acting, request).finish(request.values)
+    finished = Composer(acting, request).finish(to, request.values)
     measured = segments.measure(finished.real)
     priced_as = to or Number("", countries.own(client.id, client.country) or "")
     credits = prices.for_client(client).credits(priced_as, measured.segments)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from nuntius.blocklist import preference_links
 from nuntius.content import segments
 from nuntius.content.wording import TextWording
 
@@ -25,7 +26,9 @@ class Draft:
         self._wording = TextWording(_readable(text, MOST_CHARACTERS))
         self.tokens = self._wording.tokens[:MOST_PLACES]
         self.too_many_places = len(self._wording.places) > MOST_PLACES
-        usable = {} if self.too_many_places else examples or {}
+        usable = {} if self.too_many_places else dict(examples or {})
+        if preference_links.TOKEN in self.tokens and not usable.get(preference_links.TOKEN):
+            usable[preference_links.TOKEN] = preference_links.example()
         self.examples = {
             token: _readable(usable.get(token, ""), LONGEST_EXAMPLE)
             for token in self._wording.tokens

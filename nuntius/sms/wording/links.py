@@ -1,6 +1,5 @@
 """Short links: `/l/{code}` in a text, and where each leads."""
 
-import base64
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -18,6 +17,7 @@ from nuntius.vault import vault
 
 CODE_LENGTH = 10
 
+_OUR_SHORT_PATHS = ("l", "p", "a")  # these links, preferences and answers
 _CODE = re.compile(rf"[A-Za-z0-9]{{{CODE_LENGTH}}}")
 
 
@@ -37,6 +37,7 @@ class Shortener:
         self.links: dict[str, str] = {}  # by code
         self._organisation_id = organisation_id
         self._prefix = f"{config().base_url}/l/"
+        self._short_already = tuple(f"{config().base_url}/{it}/" for it in _OUR_SHORT_PATHS)
         self._shortened: dict[str, str] = {}  # a bulk send's texts share their links
 
     def shorten(self, url: str) -> str:
@@ -45,11 +46,9 @@ class Shortener:
         return self._shortened[url]
 
     def _short_form(self, url: str) -> str:
-        if url.startswith(self._prefix) or not _can_redirect_to(url):
+        if url.startswith(self._short_already) or not _can_redirect_to(url):
             return url
-        digest = vault().digests("short links", f"{self._organisation_id} {url}".encode())[0]
-        # Letters and digits alone: a phone leaves closing punctuation out of a link.
-        code = base64.b64encode(digest, altchars=b"xy").decode()[:CODE_LENGTH]
+        code = vault().link_code("short links", f"{self._organisation_id} {url}", CODE_LENGTH)
         self.links[code] = url
         return self._prefix + code
 

@@ -6,6 +6,7 @@ from sqlalchemy import JSON, Row, bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
+from nuntius.blocklist import preference_links
 from nuntius.callers import Caller
 from nuntius.content import segments
 from nuntius.content.wording import TextWording
@@ -36,7 +37,7 @@ class Template(Base):
 
 
 def _asked_of_callers(text: str, company_paid: bool) -> list[str]:
-    filled_in = {"name"} if company_paid else set()
+    filled_in = {"name"} if company_paid else {preference_links.TOKEN}
     return [token for token in TextWording(text).tokens if token not in filled_in]
 
 
