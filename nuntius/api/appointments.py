@@ -44,6 +44,12 @@ class UpcomingReminder(View):
     due_at: datetime
 
 
+class AppointmentAnswer(View):
+    choice: appointments.Choice
+    source: appointments.Source
+    at: datetime
+
+
 class Appointment(View):
     """Its times are written in its own zone, or else the organisation's."""
 
@@ -57,6 +63,9 @@ class Appointment(View):
     staff: list[Attendee]
     values: dict[str, Any]
     version: int | None
+    answer: AppointmentAnswer | None = Field(
+        description="The customer's, for this time. It does not change the status."
+    )
     reminder_sent: bool = Field(description="For display only.")
     notifications: list[Notification] = Field(description=f"The last {LATEST}, oldest first.")
     reminders: list[UpcomingReminder] = Field(description="Those still to go, soonest first.")
@@ -66,6 +75,11 @@ class Appointment(View):
         zone = ZoneInfo(found.zone)
         told = notifications.about(found.owner, appointments.TOPIC, found.own_id)[-LATEST:]
         coming = [each.reminder for each in reading.foresee(found, clock.now()) if each.will_go]
+        answer = found.answer and AppointmentAnswer(
+            choice=found.answer.choice,
+            source=found.answer.source,
+            at=found.answer.at.astimezone(zone),
+        )
         return cls(
             id=found.own_id,
             status=found.status,
@@ -77,6 +91,7 @@ class Appointment(View):
             staff=[Attendee.model_validate(each) for each in found.staff],
             values=found.shared_values,
             version=found.version,
+            answer=answer,
             reminder_sent=reading.shows_as_reminded(found),
             notifications=[Notification.of(each) for each in told],
             reminders=[

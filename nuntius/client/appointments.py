@@ -10,6 +10,8 @@ from nuntius.client.notifications import Audience, Notification, only_json
 from nuntius.client.records import OneOf, Record
 
 Status = Literal["pending", "confirmed", "completed", "cancelled", "no_show"]
+Choice = Literal["confirmed", "cancelled"]
+Source = Literal["link", "reply", "button"]
 
 
 class Attendee(Record):
@@ -30,6 +32,12 @@ class UpcomingReminder(Record):
     due_at: datetime
 
 
+class AppointmentAnswer(Record):
+    choice: OneOf[Choice]
+    source: OneOf[Source]
+    at: datetime
+
+
 class Appointment(Record):
     id: str
     status: OneOf[Status]
@@ -41,6 +49,7 @@ class Appointment(Record):
     staff: list[Attendee]
     values: dict[str, Any]
     version: int | None
+    answer: AppointmentAnswer | None = None
     reminder_sent: bool
     notifications: list[Notification]
     reminders: list[UpcomingReminder]

@@ -1,24 +1,29 @@
-"""An appointment, who is at it, its history, and the reminders that have been queued for it."""
+"""An appointment, who is at it, its history, its answers, and the reminders queued for it."""
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, Select, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from nuntius.database import Base, Id, db
+from nuntius.database import Base, Id, db, run
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.identity import names
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.records import Recipient
 from nuntius.notifications.requests import Audience
 from nuntius.reminders.bookings import Booking, Status
 
 TOPIC = "appointment"
 CUSTOMER = 0  # an attendee's position
+
+Choice = Literal["confirmed", "cancelled"]
+Source = Literal["link", "reply", "button"]
 
 
 class HasBooking:
@@ -32,7 +37,7 @@ class HasBooking:
 
 
 class Appointment(Owned, HasBooking, Base):
-    """Its row's lock guards its attendees, its history and its reminders too."""
+    """Its row's lock guards its attendees, its history, its answers and its reminders too."""
 
     __tablename__ = "appointments"
     __table_args__ = (
@@ -58,6 +63,9 @@ class Appointment(Owned, HasBooking, Base):
     organisation: Mapped[Organisation] = relationship(viewonly=True)
     attendees: Mapped[list["Attendee"]] = relationship(
         order_by="Attendee.position", cascade="all, delete-orphan"
+    )
+    answer: Mapped["Answer | None"] = relationship(
+        primaryjoin="and_(Answer.appointment_id == Appointment.id, Answer.stands)", viewonly=True
     )
 
     @property
@@ -101,6 +109,20 @@ class Change(HasBooking, Base):
     notification: Mapped[str | None]  # a public ID
 
 
+class Answer(Base):
+    """Each that the customer has given."""
+
+    __tablename__ = "appointment_answers"
+
+    id: Mapped[Id]
+    appointment_id: Mapped[int] = mapped_column(ForeignKey(Appointment.id), index=True)
+    choice: Mapped[Choice]
+    source: Mapped[Source]
+    at: Mapped[datetime]
+    starts_at: Mapped[datetime]  # the time that they answered
+    stands: Mapped[bool]  # until another answer, a move or another customer
+
+
 class QueuedReminder(Base):
     """Its key is what makes a reminder go once for a time, a channel and an offset.
 
@@ -130,6 +152,27 @@ def find(owner: Owner, own_id: str) -> Appointment:
 
 def locked(owner: Owner, own_id: str) -> Appointment | None:
     return db.session.scalar(of(owner).filter_by(own_id=own_id).with_for_update(key_share=True))
+
+
+def lock(appointment: Appointment) -> None:
+    """It is read afresh, since it may have changed during the wait."""
+    run(select(Appointment.id).filter_by(id=appointment.id).with_for_update(key_share=True))
+    db.session.expire(appointment)
+
+
+def is_same_person(one: Attendee | Recipient, other: Attendee) -> bool:
+    """By the first of these that both have. A name comes before a phone, which a family shares."""
+    if one.own_id and other.own_id:
+        return one.own_id == other.own_id
+    if one.name and other.name:
+        return names.folded(one.name) == names.folded(other.name)
+    contacts = ((one.phone, other.phone), (one.email, other.email))
+    return any(first and first == second for first, second in contacts)
+
+
+def answers_to(appointment: Appointment) -> Sequence[Answer]:
+    query = select(Answer).filter_by(appointment_id=appointment.id).order_by(Answer.id)
+    return db.session.scalars(query).all()
 
 
 def changes_to(appointment: Appointment) -> Sequence[Change]:

@@ -15,6 +15,8 @@ Event = Literal[
 ]
 
 REMINDER: Final = "appointment_reminder"
+# The events that tell of a visit to come, and so can be answered.
+STILL_ON = ("appointment_pending", "appointment_confirmed", "appointment_rescheduled", REMINDER)
 EVENT_OF: dict[Status, Event] = {
     "pending": "appointment_pending",
     "confirmed": "appointment_confirmed",

@@ -54,6 +54,12 @@ def fingerprint_of_reminder(appointment: Appointment, reminder: Reminder) -> str
     return f"{time} {reminder.channel} {reminder.offset}"
 
 
+def moves_in(fingerprint: str) -> int:
+    """How often the appointment had moved when a message was written."""
+    first, second, *_ = fingerprint.split()
+    return int(first.partition("#")[2] or second)
+
+
 def _time_of(booking: Booking, moves: int) -> str:
     """With the count of its moves, since what was waiting holds details from before them."""
     return f"{booking.fingerprint}#{moves}"

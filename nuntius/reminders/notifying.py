@@ -1,13 +1,14 @@
 """An appointment's events as notifications, with the values that their wording uses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import select
 
 from nuntius import clock
 from nuntius.callers import Acting
-from nuntius.database import run, transaction
+from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict
 from nuntius.notifications import people, queueing, readdressing, rules
 from nuntius.notifications.contacts import GIVEN_DETAILS
@@ -18,7 +19,7 @@ from nuntius.notifications.queueing import Order, Told
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.topics import About
 from nuntius.notifications.values import moment
-from nuntius.reminders import appointments, bookings, last_check, wording
+from nuntius.reminders import answer_links, appointments, bookings, last_check, wording
 from nuntius.reminders.appointments import CUSTOMER, TOPIC, Appointment, Attendee, Change
 from nuntius.reminders.bookings import EVENT_OF, Event
 from nuntius.reminders.requests import ResendRequest
@@ -42,6 +43,26 @@ def order_for(
     about = About(TOPIC, appointment.own_id, fingerprint)
     values = _values(appointment, stored_customer)
     return Order(event, to, values, via, about=about, reference=appointment.own_id)
+
+
+def queue(orders: Sequence[tuple[Acting, Appointment, Order]]) -> list[str]:
+    """Each with a link of its own, which only the customer is given. Returns public IDs."""
+    codes = [answer_links.new_code() for _ in orders]
+    public_ids = queueing.queue_many(
+        [
+            (acting, replace(order, to=[_with_link(each, it, code) for each in order.to]))
+            for (acting, it, order), code in zip(orders, codes, strict=True)
+        ]
+    )
+    answer_links.keep(list(zip(codes, (it for _, it, _ in orders), public_ids, strict=True)))
+    return public_ids
+
+
+def _with_link(told: Told, appointment: Appointment, code: str) -> Told:
+    """A product's own value of that name wins, as over any other token."""
+    if told.position != CUSTOMER or answer_links.TOKEN in appointment.shared_values:
+        return told
+    return replace(told, values={answer_links.TOKEN: answer_links.url_of(code), **told.values})
 
 
 def those_on(appointment: Appointment, channel: str) -> list[Told]:
@@ -100,7 +121,9 @@ def _tell(
 ) -> Notification:
     stored = stored_customers([appointment]).get(appointment.id)
     fingerprint = last_check.fingerprint_of_event(appointment, event)
-    return queueing.queue(acting, order_for(appointment, stored, event, fingerprint, to, via))
+    order = order_for(appointment, stored, event, fingerprint, to, via)
+    [public_id] = queue([(acting, appointment, order)])
+    return db.session.scalars(select(Notification).filter_by(public_id=public_id)).one()
 
 
 def takes(attendee: Attendee, channel: str) -> bool:
@@ -134,5 +157,6 @@ def _values(appointment: Appointment, stored: Person | None) -> dict[str, Any]:
         "customer_phone": phone,
         "customer_label": name or email or phone or wording.NAMELESS,
         "greeting": f"Hello {first_name}".strip(),
+        answer_links.TOKEN: "",  # the customer has their own
         **given,
     }

@@ -30,7 +30,7 @@ from sqlalchemy.orm import Mapped, aliased, selectinload
 from nuntius import callers, clock
 from nuntius.database import Base, Prepared, among, db, insert_many, run, transaction, upsert
 from nuntius.identity.organisations import Subscription
-from nuntius.notifications import queueing, rules
+from nuntius.notifications import rules
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
@@ -180,7 +180,7 @@ def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
     acting = cache(callers.acting_later)
     stored = notifying.stored_customers([appointment for appointment, _ in due])
     orders = [
-        (acting(it.server_id, it.organisation_id), _order(it, stored.get(it.id), reminder))
+        (acting(it.server_id, it.organisation_id), it, _order(it, stored.get(it.id), reminder))
         for it, reminder in due
     ]
     rows = [
@@ -193,7 +193,7 @@ def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
             "queued_at": now,
             "notification": public_id,
         }
-        for (appointment, reminder), public_id in zip(due, queueing.queue_many(orders), strict=True)
+        for (appointment, reminder), public_id in zip(due, notifying.queue(orders), strict=True)
     ]
     insert_many(QueuedReminder, rows)
 

@@ -12,7 +12,7 @@ from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid, Problems, refuse_any
 from nuntius.notifications.contacts import Contacts
 from nuntius.notifications.owners import Owner
-from nuntius.reminders import appointments, bookings, notifying
+from nuntius.reminders import answers, appointments, bookings, notifying
 from nuntius.reminders.appointments import CUSTOMER, Appointment, Attendee, Change
 from nuntius.reminders.bookings import Booking
 from nuntius.reminders.requests import AppointmentRequest, AttendeeRequest
@@ -59,6 +59,8 @@ def _keep(
     elif wanted.version is not None and wanted.version < (appointment.version or 0):
         raise Conflict(f"Version {appointment.version} is kept, and this one is older.")
     after = _booking(appointment.booking, wanted)
+    if before and (after.has_moved_from(before) or _has_new_customer(appointment, attendees)):
+        answers.clear(appointment)
     appointment.attendees = _with_those_named(appointment.attendees, attendees, wanted)
     appointment.server_id, appointment.look_at = acting.caller.server_id, now
     if after != before:
@@ -71,6 +73,11 @@ def _keep(
     if after != before:
         _record_change(acting, appointment, before, now, silent=wanted.silent)
     return appointment
+
+
+def _has_new_customer(appointment: Appointment, attendees: dict[int, _Columns]) -> bool:
+    named = attendees.get(CUSTOMER)
+    return bool(named and not appointments.is_same_person(Attendee(**named), appointment.customer))
 
 
 def _require_someone_to_tell(attendees: dict[int, _Columns]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from nuntius import clock
 from nuntius.database import run, transaction
@@ -10,7 +10,8 @@ from nuntius.notifications import people
 from nuntius.notifications.contacts import GIVEN_DETAILS
 from nuntius.notifications.inbox import Item
 from nuntius.notifications.records import Attempt, Delivery, Notification, Recipient, uid_of
-from nuntius.reminders.appointments import CUSTOMER, Appointment, Attendee
+from nuntius.reminders.answer_links import AnswerLink
+from nuntius.reminders.appointments import CUSTOMER, Answer, Appointment, Attendee
 from nuntius.retention.parts import Row, among, in_parts
 from nuntius.retention.traces import ATTENDEE, DELIVERED_TO, RECIPIENT, Traces
 
@@ -55,5 +56,7 @@ def _blank_recipients(places: Sequence[Row]) -> None:
 def _blank_attendees(places: Sequence[Row]) -> None:
     booked = [id_ for id_, position in places if position == CUSTOMER]
     run(update(Appointment).where(Appointment.id.in_(booked)).values(shared_values={}))
+    for kept in (AnswerLink, Answer):
+        run(delete(kept).where(kept.appointment_id.in_(booked)))
     blanked = update(Attendee).where(*among(ATTENDEE, places))
     run(blanked.values(**_NO_DETAILS, own_values={}, via=[]))

@@ -74,6 +74,20 @@ class Diary:
             for delivery in each["deliveries"][:1]
         ]
 
+    def answer(self, own_id="a1"):
+        """The choice that stands, and how it was given."""
+        answer = self.read(own_id)["answer"]
+        return answer and (answer["choice"], answer["source"])
+
+    def link_codes(self, own_id="a1"):
+        """Of the customer's `{answer_url}` in each notification, oldest first."""
+        rows = self.service.sql(
+            "SELECT code FROM appointment_answer_links JOIN notifications"
+            " ON public_id = notification WHERE about_id = :own_id ORDER BY notifications.id",
+            own_id=own_id,
+        )
+        return [code for (code,) in rows]
+
     def preview(self, *options, own_id="a1"):
         rows = self.service.run("reminders", "preview", self.product.organisation, own_id, *options)
         return [(row["offset"], row["reason"] or row["outcome"]) for row in rows]

@@ -1,8 +1,29 @@
-"""Answers to appointments."""
+"""Answers to appointments, and the links that lead to them."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0033"
 down_revision = "0032"
 
+BIG = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+TIME = sa.DateTime(timezone=True)
+
 
 def upgrade() -> None:
-    pass
+    op.create_table(
+        "appointment_answers",
+        sa.Column("id", BIG, primary_key=True),
+        sa.Column("appointment_id", BIG, sa.ForeignKey("appointments.id"), nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("choice", "source")),
+        *(sa.Column(name, TIME, nullable=False) for name in ("at", "starts_at")),
+        sa.Column("stands", sa.Boolean(), nullable=False),
+    )
+    op.create_table(
+        "appointment_answer_links",
+        sa.Column("code", sa.Text(), primary_key=True),
+        sa.Column("appointment_id", BIG, sa.ForeignKey("appointments.id"), nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("notification", "fingerprint")),
+    )
+    for table in ("appointment_answers", "appointment_answer_links"):
+        op.create_index(f"ix_{table}_appointment_id", table, ["appointment_id"])
