@@ -5,7 +5,15 @@ from typing import Any
 
 from flask import Response, request
 from flask_wtf.file import FileField
-from wtforms import DateTimeLocalField, HiddenField, SelectField, StringField, TextAreaField
+from wtforms import (
+    BooleanField,
+    DateTimeLocalField,
+    HiddenField,
+    RadioField,
+    SelectField,
+    StringField,
+    TextAreaField,
+)
 from wtforms.validators import InputRequired, Optional
 
 from nuntius import clock
@@ -38,6 +46,12 @@ class ListForm(Form):
     template = SelectField("Template", default="")
     title = StringField("Title", description="A label for the log, needed with your own text.")
     text = WordsField("Text", description="Write {Pupil} to fill in the column headed “Pupil”.")
+    kind = RadioField(
+        "Kind",
+        choices=options({"announcement": "An announcement", "transactional": "Personal business"}),
+        default="announcement",
+    )
+    urgent = BooleanField("Urgent", description="It goes at once, even in quiet hours.")
     file = FileField(
         "File",
         description=(
@@ -63,7 +77,8 @@ class ListForm(Form):
         if not (self.template.data or text):
             raise Invalid(("text", "Choose a template, or write a text."))
         given = {"template": self.template.data, "title": title, "text": text}
-        return checked(WordingRequest, **{name: value or None for name, value in given.items()})
+        typed = {name: value or None for name, value in given.items()}
+        return checked(WordingRequest, **typed, kind=self.kind.data, urgent=self.urgent.data)
 
     def sheet(self, earlier: Upload | None) -> tuple[str, Sheet]:
         """With the name that it goes by."""
@@ -196,7 +211,8 @@ def _typed_for(upload: Upload) -> dict[str, str]:
     product = upload.product.code if upload.product else None
     payer = origins.payer_key(upload.organisation.public_id, product)
     wording = {name: getattr(upload, name) or "" for name in ("template", "title", "text")}
-    return {"payer": payer, **wording}
+    urgent = {"urgent": "y"} if upload.is_urgent else {}
+    return {"payer": payer, **wording, "kind": upload.purpose, **urgent}
 
 
 def _start_of(text: str) -> str:

@@ -35,16 +35,17 @@ class QuietHours:
 
     def start_before(self, moment: datetime, zone: str) -> datetime:
         """When the quiet hours that cover this moment began."""
-        starts = _occurrences(self.start, moment, zone)
-        return max(it for it in starts if it <= moment and not self.covers(it - _STEP, zone))
+        starts = (it for it in _occurrences(self.start, moment, zone) if it <= moment)
+        return max(it for it in starts if not self.covers(it - _STEP, zone))
 
 
 def _occurrences(shown: time, near: datetime, zone: str) -> Iterator[datetime]:
-    """Both readings are given, since a change of the clocks may repeat a time or skip it."""
+    """A change of the clocks may repeat or skip a time, so each minute it could mean is given."""
     today = near.astimezone(ZoneInfo(zone)).date()
     for days in range(-2, 3):
         local = datetime.combine(today + timedelta(days=days), shown, ZoneInfo(zone))
-        yield from (local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
+        first, last = sorted(local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
+        yield from (first + step * _STEP for step in range((last - first) // _STEP + 1))
 
 
 def read(typed: object) -> QuietHours:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from nuntius.blocklist.entries import Blocked
+from nuntius.blocklist import preference_links
+from nuntius.blocklist.entries import BLOCKED_NUMBER, OPTED_OUT, Blocked
 from nuntius.content import segments
 from nuntius.content.recipient_lists import RecipientList
 from nuntius.content.sheets import Row
@@ -25,11 +26,12 @@ from nuntius.sms.destinations import choosing, routes
 from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
 from nuntius.sms.wording.drafts import Character, Draft
 
-Cause = Literal["faulty", "blocked", "sent", "waiting"]
+Cause = Literal["faulty", "blocked", "opted_out", "sent", "waiting"]
 
 WHY_LEFT_OUT = "Why it was left out"
 _EXPLAINED: dict[Cause, str] = {
-    "blocked": "The number is on the block list.",
+    "blocked": BLOCKED_NUMBER.detail,
+    "opted_out": OPTED_OUT.detail,
     "sent": "This very text was sent to this number in the last day.",
     "waiting": "This very text is waiting to go to this number.",
 }
@@ -63,6 +65,14 @@ class Share(NamedTuple):
     @property
     def credits(self) -> int:
         return self.price * self.segments
+
+
+class LinkCost(NamedTuple):
+    """What giving each person a `{preferences_url}` of their own does to a send."""
+
+    texts: int  # that it makes longer by a segment or more
+    credits: int
+    group_size: int  # how many texts would have shared a request without it
 
 
 @dataclass(frozen=True)
@@ -103,11 +113,21 @@ class Preview:
         self.author = uploads.by_staff(upload.organisation_id, upload.product_id, actor)
         self.choices = choices
         self._request = WordingRequest(
-            template=upload.template, title=upload.title, text=upload.text, send_at=send_at
+            template=upload.template,
+            title=upload.title,
+            text=upload.text,
+            kind=upload.purpose,
+            urgent=upload.is_urgent,
+            send_at=send_at,
         )
         wording = self._drafter().wording
         self.list = RecipientList(upload.sheet.rows, list(wording.as_typed), choices.column)
-        self._unfilled = {name: wording.as_typed[name] for name in self.list.unplaced}
+        self._has_own_links = preference_links.TOKEN in self.list.unplaced
+        self._unfilled = {
+            name: wording.as_typed[name]
+            for name in self.list.unplaced
+            if name != preference_links.TOKEN
+        }
         self.stray_braces = [*self._unfilled.values(), *wording.lone_braces]
         self.faults = list(self.list.faults)  # of the list as a whole
         if upload.template:  # its tokens are surely meant to be filled
@@ -140,6 +160,23 @@ class Preview:
         """How many have no route, or no sender name on their route."""
         queues = Counter(map(self._queue_of, texts))
         return sum(count for queue, count in queues.items() if not choosing.sender_for(queue))
+
+    def link_cost(self, texts: Sequence[BulkText]) -> LinkCost | None:
+        """None if the wording has no such link."""
+        if not self._has_own_links:
+            return None
+        bare = [preference_links.without_links(text.text) for text in texts]
+        size_of = {words: max(1, segments.measure(words).segments) for words in set(bare)}
+        added = [
+            (text.segments - size_of[words]) * (text.credits // text.segments)
+            for text, words in zip(texts, bare, strict=True)
+            if text.segments > size_of[words]
+        ]
+        group_size = 1
+        if len(size_of) == 1 and len(texts) > 1:
+            on_routes = choosing.accounts_for(list(set(map(self._queue_of, texts))))
+            group_size = max((it[0].group_size for it in on_routes.values() if it), default=1)
+        return LinkCost(len(added), sum(added), group_size)
 
     def _queue_of(self, text: BulkText) -> Queue:
         client = self.author.client
@@ -187,13 +224,15 @@ class Preview:
     def _lines(self, drafter: Drafter, rows: Sequence[Row]) -> list[Line]:
         lines = [self._line(drafter, row) for row in rows]
         numbers = {line.text.recipient for line in lines if line.text}
-        blocks = Blocked("sms", numbers)
-        earlier = {} if self.choices.send_repeats else repeats.to(self.author.client.id, numbers)
+        blocks, client = Blocked("sms", numbers), self.author.client
+        earlier = {} if self.choices.send_repeats else repeats.to(client.id, numbers)
         for place, line in enumerate(lines):
             if line.text is None:
                 continue
             cause: Cause | None = earlier.get((line.text.recipient, line.text.text))
-            if cause := "blocked" if blocks.cause(line.text.recipient) else cause:
+            if stop := blocks.stop(line.text.recipient, client.id, self._request.kind):
+                cause = "opted_out" if stop == OPTED_OUT else "blocked"
+            if cause:
                 problems = {self.list.number_column: _EXPLAINED[cause]}
                 lines[place] = Line(line.row, line.text, cause, problems)
         return lines
