@@ -16,6 +16,7 @@ from bench import (
     margin,
     notifications,
     pages,
+    recipients,
     reminders,
     routes,
     side,
@@ -41,6 +42,7 @@ BENCHMARKS = {
         billing.statement,
         margin.margin,
         *(reminders.due, reminders.reminders),
+        *(recipients.opt_outs, recipients.morning),
         stored.stored,
         isolation.isolation,
     )

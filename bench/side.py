@@ -23,6 +23,7 @@ QUICK = {
     "bench.margin": {"TEXTS": 100_000, "ROUNDS": 3},
     "bench.notifications": {"READS": 100},
     "bench.pages": {"TEXTS": 100_000, "ROUNDS": 3},
+    "bench.recipients": {"OPT_OUTS": 100_000, "ROUNDS": 2, "HELD": 10_000},
     "bench.reminders": {"TOGETHER": 2000, "PASSES": 50, "CODES": 40},
     "bench.routes": {"ROUNDS": 2, "TEXTS": 2000},
     "bench.smpp": {"ROUNDS": 1, "WINDOWS_SENT": 25, "INSTANT_TEXTS": 3200},

@@ -29,6 +29,7 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
         tour_organisations(product, school)
         tour_texts(nuntius, twilio, receiver)
         tour_batches(nuntius, twilio)
+        tour_opt_outs(nuntius)
         tour_email(nuntius, smtp)
         tour_account(nuntius)
         tour_settings(nuntius, smtp)
@@ -89,6 +90,16 @@ def tour_batches(nuntius, twilio):
     again = nuntius.batches.retry(small.public_id)
     eventually(lambda: nuntius.batches.get(again.public_id).counts.sent)
     assert (again.retry_of, twilio.received[-1].body) == (small.public_id, "Hello Kofi")
+
+
+def tour_opt_outs(nuntius):
+    entry = nuntius.opt_outs.add("sms", "024 412 3456", kind="announcement")
+    assert (
+        list(nuntius.opt_outs.list(to=NUMBER)) == [nuntius.opt_outs.get(entry.public_id)] == [entry]
+    )
+    assert nuntius.batches.dry_run([NUMBER], **HELLO, kind="announcement").opted_out == 1
+    nuntius.opt_outs.lift(entry.public_id)
+    assert list(nuntius.opt_outs.list()) == []
 
 
 def tour_email(nuntius, smtp):
