@@ -6,8 +6,10 @@ from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
 from nuntius.callers import Acting, Caller
 from nuntius.errors import Forbidden
-from nuntius.notifications import rules
+from nuntius.notifications import fallback_rules, rules
+from nuntius.notifications.fallback_rules import FallbackChange
 from nuntius.notifications.owners import Owner, Source
+from nuntius.notifications.requests import Mode
 from nuntius.notifications.rules import RuleChange
 
 _ONE = "rule/<id:event>/<id:channel>"
@@ -18,6 +20,14 @@ class Rule(View):
     channel: str
     enabled: bool
     offsets: list[int]
+    source: Source = Field(description="Whose rule it is. `built_in` is what holds with none.")
+
+
+class FallbackRule(View):
+    event: str
+    mode: Mode
+    order: list[str] = Field(description="The channels to try first. Any others come after them.")
+    fallback_after: int | None
     source: Source = Field(description="Whose rule it is. `built_in` is what holds with none.")
 
 
@@ -69,6 +79,61 @@ def set_default_rule(caller: Caller, event: str, channel: str, body: RuleChange)
 def remove_default_rule(caller: Caller, event: str, channel: str) -> None:
     """Remove a default rule. Organisations keep their own."""
     rules.remove(_product_of(caller), event, channel, caller.public_id)
+
+
+@route("GET", "/notify/fallback", {200: PageOf[FallbackRule]})
+def list_fallback_rules(acting: Acting) -> PageOf[FallbackRule]:
+    """List how each of an appointment's events uses its channels."""
+    return _fallbacks_of(Owner.of(acting.client))
+
+
+@route("GET", "/notify/fallback/<id:event>", {200: FallbackRule})
+def read_fallback_rule(acting: Acting, event: str) -> FallbackRule:
+    """Read how one of an appointment's events uses its channels."""
+    return FallbackRule.model_validate(fallback_rules.find(Owner.of(acting.client), event))
+
+
+@route("PUT", "/notify/fallback/<id:event>", {200: FallbackRule})
+def set_fallback_rule(acting: Acting, event: str, body: FallbackChange) -> FallbackRule:
+    """Say whether an appointment's event goes on all its channels, or the first that succeeds."""
+    owner, actor = Owner.of(acting.client), acting.caller.public_id
+    return FallbackRule.model_validate(fallback_rules.change(owner, event, body, actor))
+
+
+@route("DELETE", "/notify/fallback/<id:event>", {204: None})
+def remove_fallback_rule(acting: Acting, event: str) -> None:
+    """Remove the organisation's own fallback rule, so that the product's default holds."""
+    fallback_rules.remove(Owner.of(acting.client), event, acting.caller.public_id)
+
+
+@route("GET", "/notify/product/fallback", {200: PageOf[FallbackRule]})
+def list_default_fallback_rules(caller: Caller) -> PageOf[FallbackRule]:
+    """List the default fallback rules of the server's product."""
+    return _fallbacks_of(_product_of(caller))
+
+
+@route("GET", "/notify/product/fallback/<id:event>", {200: FallbackRule})
+def read_default_fallback_rule(caller: Caller, event: str) -> FallbackRule:
+    """Read what holds for an organisation that has no fallback rule of its own."""
+    return FallbackRule.model_validate(fallback_rules.find(_product_of(caller), event))
+
+
+@route("PUT", "/notify/product/fallback/<id:event>", {200: FallbackRule})
+def set_default_fallback_rule(caller: Caller, event: str, body: FallbackChange) -> FallbackRule:
+    """Set a fallback rule for each of the product's organisations that has none of its own."""
+    owner = _product_of(caller)
+    return FallbackRule.model_validate(fallback_rules.change(owner, event, body, caller.public_id))
+
+
+@route("DELETE", "/notify/product/fallback/<id:event>", {204: None})
+def remove_default_fallback_rule(caller: Caller, event: str) -> None:
+    """Remove a default fallback rule. Organisations keep their own."""
+    fallback_rules.remove(_product_of(caller), event, caller.public_id)
+
+
+def _fallbacks_of(owner: Owner) -> PageOf[FallbackRule]:
+    data = [FallbackRule.model_validate(it) for it in fallback_rules.every(owner)]
+    return PageOf[FallbackRule](data=data, next_cursor=None)
 
 
 def _all_of(owner: Owner) -> PageOf[Rule]:

@@ -8,9 +8,19 @@ import click
 from nuntius.cli.common import Answer, actor, fields, in_app
 from nuntius.fields import checked
 from nuntius.identity import products
-from nuntius.notifications import offsets, reading, rendering, retrying, rules, states, templates
+from nuntius.notifications import (
+    fallback_rules,
+    offsets,
+    reading,
+    rendering,
+    retrying,
+    rules,
+    states,
+    templates,
+)
+from nuntius.notifications.fallback_rules import FallbackChange
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.requests import Audience
+from nuntius.notifications.requests import Audience, Mode
 from nuntius.notifications.rules import Rule, RuleChange
 from nuntius.notifications.templates import ForWhom, WordingRequest
 
@@ -122,6 +132,42 @@ def _shown(found: Rule) -> dict[str, object]:
 
 
 @click.group()
+def fallback() -> None:
+    """Whether a product's appointment events go on every channel, or the first that succeeds."""
+
+
+@fallback.command("set")
+@click.argument("product")
+@click.argument("event")
+@click.argument("order", metavar="[CHANNEL]...", nargs=-1)
+@click.option("--mode", default="first", show_default=True, type=click.Choice(get_args(Mode)))
+@click.option("--after", "fallback_after", metavar="MINUTES", help="How long to wait for a report.")
+@in_app
+def set_fallback(product: str, event: str, order: tuple[str, ...], **given: object) -> Answer:
+    """Try an event's channels in this order. An organisation's own rule comes before it."""
+    wanted = checked(FallbackChange, order=" ".join(order).replace(",", " ").split(), **given)
+    return fallback_rules.change(_defaults_of(product), event, wanted, actor())._asdict()
+
+
+@fallback.command("list")
+@click.argument("product")
+@in_app
+def list_fallbacks(product: str) -> Answer:
+    """List how each of an appointment's events uses its channels."""
+    return [each._asdict() for each in fallback_rules.every(_defaults_of(product))]
+
+
+@fallback.command("remove")
+@click.argument("product")
+@click.argument("event")
+@in_app
+def remove_fallback(product: str, event: str) -> Answer:
+    """Send the event on all of its channels again."""
+    fallback_rules.remove(_defaults_of(product), event, actor())
+    return "Removed the fallback rule."
+
+
+@click.group()
 def notification() -> None:
     """What has become of a notification."""
 
@@ -144,4 +190,4 @@ def retry_notification(public_id: str) -> Answer:
     return {"retried": retrying.retry_failed(reading.find_for_staff(public_id), actor())}
 
 
-COMMANDS: list[click.Command] = [wording, rule, notification]
+COMMANDS: list[click.Command] = [wording, rule, fallback, notification]

@@ -11,6 +11,7 @@ from nuntius.client.emails import Kind
 from nuntius.client.records import OneOf, Pages, Record
 
 Audience = Literal["customer", "internal"]
+Mode = Literal["all", "first"]
 Content = str | Mapping[str, Any]  # a string is a body alone
 DeliveryState = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"

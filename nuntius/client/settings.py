@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from nuntius.client.connection import KEEP, Keep, Routes, at
-from nuntius.client.notifications import Audience
+from nuntius.client.notifications import Audience, Mode
 from nuntius.client.records import OneOf, Pages, Record
 
 OwnAccount = Mapping[str, str | int]
@@ -31,6 +31,14 @@ class Rule(Record):
     enabled: bool
     offsets: list[int]
     source: OneOf[Source] | None = None
+
+
+class FallbackRule(Record):
+    event: str
+    mode: OneOf[Mode]
+    order: list[str]
+    fallback_after: int | None
+    source: OneOf[Source]
 
 
 class Wording(Record):
@@ -75,6 +83,7 @@ class Rules(Routes):
     """The organisation's. Each comes before the product's default for its event and channel."""
 
     _PATH = "notify/rule"
+    _FALLBACK_PATH = "notify/fallback"
 
     def put(
         self,
@@ -97,6 +106,32 @@ class Rules(Routes):
     def list(self) -> Pages[Rule]:
         return Pages(self._connection, Rule, self._PATH)
 
+    def put_fallback(
+        self,
+        event: str,
+        *,
+        mode: Mode,
+        order: Sequence[str] = (),
+        fallback_after: int | None = None,
+    ) -> FallbackRule:
+        """For an appointment's event. It replaces the rule that is there."""
+        kept = self._connection.put(
+            self._fallback_at(event), mode=mode, order=order, fallback_after=fallback_after
+        )
+        return FallbackRule.model_validate(kept)
+
+    def get_fallback(self, event: str) -> FallbackRule:
+        return FallbackRule.model_validate(self._connection.get(self._fallback_at(event)))
+
+    def delete_fallback(self, event: str) -> None:
+        self._connection.remove(self._fallback_at(event))
+
+    def list_fallbacks(self) -> Pages[FallbackRule]:
+        return Pages(self._connection, FallbackRule, self._FALLBACK_PATH)
+
+    def _fallback_at(self, event: str) -> str:
+        return at(self._FALLBACK_PATH + "/{}", event)
+
     def _at(self, event: str, channel: str) -> str:
         return at(self._PATH + "/{}/{}", event, channel)
 
@@ -105,6 +140,7 @@ class DefaultRules(Rules):
     """The product's, for each of its organisations that has none of its own."""
 
     _PATH = "notify/product/rule"
+    _FALLBACK_PATH = "notify/product/fallback"
 
 
 class Wordings(Routes):

@@ -24,7 +24,7 @@ from nuntius.notifications import rules, states, switches
 from nuntius.notifications.contacts import Contacts, why_bad
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
-from nuntius.notifications.requests import Audience, NotificationRecipient
+from nuntius.notifications.requests import Audience, Mode, NotificationRecipient
 from nuntius.notifications.topics import About
 
 
@@ -65,6 +65,8 @@ class Order:
     sealed_values: str | None = None
     is_urgent: bool = False  # no quiet hours hold it
     quiet_hours: QuietHours | None = None  # its own, which it keeps where none are set
+    mode: Mode = "all"  # "first" tries each person's channels in order, until one succeeds
+    fallback_after: int | None = None  # minutes
 
 
 def checked_recipients(client: Client, by_place: Mapping[str, NotificationRecipient]) -> list[Told]:
@@ -126,6 +128,8 @@ def _notification(acting: Acting, order: Order) -> dict[str, Any]:
         "kind": order.kind,
         "is_urgent": order.is_urgent,
         "quiet_hours": order.quiet_hours and str(order.quiet_hours),
+        "mode": order.mode,
+        "fallback_after": order.fallback_after,
         "reference": order.reference,
         "correlation_id": order.correlation_id or logs.correlation_id() or new_id("req"),
         "topic": topic,

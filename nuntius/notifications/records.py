@@ -27,7 +27,7 @@ from nuntius.fields import MessageKind
 from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned
-from nuntius.notifications.requests import Audience
+from nuntius.notifications.requests import Audience, Mode
 
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"
@@ -64,6 +64,8 @@ class Notification(Owned, Base):
     kind: Mapped[MessageKind]
     is_urgent: Mapped[bool] = mapped_column(server_default=false())
     quiet_hours: Mapped[str | None]  # its own, which it keeps where none are set
+    mode: Mapped[Mode] = mapped_column(server_default="all")
+    fallback_after: Mapped[int | None]  # minutes
     reference: Mapped[str | None]
     correlation_id: Mapped[str] = mapped_column(index=True)
     topic: Mapped[str | None]
@@ -72,7 +74,7 @@ class Notification(Owned, Base):
 
     shared_values: Mapped[dict[str, Any]] = mapped_column(JSON)  # with each secret blanked
     secret_names: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
-    sealed_values: Mapped[str | None]  # the shared secrets, until it has finished
+    sealed_values: Mapped[str | None]  # the shared secrets, while a delivery may need them
     content: Mapped[dict[str, dict[str, Any]]] = mapped_column(JSON)  # by channel
     people: Mapped[int]
 
@@ -121,8 +123,11 @@ class Delivery(Base):
         Index(None, "notification_id", "id"),
         Index(
             "ix_deliveries_queued",
-            *("notification_id", "begun", "id"),
+            *("notification_id", "in_reserve", "begun", "id"),
             **only_where("state = 'queued'"),
+        ),
+        Index(
+            "ix_deliveries_awaited", "notification_id", **only_where("awaited_until IS NOT NULL")
         ),
         Index(None, "provider_id", **only_where("provider_id IS NOT NULL")),
         {"sqlite_autoincrement": True},
@@ -139,8 +144,15 @@ class Delivery(Base):
     detail: Mapped[str | None]
     leg: Mapped[str | None]  # the public ID of the text or e-mail that it became
     provider_id: Mapped[str | None]
-    sealed_values: Mapped[str | None]  # the person's own secrets, while it is queued
+    sealed_values: Mapped[str | None]  # the person's own secrets, while it may need them
     changed_at: Mapped[datetime | None]
+
+    # In mode `first`, where one person's deliveries take turns in the order of their IDs:
+    in_reserve: Mapped[bool] = mapped_column(server_default=false())  # its turn has not come
+    awaited_until: Mapped[datetime | None]  # those in reserve wait this long for news of it
+    timed_out: Mapped[bool] = mapped_column(server_default=false())  # and none came
+    # It was in reserve in a backup that has been restored, so its turn may have come since.
+    may_have_gone: Mapped[bool] = mapped_column(server_default=false())
 
     recipient: Mapped[Recipient] = relationship(lazy="joined", innerjoin=True, viewonly=True)
     attempts: Mapped[list["Attempt"]] = relationship(

@@ -32,6 +32,10 @@ from nuntius.notifications.values import JsonObject, Values, within_limits
 from nuntius.sms.requests import MOST_RECIPIENTS, OwnReference, PhoneNumber
 
 Audience = Literal["customer", "internal"]
+Mode = Literal["all", "first"]
+
+LONGEST_FALLBACK = 7 * 24 * 60  # minutes
+ONLY_IN_MODE_FIRST = "It means something only when the mode is first."
 
 
 def _known_channel(name: str) -> str:
@@ -75,6 +79,15 @@ OrBlank = BeforeValidator(_blank_as_none)
 OrBad = WrapValidator(_or_bad_contact)
 ChannelName = Annotated[str, AfterValidator(_known_channel)]
 Via = Annotated[list[ChannelName], Field(max_length=20)]
+FallbackAfter = Annotated[
+    int,
+    Field(
+        ge=1,
+        le=LONGEST_FALLBACK,
+        description="Minutes to wait for a text or WhatsApp message to be reported delivered,"
+        " or after an `unknown`, before the next channel begins.",
+    ),
+]
 OwnId = Annotated[Reference, AfterValidator(_fit_for_a_path), NumbersAsText]
 WebAddress = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,2000}$")]
 TokenName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
