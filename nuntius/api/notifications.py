@@ -11,11 +11,12 @@ from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
+from nuntius.database import db
 from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.fields import Code, Reference
-from nuntius.notifications import accepting, queueing, reading, records, states
+from nuntius.notifications import accepting, queueing, reading, records, states, waiting
 from nuntius.notifications.records import Progress, State, uid_of
-from nuntius.notifications.requests import NotificationRequest
+from nuntius.notifications.requests import Mode, NotificationRequest
 
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,9})\b', re.IGNORECASE)
 _LENIENT = re.compile(r'(?:^|,)\s*handling\s*=\s*"?lenient\b', re.IGNORECASE)
@@ -35,18 +36,20 @@ class Delivery(View):
     state: State
     reason: str | None = Field(description="A stable code, such as `muted` or `bad_contact`.")
     detail: str | None = Field(description="The reason, as a sentence.")
+    leaves_at: datetime | None = Field(description="While quiet hours hold it, when they end.")
     attempts: int
     attempt_log: list[DeliveryAttempt]
     message: str | None = Field(description="The ID of the text that it became.")
     email: str | None = Field(description="The ID of the e-mail that it became.")
 
     @classmethod
-    def of(cls, delivery: records.Delivery, notification: str) -> Self:
+    def of(cls, delivery: records.Delivery, notification: str, leaves_at: datetime | None) -> Self:
         same = ("position", "channel", "state", "reason", "detail")
         return cls(
             **{name: getattr(delivery, name) for name in same},
             recipient=delivery.recipient.label,
             uid=uid_of(notification, delivery.position),
+            leaves_at=leaves_at,
             attempts=len(delivery.attempts),
             attempt_log=[DeliveryAttempt.model_validate(each) for each in delivery.attempts],
             message=delivery.leg if delivery.channel == "sms" else None,
@@ -57,6 +60,8 @@ class Delivery(View):
 class NotificationSummary(Kept):
     state: Progress = Field(description="`finished` once no delivery is queued.")
     event: str
+    mode: Mode
+    fallback_after: int | None
     reference: str | None
     correlation_id: str
     finished_at: datetime | None
@@ -64,6 +69,12 @@ class NotificationSummary(Kept):
 
 
 class Notification(NotificationSummary):
+    under_way: bool = Field(
+        description="False once all that is queued is standing by, or is held for quiet hours."
+    )
+    leaves_at: datetime | None = Field(
+        description="While quiet hours hold any of its deliveries, when the last will leave."
+    )
     deliveries: list[Delivery]
     next_cursor: str | None = Field(description="For more deliveries.")
 
@@ -71,10 +82,18 @@ class Notification(NotificationSummary):
     def of(
         cls, found: records.Notification, cursor: str | None = None, state: State | None = None
     ) -> Self:
+        is_under_way = found.state == "queued" and waiting.is_under_way(found)
+        if found.state == "queued" and not is_under_way:
+            db.session.refresh(found)  # it may have finished since it was read
         page = reading.deliveries(found, cursor, state)
+        held = waiting.leaves_at(found, page.data)
         return cls(
             **dict(_summary(found, states.counts_of([found.id])[found.id])),
-            deliveries=[Delivery.of(each, found.public_id) for each in page.data],
+            under_way=is_under_way,
+            leaves_at=waiting.last_leaves_at(found),
+            deliveries=[
+                Delivery.of(each, found.public_id, held.get(each.id)) for each in page.data
+            ],
             next_cursor=page.next_cursor,
         )
 

@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast, get_args
 
 from nuntius.client.emails import Kind
-from nuntius.client.notifications import Content, Recipient, names_in, only_json
+from nuntius.client.notifications import Content, Mode, Recipient, names_in, only_json
 
 
 class Notifiable(Protocol):
@@ -19,6 +19,11 @@ class Notifiable(Protocol):
 PersonT = TypeVar("PersonT", bound=Notifiable)
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_OPTIONS: Mapping[str, tuple[Callable[[object], bool], str]] = {
+    "mode": (lambda given: given in get_args(Mode), '"all" or "first"'),
+    "fallback_after": (lambda given: type(given) is int, "a whole number of minutes"),
+    "urgent": (lambda given: type(given) is bool, "True or False"),
+}
 
 
 class Notice(ABC, Generic[PersonT]):
@@ -30,6 +35,9 @@ class Notice(ABC, Generic[PersonT]):
     event: ClassVar[str]  # left out, `OrderShipped` is `order_shipped`
     kind: ClassVar[Kind]  # required with e-mail
     secret: ClassVar[Collection[str]]  # the values that only the recipient may see
+    mode: ClassVar[Mode]  # "first" tries `via` in order, until a channel succeeds
+    fallback_after: ClassVar[int | None]  # minutes
+    urgent: ClassVar[bool]  # it does not wait for quiet hours to end
 
     @abstractmethod
     def via(self, person: PersonT) -> Iterable[str]:
@@ -49,6 +57,9 @@ class Addressed:
     values: Mapping[str, Any]
     content: Mapping[str, Content]
     secret: list[str]
+    mode: Mode | None = None
+    fallback_after: int | None = None
+    urgent: bool = False
 
 
 def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
@@ -58,18 +69,31 @@ def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> lis
     kind, values = getattr(described, "kind", None), only_json(_fields_of(notice), name)
     if secret := _secret_names(notice, values):
         values.pop("secret", None)
-    addressed = []
+    options, addressed = _options(notice, values), []
     for person in _listed(people):
-        via = _channels(notice, person)
+        via = _channels(notice, person, in_order=options.get("mode") == "first")
         if "email" in via and kind is None:
             raise TypeError(f'{name} goes by e-mail: set kind = "transactional" or "announcement".')
         recipient = replace(person.as_recipient(), via=via)
         only_json(recipient.values or {}, "values")
         content = _content(notice, person, via)
         addressed.append(
-            Addressed(person, notice, event, kind, recipient, via, values, content, secret)
+            Addressed(
+                person, notice, event, kind, recipient, via, values, content, secret, **options
+            )
         )
     return addressed
+
+
+def _options(notice: object, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A field of such a name counts too, unless it is plainly a value, as `mode="cash"` is."""
+    options = {}
+    for name, (is_usable, expected) in _OPTIONS.items():
+        if is_usable(given := getattr(notice, name, None)):
+            options[name] = given
+        elif given is not None and name not in values:
+            raise TypeError(f"{type(notice).__name__}.{name} must be {expected}.")
+    return options
 
 
 def _secret_names(notice: object, values: Mapping[str, Any]) -> list[str]:
@@ -98,10 +122,12 @@ def _fields_of(notice: object) -> dict[str, Any]:
     return {name: getattr(notice, name) for name in names if not name.startswith("_")}
 
 
-def _channels(notice: Notice[PersonT], person: PersonT) -> list[str]:
+def _channels(notice: Notice[PersonT], person: PersonT, *, in_order: bool) -> list[str]:
     via = notice.via(person)
     if isinstance(via, str) or not isinstance(via, Iterable):
         raise TypeError(f'{type(notice).__name__}.via must return a list, such as ["sms"].')
+    if in_order and isinstance(via, set | frozenset):
+        raise TypeError(f"{type(notice).__name__}.via must return a list, as a set has no order.")
     # A set's order differs between runs, and a repeat with the same key needs the same body.
     return sorted(via) if isinstance(via, set | frozenset) else list(dict.fromkeys(via))
 

@@ -82,6 +82,7 @@ class Delivery(Record):
     state: OneOf[DeliveryState]
     reason: str | None
     detail: str | None
+    leaves_at: datetime | None = None
     attempts: int
     attempt_log: list[Attempt]
     message: str | None
@@ -94,6 +95,8 @@ class NotificationSummary(Record):
     reason: str | None
     detail: str | None
     event: str
+    mode: OneOf[Mode] = "all"
+    fallback_after: int | None = None
     reference: str | None
     correlation_id: str
     created_at: datetime
@@ -104,6 +107,8 @@ class NotificationSummary(Record):
 class Notification(NotificationSummary):
     """With the first page of its deliveries."""
 
+    under_way: bool = True
+    leaves_at: datetime | None = None
     deliveries: list[Delivery]
     next_cursor: str | None
 
@@ -119,9 +124,12 @@ class Notifications(Routes):
         to: Iterable[Recipient],
         *,
         via: Sequence[str] | None = None,
+        mode: Mode | None = None,
+        fallback_after: int | None = None,
         values: Mapping[str, Any] | None = None,
         secret: Iterable[str] = (),
         kind: Kind | None = None,
+        urgent: bool = False,
         content: Mapping[str, Content] | None = None,
         reference: str | None = None,
         correlation_id: str | None = None,
@@ -131,15 +139,19 @@ class Notifications(Routes):
     ) -> Notification:
         """To as many as 10,000 people. `wait` is the most seconds to wait for the outcomes.
 
+        In mode `first`, each person's channels are tried in order until one succeeds.
         With `lenient`, it is kept even if bad contacts leave nothing to send.
         """
         body = {
             "event": event,
             "to": [each.as_json() for each in to],
             "via": via,
+            "mode": mode,
+            "fallback_after": fallback_after,
             "values": values and only_json(values, "values"),
             "secret": names_in(secret) or None,
             "kind": kind,
+            "urgent": urgent or None,
             "content": content and only_json(content, "content"),
             "reference": reference,
             "correlation_id": correlation_id,

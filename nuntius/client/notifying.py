@@ -7,6 +7,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 from nuntius.client.errors import Invalid, NuntiusError, Refused, Unavailable
 from nuntius.client.notices import Addressed
@@ -77,6 +78,9 @@ def queue(
             sent = notifications.send(
                 first.event,
                 [addressed[place].recipient for place in places],
+                mode=first.mode,
+                fallback_after=first.fallback_after,
+                urgent=first.urgent,
                 values=first.values,
                 secret=first.secret,
                 kind=first.kind,
@@ -119,22 +123,45 @@ def see_through(
 ) -> list[Notification]:
     until = time.monotonic() + timeout
     ended = [_finished(notifications, each.public_id, until) for each in queued]
-    missed = [
-        delivery
-        for each in ended
-        for state in _NOT_THROUGH
-        if each.counts[state]
-        for delivery in notifications.deliveries(each.public_id, state=state)
-    ]
-    if missed:
+    if missed := [delivery for each in ended for delivery in _missed(notifications, each)]:
         raise NotDelivered(ended, missed)
     return ended
 
 
+def _missed(notifications: Notifications, found: Notification) -> list[Delivery]:
+    states = [state for state in _NOT_THROUGH if found.counts[state]]
+    if not states:
+        return []
+    if found.mode == "all":
+        listed = (notifications.deliveries(found.public_id, state=state) for state in states)
+        return [each for each in chain.from_iterable(listed) if _is_not_through(each)]
+    by_person = defaultdict(list)
+    for delivery in notifications.deliveries(found.public_id):
+        by_person[delivery.position].append(delivery)
+    unreached = (theirs for theirs in by_person.values() if not _is_seen_to(theirs))
+    return [each for each in chain.from_iterable(unreached) if _is_not_through(each)]
+
+
+def _is_not_through(delivery: Delivery) -> bool:
+    return delivery.state in _NOT_THROUGH and not _waits_by_design(delivery)
+
+
+def _waits_by_design(delivery: Delivery) -> bool:
+    return delivery.leaves_at is not None or delivery.reason == "standing_by"
+
+
+def _is_seen_to(theirs: Sequence[Delivery]) -> bool:
+    """In mode `first`: a channel has taken it, or one that has not failed is left."""
+    if any(each.state in ("sent", "delivered") or each.reason == "not_needed" for each in theirs):
+        return True
+    queued = [each for each in theirs if each.state == "queued"]
+    return bool(queued) and all(map(_waits_by_design, queued))
+
+
 def _finished(notifications: Notifications, public_id: str, until: float) -> Notification:
-    """As it stands once nothing is queued, or the time is up."""
+    """As it stands once nothing is under way, or the time is up."""
     gap = 0.05
-    while (found := notifications.get(public_id)).state == "queued":
+    while (found := notifications.get(public_id)).state == "queued" and found.under_way:
         if (left := until - time.monotonic()) <= 0:
             break
         time.sleep(min(gap, left))

@@ -18,10 +18,11 @@ from nuntius.errors import MOST_PROBLEMS_LISTED, Invalid, Problems, refuse_any
 from nuntius.fields import checked
 from nuntius.notifications import channels, people, queueing, rendering, secret_values, switches
 from nuntius.notifications.contacts import DETAILS, why_bad
-from nuntius.notifications.last_checks import known_values
+from nuntius.notifications.dues import known_values
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.queueing import Order, Told
 from nuntius.notifications.requests import (
+    ONLY_IN_MODE_FIRST,
     Audience,
     NotificationRecipient,
     NotificationRequest,
@@ -69,6 +70,8 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
         correlation_id=request.correlation_id,
         secret_names=request.secret,
         is_urgent=request.urgent,
+        mode=request.mode,
+        fallback_after=request.fallback_after,
     )
     rehearsal = _Rehearsal(acting.client, order)
     rehearsal.check()
@@ -86,6 +89,8 @@ def _check_channels(request: NotificationRequest) -> None:
         raise Invalid(("via", "Name the channels, here or for every recipient."))
     if request.kind is None and any("email" in _via(request, each) for each in request.to):
         raise Invalid(("kind", "With e-mail, say whether it is transactional or an announcement."))
+    if request.fallback_after and request.mode != "first":
+        raise Invalid(("fallback_after", ONLY_IN_MODE_FIRST))
 
 
 def _content(name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:

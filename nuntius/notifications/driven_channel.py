@@ -10,9 +10,9 @@ from nuntius.dispatch.accounts import OwnAccounts, ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.errors import Invalid
-from nuntius.notifications import channels, last_checks, own_accounts, states
-from nuntius.notifications.last_checks import Due, ended
-from nuntius.notifications.states import Change
+from nuntius.notifications import channels, dues, last_checks, own_accounts, states
+from nuntius.notifications.dues import Due
+from nuntius.notifications.states import Change, ended
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import Claim, Hold, NewTask
@@ -42,7 +42,7 @@ def begin(due: Due, _: Note) -> Change:
         hold=due.hold(),
     )
     tasks.add(task)
-    return Change(due.row.id, "queued")
+    return Change(due.row.id, "queued", held_until=task.hold and task.hold.until)
 
 
 class DrivenChannel(Channel[Note]):
@@ -72,10 +72,10 @@ class DrivenChannel(Channel[Note]):
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
     ) -> Mapping[str, Go[Note] | Stop | Hold]:
-        loaded = last_checks.load([int(claim.subject) for claim in claims])
-        dues = [due for due in loaded if due.row.state == "queued"]
-        stops = last_checks.on_the_block_list(dues)
-        return {str(due.row.id): stops.get(due.row.id) or _verdict(due) for due in dues}
+        loaded = dues.load([int(claim.subject) for claim in claims])
+        queued = [due for due in loaded if due.row.state == "queued"]
+        stops = last_checks.on_the_block_list(queued)
+        return {str(due.row.id): stops.get(due.row.id) or _verdict(due) for due in queued}
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         states.note_attempts(

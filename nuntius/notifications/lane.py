@@ -7,7 +7,7 @@ row goes to the back after each turn, so large ones take turns and hold no lock 
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, false, select
+from sqlalchemy import bindparam, select
 from structlog.contextvars import bound_contextvars
 
 from nuntius import clock
@@ -21,6 +21,7 @@ from nuntius.dispatch.fairness import Turns
 from nuntius.logs import log
 from nuntius.notifications import (
     driven_channel,
+    dues,
     inbox,
     last_checks,
     legs,
@@ -28,9 +29,10 @@ from nuntius.notifications import (
     states,
     values,
 )
-from nuntius.notifications.last_checks import RESTORED, Due, ended
-from nuntius.notifications.records import Delivery, Notification
-from nuntius.notifications.states import Change
+from nuntius.notifications.dues import Due
+from nuntius.notifications.records import IS_TO_BEGIN, Delivery, Notification
+from nuntius.notifications.states import Change, ended
+from nuntius.notifications.stops import RESTORED
 from nuntius.outbox import tasks
 from nuntius.outbox.lanes import Claimer, Lane, Turn
 from nuntius.outbox.lines import BULK
@@ -45,10 +47,9 @@ BREATH = 0.01  # between turns, for whoever is waiting to write
 _NOT_BEGUN = (
     select(Delivery.id)
     .join(Notification, Notification.id == Delivery.notification_id)
-    .where(Notification.public_id == bindparam("notification"))
-    .where(Delivery.state == "queued", Delivery.begun == false())
+    .where(Notification.public_id == bindparam("notification"), IS_TO_BEGIN)
 )
-_NEXT = Prepared(_NOT_BEGUN.order_by(Delivery.id).limit(DELIVERIES_AT_ONCE + 1))
+_NEXT = Prepared(_NOT_BEGUN.order_by(Delivery.id).limit(DELIVERIES_AT_ONCE))
 _OUTWARD = _NOT_BEGUN.where(Delivery.channel != "inbox")
 
 
@@ -69,7 +70,7 @@ class NotificationLane(Lane[None]):
         requests += self._turns.take(claimer, [it for it in lines if it.priority == BULK], 1)
         if claims := [claim for [claim] in requests]:
             began = time.thread_time()
-            states.apply(_begin_in_lock_order(last_checks.load(_next_of(claims))))
+            _begin_some_of(claims)
             factor = 0.5 if time.thread_time() - began > LONG_TURN else 2
             self._at_once = max(1, min(int(self._at_once * factor), FEW_AT_ONCE))
         return Turn(again_in=BREATH if claims else None)
@@ -90,44 +91,45 @@ def _notification_in(claim: Claim) -> str:
     return claim.subject.partition(" ")[0]
 
 
-def _next_of(claims: Sequence[Claim]) -> set[int]:
-    delivery_ids, done = set(), []
-    for claim in claims:
-        found = [id_ for (id_,) in _NEXT.run({"notification": _notification_in(claim)})]
-        delivery_ids.update(found[:DELIVERIES_AT_ONCE])
-        if len(found) > DELIVERIES_AT_ONCE:
-            tasks.release(claim, 0, None, tried=False)
-        else:
-            done.append(claim)
-    tasks.finish(done)
-    return delivery_ids
+def _begin_some_of(claims: Sequence[Claim]) -> None:
+    named = {_notification_in(claim) for claim in claims}
+    ready = dues.load([id_ for name in named for (id_,) in _NEXT.run({"notification": name})])
+    states.apply(_begin_in_lock_order(ready))
+    # Asked only now that they are locked, since a report may have just given a delivery its turn.
+    public_ids = {due.row.notification_id: due.occasion.public_id for due in ready}
+    with_more = {public_ids[id_] for id_ in states.with_some_to_begin(public_ids)}
+    one_for_each = {_notification_in(claim): claim for claim in claims}
+    kept = [one_for_each[name] for name in with_more]
+    for claim in kept:
+        tasks.release(claim, 0, None, tried=False)
+    tasks.finish([claim for claim in claims if claim not in kept])
 
 
-def _begin_in_lock_order(dues: Sequence[Due]) -> list[Change]:
+def _begin_in_lock_order(ready: Sequence[Due]) -> list[Change]:
     """Balances, notifications, then inboxes. Deleting a person may cancel an item until then."""
     # An opt-out is known now, so no text is paid for and held only to fail as it leaves.
-    stops = last_checks.on_the_block_list([due for due in dues if due.row.channel != "email"])
+    stops = last_checks.on_the_block_list([due for due in ready if due.row.channel != "email"])
     changes = [ended(id_, *stop) for id_, stop in stops.items() if stop == OPTED_OUT]
-    dues = [due for due in dues if stops.get(due.row.id) != OPTED_OUT]
-    changes += _begin_all([due for due in dues if due.row.channel != "inbox"])
-    if items := [due for due in dues if due.row.channel == "inbox"]:
-        wanted = states.still_queued([due.row.id for due in dues])
+    ready = [due for due in ready if stops.get(due.row.id) != OPTED_OUT]
+    changes += _begin_all([due for due in ready if due.row.channel != "inbox"])
+    if items := [due for due in ready if due.row.channel == "inbox"]:
+        wanted = states.still_queued([due.row.id for due in ready])
         changes += _begin_all([due for due in items if due.row.id in wanted])
     return changes
 
 
-def _begin_all(dues: Sequence[Due]) -> list[Change]:
+def _begin_all(ready: Sequence[Due]) -> list[Change]:
     """A fault in one delivery would otherwise undo every turn, and hold up everybody's."""
     try:
         with savepoint():
-            return [_begin(due) for due in dues]
+            return [_begin(due) for due in ready]
     except OUTAGES:
         raise
     except Exception:
-        if len(dues) > 1:
-            return [change for due in dues for change in _begin_all([due])]
-        log.exception("delivery_not_begun", delivery=dues[0].row.id)
-        return [Change(dues[0].row.id, "failed", "error", "Nuntius could not prepare it.")]
+        if len(ready) > 1:
+            return [change for due in ready for change in _begin_all([due])]
+        log.exception("delivery_not_begun", delivery=ready[0].row.id)
+        return [Change(ready[0].row.id, "failed", "error", "Nuntius could not prepare it.")]
 
 
 def _begin(due: Due) -> Change:

@@ -18,10 +18,11 @@ from nuntius.mail.bodies import Secrets
 from nuntius.mail.channel import NO_SENDER
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.requests import Addressee, EmailRequest
-from nuntius.notifications import rendering, states
-from nuntius.notifications.last_checks import ADDRESS_CHANGED, RESTORED, Due, ended
+from nuntius.notifications import fallback, follow_ups, rendering, states
+from nuntius.notifications.dues import Due
 from nuntius.notifications.records import Delivery
-from nuntius.notifications.states import Change
+from nuntius.notifications.states import Change, ended
+from nuntius.notifications.stops import ADDRESS_CHANGED, RESTORED
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
@@ -40,14 +41,17 @@ def begin_text(due: Due, note: Note) -> Change:
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     try:
         about = {"title": note.event, "reference": occasion.reference, "kind": occasion.kind}
-        request = checked(TextRequest, to=note.to, text=words.blanked, **about)
+        request = checked(
+            TextRequest, to=note.to, text=words.blanked, urgent=occasion.is_urgent, **about
+        )
         draft = sms.draft(allowed, request, finished=words)
     except Invalid as error:
         place, sentence = error.problems[0]
         return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
-    leg = DeliveryRef(due.row.id, occasion.is_crowd)
-    text = sms.accept(acting, replace(draft, hold=due.hold(), leg=leg))
-    return Change(due.row.id, text["state"], text["reason"], text["detail"], text["public_id"])
+    leg, hold = DeliveryRef(due.row.id, occasion.is_crowd), due.hold()
+    text = sms.accept(acting, replace(draft, hold=hold, leg=leg))
+    outcome = (text["state"], text["reason"], text["detail"], text["public_id"])
+    return Change(due.row.id, *outcome, held_until=hold and hold.until)
 
 
 def begin_email(due: Due, note: Note) -> Change:
@@ -94,28 +98,41 @@ _MAILER_GAVE_UP = ("soft_bounce", "not_delivered")  # the e-mail itself stays `s
 
 
 class LegNewsLane(LaneWithoutCalls):
-    """Each row says only that a leg has changed, so the leg is read afresh."""
+    """Each row says only that a delivery needs a look, so its leg is read afresh.
+
+    The timers of mode `first` are rows here too, so a report that its text has had beats them.
+    """
 
     in_flight = 200
 
     def settle(self, claims: Sequence[Claim]) -> None:
-        states.apply(_read(claims))
+        _follow(claims, _read(claims))
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
         """From a restored backup: what was to go to a new address may have gone since."""
-        states.apply(
-            [
-                Change(change.delivery_id, "unknown", *RESTORED) if change.afresh else change
-                for change in _read(abandoned)
-            ]
-        )
+        changes = [
+            Change(change.delivery_id, "unknown", *RESTORED) if change.afresh else change
+            for change in _read(abandoned)
+        ]
+        _follow(abandoned, changes)
+
+
+def _follow(news: Sequence[Claim], changes: Sequence[Change]) -> None:
+    overdue = _marked(news, fallback.OVERDUE)
+    unchanged = overdue - {change.delivery_id for change in changes}
+    states.apply([*changes, *follow_ups.still_held(unchanged)], overdue)
+
+
+def _marked(news: Sequence[Claim], word: str) -> set[int]:
+    return {delivery_hooks.delivery_in(claim) for claim in news if claim.subject.endswith(word)}
 
 
 def _read(news: Sequence[Claim]) -> list[Change]:
     tasks.finish(news)
+    changes = follow_ups.withdraw(_marked(news, fallback.UNWANTED))
     delivery_ids = list({delivery_hooks.delivery_in(claim) for claim in news})
     states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
-    changes, cut_short = [], []
+    cut_short = []
     for id_, was, state, reason, detail, correlation_id in _LEGS.run({"deliveries": delivery_ids}):
         changes.append(_following(id_, state, reason, detail))
         if (was, reason) == ("queued", "interrupted"):  # no lane had an answer to log

@@ -4,7 +4,7 @@ This is also the door for a package above, which calls `queue` inside its own tr
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -21,6 +21,7 @@ from nuntius.errors import Problems
 from nuntius.fields import MessageKind
 from nuntius.ids import new_id
 from nuntius.notifications import rules, states, switches
+from nuntius.notifications.chains import STANDING_BY
 from nuntius.notifications.contacts import Contacts, why_bad
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
@@ -164,20 +165,31 @@ def _deliveries(
     notification_id: int, client: Client, order: Order, off: Mapping[str, Stop]
 ) -> list[dict[str, Any]]:
     via = rules.channels_for(Owner.of(client), order.event) if order.via is None else order.via
-    shared, why = {"notification_id": notification_id, "begun": False}, _why_turned_down(client)
-    usual = shared | {"state": "failed" if why["reason"] else "queued", **why}
-    stopped = {
-        channel: shared | {"state": "skipped", **stop._asdict()} for channel, stop in off.items()
-    }
+    turned_down = _why_turned_down(client)
+    usual = {"state": "failed" if turned_down["reason"] else "queued", **turned_down}
+    standing_by = {"state": "queued", **STANDING_BY._asdict()}
 
-    def delivery(told: Told, channel: str) -> dict[str, Any]:
-        row = {**stopped.get(channel, usual), "position": told.position, "channel": channel}
-        if row["state"] == "queued" and (bad := why_bad(told.details["bad_contacts"], channel)):
-            row |= {"state": "failed", **bad._asdict()}
-        return row | {"sealed_values": told.sealed_values if row["state"] == "queued" else None}
+    def at_its_turn(told: Told, channel: str) -> Mapping[str, Any]:
+        if channel in off:
+            return {"state": "skipped", **off[channel]._asdict()}
+        if usual["state"] == "queued" and (bad := why_bad(told.details["bad_contacts"], channel)):
+            return {"state": "failed", **bad._asdict()}
+        return usual
 
-    return [
-        delivery(told, channel)
-        for told in order.to
-        for channel in dict.fromkeys(via if told.via is None else told.via)
-    ]
+    def deliveries_to(told: Told) -> Iterator[dict[str, Any]]:
+        in_reserve = False
+        for channel in dict.fromkeys(via if told.via is None else told.via):
+            start = standing_by if in_reserve else at_its_turn(told, channel)
+            is_queued = start["state"] == "queued"
+            yield {
+                "notification_id": notification_id,
+                "position": told.position,
+                "channel": channel,
+                **start,
+                "begun": False,
+                "in_reserve": in_reserve,
+                "sealed_values": told.sealed_values if is_queued else None,
+            }
+            in_reserve = is_queued and order.mode == "first"
+
+    return [delivery for told in order.to for delivery in deliveries_to(told)]

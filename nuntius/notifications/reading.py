@@ -1,6 +1,7 @@
 """Finding notifications and their deliveries, and waiting for their outcomes."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -13,6 +14,7 @@ from nuntius.callers import Acting
 from nuntius.database import db, run
 from nuntius.dispatch.logged import LOGGED
 from nuntius.errors import NotFound, TooMany
+from nuntius.notifications import fallback, waiting
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import SHOWN_AS, Delivery, Notification, State
 from nuntius.paging import Page, page_of
@@ -94,14 +96,28 @@ def shown_counts(notification_ids: Sequence[int]) -> dict[int, dict[str, int]]:
     return counts
 
 
+def made_up_for(notifications: Sequence[Notification]) -> dict[int, Counter[str]]:
+    """In mode `first`, the deliveries in each state that another channel has made up for."""
+    counts = {each.id: Counter[str]() for each in notifications}
+    keys = (Delivery.notification_id, Delivery.state)
+    query = select(*keys, func.count()).where(
+        Delivery.notification_id.in_([each.id for each in notifications if each.mode == "first"]),
+        Delivery.state.in_(["failed", "undelivered", "unknown"]),
+        fallback.IS_MADE_UP_FOR,
+    )
+    for id_, state, count in run(query.group_by(*keys)):
+        counts[id_][state] = count
+    return counts
+
+
 def wait_for(public_id: str, seconds: float) -> None:
-    """Return once nothing is queued or the time is up, and hold no connection meanwhile."""
+    """Return once nothing is under way or the time is up, and hold no connection meanwhile."""
     until = time.monotonic() + min(seconds, LONGEST_WAIT)
-    finished_at = select(Notification.finished_at).filter_by(public_id=public_id)
+    notification = find_for_staff(public_id)
     db.session.close()
     # The notification is already accepted, so with no place to wait in it is answered as it stands.
     with suppress(TooMany), waiting_room.place(patience=seconds):
-        while time.monotonic() < until and run(finished_at).scalar() is None:
+        while time.monotonic() < until and waiting.is_under_way(notification):
             db.session.close()
             time.sleep(_LOOK_EVERY)
     db.session.close()

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Index,
     PrimaryKeyConstraint,
     UniqueConstraint,
+    and_,
     case,
     false,
 )
@@ -164,6 +165,8 @@ class Delivery(Base):
         return LOGGED if self.reason == LOGGED else self.state
 
 
+HAS_ITS_TURN = and_(Delivery.state == "queued", Delivery.in_reserve == false())
+IS_TO_BEGIN = and_(HAS_ITS_TURN, Delivery.begun == false())
 SHOWN_AS = case((Delivery.reason == LOGGED, LOGGED), else_=Delivery.state).label("shown_as")
 
 

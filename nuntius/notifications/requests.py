@@ -158,6 +158,10 @@ class NotificationRequest(Input):
     event: Code
     to: list[NotificationRecipient] = Field(min_length=1, max_length=MOST_RECIPIENTS)
     via: Via | None = Field(None, description="For each recipient who has none of their own.")
+    mode: Mode = Field(
+        "all", description="`first` tries each person's `via` in order, until a channel succeeds."
+    )
+    fallback_after: FallbackAfter | None = None
     values: Values = Field(default_factory=dict, description="One for each `{token}`.")
     secret: list[TokenName] = Field(
         default_factory=list,

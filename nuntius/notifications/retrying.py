@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import false, select
 
 from nuntius.callers import client_of
 from nuntius.database import run, transaction
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict
 from nuntius.identity import audit
-from nuntius.notifications import last_checks, states
-from nuntius.notifications.last_checks import OUTDATED
+from nuntius.notifications import dues, fallback, last_checks, states
 from nuntius.notifications.records import Delivery, Notification
+from nuntius.notifications.stops import OUTDATED
 from nuntius.sms import second_tries
 
 _NOTHING_FAILED = "None of its deliveries has failed, so there is nothing to retry."
+_MADE_UP_FOR = "Another channel has reached the person, or may yet."
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,13 @@ class Retry:
 
 def foresee(notification: Notification) -> Retry:
     """Call it outside any write transaction, as it reads every failed delivery."""
-    failed, resent = _failed(notification)
+    failed, left_out = _failed(notification)
     if why := _why_not_at_all(notification):
-        return Retry([], {why: len(failed) + resent})
-    dues = last_checks.load(failed)
-    listed = last_checks.on_the_block_list(dues)
-    going, left_out = [], +Counter({second_tries.SENT_AGAIN.detail: resent})
-    for due in dues:
+        return Retry([], {why: len(failed) + left_out.total()})
+    loaded = dues.load(list(failed))
+    listed = last_checks.on_the_block_list(loaded)
+    going = []
+    for due in loaded:
         if isinstance(address := due.address(), Stop):
             opening = "It is out of date. " if address.reason == OUTDATED else ""
             left_out[f"{opening}{address.detail}"] += 1
@@ -70,18 +71,36 @@ def retry_failed(notification: Notification, actor: str) -> int:
     with transaction():
         # Locked first, so that a second press finds them waiting and not failed.
         states.lock([retry.delivery_ids[0]])
-        still_failed = sorted(set(retry.delivery_ids).intersection(_failed(notification)[0]))
+        positions, _ = _failed(notification)
+        still_failed = sorted(positions.keys() & retry.delivery_ids)
         if not still_failed:
             raise Conflict(_NOTHING_FAILED)
-        states.apply([states.afresh(id_) for id_ in still_failed])
+        firsts = {positions[id_]: id_ for id_ in reversed(still_failed)}
+        going_now = set(firsts.values() if notification.mode == "first" else still_failed)
+        states.apply([states.afresh(id_, in_reserve=id_ not in going_now) for id_ in still_failed])
         retried = {"deliveries": len(still_failed)}
         audit.record(actor, "notification.retried", notification.public_id, after=retried)
     return len(still_failed)
 
 
-def _failed(notification: Notification) -> tuple[list[int], int]:
-    """And how many more there are whose text staff resent before it was known to have failed."""
-    query = select(Delivery.id, Delivery.leg).filter_by(notification_id=notification.id)
-    legs: dict[int, str | None] = dict(run(query.filter_by(state="failed")).all())
-    resent = second_tries.replaced(filter(None, legs.values()))
-    return [id_ for id_, leg in legs.items() if leg not in resent], len(resent)
+def _failed(notification: Notification) -> tuple[dict[int, int], Counter[str]]:
+    """The position of each, by ID. Those that something else has replaced are only counted."""
+    is_made_up_for = fallback.IS_MADE_UP_FOR if notification.mode == "first" else false()
+    query = select(Delivery.id, Delivery.position, Delivery.leg, is_made_up_for.label("made_up"))
+    rows = run(
+        query.where(Delivery.notification_id == notification.id, Delivery.state == "failed")
+    ).all()
+    resent = second_tries.replaced(row.leg for row in rows if row.leg)
+    # A text that staff have resent speaks for its whole chain.
+    spoken_for = {
+        row.position for row in rows if row.leg in resent and notification.mode == "first"
+    }
+    positions, left_out = {}, Counter[str]()
+    for row in rows:
+        if row.leg in resent:
+            left_out[second_tries.SENT_AGAIN.detail] += 1
+        elif row.made_up or row.position in spoken_for:
+            left_out[_MADE_UP_FOR] += 1
+        else:
+            positions[row.id] = row.position
+    return positions, left_out

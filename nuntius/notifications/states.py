@@ -1,18 +1,30 @@
 """The one writer of a delivery's state. Callers say what happened, and the rest follows here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final, get_args
+from datetime import datetime
+from typing import Final, NamedTuple, get_args
 
-from sqlalchemy import Boolean, bindparam, case, exists, func, null, select, update
+from sqlalchemy import Boolean, and_, bindparam, case, exists, func, null, select, update
 
 from nuntius import clock
 from nuntius.database import Prepared, among, bindparams, insert_many
 from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.ids import new_id
 from nuntius.logs import log
-from nuntius.notifications.records import LARGEST_FEW, Attempt, Delivery, Notification, State
+from nuntius.notifications import fallback, stops
+from nuntius.notifications.chains import News
+from nuntius.notifications.fallback import Queued
+from nuntius.notifications.records import (
+    IS_TO_BEGIN,
+    LARGEST_FEW,
+    Attempt,
+    Delivery,
+    Notification,
+    State,
+)
+from nuntius.notifications.requests import Mode
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask
@@ -40,11 +52,27 @@ class Change:
     leg: str | None = None
     provider_id: str | None = None
     afresh: bool = False  # it certainly has not gone, and is to be begun again
+    in_reserve: bool = False  # with `afresh`: but only if the channels before it do not succeed
     only_if_unknown: bool = False
+    held_until: datetime | None = None  # time held does not count towards `fallback_after`
 
 
-def afresh(delivery_id: int) -> Change:
-    return Change(delivery_id, "queued", afresh=True)
+def afresh(delivery_id: int, *, in_reserve: bool = False) -> Change:
+    return Change(delivery_id, "queued", afresh=True, in_reserve=in_reserve)
+
+
+def ended(
+    delivery_id: int, reason: str | None, detail: str | None, leg: str | None = None
+) -> Change:
+    """For a delivery that certainly has not gone."""
+    return Change(delivery_id, stops.state_after(reason), reason, detail, leg)
+
+
+class _Locked(NamedTuple):
+    public_id: str
+    organisation_id: int
+    people: int
+    mode: Mode
 
 
 _WANTED = among(Delivery.id, "deliveries")
@@ -52,9 +80,7 @@ _AFRESH = bindparam("afresh", type_=Boolean)
 
 # A notification's lock guards its deliveries, so exactly one change is the one that finishes it.
 _LOCK = Prepared(
-    select(
-        Notification.id, Notification.public_id, Notification.organisation_id, Notification.people
-    )
+    select(Notification.id, *(getattr(Notification, name) for name in _Locked._fields))
     .where(Notification.id.in_(select(Delivery.notification_id).where(_WANTED)))
     .order_by(Notification.id)
     .with_for_update(key_share=True)
@@ -70,17 +96,37 @@ _WRITE = Prepared(
         leg=case((_AFRESH, None), else_=func.coalesce(bindparam("leg"), Delivery.leg)),
         provider_id=func.coalesce(Delivery.provider_id, bindparam("provider_id")),
         sealed_values=case((bindparam("waits", type_=Boolean), Delivery.sealed_values)),
+        in_reserve=case(
+            (_AFRESH, bindparam("in_reserve", type_=Boolean)), else_=Delivery.in_reserve
+        ),
+        awaited_until=case((_AFRESH, None), else_=Delivery.awaited_until),
+        timed_out=and_(~_AFRESH, Delivery.timed_out),
     )
 )
-_REOPEN = Prepared(update(Notification).filter_by(id=bindparam("id")).values(finished_at=None))
+_REOPEN = Prepared(
+    update(Notification).where(among(Notification.id, "ids")).values(finished_at=None)
+)
+_OF_IT = exists().where(Delivery.notification_id == Notification.id)
+_AWAITS_A_REPORT = _OF_IT.where(Delivery.awaited_until.is_not(None))
+_OTHERS_TO_BEGIN = Prepared(
+    select(Notification.id).where(
+        among(Notification.id, "ids"), _OF_IT.where(IS_TO_BEGIN, ~_WANTED)
+    )
+)
+_DROP_SECRETS = Prepared(
+    update(Notification)
+    .where(among(Notification.id, "ids"), Notification.sealed_values.is_not(None))
+    .where(Notification.finished_at.is_not(None), ~_AWAITS_A_REPORT)
+    .values(sealed_values=null())
+)
 _FINISH = Prepared(
     update(Notification)
-    .where(
-        among(Notification.id, "ids"),
-        Notification.finished_at.is_(None),
-        ~exists().where(Delivery.notification_id == Notification.id, Delivery.state == "queued"),
+    .where(among(Notification.id, "ids"), Notification.finished_at.is_(None))
+    .where(~_OF_IT.where(Delivery.state == "queued"))
+    .values(
+        finished_at=bindparam("now"),
+        sealed_values=case((_AWAITS_A_REPORT, Notification.sealed_values)),
     )
-    .values(finished_at=bindparam("now"), sealed_values=null())
     .returning(
         *(Notification.id, Notification.server_id, Notification.organisation_id),
         *(Notification.public_id, Notification.event),
@@ -94,9 +140,9 @@ _COUNT = Prepared(
 )
 
 
-def lock(delivery_ids: list[int]) -> dict[int, tuple[str, int, int]]:
-    """Lock their notifications, and return what `take_up` needs of each."""
-    return {row[0]: row[1:] for row in _LOCK.run({"deliveries": delivery_ids})}
+def lock(delivery_ids: list[int]) -> dict[int, _Locked]:
+    """Lock their notifications."""
+    return {row[0]: _Locked(*row[1:]) for row in _LOCK.run({"deliveries": delivery_ids})}
 
 
 def still_queued(delivery_ids: list[int]) -> set[int]:
@@ -105,28 +151,63 @@ def still_queued(delivery_ids: list[int]) -> set[int]:
     return {id_ for id_, _, state in _STATES.run({"deliveries": delivery_ids}) if state == "queued"}
 
 
-def apply(changes: Sequence[Change]) -> None:
-    """Call it once in a transaction, with all of its changes: that is what keeps the lock order."""
-    if not changes:
+def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
+    """Call it once in a transaction, with all of its changes: that is what keeps the lock order.
+
+    The `overdue` are deliveries for which a timer of mode `first` has gone off.
+    """
+    delivery_ids = list({change.delivery_id for change in changes}.union(overdue))
+    if not delivery_ids:
         return
-    wanted = {"deliveries": list({change.delivery_id for change in changes})}
-    locked = lock(wanted["deliveries"])
-    found = {id_: (notification_id, state) for id_, notification_id, state in _STATES.run(wanted)}
-    made, reopened, now = [], set(), clock.now()
+    locked, rows = lock(delivery_ids), _STATES.run({"deliveries": delivery_ids})
+    part_of = {id_: notification_id for id_, notification_id, _ in rows}
+    now, made = clock.now(), list(_allowed(changes, {id_: state for id_, _, state in rows}))
+    _WRITE.run_each([{**vars(it), "now": now, "waits": it.state == "queued"} for _, it in made])
+    queued = [
+        Queued(part_of[it.delivery_id], it.delivery_id, not it.in_reserve)
+        for _, it in made
+        if it.afresh
+    ]
+    in_chains = [id_ for id_, whose in part_of.items() if locked[whose].mode == "first"]
+    if in_chains:
+        timed_from = {
+            it.delivery_id: it.held_until or now
+            for was, it in made
+            if was == "queued" and not it.afresh
+        }
+        queued += fallback.advance(in_chains, News(now, timed_from, overdue))
+    if queued:
+        _reopen(queued, locked)
+    finish_those_done(list(locked))
+    if in_chains:
+        _DROP_SECRETS.run({"ids": list(locked)})
+
+
+def _allowed(changes: Sequence[Change], states: dict[int, State]) -> Iterator[tuple[State, Change]]:
+    """Each with the state that it moves from."""
     for change in changes:
-        notification_id, was = found[change.delivery_id]
+        was = states[change.delivery_id]
         if change.only_if_unknown and was != "unknown":
             continue
         if was in ("queued", "failed") if change.afresh else change.state in MOVES.get(was, ()):
-            found[change.delivery_id] = notification_id, change.state
-            made.append({**vars(change), "now": now, "waits": change.state == "queued"})
-            if change.afresh:
-                reopened.add(notification_id)
-    _WRITE.run_each(made)
-    for notification_id in reopened:
-        _REOPEN.run({"id": notification_id})
-        take_up(locked[notification_id])
-    finish_those_done(list(locked))
+            states[change.delivery_id] = change.state
+            yield was, change
+
+
+def _reopen(queued: Sequence[Queued], locked: Mapping[int, _Locked]) -> None:
+    _REOPEN.run({"ids": list({it.notification_id for it in queued})})
+    to_begin = {it.delivery_id: it.notification_id for it in queued if it.is_to_begin}
+    # A crowd's reports come one at a time, and one row in the lane serves them all.
+    in_hand = with_some_to_begin(to_begin.values(), besides=to_begin)
+    take_up(*(locked[id_][:3] for id_ in sorted(set(to_begin.values()) - in_hand)))
+
+
+def with_some_to_begin(
+    notification_ids: Collection[int], besides: Collection[int] = ()
+) -> set[int]:
+    """Each of these has a row in the lane. Ask while they are locked."""
+    wanted = {"ids": list(set(notification_ids)), "deliveries": list(besides)}
+    return {id_ for (id_,) in _OTHERS_TO_BEGIN.run(wanted)} if notification_ids else set()
 
 
 def take_up(*notifications: tuple[str, int, int]) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from nuntius.notifications import last_checks
+from nuntius.notifications import dues
 from tests.support.notifications import (
     AMA,
     EVENT,
@@ -131,14 +131,14 @@ def test_what_waits_for_a_deleted_person_does_not_make_their_inbox_again(service
 
 @pytest.mark.parametrize("database", ["postgresql"])  # SQLite has one writer at a time
 def test_nor_does_a_delivery_that_the_lane_has_just_read(school, monkeypatch):
-    load = last_checks.load
+    load = dues.load
 
     def load_and_then_delete(delivery_ids):
         dues = load(delivery_ids)
         together(lambda: school.delete("person/7"))
         return dues
 
-    monkeypatch.setattr(last_checks, "load", load_and_then_delete)
+    monkeypatch.setattr(dues, "load", load_and_then_delete)
 
     assert list(outcomes(school, notify(school, ["7"], ["inbox"])).values()) == [
         "cancelled cancelled"
