@@ -42,6 +42,7 @@ class UpcomingReminder(View):
     channel: str
     offset: int = Field(description="Minutes before the start.")
     due_at: datetime
+    leaves_at: datetime = Field(description="Quiet hours can make it earlier or later.")
 
 
 class AppointmentAnswer(View):
@@ -96,9 +97,12 @@ class Appointment(View):
             notifications=[Notification.of(each) for each in told],
             reminders=[
                 UpcomingReminder(
-                    channel=each.channel, offset=each.offset, due_at=each.due_at.astimezone(zone)
+                    channel=each.channel,
+                    offset=each.offset,
+                    due_at=each.due_at.astimezone(zone),
+                    leaves_at=each.goes_at.astimezone(zone),
                 )
-                for each in coming
+                for each in sorted(coming, key=lambda it: it.goes_at)
             ],
         )
 

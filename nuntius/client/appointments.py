@@ -30,6 +30,7 @@ class UpcomingReminder(Record):
     channel: str
     offset: int
     due_at: datetime
+    leaves_at: datetime | None = None
 
 
 class AppointmentAnswer(Record):

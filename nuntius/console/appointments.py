@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from flask import Response, request
@@ -19,6 +18,7 @@ from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments, diary, plans, reading
 from nuntius.reminders.appointments import Attendee
 from nuntius.reminders.bookings import REMINDER
+from nuntius.reminders.reading import Foreseen
 from nuntius.reminders.requests import YEARS
 from nuntius.web import is_partial, render
 from nuntius.web.forms import Form
@@ -26,13 +26,6 @@ from nuntius.web.forms import Form
 
 class ExampleForm(Form):
     example = DateTimeLocalField("For an appointment at", [Optional()], format="%Y-%m-%dT%H:%M")
-
-
-class _Example(NamedTuple):
-    channel: str
-    offset: int
-    due_at: datetime
-    is_on: bool
 
 
 @route(f"{OWNER_PATH}/appointments", get="staff")
@@ -77,14 +70,13 @@ def _example_start(form: ExampleForm, zone: ZoneInfo) -> datetime:
     return typed.replace(tzinfo=zone).astimezone(UTC)
 
 
-def _examples(owner: Owner, starts_at: datetime) -> list[_Example]:
+def _examples(owner: Owner, starts_at: datetime) -> list[Foreseen]:
     off = switches.stops_for(owner, REMINDER)
     found = [
-        _Example(channel, offset, plans.due_at(starts_at, offset), channel not in off)
-        for channel, offsets in plans.offsets_of(owner).items()
-        for offset in offsets
+        Foreseen(each, off.get(each.channel) or reading.why_skipped(each))
+        for each in plans.for_example(owner, starts_at)
     ]
-    return sorted(found, key=lambda each: (each.due_at, each.channel))
+    return sorted(found, key=lambda each: each.reminder.goes_at)
 
 
 @route(f"{OWNER_PATH}/appointment/<own:own_id>", get="staff")

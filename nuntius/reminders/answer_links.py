@@ -22,7 +22,7 @@ class AnswerLink(Base):
 
     code: Mapped[str] = mapped_column(primary_key=True)
     appointment_id: Mapped[int] = mapped_column(ForeignKey(Appointment.id), index=True)
-    notification: Mapped[str]  # a public ID
+    notification: Mapped[str] = mapped_column(index=True)  # a public ID
     fingerprint: Mapped[str]  # of the time that it was sent with
 
 

@@ -97,6 +97,9 @@ class Attendee(HasGivenDetails, Base):
     def audience(self) -> Audience:
         return "customer" if self.position == CUSTOMER else "internal"
 
+    def takes(self, channel: str) -> bool:
+        return self.via is None or channel in self.via
+
 
 class Change(HasBooking, Base):
     """How it stood after each change of its status or its time."""

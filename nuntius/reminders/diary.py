@@ -16,7 +16,7 @@ from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.paging import PAGE_SIZE, Page
 from nuntius.reminders import appointments, reading
-from nuntius.reminders.appointments import TOPIC, Appointment
+from nuntius.reminders.appointments import TOPIC, Answer, Appointment
 from nuntius.reminders.bookings import Booking
 from nuntius.reminders.reading import Foreseen
 
@@ -32,13 +32,14 @@ def page(owner: Owner, after: str | None, *, past: bool, search: str) -> Page[Ap
         mark = (last.starts_at, last.id)
         query = query.where(tuple_(*key) < mark if past else tuple_(*key) > mark)
     query = query.order_by(*(each.desc() if past else each for each in key)).limit(PAGE_SIZE + 1)
-    found = db.session.scalars(query.options(selectinload(Appointment.attendees))).all()
+    whole = map(selectinload, (Appointment.attendees, Appointment.answer))
+    found = db.session.scalars(query.options(*whole)).all()
     return Page(found[:PAGE_SIZE], found[PAGE_SIZE - 1].own_id if len(found) > PAGE_SIZE else None)
 
 
 @dataclass(frozen=True)
 class Entry:
-    kind: Literal["change", "reminder", "resend", "foreseen", "start"]
+    kind: Literal["change", "reminder", "resend", "answer", "foreseen", "start"]
     at: datetime
     told_as: str | None = None  # the notification's ID, which outlasts it
     notification: Notification | None = None
@@ -47,6 +48,7 @@ class Entry:
     after: Booking | None = None
     offset: int | None = None
     foreseen: Foreseen | None = None
+    answer: Answer | None = None
 
 
 def timeline(appointment: Appointment) -> list[Entry]:
@@ -67,16 +69,19 @@ def timeline(appointment: Appointment) -> list[Entry]:
         Entry("change", it.at, *telling(it.notification), before, it.booking)
         for before, it in zip(earlier, changes, strict=False)
     ]
+    # Reminders that are tried in order share a notification, and so an entry.
+    queued = {it.notification: it for it in appointments.reminders_of(appointment)[appointment.id]}
     entries += [
         Entry("reminder", each.queued_at, *telling(each.notification), offset=each.minutes)
-        for each in appointments.reminders_of(appointment)[appointment.id]
+        for each in queued.values()
     ]
+    entries += [Entry("answer", it.at, answer=it) for it in appointments.answers_to(appointment)]
     entries += [
         Entry("resend", it.created_at, *telling(it.public_id)) for it in [*unclaimed.values()]
     ]
     entries += [
         # One that fell due before the appointment had this time is shown just after it got it.
-        Entry("foreseen", max(each.reminder.due_at, timed_at), foreseen=each)
+        Entry("foreseen", max(each.reminder.goes_at, timed_at), foreseen=each)
         for each in reading.foresee(appointment, clock.now())
         if each.reminder.fate != "queued"
     ]

@@ -1,6 +1,6 @@
 """Each message carries a fingerprint, which is held against its appointment at each hand-over."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ARRAY, FromClause, Text, and_, bindparam, func, literal, select, true
 
@@ -49,9 +49,10 @@ def fingerprint_of_event(appointment: Appointment, event: Event) -> str:
     return f"{event} {appointment.moves}"
 
 
-def fingerprint_of_reminder(appointment: Appointment, reminder: Reminder) -> str:
+def fingerprint_of_reminders(appointment: Appointment, together: Sequence[Reminder]) -> str:
+    """Several share an offset, and are tried in order."""
     time = _time_of(appointment.booking, appointment.moves)
-    return f"{time} {reminder.channel} {reminder.offset}"
+    return f"{time} {','.join(it.channel for it in together)} {together[0].offset}"
 
 
 def moves_in(fingerprint: str) -> int:
@@ -76,9 +77,13 @@ def check_for(owner: Owner, own_ids: Collection[str]) -> WhyOutdated:
         match fingerprint.split():
             case [event, moves_then] if int(moves_then) == moves:
                 return bookings.why_not_news(event, booking, clock.now())
-            case [time, channel, offset] if time == _time_of(booking, moves):
-                offsets = offsets_of.get(channel, [])
-                reason = plans.why_too_late(booking, int(offset), offsets, clock.now())
+            case [time, channels, offset] if time == _time_of(booking, moves):
+                reasons = {
+                    plans.why_too_late(booking, int(offset), offsets_of.get(name, []), clock.now())
+                    for name in channels.split(",")
+                }
+                # One that is tried on several channels holds while it holds on any.
+                reason = None if None in reasons else reasons.pop()
                 return reason and WHY_NOT[reason]
         return WHY_NOT["moved"]
 

@@ -10,18 +10,19 @@ from nuntius import clock
 from nuntius.callers import Acting
 from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict
-from nuntius.notifications import people, queueing, readdressing, rules
+from nuntius.notifications import fallback_rules, people, queueing, readdressing, rules
 from nuntius.notifications.contacts import GIVEN_DETAILS
-from nuntius.notifications.last_checks import OUTDATED
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order, Told
 from nuntius.notifications.records import Delivery, Notification
+from nuntius.notifications.stops import OUTDATED
 from nuntius.notifications.topics import About
 from nuntius.notifications.values import moment
-from nuntius.reminders import answer_links, appointments, bookings, last_check, wording
+from nuntius.reminders import answer_links, appointments, bookings, last_check, timing, wording
 from nuntius.reminders.appointments import CUSTOMER, TOPIC, Appointment, Attendee, Change
-from nuntius.reminders.bookings import EVENT_OF, Event
+from nuntius.reminders.bookings import EVENT_OF, Booking, Event
+from nuntius.reminders.plans import MAY_HAVE_ARRIVED
 from nuntius.reminders.requests import ResendRequest
 
 
@@ -58,31 +59,30 @@ def queue(orders: Sequence[tuple[Acting, Appointment, Order]]) -> list[str]:
     return public_ids
 
 
-def _with_link(told: Told, appointment: Appointment, code: str) -> Told:
+def _with_link(person: Told, appointment: Appointment, code: str) -> Told:
     """A product's own value of that name wins, as over any other token."""
-    if told.position != CUSTOMER or answer_links.TOKEN in appointment.shared_values:
-        return told
-    return replace(told, values={answer_links.TOKEN: answer_links.url_of(code), **told.values})
+    if person.position != CUSTOMER or answer_links.TOKEN in appointment.shared_values:
+        return person
+    return replace(person, values={answer_links.TOKEN: answer_links.url_of(code), **person.values})
 
 
-def those_on(appointment: Appointment, channel: str) -> list[Told]:
-    """Everyone who takes that channel, to be told on it alone."""
-    return [_told(each, None) for each in appointment.attendees if takes(each, channel)]
-
-
-def tell_of_change(acting: Acting, appointment: Appointment, event: Event) -> Notification:
+def tell_of_change(
+    acting: Acting, appointment: Appointment, event: Event, before: Booking | None
+) -> Notification:
     """It goes where the rules and each person's `via` say."""
     via = rules.channels_for(appointment.owner, event)
     # A new status may be what brings the new time, so it must reach whoever holds the old one.
     if appointment.moves and appointment.booking.is_expected:
         via += rules.channels_for(appointment.owner, "appointment_rescheduled")
-    to = [_told(each, each.via) for each in appointment.attendees]
-    return _tell(acting, appointment, event, to, via)
+    to = [told(each, each.via) for each in appointment.attendees]
+    order = _order_of_event(appointment, event, before, to, via)
+    fallback = fallback_rules.of_event(appointment.owner, event)
+    return _tell(acting, appointment, fallback.applied_to(order))
 
 
 def readdress_to_customer(appointment: Appointment) -> None:
     """Not to staff, since a position in their list may pass from one person to another."""
-    customer = _told(appointment.customer, None)
+    customer = told(appointment.customer, None)
     readdressing.readdress(appointment.owner, TOPIC, appointment.own_id, customer)
 
 
@@ -95,13 +95,15 @@ def last_confirmation_was_called_off(appointment: Appointment) -> bool:
         .order_by(Change.id.desc())
         .limit(1)
     )
-    called_off = (
-        select(Delivery.id)
-        .filter_by(position=CUSTOMER, reason=OUTDATED)
+    tries = run(
+        select(Delivery.state, Delivery.reason, Notification.mode)
+        .filter_by(position=CUSTOMER)
         .join(Notification, Notification.id == Delivery.notification_id)
         .where(Notification.public_id == last.scalar_subquery())
-    )
-    return run(called_off).first() is not None
+    ).all()
+    # In order, one channel may have told them, and only those behind it have been called off.
+    was_heard = any(it.mode == "first" and it.state in MAY_HAVE_ARRIVED for it in tries)
+    return not was_heard and any(it.reason == OUTDATED for it in tries)
 
 
 @transaction()
@@ -111,26 +113,31 @@ def resend(acting: Acting, own_id: str, wanted: ResendRequest) -> Notification:
     event = EVENT_OF[appointment.status]
     if why := bookings.why_not_news(event, appointment.booking, clock.now()):
         raise Conflict(f"{why} Nothing more is sent about it.")
-    on_it = those_on(appointment, wanted.channel)
+    on_it = [told(each, None) for each in appointment.attendees if each.takes(wanted.channel)]
     to = [each for each in on_it if wanted.audience in (None, each.audience)]
-    return _tell(acting, appointment, event, to, [wanted.channel])
+    order = _order_of_event(appointment, event, None, to, [wanted.channel])
+    return _tell(acting, appointment, order)
 
 
-def _tell(
-    acting: Acting, appointment: Appointment, event: Event, to: Sequence[Told], via: Sequence[str]
-) -> Notification:
+def _order_of_event(
+    appointment: Appointment,
+    event: Event,
+    before: Booking | None,
+    to: Sequence[Told],
+    via: Sequence[str],
+) -> Order:
     stored = stored_customers([appointment]).get(appointment.id)
     fingerprint = last_check.fingerprint_of_event(appointment, event)
     order = order_for(appointment, stored, event, fingerprint, to, via)
+    return replace(order, is_urgent=timing.is_urgent(before, appointment.booking, clock.now()))
+
+
+def _tell(acting: Acting, appointment: Appointment, order: Order) -> Notification:
     [public_id] = queue([(acting, appointment, order)])
     return db.session.scalars(select(Notification).filter_by(public_id=public_id)).one()
 
 
-def takes(attendee: Attendee, channel: str) -> bool:
-    return attendee.via is None or channel in attendee.via
-
-
-def _told(attendee: Attendee, via: list[str] | None) -> Told:
+def told(attendee: Attendee, via: list[str] | None) -> Told:
     details = {name: getattr(attendee, name) for name in GIVEN_DETAILS}
     return Told(
         attendee.position, attendee.own_id, attendee.audience, details, attendee.own_values, via

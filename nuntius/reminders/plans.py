@@ -1,22 +1,29 @@
 """What becomes of each of an appointment's reminders. Sending, previews and pages all ask here."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
+from nuntius import settings
+from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import run
-from nuntius.notifications import rules
-from nuntius.notifications.last_checks import OUTDATED
+from nuntius.dispatch import quiet
+from nuntius.notifications import fallback_rules, people, rules
+from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
+from nuntius.notifications.stops import OUTDATED
 from nuntius.reminders import appointments
-from nuntius.reminders.appointments import Appointment, QueuedReminder
+from nuntius.reminders.appointments import Appointment, Attendee, QueuedReminder
 from nuntius.reminders.bookings import REMINDER, Booking
+from nuntius.reminders.timing import Timing
 
 Offsets = Mapping[str, Sequence[int]]  # minutes, by channel
+Zones = Mapping[str, str]  # for each channel that quiet hours hold
 Fate = Literal["upcoming", "due", "queued", "skipped"]
 
 WHY_NOT = {
@@ -28,20 +35,52 @@ WHY_NOT = {
     "no_show": "The appointment was missed.",
     "begun": "The appointment had begun before it could go.",
     "overtaken": "A later reminder fell due before it could go.",
+    "merged": "Quiet hours bring it together with a later reminder, which goes in its place.",
+    "quiet_hours": "Quiet hours last until the appointment, and it could not go before them.",
 }
+MAY_HAVE_ARRIVED = ("sent", "delivered", "unknown")
+
+_LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What decides the reminders of all of an owner's appointments."""
+
+    offsets: Offsets  # those of a rule that is off too: its reminders are kept as skipped
+    quiet_hours: QuietHours | None
+    fallback: FallbackRule
+
+    @classmethod
+    def of(cls, owner: Owner) -> "Policy":
+        return cls(
+            {name: rule.offsets for name, rule in rules.of_event(owner, REMINDER).items()},
+            settings.current(owner.organisation_id).quiet_hours,
+            fallback_rules.of_event(owner, REMINDER),
+        )
 
 
 @dataclass(frozen=True)
 class Reminder:
     channel: str
     offset: int
-    due_at: datetime
+    timing: Timing
     fate: Fate
     reason: str | None = None  # a key of WHY_NOT
     notification: str | None = None
+    leaves_at: datetime | None = None  # of one that is to come
+    follows: str | None = None  # the channel that is tried before it
     # For one that a move called off, once the appointment is back at its time:
     only_for: Collection[int] | None = None  # the positions of those whom it never reached
     must_wait: bool = False  # some of its deliveries have not ended, so they may yet have gone
+
+    @property
+    def due_at(self) -> datetime:
+        return self.timing.due_at
+
+    @property
+    def goes_at(self) -> datetime:
+        return self.leaves_at or self.due_at
 
     @property
     def is_to_come(self) -> bool:
@@ -51,59 +90,135 @@ class Reminder:
     def goes_now(self) -> bool:
         return self.fate == "due" and not self.must_wait
 
-    def is_for(self, position: int) -> bool:
-        return self.only_for is None or position in self.only_for
+    @property
+    def is_moved_by_quiet_hours(self) -> bool:
+        return self.fate == "upcoming" and self.leaves_at != self.due_at
+
+    def is_for(self, attendee: Attendee) -> bool:
+        is_owed = self.only_for is None or attendee.position in self.only_for
+        return is_owed and attendee.takes(self.channel)
 
 
-def offsets_of(owner: Owner) -> Offsets:
-    """Those of a rule that is off too: its reminders are kept as skipped, and say why."""
-    return {name: rule.offsets for name, rule in rules.of_event(owner, REMINDER).items()}
+def zones_of(found: Sequence[Appointment]) -> dict[int, Zones]:
+    """By appointment: the customer's, or that of the first of the staff to take the channel."""
+    stored = people.find_many(
+        {(it.owner, each.own_id) for it in found for each in it.attendees if each.own_id}
+    )
+
+    def zone(appointment: Appointment, channel: str) -> str:
+        first = next((it for it in appointment.attendees if it.takes(channel)), None)
+        person = first and first.own_id and stored.get((appointment.owner, first.own_id))
+        own = (first and first.timezone) or (person and person.timezone)
+        return own or appointment.organisation.timezone
+
+    return {it.id: {channel: zone(it, channel) for channel in quiet.CHANNELS} for it in found}
 
 
 def as_it_stands(appointment: Appointment, at: datetime) -> list[Reminder]:
     queued = appointments.reminders_of(appointment)[appointment.id]
     by_then = [each for each in queued if each.queued_at <= at]
-    return plan(appointment, offsets_of(appointment.owner), by_then, at)
+    zones = zones_of([appointment])[appointment.id]
+    return plan(appointment, Policy.of(appointment.owner), zones, by_then, at)
+
+
+def for_example(owner: Owner, starts_at: datetime) -> list[Reminder]:
+    """For an appointment that was booked in good time, by someone in the organisation's zone."""
+    example = Appointment(status="confirmed", starts_at=starts_at, booked_at=_LONG_AGO)
+    zones = dict.fromkeys(quiet.CHANNELS, owner.organisation.timezone)
+    return plan(example, Policy.of(owner), zones, [], _LONG_AGO)
 
 
 def plan(
-    appointment: Appointment, offsets: Offsets, queued: Sequence[QueuedReminder], now: datetime
+    appointment: Appointment,
+    policy: Policy,
+    zones: Zones,
+    queued: Sequence[QueuedReminder],
+    now: datetime,
 ) -> list[Reminder]:
     """For the time that it has now, in the order that they fall due."""
-    booking = appointment.booking
-    fingerprint = booking.fingerprint
-    gone = {(it.channel, it.minutes): it for it in queued if it.fingerprint == fingerprint}
-    every = gone.keys() | {(name, minutes) for name in offsets for minutes in offsets[name]}
-    planned = []
-    for channel, offset in sorted(every, key=lambda each: (-each[1], each[0])):
-        due = due_at(appointment.starts_at, offset)
-        others = [minutes for name, minutes in every if name == channel]
-        too_late = why_too_late(booking, offset, others, now)
-        if found := gone.get((channel, offset)):
-            may_go_again = not too_late and offset in offsets.get(channel, ())
-            missed = _missed(found) if may_go_again and found.moves != appointment.moves else {}
-            if missed:
-                waits = "queued" in missed.values()
-                again = Reminder(channel, offset, due, "due", only_for=missed, must_wait=waits)
-                planned.append(again)
-            else:
-                planned.append(Reminder(channel, offset, due, "queued", None, found.notification))
-        elif reason := _why_too_early(appointment, due) or too_late:
-            planned.append(Reminder(channel, offset, due, "skipped", reason))
-        else:
-            planned.append(Reminder(channel, offset, due, "upcoming" if due > now else "due"))
-    return planned
+    starts_at, fingerprint = appointment.starts_at, appointment.booking.fingerprint
+    gone: defaultdict[str, dict[int, QueuedReminder]] = defaultdict(dict)
+    for each in queued:
+        if each.fingerprint == fingerprint:
+            gone[each.channel][each.minutes] = each
+    planned: list[Reminder] = []
+    channels = policy.fallback.arranged(sorted({*gone, *policy.offsets}))
+    for channel in channels:
+        in_force, zone = policy.offsets.get(channel, ()), zones.get(channel)
+        timings = {
+            offset: Timing(due_at(starts_at, offset), starts_at, zone, policy.quiet_hours)
+            for offset in (*in_force, *gone[channel])
+        }
+        on_it = _Channel(appointment, channel, in_force, timings, gone[channel], now)
+        planned += map(on_it.reminder, timings)
+    if policy.fallback.mode == "first":
+        planned = _tried_in_order(planned)
+    return sorted(planned, key=lambda it: (-it.offset, channels.index(it.channel)))
 
 
-def _missed(reminder: QueuedReminder) -> dict[int, str]:
-    """By position, the state of each delivery that a move has called off or is about to."""
-    query = (
-        select(Delivery.position, Delivery.state)
+@dataclass(frozen=True)
+class _Channel:
+    """An appointment's reminders on one channel, where a later one can stop an earlier."""
+
+    appointment: Appointment
+    name: str
+    in_force: Collection[int]
+    timings: Mapping[int, Timing]
+    gone: Mapping[int, QueuedReminder]
+    now: datetime
+
+    def reminder(self, offset: int) -> Reminder:
+        timing = self.timings[offset]
+        leaves_at = timing.leaves_at(self.now)
+        fate: Fate = "upcoming" if leaves_at > self.now else "due"
+        to_come = Reminder(self.name, offset, timing, fate, leaves_at=leaves_at)
+        why_not = self._why_not(offset, leaves_at)
+        if found := self.gone.get(offset):
+            is_back = found.moves != self.appointment.moves
+            if is_back and not why_not and offset in self.in_force:
+                missed, must_wait = _missed(found)
+                if missed:
+                    return replace(to_come, only_for=missed, must_wait=must_wait and fate == "due")
+            return Reminder(self.name, offset, timing, "queued", notification=found.notification)
+        if reason := _why_too_early(self.appointment, timing.due_at) or why_not:
+            return Reminder(self.name, offset, timing, "skipped", reason)
+        return to_come
+
+    def _why_not(self, offset: int, leaves_at: datetime) -> str | None:
+        """Of two that quiet hours bring together or out of order, the later offset goes."""
+        if reason := why_too_late(self.appointment.booking, offset, self.timings, self.now):
+            return reason
+        later = {other: it for other, it in self.timings.items() if other < offset}
+        if any(other in self.gone or it.wanted_at <= leaves_at for other, it in later.items()):
+            return "merged"
+        return "quiet_hours" if leaves_at >= self.appointment.starts_at else None
+
+
+def _tried_in_order(planned: Sequence[Reminder]) -> list[Reminder]:
+    """Those that share an offset are queued as one, as soon as any of them should be."""
+    arranged = [it for it in planned if not it.is_to_come]
+    for offset in {it.offset for it in planned if it.is_to_come}:
+        sharing = [it for it in planned if it.is_to_come and it.offset == offset]
+        soonest = min(it.goes_at for it in sharing)
+        fate: Fate = "due" if any(it.fate == "due" for it in sharing) else "upcoming"
+        must_wait = any(it.must_wait for it in sharing)
+        for follows, each in zip([None, *(it.channel for it in sharing)], sharing, strict=False):
+            it = replace(each, fate=fate, must_wait=must_wait, follows=follows)
+            arranged.append(replace(it, leaves_at=it.timing.allowed_from(soonest)))
+    return arranged
+
+
+def _missed(reminder: QueuedReminder) -> tuple[set[int], bool]:
+    """The positions of those whom a move has kept it from, and whether any is still waiting."""
+    tries = run(
+        select(Delivery.position, Delivery.channel, Delivery.state, Delivery.reason)
         .join(Notification, Notification.id == Delivery.notification_id)
         .where(Notification.public_id == reminder.notification)
-        .where(or_(Delivery.state == "queued", Delivery.reason == OUTDATED))
-    )
-    return {row.position: row.state for row in run(query)}
+    ).all()
+    reached = {it.position for it in tries if it.state in MAY_HAVE_ARRIVED}  # on any channel
+    unsent = [it for it in tries if it.state == "queued" or it.reason == OUTDATED]
+    missed = {it.position for it in unsent if it.channel == reminder.channel} - reached
+    return missed, any(it.state == "queued" and it.position not in reached for it in unsent)
 
 
 def due_at(starts_at: datetime, offset: int) -> datetime:

@@ -13,7 +13,7 @@ from nuntius.dispatch.channel import Stop
 from nuntius.errors import Invalid, NotFound
 from nuntius.notifications import switches
 from nuntius.notifications.records import Delivery, Notification
-from nuntius.reminders import appointments, notifying, plans
+from nuntius.reminders import appointments, plans
 from nuntius.reminders.appointments import Appointment
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import WHY_NOT, Reminder
@@ -42,12 +42,16 @@ def foresee(appointment: Appointment, at: datetime) -> list[Foreseen]:
 
     def stop(reminder: Reminder) -> Stop | None:
         if not reminder.is_to_come:
-            return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
-        if not any(notifying.takes(each, reminder.channel) for each in appointment.attendees):
+            return why_skipped(reminder)
+        if not any(each.takes(reminder.channel) for each in appointment.attendees):
             return NOBODY
         return off.get(reminder.channel, held)
 
     return [Foreseen(each, stop(each)) for each in plans.as_it_stands(appointment, at)]
+
+
+def why_skipped(reminder: Reminder) -> Stop | None:
+    return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
 
 
 def shows_as_reminded(appointment: Appointment) -> bool:

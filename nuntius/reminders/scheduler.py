@@ -7,39 +7,32 @@ asks for a look at once and plans nothing itself, so it cannot race a change of 
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from itertools import cycle
+from typing import NamedTuple
 
 from sqlalchemy import (
     Boolean,
-    ColumnElement,
-    PrimaryKeyConstraint,
     UnaryExpression,
     bindparam,
     case,
-    exists,
-    func,
-    literal_column,
     select,
-    union_all,
     update,
 )
-from sqlalchemy.orm import Mapped, aliased, selectinload
+from sqlalchemy.orm import selectinload
 
 from nuntius import callers, clock
-from nuntius.database import Base, Prepared, among, db, insert_many, run, transaction, upsert
-from nuntius.identity.organisations import Subscription
-from nuntius.notifications import rules
-from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner
+from nuntius.database import Prepared, among, db, insert_many, run, transaction
+from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
-from nuntius.notifications.rules import StoredRule
 from nuntius.outbox.timed import Timed
-from nuntius.reminders import appointments, holding, last_check, notifying, plans
+from nuntius.reminders import appointments, last_check, notifying, plans, replanning
 from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.bookings import REMINDER
-from nuntius.reminders.plans import Reminder
+from nuntius.reminders.plans import Policy, Reminder
 
 # Appointments in a transaction. On SQLite, a code or the provider's next slot waits behind it.
 AT_ONCE = {"sqlite": 20, "postgresql": 100}
@@ -47,14 +40,12 @@ REST = 4  # times as long as that transaction took, for the lanes that send what
 LOOK_AGAIN_IN = timedelta(seconds=3)  # at a reminder that waits for an earlier try to end
 
 
-class PlannedRule(Owned, Base):
-    """The version of a reminder rule that the appointments' `look_at` takes account of."""
+class _Due(NamedTuple):
+    """What goes as one notification: a reminder, or several that are tried in order."""
 
-    __tablename__ = "appointment_rules_planned"
-    __table_args__ = (PrimaryKeyConstraint("organisation_id", "product_id", "channel"),)
-
-    channel: Mapped[str]
-    changed_at: Mapped[datetime]
+    appointment: Appointment
+    reminders: Sequence[Reminder]
+    fallback: FallbackRule
 
 
 _ANY_DUE = Prepared(
@@ -67,8 +58,7 @@ _ANY_DUE = Prepared(
 
 def queue_due() -> int:
     """Returns how many reminders it queued."""
-    for owner in _WITH_NEW_RULES.run({}):
-        _replan(Owner(*owner))
+    replanning.follow_changes()
     queued, rest = 0, 0.0
     # From both ends by turns, so that what falls due just after a crowd does not wait for it.
     ends = cycle((Appointment.look_at.asc(), Appointment.look_at.desc()))
@@ -84,49 +74,6 @@ def queue_due() -> int:
 
 
 TIMED = [Timed("reminders", timedelta(seconds=1.5), queue_due)]
-
-_Own = aliased(StoredRule)
-_RULES = select(StoredRule.product_id, StoredRule.channel, StoredRule.changed_at).filter_by(
-    event=REMINDER
-)
-_IS_REPLACED = exists().where(
-    _Own.organisation_id == Subscription.organisation_id,
-    _Own.product_id == StoredRule.product_id,
-    _Own.event == REMINDER,
-    _Own.channel == StoredRule.channel,
-)
-_IN_FORCE = union_all(
-    _RULES.add_columns(StoredRule.organisation_id).where(
-        StoredRule.organisation_id != EVERY_ORGANISATION
-    ),
-    _RULES.add_columns(Subscription.organisation_id)
-    .join(Subscription, Subscription.product_id == StoredRule.product_id)
-    .where(StoredRule.organisation_id == EVERY_ORGANISATION, ~_IS_REPLACED),
-).subquery()
-_IS_PLANNED = exists().where(*(PlannedRule.__table__.c[it.name] == it for it in _IN_FORCE.c))
-_WITH_NEW_RULES = Prepared(
-    select(_IN_FORCE.c.organisation_id, _IN_FORCE.c.product_id).where(~_IS_PLANNED).distinct()
-)
-
-
-@transaction()
-def _replan(owner: Owner) -> None:
-    """The update waits for any look that is using the old offsets, and then overrules it."""
-    in_force = sorted(rules.of_event(owner, REMINDER).values())
-    for rule in in_force:
-        key, version = {**owner.columns, "channel": rule.channel}, {"changed_at": rule.changed_at}
-        new = upsert(PlannedRule).values(**key, **version)
-        run(new.on_conflict_do_update(index_elements=list(key), set_=version))
-    longest = max((offset for rule in in_force for offset in rule.offsets), default=0)
-    theirs = update(Appointment).filter_by(**owner.columns).where(holding.IS_NOT_HELD)
-    run(theirs.where(Appointment.starts_at > clock.now()).values(look_at=_before_start(longest)))
-
-
-def _before_start(minutes: int) -> ColumnElement[datetime]:
-    if db.engine.dialect.name == "sqlite":
-        return func.datetime(Appointment.starts_at, f"-{minutes} minutes")
-    # In minutes, since a day of PostgreSQL's is 23 or 25 hours long when the clocks change.
-    return Appointment.starts_at - literal_column("interval '1 minute'") * minutes
 
 
 def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]:
@@ -151,19 +98,19 @@ _LOOKED_AT = (
 
 def _look_at(found: Sequence[Appointment]) -> int:
     now, queued = clock.now(), appointments.reminders_of(*found)
-    offsets_of = cache(plans.offsets_of)
+    policy_of, zones = cache(Policy.of), plans.zones_of(found)
     # Without a subscription, the product can no longer say that an appointment is off.
     subscribed = {owner for owner in {it.owner for it in found} if owner.is_subscribed}
-    due: list[tuple[Appointment, Reminder]] = []
+    due: list[_Due] = []
     alike = defaultdict(list)
     for appointment in found:
-        owner = appointment.owner
-        planned = plans.plan(appointment, offsets_of(owner), queued[appointment.id], now)
-        its = [(appointment, it) for it in planned if it.goes_now and owner in subscribed]
-        looks = [it.due_at for it in planned if it.fate == "upcoming"]
+        id_, policy = appointment.id, policy_of(appointment.owner)
+        planned = plans.plan(appointment, policy, zones[id_], queued[id_], now)
+        its = _due_among(planned, appointment, policy) if appointment.owner in subscribed else []
+        looks = [it.goes_at for it in planned if it.fate == "upcoming"]
         looks += [now + LOOK_AGAIN_IN for it in planned if it.must_wait]
         look_at = min(looks, default=None)
-        alike[look_at, bool(its)].append(appointment.id)
+        alike[look_at, bool(its)].append(id_)
         due += its
     looked_at = [
         {"look_at": look_at, "reminded": reminded, "ids": ids}
@@ -173,15 +120,23 @@ def _look_at(found: Sequence[Appointment]) -> int:
         run(_LOOKED_AT, looked_at)
     if due:
         _queue(due, now)
-    return len(due)
+    return sum(len(each.reminders) for each in due)
 
 
-def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
-    acting = cache(callers.acting_later)
-    stored = notifying.stored_customers([appointment for appointment, _ in due])
+def _due_among(planned: Sequence[Reminder], appointment: Appointment, policy: Policy) -> list[_Due]:
+    together = defaultdict(list)
+    for it in planned:
+        if it.goes_now:
+            together[it.offset, policy.fallback.mode == "first" or it.channel].append(it)
+    return [_Due(appointment, each, policy.fallback) for each in together.values()]
+
+
+def _queue(due: Sequence[_Due], now: datetime) -> None:
+    acting, found = cache(callers.acting_later), [each.appointment for each in due]
+    stored = notifying.stored_customers(found)
     orders = [
-        (acting(it.server_id, it.organisation_id), it, _order(it, stored.get(it.id), reminder))
-        for it, reminder in due
+        (acting(it.server_id, it.organisation_id), it, _order(each, stored.get(it.id)))
+        for it, each in zip(found, due, strict=True)
     ]
     rows = [
         {
@@ -193,13 +148,21 @@ def _queue(due: Sequence[tuple[Appointment, Reminder]], now: datetime) -> None:
             "queued_at": now,
             "notification": public_id,
         }
-        for (appointment, reminder), public_id in zip(due, notifying.queue(orders), strict=True)
+        for (appointment, reminders, _), public_id in zip(due, notifying.queue(orders), strict=True)
+        for reminder in reminders
     ]
     insert_many(QueuedReminder, rows)
 
 
-def _order(appointment: Appointment, stored: Person | None, reminder: Reminder) -> Order:
-    fingerprint = last_check.fingerprint_of_reminder(appointment, reminder)
-    on_it = notifying.those_on(appointment, reminder.channel)
-    to = [each for each in on_it if reminder.is_for(each.position)]
-    return notifying.order_for(appointment, stored, REMINDER, fingerprint, to, [reminder.channel])
+def _order(due: _Due, stored: Person | None) -> Order:
+    appointment, reminders, fallback = due
+    to = [
+        notifying.told(each, via)
+        for each in appointment.attendees
+        if (via := [it.channel for it in reminders if it.is_for(each)])
+    ]
+    fingerprint = last_check.fingerprint_of_reminders(appointment, reminders)
+    channels = [it.channel for it in reminders]
+    order = notifying.order_for(appointment, stored, REMINDER, fingerprint, to, channels)
+    usual_hours = next(filter(None, (it.timing.usual_hours for it in reminders)), None)
+    return fallback.applied_to(replace(order, quiet_hours=usual_hours))

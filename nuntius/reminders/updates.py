@@ -157,5 +157,5 @@ def _record_change(
     event = bookings.event_for(before, after, held, now)
     appointment.confirmed_for = bookings.held_as_confirmed(after, event, held)
     if event and not silent:
-        told = notifying.tell_of_change(acting, appointment, event).public_id
+        told = notifying.tell_of_change(acting, appointment, event, before).public_id
     db.session.add(Change(appointment_id=appointment.id, at=now, notification=told, **vars(after)))

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from nuntius.reminders import answers
 from nuntius.reminders import diary as diary_pages
 from tests.support.appointments import DAY, HOUR, START, THREE_DAYS_AND_AN_HOUR
 from tests.support.staff import signed_in, words_of
@@ -51,6 +52,32 @@ def test_a_timeline_says_what_went_what_did_not_and_what_will(service, diary, tw
     service.run("purge")
     aged = words_of(signed_in(service, "admin").get(html.unescape(link)))
     assert "Reminder, 3 days before Fri 12 Jun 2037, 10:00 BST What was sent is no longer" in aged
+
+
+def test_answers_and_quiet_hours_show_in_the_diary_and_the_timeline(service, diary, theirs):
+    service.set("notify.quiet_hours", "21:00-08:00")
+    diary.remind("sms", [600, 120])
+    diary.book(starts_at=START - DAY)
+    for choice in ("confirmed", "cancelled"):
+        with service.app.app_context():
+            code = diary.link_codes()[0]
+            answers.answer_by_link(code, choice, answers.question_for(code).fingerprint)
+        diary.put(starts_at=START)
+    support = signed_in(service, "support")
+
+    listed = words_of(support.get(f"{theirs}/appointments?example=2037-06-15T09:00"))
+    said = words_of(support.get(f"{theirs}/appointment/a1"))
+
+    early = "It is due Mon 15 Jun, 07:00 UTC, and goes before quiet hours."
+    assert "Confirmed Not coming" in listed
+    assert f"Sun 14 Jun, 20:30 UTC Text, 2 hours before {early}" in listed
+    in_order = [
+        *("Answered: coming", "On the answer page, for Sun 14 Jun", "It no longer stands", "Moved"),
+        "Answered: not coming",
+        f"Reminder, 2 hours before Leaves Sun 14 Jun, 20:30 UTC Scheduled Text {early}",
+        "Skipped Text Quiet hours bring it together with a later reminder",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), said), said
 
 
 def test_the_diary_is_paged_from_now_outwards(service, diary, theirs, monkeypatch):

@@ -1,5 +1,6 @@
 """A customer's Confirm or Cancel: who may give one, what is kept, and who hears of it."""
 
+import json
 import re
 
 import pytest
@@ -146,6 +147,50 @@ def test_what_was_sent_to_someone_else_cannot_answer(diary, first, then, link_wo
     if not link_works:
         with pytest.raises(NotFound):
             question(diary, code)
+
+
+def test_only_the_products_servers_hear_of_it(service, diary, receiver):
+    service.run("product", "add", "pharmacy", "--name", "Pharmacy", "--domain", "pills.example")
+    organisation = diary.product.organisation
+    service.subscribe(organisation, "pharmacy")
+    owners = (("--product", "pharmacy"), ("--organisation", organisation))
+    others = [service.add_server(organisation, *owner) for owner in owners]
+    for server in (diary.product, *others):
+        server.listen(receiver, "appointment.answered")
+    diary.book()
+
+    press(diary, diary.link_codes()[0], "cancelled")
+
+    [(body,)] = service.sql("SELECT body FROM webhook_deliveries")
+    assert json.loads(body)["data"] == {
+        "organisation": organisation,
+        "appointment": "a1",
+        "answer": "cancelled",
+        "source": "link",
+        "starts_at": "2037-06-15T09:00:00Z",
+    }
+
+
+def test_reminders_go_on_until_the_product_acts_on_a_cancel(diary):
+    diary.remind("email", [1440, 60])
+    diary.book()
+    press(diary, diary.link_codes()[0], "cancelled")
+    assert diary.queued_at(START - DAY) == 1
+
+    assert diary.put(status="cancelled")["answer"]["choice"] == "cancelled"
+    assert diary.queued_at(START - HOUR) == 0
+
+
+@on_both_databases
+def test_erasing_the_customer_takes_their_links_and_answers(service, diary):
+    diary.book()
+    [code], delivery = diary.link_codes(), last_delivery(diary)
+    press(diary, code, "confirmed")
+
+    service.run("erase", AMA["email"])
+
+    assert (diary.answer(), reply(diary, delivery)) == (None, False)
+    assert code not in service.everything_stored()
 
 
 @on_both_databases

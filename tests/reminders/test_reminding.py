@@ -25,7 +25,8 @@ def test_booked_a_day_ahead_only_the_last_reminder_goes(diary, twilio):
     diary.go_to(START - DAY)
     booked = diary.book()
     assert booked["reminders"] == [
-        {"channel": "sms", "offset": 60, "due_at": "2037-06-15T08:00:00Z"}
+        {"channel": "sms", "offset": 60}
+        | dict.fromkeys(("due_at", "leaves_at"), "2037-06-15T08:00:00Z")
     ]
     assert diary.preview() == [(4320, "before_booking"), (60, "upcoming")]
 

@@ -5,13 +5,18 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
+from sqlalchemy import select
+
 from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES
+from nuntius.database import run
 from nuntius.fields import checked
 from nuntius.notifications import rules
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.rules import RuleChange
-from nuntius.reminders import scheduler, updates
+from nuntius.reminders import answers, appointments, scheduler, updates
+from nuntius.reminders.answer_links import AnswerLink
+from nuntius.reminders.appointments import Choice
 from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.requests import AppointmentRequest
 
@@ -27,6 +32,7 @@ _DIARY = [
     *((1, 7, "moved"), (1, 2, None), (2, 6, "cancelled"), (2, 9, None), (3, 5, "approved")),
     *((4, 5, None), (6, 7, "pending"), (9, 12, None)),
 ]
+_ANSWERS: dict[int, Choice] = {0: "confirmed", 4: "confirmed", 7: "confirmed", 9: "cancelled"}
 
 
 def set_up(clinic: Acting) -> None:
@@ -40,9 +46,12 @@ def plan(clinic: Acting, now: datetime) -> Iterator[Happening]:
     for number, (day, ahead, fate) in enumerate(_DIARY):
         starts_at = today + day * _DAY + (9 + number % 7) * _HOUR
         booked_at = starts_at - ahead * _DAY + timedelta(minutes=17 + 13 * number)
-        put = partial(_put, clinic, f"visit-{1041 + number}")
+        own_id = f"visit-{1041 + number}"
+        put = partial(_put, clinic, own_id)
         status = "pending" if fate in ("pending", "approved") else "confirmed"
         yield booked_at, partial(put, status=status, **_booking(number, starts_at))
+        if number in _ANSWERS:
+            yield booked_at + 3 * _HOUR, partial(_answer, clinic, own_id, _ANSWERS[number])
         if fate == "moved":
             yield starts_at - 2.6 * _DAY, partial(put, starts_at=starts_at + 2 * _DAY)
             yield from _reminders(starts_at + 2 * _DAY)
@@ -69,6 +78,12 @@ def _booking(number: int, starts_at: datetime) -> dict[str, Any]:
 
 def _put(clinic: Acting, own_id: str, **fields: Any) -> None:
     updates.put(clinic, own_id, checked(AppointmentRequest, **fields))
+
+
+def _answer(clinic: Acting, own_id: str, choice: Choice) -> None:
+    appointment = appointments.find(Owner.of(clinic.client), own_id)
+    code = run(select(AnswerLink.code).filter_by(appointment_id=appointment.id)).scalar_one()
+    answers.answer_by_link(code, choice, appointment.booking.fingerprint)
 
 
 def _reminders(starts_at: datetime) -> Iterator[Happening]:

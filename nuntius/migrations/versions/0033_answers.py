@@ -1,4 +1,4 @@
-"""Answers to appointments, and the links that lead to them."""
+"""Answers to appointments, the links that lead to them, and reminders' quiet hours."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -27,3 +27,7 @@ def upgrade() -> None:
     )
     for table in ("appointment_answers", "appointment_answer_links"):
         op.create_index(f"ix_{table}_appointment_id", table, ["appointment_id"])
+    op.create_index(
+        "ix_appointment_answer_links_notification", "appointment_answer_links", ["notification"]
+    )
+    op.add_column("appointment_rules_planned", sa.Column("quiet_hours", sa.Text()))
