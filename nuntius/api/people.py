@@ -21,7 +21,10 @@ class Person(View):
     has_slack: bool = Field(description="The address itself is never read back.")
     locale: str | None
     timezone: str | None
-    muted: list[str]
+    muted: list[str] = Field(description="The product's entries and the person's own.")
+    muted_by_person: list[str] = Field(
+        description="Those that they chose on their own page, which no product can lift."
+    )
 
 
 class InboxItem(View):

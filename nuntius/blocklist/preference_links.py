@@ -6,19 +6,23 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, Index, bindparam
+from sqlalchemy import ForeignKey, Index, bindparam, delete, func, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import clock
 from nuntius.config import config
-from nuntius.database import Base, Prepared, bindparams, upsert
+from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
 from nuntius.database.schema import only_where
+from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.vault import vault
 
 TOKEN = "preferences_url"
 CODE_LENGTH = 12  # 71 bits
+
+_CODE = re.compile(rf"[A-Za-z0-9]{{{CODE_LENGTH}}}")
+_NO_SUCH = "There is no such link."
 
 
 class PreferenceLink(Base):
@@ -70,7 +74,7 @@ def example() -> str:
 
 
 def without_links(text: str) -> str:
-    return re.sub(rf"{re.escape(_prefix())}[A-Za-z0-9]{{{CODE_LENGTH}}}", "", text)
+    return re.sub(re.escape(_prefix()) + _CODE.pattern, "", text)
 
 
 _KEEP = Prepared(
@@ -78,7 +82,10 @@ _KEEP = Prepared(
     .values(bindparams("code", "sent_at", *Holder._fields))
     .on_conflict_do_update(
         index_elements=[PreferenceLink.code],
-        set_={"locale": bindparam("locale"), "sent_at": bindparam("sent_at")},
+        set_={
+            "locale": func.coalesce(bindparam("locale"), PreferenceLink.locale),
+            "sent_at": bindparam("sent_at"),
+        },
     )
 )
 
@@ -88,3 +95,25 @@ def keep(holders: Collection[Holder]) -> None:
     if holders:
         by_code, now = {holder.code: holder._asdict() for holder in holders}, clock.now()
         _KEEP.run_each({**by_code[code], "code": code, "sent_at": now} for code in sorted(by_code))
+
+
+def find(tapped: str) -> PreferenceLink:
+    """Some phones make what follows a link part of it, so whatever follows the code is ignored."""
+    code = _CODE.match(tapped)
+    if code and (link := db.session.get(PreferenceLink, code[0])):
+        return link
+    raise NotFound(_NO_SUCH)
+
+
+def hold(code: str) -> None:
+    """Keep it from being deleted until this transaction ends. Raises NotFound."""
+    query = select(PreferenceLink.code).filter_by(code=code)
+    if not run(query.with_for_update(read=True, key_share=True)).all():
+        raise NotFound(_NO_SUCH)
+
+
+@transaction()
+def forget(organisation_id: int, product_id: int | None, own_id: str) -> bool:
+    """Every link that names this ID. False if there was none."""
+    whose = {"organisation_id": organisation_id, "product_id": product_id or None}
+    return run(delete(PreferenceLink).filter_by(**whose, own_id=own_id)).rowcount > 0

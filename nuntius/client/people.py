@@ -17,6 +17,7 @@ class Person(Record):
     locale: str | None
     timezone: str | None
     muted: list[str]
+    muted_by_person: list[str]
 
 
 class InboxItem(Record):
@@ -46,7 +47,7 @@ class People(Routes):
         timezone: str | Keep | None = KEEP,
         muted: Sequence[str] | Keep = KEEP,
     ) -> Person:
-        """What is left out stays as it was, and None removes it."""
+        """What is left out stays as it was, and None removes it. A person's own mutes stay."""
         contacts = {"name": name, "email": email, "phone": phone, "slack": slack}
         choices = {"locale": locale, "timezone": timezone, "muted": muted}
         kept = self._connection.put(at("notify/person/{}", id), **contacts, **choices)

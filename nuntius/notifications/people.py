@@ -4,21 +4,24 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 from sqlalchemy import JSON, PrimaryKeyConstraint, and_, bindparam, delete, literal, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
+from nuntius.blocklist import preference_links
 from nuntius.callers import Client
 from nuntius.database import Base, Prepared, among, bindparams, db, run, transaction, upsert
-from nuntius.errors import NotFound, refuse_any
+from nuntius.errors import Invalid, NotFound, refuse_any
 from nuntius.notifications import inbox, states
 from nuntius.notifications.contacts import Contacts, HasDetails, search_indexes
+from nuntius.notifications.mutes import Mute
+from nuntius.notifications.mutes import is_muted as is_muted
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Details
 
-Mute = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.*-]{1,64}$")]
+MOST_MUTES = 200  # of a product's, which may send the person's own back with them
 
 _NO_SUCH = "There is no such person."
 _DELETED = ("cancelled", "The person was deleted before it reached their inbox.")
@@ -32,7 +35,8 @@ class Person(Owned, HasDetails, Base):
     )
 
     own_id: Mapped[str]
-    muted: Mapped[list[str]] = mapped_column(JSON)
+    muted: Mapped[list[str]] = mapped_column(JSON)  # the product's entries and the person's own
+    muted_by_person: Mapped[list[str]] = mapped_column(JSON, server_default="[]")
     changed_at: Mapped[datetime]
 
     @property
@@ -43,28 +47,12 @@ class Person(Owned, HasDetails, Base):
 class PersonChange(Details):
     """What is left out stays as it was, and null removes it."""
 
-    muted: Annotated[list[Mute], Field(max_length=200)] | None = Field(
-        None, description="Events, patterns such as `appointment_*`, or channels."
+    muted: Annotated[list[Mute], Field(max_length=1000)] | None = Field(
+        None,
+        description="Events, patterns such as `appointment_*`, channels, or an event on one"
+        f" channel, such as `absent:sms`. Up to {MOST_MUTES}, besides those that the person"
+        " has muted for themselves, which stay whether or not they are given.",
     )
-
-
-def is_muted(muted: Collection[str], event: str, channel: str) -> bool:
-    return any(each == channel or _matches(each, event) for each in muted)
-
-
-def _matches(pattern: str, event: str) -> bool:
-    """A `*` stands for any characters. One pass, since `fnmatch` compiles each pattern."""
-    if "*" not in pattern:
-        return pattern == event
-    first, *middle, last = pattern.split("*")
-    at, end = len(first), len(event) - len(last)
-    if at > end or not event.startswith(first) or not event.endswith(last):
-        return False
-    for part in filter(None, middle):
-        if (found := event.find(part, at, end)) < 0:
-            return False
-        at = found + len(part)
-    return True
 
 
 def find(owner: Owner, own_id: str) -> Person:
@@ -88,20 +76,42 @@ def change(client: Client, own_id: str, wanted: PersonChange) -> Person:
     owner = Owner.of(client)
     columns = Contacts(client).columns(wanted)
     refuse_any((columns.pop("bad_contacts") or {}).items())
-    columns["muted"] = list(dict.fromkeys(wanted.muted or []))
     with transaction():
-        key, changed = {**owner.columns, "own_id": own_id}, {"changed_at": clock.now()}
-        new = upsert(Person).values(**key, **changed, muted=[])
-        run(new.on_conflict_do_update(index_elements=list(key), set_=changed))
-        person = find(owner, own_id)
+        person = _locked(owner, own_id)
+        if len(set(wanted.muted or ()).difference(person.muted_by_person)) > MOST_MUTES:
+            raise Invalid(("muted", f"It may hold {MOST_MUTES}, besides the person's own."))
+        columns["muted"] = _joined(wanted.muted or [], person.muted_by_person)
         for name, value in columns.items():
             if name.removeprefix("sealed_") in wanted.model_fields_set:
                 setattr(person, name, value)
     return person
 
 
+@transaction()
+def change_own_mutes(owner: Owner, own_id: str, add: list[str], lift: Collection[str]) -> None:
+    """As the person chose on their page. They can lift only what they added."""
+    person = _locked(owner, own_id)
+    lifted = set(lift).intersection(person.muted_by_person)
+    person.muted = _joined([it for it in person.muted if it not in lifted], add)
+    person.muted_by_person = _joined([it for it in person.muted_by_person if it not in lifted], add)
+
+
+def _locked(owner: Owner, own_id: str) -> Person:
+    """Made if missing. Call it in the transaction that changes them."""
+    key, changed = {**owner.columns, "own_id": own_id}, {"changed_at": clock.now()}
+    new = upsert(Person).values(**key, **changed, muted=[])
+    run(new.on_conflict_do_update(index_elements=list(key), set_=changed))
+    return find(owner, own_id)
+
+
+def _joined(first: list[str], second: list[str]) -> list[str]:
+    return list(dict.fromkeys(first + second))
+
+
 def remove(owner: Owner, own_id: str) -> None:
-    if not forget(owner, own_id):
+    # Their links go first, or a press on their page could store them again.
+    had_links = preference_links.forget(*owner, own_id)
+    if not forget(owner, own_id) and not had_links:
         raise NotFound(_NO_SUCH)
 
 

@@ -35,6 +35,7 @@ def test_a_person_keeps_what_is_left_out_and_loses_what_is_null(school):
             "locale": "en-GH",
             "timezone": None,
             "muted": ["sms"],
+            "muted_by_person": [],
         }
     )
     assert [school.delete(path).status_code for _ in range(2)] == [204, 404]
