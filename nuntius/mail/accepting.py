@@ -48,6 +48,7 @@ def draft(acting: Acting, request: EmailRequest) -> Draft:
         request.body,
         request.action,
         is_announcement=is_announcement,
+        fills_preferences=True,
     )
     return _draft(acting, request, vars(words))
 

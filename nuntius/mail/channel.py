@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select, update
 
+from nuntius.blocklist import preference_links
 from nuntius.blocklist.entries import EXPLAINED, Blocked
+from nuntius.blocklist.preference_links import Holder
 from nuntius.config import config
 from nuntius.content.addresses import Mailbox
 from nuntius.content.sanitising import TooLarge
@@ -52,6 +54,7 @@ class _Queued(NamedTuple):
     kind: str
     from_address: str | None
     reply_to: str | None
+    product_id: int | None
     product_code: str | None
 
     @property
@@ -62,7 +65,7 @@ class _Queued(NamedTuple):
 _QUEUED = Prepared(
     select(Recipient.public_id, Recipient.address, Recipient.name, Email.id, Email.public_id)
     .add_columns(Email.organisation_id, Email.leg_of, Email.uid, Email.kind, Email.from_address)
-    .add_columns(Email.reply_to, Product.code)
+    .add_columns(Email.reply_to, Email.product_id, Product.code)
     .join_from(Recipient, Email)
     .outerjoin(Product)
     .where(among(Recipient.public_id, "recipients"), Recipient.state == "queued")
@@ -109,6 +112,8 @@ class MailChannel(Channel[Letter]):
         blocked = Blocked("email", [each.address for each in queued.values()])
         stops = self._hooks.check({it.leg_of: it.address for it in queued.values() if it.leg_of})
         links_are_dead = not config().has_public_address and drivers.is_remote(account)
+        with_own_link = {id_ for id_, it in words.items() if rendering.PREFERENCES_LINK in it.text}
+        holders: list[Holder] = []
 
         def verdict(claim: Claim, to: _Queued) -> Go[Letter] | Stop | Hold:
             if not to.address:
@@ -126,12 +131,18 @@ class MailChannel(Channel[Letter]):
                 said, link, secrets = _unsealed(words[to.email_id], claim.secret)
             except Unreadable:
                 return SECRET_LOST
-            render = partial(_letter, to, said, account, self._links, link)
+            marked = {rendering.SECRET_LINK: link}
+            if to.organisation_id and to.email_id in with_own_link:
+                holders.append(Holder(to.organisation_id, to.product_id, email=to.address))
+                marked[rendering.PREFERENCES_LINK] = holders[-1].url
+            render = partial(_letter, to, said, account, self._links, marked)
             return Go(render, secrets, to.leg_of)
 
-        return {
+        verdicts = {
             it.subject: verdict(it, queued[it.subject]) for it in claims if it.subject in queued
         }
+        preference_links.keep(holders)  # only now, as the secret key may change while mail waits
+        return verdicts
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         changes = [_change(outcome) for outcome in outcomes if not outcome.is_late]
@@ -163,14 +174,18 @@ def _unsealed(words: Words, sealed: str | None) -> tuple[Words, str | None, Sequ
 
 
 def _letter(
-    to: _Queued, words: Words, account: ProviderAccount, links: Links, secret: str | None
+    to: _Queued,
+    words: Words,
+    account: ProviderAccount,
+    links: Links,
+    marked: Mapping[str, str | None],
 ) -> Letter | Stop:
     way_out = links.to(to.announcer_id, to.email_id, to.address) if to.announcer_id else None
     try:
         finished = words.finished()
     except TooLarge as error:
         return Stop("bad_wording", str(error))
-    body = finished.with_links({rendering.UNSUBSCRIBE_LINK: way_out, rendering.SECRET_LINK: secret})
+    body = finished.with_links({rendering.UNSUBSCRIBE_LINK: way_out, **marked})
     return Letter(
         key=to.uid or to.public_id,
         email=to.email,

@@ -1,17 +1,25 @@
 """The one renderer: every e-mail's HTML, and the same words as plain text."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
 
 from jinja2 import Environment, PackageLoader, select_autoescape
 
+from nuntius.blocklist import preference_links
 from nuntius.content import markup
+from nuntius.content.sanitising import LINK_STYLE
 from nuntius.mail.requests import Action
 
 # Where a link goes that is not stored with the words. No input may hold a control character.
 UNSUBSCRIBE_LINK = "\x01unsubscribe\x01"
 SECRET_LINK = "\x01secret\x01"
+PREFERENCES_LINK = "\x01preferences\x01"
+
+_PREFERENCES_TOKEN = re.compile(rf"\{{\{{? *{preference_links.TOKEN} *\}}?\}}")
+_STAND_IN = "https://preferences.invalid/link"  # Markdown links only to a whole URL
+_ANCHOR_OR_MARK = re.compile(f"(<a .*?</a>)|{PREFERENCES_LINK}")
 
 _PREVIEW_LENGTH = 140
 # Not the app's, because a letter is written on a thread that has no app.
@@ -41,15 +49,22 @@ def render(
     *,
     is_announcement: bool = False,
     link_is_secret: bool = False,
+    fills_preferences: bool = False,
 ) -> Rendered:
     """A body is Markdown, or a fragment that has been made safe already."""
-    paragraphs = markup.paragraphs(body) if isinstance(body, str) else [body]
+    if not isinstance(body, str):
+        paragraphs = [body]
+    elif fills_preferences and _PREFERENCES_TOKEN.search(body):
+        paragraphs = [*map(_marked, markup.paragraphs(_PREFERENCES_TOKEN.sub(_STAND_IN, body)))]
+    else:
+        paragraphs = markup.paragraphs(body)
+    plain = " ".join(each.text for each in paragraphs)
     values = {
         "sender": sender,
         "subject": subject,
         "paragraphs": paragraphs,
         "tag": "p" if isinstance(body, str) else "div",
-        "preview": " ".join(each.text for each in paragraphs)[:_PREVIEW_LENGTH],
+        "preview": plain.replace(PREFERENCES_LINK, "")[:_PREVIEW_LENGTH],
         "action_label": action and action.label,
         "action_url": action and (SECRET_LINK if link_is_secret else action.url),
         "unsubscribe_url": UNSUBSCRIBE_LINK if is_announcement else None,
@@ -58,3 +73,12 @@ def render(
         _templates.get_template("mail/email.html").render(values),
         _templates.get_template("mail/email.txt").render(values),
     )
+
+
+def _marked(paragraph: markup.Paragraph) -> markup.Paragraph:
+    """With the mark for each recipient's own link, which is made clickable where it stands bare."""
+    html, text = (
+        it.replace(_STAND_IN, PREFERENCES_LINK) for it in (paragraph.html, paragraph.text)
+    )
+    anchor = f'<a href="{PREFERENCES_LINK}" style="{LINK_STYLE}">{PREFERENCES_LINK}</a>'
+    return markup.Paragraph(_ANCHOR_OR_MARK.sub(lambda found: found[1] or anchor, html), text)

@@ -78,6 +78,7 @@ class EmailRequest(Input):
     kind: MessageKind = Field(description="An announcement can be unsubscribed from.")
     body: Body = Field(
         description="A paragraph a line, with Markdown's bold, italic, code and links."
+        " `{preferences_url}` becomes each recipient's link to their own choices."
     )
     action: HttpsAction | None = None
     reply_to: Address | None = None

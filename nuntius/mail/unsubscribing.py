@@ -4,6 +4,7 @@ AES-SIV gives the same token every time, so a letter that is asked about again h
 """
 
 import base64
+import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -12,7 +13,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import HttpUrl
 from sqlalchemy import select
 
-from nuntius import rate_limits, retired_keys
+from nuntius import retired_keys
 from nuntius.blocklist import opt_outs
 from nuntius.blocklist.entries import Blocked
 from nuntius.config import config
@@ -21,8 +22,6 @@ from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
 from nuntius.mail.emails import Email
 from nuntius.vault import vault
-
-REQUESTS_PER_MINUTE = 20
 
 _PURPOSE: retired_keys.Lasting = "unsubscribe"
 
@@ -59,16 +58,20 @@ def reader_of(token: str) -> Reader:
     raise NotFound("The link is damaged.")
 
 
-def count_request(reader: Reader, *, acts: bool) -> None:
-    """Raises TooMany. Looks are counted apart, so that a scanner cannot use up the button."""
-    # A short digest keeps addresses out of the counters, and bounds how many counters there are.
-    bucket = vault().digests("unsubscribe-limit", reader.address.encode())[0][:2].hex()
-    rate_limits.spend(f"unsubscribe:{'act' if acts else 'look'}:{bucket}", REQUESTS_PER_MINUTE)
+def locale_of(reader: Reader) -> str | None:
+    """Only a notification's e-mail knows it."""
+    filling = db.session.scalar(select(Email.filling).filter_by(id=reader.email_id))
+    return json.loads(filling)["locale"] if filling else None
 
 
 def is_unsubscribed(reader: Reader) -> bool:
     found = opt_outs.at(reader.organisation.id, reader.address)
     return any(each.cause == "unsubscribed" for each in found)
+
+
+def is_stopped_by_product(reader: Reader) -> bool:
+    found = opt_outs.at(reader.organisation.id, reader.address)
+    return any(each.cause == "by_product" for each in found)
 
 
 def is_blocked(reader: Reader) -> bool:

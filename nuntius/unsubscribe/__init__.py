@@ -1,11 +1,12 @@
-"""The door for recipients."""
+"""The door for recipients. A link is all the authority there is: no sign-in, no CSRF check."""
 
 from flask import Flask
 
 from nuntius import web
-from nuntius.unsubscribe.page import blueprint
+from nuntius.unsubscribe import answer_page, email_page, preferences_page
 
 
 def register(app: Flask) -> None:
     web.register(app)
-    app.register_blueprint(blueprint)
+    for page in (answer_page, email_page, preferences_page):
+        app.register_blueprint(page.blueprint)

@@ -1,5 +1,7 @@
 """Every error as a page that says what happened and what to do."""
 
+from collections.abc import Callable
+
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
@@ -31,19 +33,18 @@ _SENTENCES = {
 }
 
 
-def serve(blueprint: Blueprint, home: str | None = None) -> None:
-    """Give a door its headers and its error pages, which link to the address `home`."""
+def serve(
+    blueprint: Blueprint, home: str | None = None, *, page: Callable[[int], Response] | None = None
+) -> None:
+    """Give a door its headers and its error pages, which link to the address `home`.
+
+    A door with a look of its own gives the `page` for a status.
+    """
     prefix = f"{blueprint.url_prefix}/"
 
     def show(error: Exception) -> Response:
         status, sentence = _explained(error)
-        response = render(
-            "error.html",
-            heading=_HEADINGS.get(status, "That did not work"),
-            sentence=sentence,
-            home=home,
-            reference=logs.correlation_id() if status >= 500 else None,
-        )
+        response = page(status) if page else _usual_page(status, sentence, home)
         response.status_code = status
         if isinstance(error, errors.TooMany):
             response.headers.update(error.headers)
@@ -61,6 +62,16 @@ def serve(blueprint: Blueprint, home: str | None = None) -> None:
     blueprint.register_error_handler(Exception, show)
     blueprint.before_app_request(show_unrouted)
     blueprint.after_request(security.add_headers)
+
+
+def _usual_page(status: int, sentence: str, home: str | None) -> Response:
+    return render(
+        "error.html",
+        heading=_HEADINGS.get(status, "That did not work"),
+        sentence=sentence,
+        home=home,
+        reference=logs.correlation_id() if status >= 500 else None,
+    )
 
 
 def _explained(error: Exception) -> tuple[int, str]:

@@ -23,7 +23,7 @@ class _SignedIn(flask_login.UserMixin):  # type: ignore[misc]
 
 
 class _OnlyForPeople(SecureCookieSessionInterface):
-    """The API and the recipient's page neither read a cookie nor set one."""
+    """The API and recipients' pages neither read a cookie nor set one."""
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         if request.path.startswith(DOORS_WITH_SESSIONS):

@@ -74,6 +74,7 @@ _REASONS = {
     "soft_bounces": "Bounced three times in a week",
     "complained": "Marked as spam",
     "by_hand": "Blocked by staff",
+    "by_product": "Opted out by a product",
 }
 
 

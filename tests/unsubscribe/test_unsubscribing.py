@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from nuntius.mail.unsubscribing import REQUESTS_PER_MINUTE
+from nuntius.unsubscribe.pages import REQUESTS_PER_MINUTE
 from tests.support.browser import PHONE
 from tests.support.mail import AMA, KOFI, outcomes, send, settled
 from tests.support.tabs import accessibility_faults, follow, opened, press, scrolls_sideways, served
@@ -62,7 +62,7 @@ def test_opening_changes_nothing_the_button_does_and_it_can_be_undone(
         assert (button["height"] >= 44, tab.get_by_role("button").count()) == (True, 0)
         assert announce(school) == [LEFT]
 
-        follow(tab, "change your mind")
+        follow(tab, "Change my mind")
         press(tab, "Resubscribe")
         tab.get_by_role("heading", name="You are subscribed again").wait_for()
         assert announce(school) == [SENT]
