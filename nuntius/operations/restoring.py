@@ -10,6 +10,7 @@ from nuntius import clock, restores
 from nuntius.database import copies, run, transaction, transactions
 from nuntius.identity import audit
 from nuntius.logs import log
+from nuntius.notifications import fallback
 from nuntius.operations.lanes import KINDS
 from nuntius.outbox import due, scheduler
 from nuntius.outbox.leases import LeaseRow
@@ -46,6 +47,7 @@ def make_safe(actor: str) -> dict[str, int]:
     sessions.hold_all()
     holding.hold_the_unclaimed(now, actor)
     held_reminders.hold_all()
+    fallback.doubt_reserves()
     receipts.begin_a_series()
     found = {"in_doubt": in_doubt, **asdict(restores.held())}
     audit.record(actor, restores.RESTORED, restores.SUBJECT, after=found)

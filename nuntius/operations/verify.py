@@ -196,6 +196,10 @@ _PROOFS = {
     "Delivery {id} of {public_id} is queued, but nothing is waiting to send it.": f"""
         SELECT d.id, n.public_id FROM deliveries d JOIN notifications n ON n.id = d.notification_id
         WHERE d.state = 'queued' AND CASE
+            WHEN d.in_reserve THEN NOT EXISTS (SELECT 1 FROM deliveries e
+                WHERE e.notification_id = d.notification_id AND e.position = d.position
+                    AND NOT e.in_reserve AND NOT e.timed_out
+                    AND (e.state = 'queued' OR e.awaited_until IS NOT NULL))
             WHEN NOT d.begun THEN n.public_id NOT IN ({_FIRST_OF_TWO} WHERE lane = 'notifications')
             WHEN d.leg IS NULL THEN NOT EXISTS (SELECT 1 FROM outbox
                 WHERE subject = CAST(d.id AS TEXT) AND lane LIKE 'channel%')
@@ -204,6 +208,11 @@ _PROOFS = {
                 THEN false
             ELSE CAST(d.id AS TEXT) NOT IN ({_FIRST_OF_THREE} WHERE lane = 'legs')
         END
+    """,
+    "Delivery {id} is awaited, but no timer will end the wait.": f"""
+        SELECT id FROM deliveries WHERE awaited_until IS NOT NULL AND CAST(id AS TEXT) NOT IN (
+            {_FIRST_OF_THREE} WHERE lane = 'legs' AND subject LIKE '%overdue'
+        )
     """,
     "The inbox of {own_id} counts {unread} unread, and that is not so.": """
         SELECT own_id, unread FROM inboxes WHERE unread <>
@@ -223,10 +232,13 @@ _PROOFS = {
     "The secret values of {public_id} have outlived its deliveries.": """
         SELECT public_id FROM notifications WHERE sealed_values IS NOT NULL AND NOT EXISTS (
             SELECT 1 FROM deliveries WHERE notification_id = notifications.id AND state = 'queued'
-        )
+        ) AND id NOT IN (SELECT notification_id FROM deliveries WHERE awaited_until IS NOT NULL)
     """,
     "Delivery {id} is no longer queued, but its secret values remain.": """
-        SELECT id FROM deliveries WHERE sealed_values IS NOT NULL AND state <> 'queued'
+        SELECT id FROM deliveries d WHERE sealed_values IS NOT NULL AND state <> 'queued'
+            AND NOT (in_reserve AND EXISTS (SELECT 1 FROM deliveries e
+                WHERE e.notification_id = d.notification_id AND e.position = d.position
+                    AND e.awaited_until IS NOT NULL))
     """,
     "The secret words for {subject} have outlived its e-mail.": """
         SELECT subject FROM outbox JOIN email_recipients ON public_id = subject
