@@ -19,6 +19,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     people,
     problems,
     public,
+    replies,
     texts,
     webhooks,
     whatsapp_reports,

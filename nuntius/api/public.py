@@ -1,6 +1,6 @@
-"""The routes that take no key: providers' reports and short links."""
+"""The routes that take no key: providers' reports and replies, and short links."""
 
-from flask import Blueprint, redirect, request
+from flask import Blueprint, Response, redirect, request
 from flask.typing import ResponseReturnValue
 
 from nuntius import body_limits
@@ -9,6 +9,7 @@ from nuntius.config import config
 from nuntius.errors import NotFound
 from nuntius.providers.sms.contract import Callback
 from nuntius.providers.sms.registry import DRIVERS
+from nuntius.replies import texts
 from nuntius.sms import providers
 from nuntius.sms.reports import receiving
 from nuntius.sms.wording import links
@@ -26,7 +27,9 @@ def take_report(account: str) -> ResponseReturnValue:
     if request.query_string:
         url += "?" + request.query_string.decode("latin-1")
     headers = {name.lower(): value for name, value in request.headers}
-    receiving.receive(account, Callback(url, headers, raw_body()))
+    is_a_report = receiving.receive(account, Callback(url, headers, raw_body()), texts.take)
+    if not is_a_report and (wanted := providers.acknowledgement(account)):
+        return Response(wanted.body, mimetype=wanted.media_type)
     return {"status": "ok"}
 
 

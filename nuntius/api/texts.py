@@ -30,6 +30,7 @@ class Text(Kept):
     waived: bool = Field(False, description="Its cost was given back, though it did not fail.")
     reference: str | None
     kind: MessageKind = Field(validation_alias="purpose")
+    replies: bool = Field(False, description="It goes from a number that can be replied to.")
     send_at: datetime = Field(validation_alias="due_at")
     leaves_at: datetime | None = Field(description=LEAVES_AT)
 

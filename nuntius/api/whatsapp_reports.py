@@ -1,4 +1,4 @@
-"""WhatsApp's statuses. These routes take no key: each report is signed."""
+"""WhatsApp's statuses and replies. These routes take no key: each report is signed."""
 
 from flask import Response, request
 from flask.typing import ResponseReturnValue
@@ -7,6 +7,7 @@ from nuntius import body_limits
 from nuntius.api.public import blueprint
 from nuntius.api.routing import KIB, raw_body
 from nuntius.notifications import whatsapp_statuses
+from nuntius.replies import whatsapp
 
 LARGEST_REPORT = 3 * 1024 * KIB  # Meta's own limit
 
@@ -21,5 +22,6 @@ def confirm_whatsapp_address(account: str) -> ResponseReturnValue:
 @body_limits.at_most(LARGEST_REPORT)
 def take_whatsapp_report(account: str) -> ResponseReturnValue:
     signature = request.headers.get("X-Hub-Signature-256", "")
-    whatsapp_statuses.receive(account, signature, raw_body())
+    owner, from_people = whatsapp_statuses.receive(account, signature, raw_body())
+    whatsapp.take(account, owner, from_people)
     return {"status": "ok"}

@@ -5,7 +5,7 @@ import click
 from nuntius.cli.common import Answer, actor, count_option, fields, in_app
 from nuntius.fields import checked
 from nuntius.notifications.last_checks import NotificationHooks
-from nuntius.sms import replies, resending
+from nuntius.sms import resending
 from nuntius.sms.reports import receiving
 from nuntius.sms.wording import templates
 from nuntius.sms.wording.templates import TemplateChange
@@ -63,13 +63,4 @@ def unmatched(count: int) -> Answer:
     return [fields(each, *shown) for each in receiving.unmatched(count)]
 
 
-@click.command("replies")
-@count_option
-@in_app
-def list_replies(count: int) -> Answer:
-    """List the latest texts that people have sent to your numbers."""
-    shown = ("received_at", "provider", "sender", "recipient", "text")
-    return [fields(each, *shown) for each in replies.latest(count)]
-
-
-COMMANDS = [template, resend, unmatched, list_replies]
+COMMANDS = [template, resend, unmatched]

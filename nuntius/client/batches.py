@@ -8,7 +8,7 @@ from pydantic import Field
 
 from nuntius.client.connection import Routes, at
 from nuntius.client.records import OneOf, Pages, Record
-from nuntius.client.texts import Kind, Text, TextState, Values
+from nuntius.client.texts import Kind, Text, TextState, Values, how_it_goes
 
 
 class BatchRecipient(TypedDict):
@@ -71,11 +71,12 @@ class Batches(Routes):
         send_at: datetime | None = None,
         kind: Kind | None = None,
         urgent: bool = False,
+        replies: bool = False,
         idempotency_key: str | None = None,
     ) -> Batch:
         """To as many as 10,000 people: all of them, or none."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        sending = how_it_goes(send_at, kind, urgent=urgent, replies=replies)
         body = {"recipients": _listed(recipients), **wording, **sending}
         return Batch.model_validate(self._connection.send("notify/batch", body, idempotency_key))
 
@@ -90,10 +91,11 @@ class Batches(Routes):
         send_at: datetime | None = None,
         kind: Kind | None = None,
         urgent: bool = False,
+        replies: bool = False,
     ) -> DryRun:
         """What `send` would cost, given the same. Nothing is kept."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        sending = how_it_goes(send_at, kind, urgent=urgent, replies=replies)
         body = {"recipients": _listed(recipients), **wording, **sending, "dry_run": True}
         return DryRun.model_validate(self._connection.call("POST", "notify/batch", body=body))
 

@@ -18,6 +18,7 @@ from nuntius.client.notices import Notice, PersonT, address
 from nuntius.client.notifications import Notification, Notifications
 from nuntius.client.opt_outs import OptOuts
 from nuntius.client.people import Inbox, People
+from nuntius.client.replies import Replies
 from nuntius.client.settings import Channels, DefaultRules, Rules, Wordings
 from nuntius.client.texts import Texts
 from nuntius.client.webhooks import Webhooks
@@ -71,6 +72,7 @@ class Client:
         self.opt_outs = OptOuts(connection)
         self.organisations = Organisations(connection)
         self.people = People(connection)
+        self.replies = Replies(connection)
         self.rules = Rules(connection)
         self.texts = Texts(connection)
         self.webhooks = Webhooks(connection)

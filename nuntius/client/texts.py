@@ -28,6 +28,7 @@ class Text(Record):
     send_at: datetime
     leaves_at: datetime | None = None
     kind: OneOf[Kind] = "transactional"
+    replies: bool = False
 
 
 class Quote(Record):
@@ -48,6 +49,12 @@ class Template(Record):
     company_paid: bool
 
 
+def how_it_goes(
+    send_at: datetime | None, kind: Kind | None, *, urgent: bool, replies: bool
+) -> dict[str, object]:
+    return {"send_at": send_at, "kind": kind, "urgent": urgent or None, "replies": replies or None}
+
+
 class Texts(Routes):
     def send(
         self,
@@ -60,12 +67,13 @@ class Texts(Routes):
         send_at: datetime | None = None,
         kind: Kind | None = None,
         urgent: bool = False,
+        replies: bool = False,
         reference: str | None = None,
         idempotency_key: str | None = None,
     ) -> Text:
         """Give `template` with `values`, or `text` with `title`."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        sending = how_it_goes(send_at, kind, urgent=urgent, replies=replies)
         body = {"to": to, **wording, **sending, "reference": reference}
         return Text.model_validate(self._connection.send("notify/sms", body, idempotency_key))
 
@@ -99,11 +107,12 @@ class Texts(Routes):
         send_at: datetime | None = None,
         kind: Kind | None = None,
         urgent: bool = False,
+        replies: bool = False,
         reference: str | None = None,
     ) -> Quote:
         """What `send` would take, given the same. Nothing is kept."""
         wording = {"template": template, "values": values, "text": text, "title": title}
-        sending = {"send_at": send_at, "kind": kind, "urgent": urgent or None}
+        sending = how_it_goes(send_at, kind, urgent=urgent, replies=replies)
         body = {"to": to, **wording, **sending, "reference": reference}
         return Quote.model_validate(self._connection.call("POST", "notify/quote", body=body))
 

@@ -20,6 +20,7 @@ from nuntius.reporting import channels as health
 from nuntius.sms import connecting, providers
 from nuntius.sms.destinations import route_changes
 from nuntius.sms.destinations.routes import Role
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.trials import records as trials
 from nuntius.web import is_partial, redirect_to, render
 
@@ -52,6 +53,7 @@ def channels() -> Response:
         newest_trials=trials.newest_of_each(),
         texts_due=texts_due,
         watching=texts_due > 0 and health.can_move(found),
+        numbers=reply_numbers.current(),
         drivers=sorted(DRIVERS),
         mailers={each: quotas.used_this_month(each) for each in mailers.in_order()},
         mailers_in_use=routes.in_use(mailers.in_order()),

@@ -12,10 +12,10 @@ from nuntius.console.searching import FilterForm, sealed
 from nuntius.errors import Conflict, Forbidden, Invalid
 from nuntius.notifications.last_checks import NotificationHooks
 from nuntius.paging import Page
-from nuntius.reporting import bulk_log, origins, person_log, text_export, text_log
+from nuntius.reporting import bulk_log, origins, person_log, reply_log, text_export, text_log
 from nuntius.reporting.scope import Scope
 from nuntius.reporting.text_log import TextLog
-from nuntius.sms import replies, resending
+from nuntius.sms import resending
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.destinations.costs import Charge
 from nuntius.sms.messages import Message, ShownAs
@@ -24,10 +24,10 @@ from nuntius.web import exports, redirect_to, render
 from nuntius.web.forms import Form
 
 OUTCOMES: tuple[ShownAs, ...] = get_args(ShownAs)
-MOST_REPLIES_SHOWN = MOST_UNMATCHED_SHOWN = 200
+MOST_UNMATCHED_SHOWN = 200
 
 _HOOKS = NotificationHooks()
-_PAGES_OF_IDS = {"msg_": ".message", "bat_": ".bulk_send", "pem_": ".email"}
+_PAGES_OF_IDS = {"msg_": ".message", "bat_": ".bulk_send", "pem_": ".email", "rpl_": ".reply"}
 
 
 class ResendForm(Form):
@@ -99,6 +99,7 @@ def message(public_id: str) -> Response:
     return render(
         "console/messages/text.html",
         story=story,
+        replies=reply_log.answering(text),
         charge=None if text.cost is None else Charge(text.cost, text.cost_currency or "").money,
         form=form,
         why_not=_why_not_resend(text) or not_allowed,
@@ -119,12 +120,6 @@ def _why_not_resend(text: Message) -> str | None:
 def unmatched_reports() -> Response:
     found = receiving.unmatched(MOST_UNMATCHED_SHOWN)
     return render("console/messages/unmatched.html", reports=found, most=MOST_UNMATCHED_SHOWN)
-
-
-@route("/messages/replies", get="staff")
-def text_replies() -> Response:
-    found = replies.latest(MOST_REPLIES_SHOWN)
-    return render("console/messages/replies.html", replies=found, most=MOST_REPLIES_SHOWN)
 
 
 def _batch() -> Batch | None:

@@ -23,6 +23,7 @@ _MENU = {
         Entry("channels", "Channels"),
         Entry("routes", "Routes"),
         Entry("sender_names", "Sender names"),
+        Entry("numbers", "Reply numbers"),
     ],
     "Service": [
         Entry("settings", "Settings"),

@@ -80,7 +80,7 @@ class Outcomes:
         outcome = partial(
             Outcome,
             claim.subject,
-            reason=REASONS[answer.fault],
+            reason="opted_out" if answer.opted_out else REASONS[answer.fault],
             detail=answer.detail,
             hand_over=_hand_over(claim, account, sender),
             answer=answer,

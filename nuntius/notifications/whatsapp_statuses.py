@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from typing import cast
@@ -9,12 +10,13 @@ from typing import cast
 from sqlalchemy import bindparam, select
 
 from nuntius import rate_limits, settings
+from nuntius.blocklist.entries import OPTED_OUT
 from nuntius.database import Prepared, bindparams, db, transaction
 from nuntius.dispatch.early_reports import NOT_YET, NotYet
 from nuntius.dispatch.routing import LeaseName
 from nuntius.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from nuntius.ids import new_id
-from nuntius.notifications import channels, driven_channel, own_accounts, states
+from nuntius.notifications import channels, driven_channel, own_accounts, provider_opt_outs, states
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, State
 from nuntius.notifications.states import Change
@@ -23,6 +25,7 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import NewTask
 from nuntius.providers.channels.whatsapp import Status, WhatsApp
+from nuntius.providers.channels.whatsapp_incoming import Incoming, Preference
 from nuntius.providers.contract import BadSignature
 
 CHANNEL = "whatsapp"
@@ -34,6 +37,7 @@ _MEANS: dict[str, tuple[State, str | None]] = {
     "read": ("delivered", None),
     "failed": ("undelivered", "not_delivered"),
 }
+_OPTED_OUT: tuple[State, str | None] = ("failed", OPTED_OUT.reason)
 _UID = re.compile(r"(ntf_[0-9a-f]+)-([0-9]{1,9})")
 _THEIRS = (
     select(Delivery.id, Notification.secret_names.is_not(None))
@@ -57,19 +61,31 @@ def confirm(account: str, verify_token: str) -> None:
         raise Forbidden("That is not this account's verify token.") from None
 
 
-def receive(account: str, signature: str, body: bytes) -> None:
+def receive(account: str, signature: str, body: bytes) -> tuple[Owner, list[Incoming | Preference]]:
+    """Returns the account's owner, and what people have sent, which is for the caller to take."""
     owner, driver = _account(account)
     try:
-        statuses = [each for each in driver.statuses(signature, body) if each.word in _MEANS]
+        heard = list(driver.read_callback(signature, body))
     except BadSignature as error:
         raise Unauthenticated(str(error)) from None
     rate_limits.spend(f"reports:{account}", settings.current().reports_per_minute)
+    if statuses := [each for each in heard if isinstance(each, Status) and each.word in _MEANS]:
+        _take(owner, statuses)
+    return owner, [each for each in heard if not isinstance(each, Status)]
+
+
+def _take(owner: Owner, statuses: Sequence[Status]) -> None:
     is_sending = _is_sending(owner)
     with transaction():
         found = [(status, _change(owner, status)) for status in statuses]
         if is_sending:
             tasks.add(*(_kept(owner, status) for status, change in found if change is None))
-        states.apply([change for _, change in found if change])
+        apply([change for _, change in found if change])
+
+
+def apply(changes: Sequence[Change]) -> None:
+    provider_opt_outs.record(changes)
+    states.apply(changes)
 
 
 def _account(public_id: str) -> tuple[Owner, WhatsApp]:
@@ -92,7 +108,8 @@ def _change(owner: Owner, status: Status) -> Change | None:
     (delivery_id, held_secret), detail = found[0], status.detail
     if held_secret and detail:  # Meta's words, after its code, can quote the message
         detail = detail.partition(":")[0]
-    return Change(delivery_id, *_MEANS[status.word], detail, provider_id=status.provider_id)
+    means = _OPTED_OUT if status.has_opted_out else _MEANS[status.word]
+    return Change(delivery_id, *means, detail, provider_id=status.provider_id)
 
 
 def _kept(owner: Owner, status: Status) -> NewTask:

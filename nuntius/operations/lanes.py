@@ -20,6 +20,7 @@ from nuntius.notifications.last_checks import NotificationHooks
 from nuntius.notifications.legs import LegNewsLane
 from nuntius.outbox.lanes import OneDispatcher, PoolSize
 from nuntius.outbox.scheduler import Kinds
+from nuntius.replies import confirming, texts
 from nuntius.sms.channel import TextChannel
 from nuntius.sms.destinations import rerouting
 from nuntius.sms.reports import look_ups, receiving
@@ -33,7 +34,7 @@ _REPORTS = PoolSize("reports", 64)
 _NO_CALLS = 1  # a pool's threads are for calls, so it starts none
 
 KINDS: Kinds = {
-    TextChannel.lane: ByAccount(lambda _: TextChannel(_HOOKS), _HOOKS),
+    TextChannel.lane: ByAccount(lambda _: TextChannel(_HOOKS, texts.take), _HOOKS),
     MailChannel.lane: ByAccount(lambda _: MailChannel(_HOOKS), _HOOKS),
     driven_channel.LANE_KIND: ByAccount(DrivenChannel, _HOOKS),
     notifications.LANE: OneDispatcher(NotificationLane, PoolSize("notifications", _NO_CALLS)),
@@ -41,11 +42,12 @@ KINDS: Kinds = {
     receiving.LANE_KIND: OneDispatcher(ReportLane, _REPORTS),
     look_ups.LANE_KIND: OneDispatcher(look_ups.LookUpLane, _REPORTS),
     trials.LANE_KIND: trials.WhereTheSessionIs(trials.TrialLane, PoolSize("trials", 16)),
+    confirming.LANE_KIND: OneDispatcher(confirming.WhatsAppLane, PoolSize("confirmations", 8)),
     mail_reports.LANE: OneDispatcher(
         partial(EarlyReportLane, mail_reports.match_kept, mail_states.apply), _REPORTS
     ),
     whatsapp_statuses.LANE: OneDispatcher(
-        partial(EarlyReportLane, whatsapp_statuses.match_kept, notifications.apply), _REPORTS
+        partial(EarlyReportLane, whatsapp_statuses.match_kept, whatsapp_statuses.apply), _REPORTS
     ),
     delivery_hooks.NEWS_LANE: OneDispatcher(LegNewsLane, PoolSize("follow-up", _NO_CALLS)),
     rerouting.LANE: OneDispatcher(rerouting.ReroutingLane, PoolSize("follow-up", _NO_CALLS)),
@@ -56,4 +58,4 @@ KINDS: Kinds = {
 def every_channel() -> list[Channel[Any]]:
     driven = [name for name, channel in channels.every().items() if channel.driver]
     added = (DrivenChannel(driven_channel.lane_of(name)) for name in driven)
-    return [TextChannel(_HOOKS), MailChannel(_HOOKS), *added]
+    return [TextChannel(_HOOKS, texts.take), MailChannel(_HOOKS), *added]

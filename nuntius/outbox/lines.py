@@ -19,6 +19,7 @@ class Line(NamedTuple):
     pinned_to: int = 0  # the account that may have it already, so no other may be asked
     route: tuple[int, ...] = ()  # the accounts for its destination, if they are not the usual ones
     has_waited: int = 0  # 1 once it has been tried for so long that a worse account will do
+    number_id: int = 0  # the number that a text must go from, whose account is then its route
 
     @property
     def key(self) -> str:

@@ -9,6 +9,7 @@ from nuntius.content.money import Money
 Taken = Literal["yes", "no", "maybe"]
 Fault = Literal["message", "route", "account", "pace"]
 Reason = Literal["refused", "no_route", "unreachable", "throttled"]
+OptedOutOf = Literal["all", "announcement"]
 
 _FAULTS: dict[Reason, Fault] = {
     "refused": "message",
@@ -33,6 +34,7 @@ class Answer:
     needs_staff: bool = False  # its cause is in the account, though `fault` cannot say so
     cost: Money | None = None  # of the whole message, if the provider says
     part_ids: tuple[str, ...] = ()  # from a session: an ID for each part that is known to be taken
+    opted_out: OptedOutOf | None = None  # it was refused because the person has opted out
 
     def with_detail(self, detail: str) -> Self:
         reworded = copy(self)  # `dataclasses.replace` cannot call each kind's own constructor
@@ -89,6 +91,7 @@ class NotTaken(Answer):
         *,
         recipient_only: bool = False,
         needs_staff: bool = False,
+        opted_out: OptedOutOf | None = None,
     ) -> None:
         super().__init__(
             "no",
@@ -97,6 +100,7 @@ class NotTaken(Answer):
             retry_after=retry_after,
             recipient_only=recipient_only,
             needs_staff=needs_staff,
+            opted_out=opted_out,
         )
         self.reason = reason
 
@@ -104,8 +108,8 @@ class NotTaken(Answer):
 class Refused(NotTaken):
     """The message is at fault, and no other account would take it."""
 
-    def __init__(self, detail: str) -> None:
-        super().__init__("refused", detail)
+    def __init__(self, detail: str, *, opted_out: OptedOutOf | None = None) -> None:
+        super().__init__("refused", detail, opted_out=opted_out)
 
 
 class NoRoute(NotTaken):

@@ -10,6 +10,7 @@ from nuntius.providers.contract import (
     Answer,
     NoRoute,
     NotTaken,
+    OptedOutOf,
     Reason,
     Refused,
     Unknown,
@@ -21,6 +22,7 @@ class Cause(NamedTuple):
     reason: Reason | None  # None: the provider may have taken the message
     words: str  # for staff, who should be able to act on them
     needs_staff: bool = False
+    opted_out: OptedOutOf | None = None
 
     def before(self, said: str) -> str:
         """For a failed test or question, where only the words about an account make sense."""
@@ -36,6 +38,7 @@ INTERCEPTED = Cause("unreachable", "Something in front of the provider turned th
 BAD_SENDER = Cause("no_route", "The provider has not approved the sender name.", needs_staff=True)
 NO_COVERAGE = Cause("no_route", "The provider has no route to the number.", needs_staff=True)
 BAD_MESSAGE = Cause("refused", "The message was refused.")
+OPTED_OUT = Cause("refused", "The person has opted out at the provider.", opted_out="all")
 IN_DOUBT = Cause(None, "The answer does not say whether the message was taken.")
 
 _OWN_ERRORS = {402: NO_BALANCE, 403: NOT_ALLOWED}
@@ -69,7 +72,7 @@ def answer_for(
         case None:
             return Unknown(detail, ask_again=ask_again)
         case "refused":
-            return Refused(detail)
+            return Refused(detail, opted_out=cause.opted_out)
         case "no_route":
             return NoRoute(detail, needs_staff=cause.needs_staff)
         case "unreachable":

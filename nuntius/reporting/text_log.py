@@ -117,7 +117,7 @@ class Story:
         text, now = self.successor or self.text, clock.now()
         if text.state == "queued":
             is_paused = self.batch is not None and self.batch.paused_at is not None
-            return not (is_paused or self.is_held) and text.due_at < now + STARTS_SOON
+            return not (is_paused or self.is_held) and (text.leaves_at or now) < now + STARTS_SOON
         return text.state == "sent" and now < (text.handed_at or now) + REPORTS_WATCHED_FOR
 
     @property

@@ -23,11 +23,13 @@ from nuntius.notifications import channels as notification_channels
 from nuntius.outbox import set_aside, timed
 from nuntius.outbox.tasks import Task
 from nuntius.payments import gateways, packs, records, strays
+from nuntius.replies import assigning
 from nuntius.reporting import account_health, failing_accounts, pumping, route_list
 from nuntius.reporting.channels import Channel, titles
 from nuntius.reporting.origins import OWN_SERVERS
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.senders.sender_names import SenderName
 from nuntius.webhooks.endpoints import Endpoint
 
@@ -68,6 +70,7 @@ def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
         *_failing_accounts(),
         *_failing_webhooks(),
         *_names_to_register(),
+        *_unassigned_replies(),
         *_of_payments(),
         *_of_gateways(),
     ]
@@ -95,7 +98,8 @@ def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
 
 def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trouble]:
     provider, name = channel.provider, channel.provider.title
-    if not channel.route_count:
+    numbers = reply_numbers.current().at_account(provider.id)
+    if not (channel.route_count or any(number.can_send for number in numbers)):
         return
 
     def trouble(kind: str, tone: Literal["bad", "warn"], title: str, advice: str) -> Trouble:
@@ -256,6 +260,14 @@ def _names_to_register() -> Iterator[Trouble]:
         title = f"Register “{name.name}” with {accounts.get(name.provider, name.provider)}"
         advice = f"{name.organisation.name if name.organisation else 'The company'} asked for it."
         yield Trouble(f"name:{name.id}", "info", title, advice, "sender-names")
+
+
+def _unassigned_replies() -> Iterator[Trouble]:
+    if waiting := assigning.waiting():
+        which = "1 reply is" if waiting == 1 else f"{waiting:,} replies are"
+        advice = "Nuntius cannot tell whose, so only staff can read it. Assign or dismiss each."
+        page = "messages/replies?state=waiting"
+        yield Trouble("unassigned_replies", "warn", f"{which} unassigned", advice, page)
 
 
 def _of_payments() -> Iterator[Trouble]:

@@ -17,7 +17,7 @@ from nuntius.blocklist.history import HistoryLine
 from nuntius.blocklist.preference_links import PreferenceLink
 from nuntius.content import numbers
 from nuntius.database import db, run, transaction
-from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
 from nuntius.dispatch.delivery_hooks import ERASED
 from nuntius.errors import Conflict, Invalid
 from nuntius.identity import audit, organisations
@@ -26,16 +26,18 @@ from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.emails import Email, Recipient
 from nuntius.notifications import owners
+from nuntius.notifications.records import Delivery
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Task
+from nuntius.replies.choices import LastChoice
+from nuntius.replies.records import KeptReply
 from nuntius.retention import notified, traces, unused_links
-from nuntius.retention.parts import in_parts
+from nuntius.retention.parts import among, in_parts
 from nuntius.retention.traces import Traces
 from nuntius.retention.unguarded import unguarded
 from nuntius.sms import queue, states
 from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.messages import Message
-from nuntius.sms.replies import KeptReply
 from nuntius.sms.reports.receiving import KeptReport
 
 
@@ -73,6 +75,7 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
         raise Conflict("Someone who was chosen is not at this address, so nothing was erased.")
     texts = sorted({text for each in chosen for text in each.texts})
     emails = sorted({email for each in chosen for email in each.emails})
+    _their_replies(address, chosen, texts)
     _texts(texts)
     _preference_links(address, chosen)
     for part in in_parts(emails):
@@ -149,6 +152,25 @@ def _reports(address: str) -> None:
     run(delete(early).filter_by(address=address))
 
 
+def _their_replies(address: str, chosen: Sequence[Traces], texts: Sequence[str]) -> None:
+    """Those that answer their messages, and their products' that answer nothing."""
+    places = among(traces.DELIVERED_TO, {place for each in chosen for place in each.recipients})
+    from_the_address = (KeptReply.sender == address) & KeptReply.message.is_(None)
+    for theirs in (
+        *map(KeptReply.message.in_, in_parts(texts)),
+        *(KeptReply.delivery_id.in_(select(Delivery.id).where(part)) for part in places),
+        *(
+            from_the_address
+            & (KeptReply.organisation_id == each.owner.organisation_id)
+            & KeptReply.product_id.in_([each.owner.product_id, EVERY_PRODUCT])
+            for each in chosen
+            if each.owner
+        ),
+    ):
+        with transaction():
+            run(delete(KeptReply).where(theirs))
+
+
 @transaction()
 def _replies(address: str) -> None:
     """An SMSC may give the sender's number without its country's code."""
@@ -156,6 +178,7 @@ def _replies(address: str) -> None:
         is_national = ~KeptReply.sender.startswith("+")
         ends_alike = is_national & KeptReply.sender.endswith(numbers.ending(address))
         run(delete(KeptReply).where((KeptReply.sender == address) | ends_alike))
+        run(delete(LastChoice).filter_by(person=address))
 
 
 def _uploads(address: str) -> None:

@@ -26,13 +26,16 @@ from nuntius.notifications import records
 from nuntius.notifications.inbox import Item
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.outbox.tasks import Task
+from nuntius.reminders.answer_links import AnswerLink
+from nuntius.reminders.appointments import Answer
+from nuntius.replies.choices import LastChoice
+from nuntius.replies.records import KeptReply
 from nuntius.reporting.text_counts import TextTotal
 from nuntius.retention import purged_texts, unused_links
 from nuntius.retention.unguarded import unguarded
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping.counters import CodeCount
-from nuntius.sms.replies import KeptReply
 from nuntius.sms.reports.receiving import KeptReport
 from nuntius.sms.wording.links import ShortLink
 from nuntius.webhooks import attempts, events
@@ -55,6 +58,8 @@ def purge() -> dict[str, int]:
     _in_steps(CodeCount.ends_at, CodeCount.kind == "number", CodeCount.ends_at < now)
     _forget_disconnected_settings(now - REPORTS_KEPT_FOR)
     _preference_links(min(texted_by, notified_by, mailed_by))
+    _last_choices(now - REPORTS_KEPT_FOR)
+    _in_steps(Answer.id, Answer.starts_at < notified_by)
     return {
         "texts": _texts(texted_by),
         "replies": _in_steps(KeptReply.id, KeptReply.received_at < texted_by),
@@ -81,6 +86,11 @@ def _preference_links(cutoff: datetime) -> None:
         Block.organisation_id == PreferenceLink.organisation_id,
     )
     _in_steps(PreferenceLink.code, PreferenceLink.sent_at < cutoff, ~has_opted_out)
+
+
+def _last_choices(cutoff: datetime) -> None:
+    """By now, no provider is still retrying an older one."""
+    _in_steps(LastChoice.chosen_at, LastChoice.chosen_at < cutoff)
 
 
 def _in_steps(
@@ -147,6 +157,8 @@ def _notifications(cutoff: datetime) -> int:
         _rows(records.Attempt.delivery_id, deliveries)
         _rows(Delivery.notification_id, ids)
         _rows(records.Recipient.notification_id, ids)
+        named = select(Notification.public_id).where(Notification.id.in_(ids))
+        _rows(AnswerLink.notification, named)
         return _records(Notification.id, ids)
 
     old, few = Notification.finished_at < cutoff, Notification.people <= records.LARGEST_FEW

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -29,6 +29,7 @@ from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Kind, Message
 from nuntius.sms.pumping import caps, countries
 from nuntius.sms.requests import TextRequest
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import codes, composing, links
 from nuntius.sms.wording.composing import Composer, Words
 from nuntius.vault import vault
@@ -48,10 +49,21 @@ class Draft:
     hold: Hold | None = None
     link_holders: Collection[Holder] = ()
     leg: DeliveryRef | None = None
+    number_id: int | None = None
 
 
 def draft(acting: Acting, request: TextRequest, *, finished: Finished | None = None) -> Draft:
     """`finished` stands in for the request's text, and may hold secrets."""
+    drafted = _draft(acting, request, finished)
+    if not request.replies:
+        return drafted
+    client, numbers = acting.client, reply_numbers.of_edition(acting.client.edition)
+    line = Line(client.id, priority=URGENT if drafted.kind == "code" else SINGLE)
+    number = numbers.nearest(numbers.open_to(client.id), line, drafted.to)
+    return replace(drafted, number_id=number.id)
+
+
+def _draft(acting: Acting, request: TextRequest, finished: Finished | None) -> Draft:
     due_at = composing.check_sendable(acting, request)
     composer = Composer(acting, request, finished=finished)
     problems, to = Problems(), None
@@ -90,6 +102,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "reference": draft.request.reference,
         "correlation_id": correlation_id(),
         "leg_of": draft.leg and draft.leg.delivery_id,
+        "number_id": draft.number_id,
         "recipient": draft.to.e164,
         "country": draft.to.country,
         "template": draft.request.template,
@@ -116,7 +129,8 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     preference_links.keep(draft.link_holders)
     insert_many(Message, [row])
     leaves_at = draft.hold.until if draft.hold else row["due_at"]
-    return row | {"leaves_at": leaves_at if row["state"] == "queued" else None}
+    shown = {"leaves_at": leaves_at if row["state"] == "queued" else None}
+    return row | shown | {"replies": draft.request.replies}
 
 
 def _pay(
@@ -143,7 +157,8 @@ def enqueue(
     hold: Hold | None = None,
 ) -> None:
     priority = URGENT if row["kind"] == "code" else BULK if leg and leg.in_crowd else SINGLE
-    line = Line(row["organisation_id"], row["product_id"] or NO_PRODUCT, priority)
+    whose = (row["organisation_id"], row["product_id"] or NO_PRODUCT)
+    line = Line(*whose, priority, number_id=row["number_id"] or 0)
     tasks.add(
         NewTask(
             queue.LANE,

@@ -22,7 +22,9 @@ from nuntius.sms.locked_texts import LockedText
 
 # "sold" was paid for from credit. "uncharged" went while charging was off, or was given back.
 # "failed" never left, and is entered only if its provider has said that it charged for it.
-Category = Literal["sold", "allowance", "code", "resend", "uncharged", "unknown", "failed"]
+Category = Literal[
+    "sold", "allowance", "code", "resend", "confirmation", "uncharged", "unknown", "failed"
+]
 
 
 class Total(Base):
@@ -128,7 +130,7 @@ def _uses_credit(text: LockedText) -> bool:
 def _category(text: LockedText) -> Category:
     if text.state == "failed" or text.state == "unknown":
         return text.state
-    if text.kind == "code" or text.kind == "resend":
+    if text.kind == "code" or text.kind == "resend" or text.kind == "confirmation":
         return text.kind
     if text.paid_from is None or text.waived:
         return "uncharged"

@@ -25,8 +25,9 @@ from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, Session
 from nuntius.sms import accepting, providers, queue, second_tries, sessions, states
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.destinations import choosing, costs, routes
-from nuntius.sms.messages import Kind, Message, as_opted_out_of
+from nuntius.sms.messages import Kind, Message, stoppable_as
 from nuntius.sms.reports import parts, receiving
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.senders.sender_names import Names
 from nuntius.sms.states import Change
 from nuntius.vault import Unreadable
@@ -77,8 +78,9 @@ class TextChannel(Channel[OutgoingText]):
     holds_out_for = choosing.KEEPS_ITS_NAME_FOR
     out_of_reach = Stop("unreachable", "The provider could not be reached for an hour.")
 
-    def __init__(self, hooks: DeliveryHooks) -> None:
+    def __init__(self, hooks: DeliveryHooks, take_reply: receiving.TakeReply) -> None:
         self._hooks = hooks
+        self._take_reply = take_reply
         self._has_one_wording = lru_cache(maxsize=256)(_has_one_wording)
 
     def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
@@ -87,7 +89,7 @@ class TextChannel(Channel[OutgoingText]):
     def sender(self, account: ProviderAccount) -> Sender[OutgoingText]:
         driver = providers.load_driver(account)
         if isinstance(driver, SessionDriver):
-            session = driver.session(sessions.store_for(account))
+            session = driver.session(sessions.store_for(account, self._take_reply))
             return Sender(lambda texts, admit: session.send(texts[0], admit), session=session)
         return Sender(partial(_send, driver))
 
@@ -115,7 +117,7 @@ class TextChannel(Channel[OutgoingText]):
                 return Stop(*queue.CANCELLED)
             if text.is_paused:  # it was in flight as its send was paused, and will soon be parked
                 return Wait(claim.claimed_at + timedelta(seconds=5))
-            kind = as_opted_out_of(text.kind, text.purpose)
+            kind = stoppable_as(text.kind, text.purpose)
             if stop := blocked.stop(text.recipient, claim.line.organisation_id, kind):
                 return stop
             if not_now := stops.get(text.public_id) or holds.get(text.public_id):
@@ -133,7 +135,7 @@ class TextChannel(Channel[OutgoingText]):
     def check_unroutable(self, claims: Sequence[Claim]) -> Mapping[str, Stop | Move]:
         is_any = any(account.is_connected for account in providers.as_they_stand().values())
         stops = {claim.subject: NO_ROUTE if is_any else self.no_account for claim in claims}
-        return {**stops, **_moves(claims, _still_queued(claims))}
+        return {**stops, **_without_their_number(claims), **_moves(claims, _still_queued(claims))}
 
     def _no_longer_wanted(self, texts: Collection[_Text]) -> dict[str, Stop | Hold]:
         """By ID: notifications' texts that must not go now, and copies that have been overtaken."""
@@ -158,7 +160,7 @@ def _holds(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Hol
     return {
         it.subject: quiet.hold_at(it.claimed_at, in_force[it.line.organisation_id], text.timezone)
         for it in claims
-        if (text := texts.get(it.subject)) and as_opted_out_of(text.kind, text.purpose)
+        if (text := texts.get(it.subject)) and stoppable_as(text.kind, text.purpose)
         if not (text.is_urgent or text.leg_of)
     }
 
@@ -180,6 +182,18 @@ def _moves(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Mov
     return by(routes.current())
 
 
+def _without_their_number(claims: Sequence[Claim]) -> dict[str, Stop | Move]:
+    if not (from_numbers := [claim for claim in claims if claim.line.number_id]):
+        return {}
+    read_cache.read_afresh()  # or a number that has just been added would seem to be missing
+    numbers = reply_numbers.current()
+    return {
+        it.subject: Move(it.line) if numbers.sending(it.line.number_id) else reply_numbers.GONE
+        for it in from_numbers
+        if not it.line.refused_by
+    }
+
+
 def _go(
     claim: Claim, text: _Text, sender: str, callback_url: str, valid_for: int | None, in_parts: bool
 ) -> Go[OutgoingText] | Stop:
@@ -195,7 +209,7 @@ def _go(
 def _without_a_name(claim: Claim, names: Names) -> Stop | Wait:
     """An account that has just lost the name leaves the text to one that has it."""
     route = routing.candidates(claim.line, choosing.on_routes([claim.line])[claim.line])
-    if any(names.for_line(account.name, claim.line) for account in route):
+    if claim.line.number_id or any(names.for_line(it.name, claim.line) for it in route):
         return Wait(claim.claimed_at + timedelta(seconds=1))
     return NO_SENDER
 
@@ -237,4 +251,5 @@ def _change(outcome: Outcome) -> Change:
         hand_over=None if never_left else over,
         only_if_handed_at=over.at if over and outcome.is_late else None,
         cost=costs.as_reported(answer.cost) if answer else None,
+        opted_out=answer.opted_out if answer else None,
     )

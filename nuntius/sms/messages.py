@@ -11,6 +11,7 @@ from sqlalchemy import (
     Select,
     and_,
     false,
+    literal_column,
     select,
 )
 from sqlalchemy.orm import Mapped, mapped_column
@@ -32,7 +33,7 @@ from nuntius.sms.bulk.batches import Batch
 State = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 CountedAs = Literal[State, "cancelled"]
 ShownAs = Literal[CountedAs, "logged"]
-Kind = Literal["single", "bulk", "code", "resend"]
+Kind = Literal["single", "bulk", "code", "resend", "confirmation"]  # the last, of a STOP
 CLIENT_PAID: tuple[Kind, ...] = ("single", "bulk")
 
 
@@ -75,6 +76,7 @@ class Message(Base):
     resend_of: Mapped[str | None]  # the original's public ID
     resent_by: Mapped[str | None]
     leg_of: Mapped[int | None]  # a notification's delivery
+    number_id: Mapped[int | None]  # the number that it must go from, so that it can be replied to
 
     recipient: Mapped[str]
     country: Mapped[str] = mapped_column(server_default="")  # empty if it was erased long ago
@@ -116,6 +118,10 @@ class Message(Base):
         return counted_as(self.state, self.reason)
 
     @property
+    def replies(self) -> bool:
+        return self.number_id is not None
+
+    @property
     def leaves_at(self) -> datetime | None:
         """While it waits: when it is due, or the end of the quiet hours that hold it."""
         if self.state != "queued":
@@ -123,11 +129,13 @@ class Message(Base):
         return quiet.held_until(queue.LANE, self.public_id) or self.due_at
 
 
-def as_opted_out_of(kind: Kind, purpose: MessageKind) -> MessageKind | None:
+def stoppable_as(kind: Kind, purpose: MessageKind) -> MessageKind | None:
     """None for a text that neither an opt-out nor quiet hours can stop."""
-    return None if kind == "code" else purpose
+    return None if kind in ("code", "confirmation") else purpose
 
 
+# Written out, since a plan that is made before its values are known cannot use a partial index.
+IS_PAST_THE_QUEUE = Message.state != literal_column("'queued'")
 IS_LOGGED = and_(Message.state == "delivered", Message.logged)
 IS_GIVEN_BACK = Message.paid_from.is_not(None) & ((Message.state == "failed") | Message.waived)
 

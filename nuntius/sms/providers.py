@@ -9,7 +9,14 @@ from nuntius.config import config
 from nuntius.dispatch import accounts, credentials
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import NotFound
-from nuntius.providers.sms.contract import Account, NoAnswer, ReportsBy, SessionDriver, TextDriver
+from nuntius.providers.sms.contract import (
+    Account,
+    Acknowledgement,
+    NoAnswer,
+    ReportsBy,
+    SessionDriver,
+    TextDriver,
+)
 from nuntius.providers.sms.registry import DRIVERS
 from nuntius.vault import Vault, vault
 
@@ -56,6 +63,14 @@ def names_of_logs() -> set[str]:
 
 def has_a_session(driver: str) -> bool:
     return driver in DRIVERS and issubclass(DRIVERS[driver], SessionDriver)
+
+
+def takes_replies(driver: str) -> bool:
+    return getattr(DRIVERS.get(driver), "takes_replies", False)
+
+
+def acknowledgement(account: str) -> Acknowledgement | None:
+    return getattr(DRIVERS.get(as_they_stand()[account].driver), "acknowledgement", None)
 
 
 def reports_by(driver: str) -> ReportsBy:

@@ -40,6 +40,7 @@ class WordingRequest(Input):
     send_at: Moment | None = Field(None, description="ISO 8601, with an offset.")
     kind: MessageKind = Field("transactional", description="People can opt out of either kind.")
     urgent: bool = Field(False, description="It does not wait for quiet hours to end.")
+    replies: bool = Field(False, description="It goes from a number that can be replied to.")
 
 
 class QuoteRequest(WordingRequest):

@@ -22,7 +22,7 @@ from nuntius.sms.messages import Message
 _COPIED = (
     *("organisation_id", "server_id", "product_id", "reference", "correlation_id", "leg_of"),
     *("recipient", "country", "template", "title", "text", "held_secret", "segments"),
-    *("purpose", "is_urgent"),
+    *("purpose", "is_urgent", "number_id"),
 )
 
 

@@ -20,10 +20,12 @@ from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Subscription
 from nuntius.sms.destinations import prices
 from nuntius.sms.messages import Kind, Message, State
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.states import HAS_LEFT
 from nuntius.sms.wording import composing
 
 ARRIVED = Stop("arrived", "An earlier try turned out to have left.")
+CONFIRMATION = Stop("confirmation", "An opt-out is confirmed only once.")
 ERASED = Stop("erased", "The person that it went to has been erased.")
 GIVEN_BACK = Stop("given_back", "It may have arrived, and staff have given its cost back.")
 SECRET = Stop("secret", "It held a code or secret, which is not kept. The product must send anew.")
@@ -45,6 +47,7 @@ class Original(NamedTuple):
     held_secret: bool
     waived: bool
     resend_of: str | None
+    number_id: int | None
     has_a_copy: bool
 
 
@@ -75,6 +78,7 @@ def check_client(client: Client) -> None:
 def stops(texts: Sequence[Original]) -> dict[str, Stop]:
     """Those that must not go again, by ID."""
     blocked = Blocked("sms", {text.recipient for text in texts})
+    numbers = reply_numbers.current()
     tries = list(_tries_up_to(text.public_id for text in texts if text.resend_of))
     arrived = {public_id for public_id, each in tries if each.got_through}
     given_back = {public_id for public_id, each in tries if each.was_given_back}
@@ -86,6 +90,10 @@ def stops(texts: Sequence[Original]) -> dict[str, Stop]:
             return ERASED
         if text.held_secret or text.kind == "code":
             return SECRET
+        if text.kind == "confirmation":
+            return CONFIRMATION
+        if text.number_id and not numbers.sending(text.number_id):
+            return reply_numbers.GONE
         if text.public_id in given_back or (text.waived and text.state == "unknown"):
             return GIVEN_BACK
         if text.public_id in arrived:

@@ -1,10 +1,11 @@
 """Accounts whose texts go over a session: which they are, and storing what their sessions hear."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from typing import TypeVar
 
 from flask import Flask, current_app
 from sqlalchemy import update
@@ -17,11 +18,14 @@ from nuntius.logs import log
 from nuntius.outbox import leases, timed
 from nuntius.providers import deadline
 from nuntius.providers.sms.contract import Reply, Report, SessionDriver, Store
-from nuntius.sms import providers, queue, replies, states
+from nuntius.sms import providers, queue, states
 from nuntius.sms.reports import parts, receiving
+from nuntius.sms.reports.receiving import TakeReply
 from nuntius.sms.trials import hearing, records
 
 COMES_UP_WITHIN = 4.0  # seconds, for an account that has just been connected or changed
+
+HeardT = TypeVar("HeardT", Report, Reply)
 
 
 def wanted() -> dict[str, str]:
@@ -76,31 +80,51 @@ def _lease_of(account: ProviderAccount) -> str:
     return str(LeaseName.of(queue.LANE, account))
 
 
-def store_for(account: ProviderAccount) -> Store:
+def store_for(account: ProviderAccount, take_reply: TakeReply) -> Store:
     """For the session's own thread."""
     app: Flask = current_app._get_current_object()  # type: ignore[attr-defined]
-    return partial(_store, app, account.name)
+    return partial(_store, app, account.name, take_reply)
 
 
-def _store(app: Flask, account: str, heard: Sequence[Report | Reply]) -> list[bool]:
+def _store(
+    app: Flask, account: str, take_reply: TakeReply, heard: Sequence[Report | Reply]
+) -> list[bool]:
+    """Each reply has a transaction to itself, since acting on it takes locks of its own."""
+    receipts = [each for each in heard if isinstance(each, Report)]
+    stored = iter(_store_together(app, account, _commit, receipts) if receipts else [])
+
+    def take(provider: ProviderAccount, replies: Sequence[Reply]) -> None:
+        take_reply(provider, replies[0])
+
+    return [
+        next(stored) if isinstance(each, Report) else _store_together(app, account, take, [each])[0]
+        for each in heard
+    ]
+
+
+def _store_together(
+    app: Flask,
+    account: str,
+    commit: Callable[[ProviderAccount, Sequence[HeardT]], None],
+    heard: Sequence[HeardT],
+) -> list[bool]:
     try:
         with app.app_context():
-            _commit(account, heard)
+            commit(providers.as_they_stand()[account], heard)
     except Exception as error:
         log.exception("not_stored", account=account, count=len(heard))
         if len(heard) == 1 or isinstance(error, OUTAGES):
             return [False] * len(heard)
         half = len(heard) // 2  # so that one which cannot be stored holds up no other
-        return _store(app, account, heard[:half]) + _store(app, account, heard[half:])
+        again = partial(_store_together, app, account, commit)
+        return again(heard[:half]) + again(heard[half:])
     return [True] * len(heard)
 
 
-def _commit(account: str, heard: Sequence[Report | Reply]) -> None:
-    if receipts := [each for each in heard if isinstance(each, Report)]:
-        receiving.note_heard_from(providers.as_they_stand()[account])
+def _commit(provider: ProviderAccount, receipts: Sequence[Report]) -> None:
+    receiving.note_heard_from(provider)
     with transaction():
-        replies.keep(account, [each for each in heard if isinstance(each, Reply)])
-        _apply(account, receipts)
+        _apply(provider.name, receipts)
 
 
 def _apply(account: str, receipts: Sequence[Report]) -> None:

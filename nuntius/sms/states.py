@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from functools import cached_property, partial
 
 from nuntius import clock, metrics
+from nuntius.blocklist import opt_outs
+from nuntius.blocklist.entries import Stops
 from nuntius.credit import charging
 from nuntius.credit.charging import Paid
 from nuntius.credit.ledger import Cost
@@ -44,6 +46,7 @@ class Change:
     only_if_handed_at: datetime | None = None  # news of one try, which says nothing of another
     cost: Charge | None = None  # the provider's own figure, which may come after the outcome
     waives: bool = False  # its cost goes back though it has not failed
+    opted_out: Stops | None = None  # the provider's word, which is kept as the person's opt-out
 
 
 def failures(messages: Iterable[str], reason: str, detail: str) -> list[Change]:
@@ -84,6 +87,7 @@ class _Effects:
         self._batches: dict[int, str] = {}
         self._usage: defaultdict[usage.Key, usage.Amount] = defaultdict(usage.Amount)
         self._events: list[tuple[int | None, events.Event]] = []
+        self._opt_outs: dict[tuple[int, str, Stops], str | None] = {}  # each with our sender
         self._legs: list[tuple[int, str, str]] = []
 
     def note(self, text: LockedText, change: Change) -> None:
@@ -123,6 +127,8 @@ class _Effects:
             self._count_usage(text)
         if state == "failed":
             self._give_back(text)
+        if state == "failed" and change.opted_out and text.recipient:
+            self._opt_outs[text.organisation_id, text.recipient, change.opted_out] = text.sender
         if text.leg_of:
             self._legs.append((text.leg_of, text.public_id, state))
         self._outcomes[text.provider or "none", state] += 1
@@ -144,6 +150,8 @@ class _Effects:
         batches.tally(self._counts)
         charging.give_back(self._given_back)
         usage.add(self._usage)
+        for (organisation_id, person, stops), sender in sorted(self._opt_outs.items()):
+            opt_outs.add_own(organisation_id, "sms", person, stops, "provider", heard_at=sender)
         events.tell_senders(self._events)
         delivery_hooks.tell_of(self._legs)
         for (provider, state), texts in self._outcomes.items():

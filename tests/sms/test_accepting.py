@@ -33,6 +33,7 @@ def test_a_text_is_accepted_sent_and_reported(service, school, twilio):
         "reference": "pupil-7",
         "created_at": ANY,
         "kind": "transactional",
+        "replies": False,
         "send_at": text["created_at"],
         "leaves_at": text["created_at"],
     }

@@ -16,7 +16,7 @@ from tests.standins.server import Reply
 _ACCOUNT_SID = "AC" + "0" * 32
 _BASE_PATH = f"/2010-04-01/Accounts/{_ACCOUNT_SID}"
 _CODE_FOR_STATUS = {400: 21211, 401: 20003, 404: 20404, 429: 20429}
-_CODE_FOR_OUTCOME = {"undelivered": 30005, "expired": 30003, "failed": 30001}
+_CODE_FOR_OUTCOME = {"undelivered": 30005, "expired": 30003, "failed": 30001, "opted_out": 21610}
 
 
 class Twilio(Provider):
@@ -32,6 +32,7 @@ class Twilio(Provider):
             "undelivered": "undelivered",
             "expired": "undelivered",  # Twilio has no status for an expiry
             "failed": "failed",
+            "opted_out": "failed",
         }
     )
 
@@ -39,11 +40,16 @@ class Twilio(Provider):
         self.credentials = {"account_sid": _ACCOUNT_SID, "auth_token": auth_token}
         self.price = None  # in dollars, as look-ups give it
         self.is_sub_account = False
+        self.opted_out = set()
         super().__init__()
 
     def answer(self, request):
         if request.path == f"{_BASE_PATH}.json" and self._is_authorised(request):
             return Reply(200, {"sid": _ACCOUNT_SID, "status": "active"})
+        if dict(parse_qsl(request.body.decode())).get("To") in self.opted_out:
+            return Reply(
+                400, {"code": 21610, "message": "Attempt to send to unsubscribed recipient"}
+            )
         return super().answer(request)
 
     def _is_authorised(self, request):
@@ -83,15 +89,24 @@ class Twilio(Provider):
         }
         if outcome in _CODE_FOR_OUTCOME:
             form["ErrorCode"] = str(_CODE_FOR_OUTCOME[outcome])
+        return self._signed(text.callback_url, form, forged)
+
+    def incoming(self, url, sender, to, body, *, forged=False, **more):
+        """The request that Twilio makes when someone texts one of the account's numbers."""
+        form = {"MessageSid": f"SM{uuid.uuid4().hex}", "AccountSid": _ACCOUNT_SID, "NumMedia": "0"}
+        said = {"SmsStatus": "received", "From": sender, "To": to, "Body": body}
+        return self._signed(url, form | said | more, forged)
+
+    def _signed(self, url, form, forged):
         token = "a-guess" if forged else self.credentials["auth_token"]
-        signature = hmac.new(token.encode(), text.callback_url.encode(), hashlib.sha1)
+        signature = hmac.new(token.encode(), url.encode(), hashlib.sha1)
         for name in sorted(form):
             signature.update(f"{name}{form[name]}".encode())
         headers = {
             "Content-Type": "application/x-www-form-urlencoded",
             "X-Twilio-Signature": base64.b64encode(signature.digest()).decode(),
         }
-        return httpx.Request("POST", text.callback_url, headers=headers, content=urlencode(form))
+        return httpx.Request("POST", url, headers=headers, content=urlencode(form))
 
 
 def _message(text, status, error_code):

@@ -57,7 +57,15 @@ class WhatsApp(Server):
         self._released.wait()
         return None if scripted == LOST else taken
 
-    def report(self, *statuses, echo=True, **options):
+    def incoming(self, number_id=NUMBER_ID, secret=SECRETS["app_secret"], **lists):
+        """A callback's content and headers, with `messages` or `user_preferences`."""
+        about = {"display_phone_number": "233302000999", "phone_number_id": number_id}
+        changes = [
+            {"field": name, "value": {"metadata": about, name: lists[name]}} for name in lists
+        ]
+        return signed(json.dumps({"entry": [{"changes": changes}]}).encode(), secret)
+
+    def report(self, *statuses, echo=True, code=131026, **options):
         """A callback's content and headers. Each status is a place in `sent` and a word."""
         changes = []
         for place, word in statuses:
@@ -65,7 +73,7 @@ class WhatsApp(Server):
             if echo:
                 status["biz_opaque_callback_data"] = self.sent[place]["biz_opaque_callback_data"]
             if word == "failed":
-                status["errors"] = [{"code": 131026, "title": "Message undeliverable"}]
+                status["errors"] = [{"code": code, "title": "Message undeliverable"}]
             changes.append({"field": "messages", "value": {"statuses": [status]}})
         body = {"object": "whatsapp_business_account", "entry": [{"changes": changes}]}
         return signed(json.dumps(body).encode(), **options)

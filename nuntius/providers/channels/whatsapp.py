@@ -1,4 +1,4 @@
-"""Meta's WhatsApp Cloud API: sending, and the signed statuses that follow."""
+"""Meta's WhatsApp Cloud API: sending, and the signed callbacks that follow."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pydantic import Field, StringConstraints
 
 from nuntius.content.wording import fit_to_keep
 from nuntius.providers import deadline, http_answers, safe_http, signatures, untrusted
-from nuntius.providers.channels import whatsapp_content
+from nuntius.providers.channels import whatsapp_content, whatsapp_incoming
 from nuntius.providers.channels.contract import (
     Accepted,
     Answer,
@@ -21,12 +21,15 @@ from nuntius.providers.channels.contract import (
     Tested,
     Unreachable,
 )
+from nuntius.providers.channels.whatsapp_incoming import Incoming, Preference
 from nuntius.providers.http_answers import Cause
 from nuntius.providers.untrusted import JsonObject, as_list, as_object
 
 _TOO_FAST_FOR_ONE = Cause("throttled", "This person is being sent messages too fast.")
 _NO_SUCH_NUMBER = Cause("unreachable", "Meta has no such phone number ID for this token.")
+_STOPPED_MARKETING = 131050
 _CODES_BY_CAUSE = {
+    http_answers.OPTED_OUT._replace(opted_out="announcement"): (_STOPPED_MARKETING,),
     Cause("unreachable", "The access token was refused."): (0, 190),
     Cause("unreachable", "The access token lacks a permission."): (3, 10, *range(200, 300), 131005),
     Cause("unreachable", "Meta has blocked the account."): (368, 131031),
@@ -60,6 +63,7 @@ class Status:
     uid: str | None
     word: str
     detail: str | None
+    has_opted_out: bool = False  # of announcements
 
 
 class WhatsApp:
@@ -111,23 +115,26 @@ class WhatsApp:
         expected = self._settings.verify_token
         signatures.require_match([verify_token] if expected else [], expected or "")
 
-    def statuses(self, signature: str, body: bytes) -> Iterator[Status]:
+    def read_callback(
+        self, signature: str, body: bytes
+    ) -> Iterator[Status | Incoming | Preference]:
         """Raises BadSignature."""
         digest = signatures.digest(self._settings.app_secret or "", body, "sha256")
         signatures.require_match([signature], f"sha256={digest.hex()}")
         for entry in map(as_object, as_list(untrusted.json_object(body).get("entry"))):
             for change in map(as_object, as_list(entry.get("changes"))):
-                for status in map(
-                    as_object, as_list(as_object(change.get("value")).get("statuses"))
-                ):
+                value = as_object(change.get("value"))
+                for status in map(as_object, as_list(value.get("statuses"))):
                     if provider_id := untrusted.identifier(status.get("id")):
                         yield self._status(provider_id, status)
+                yield from whatsapp_incoming.read(value, self._settings.phone_number_id)
 
     def _status(self, provider_id: str, status: dict[str, Any]) -> Status:
         error = as_object(next(iter(as_list(status.get("errors"))), None))
         uid = untrusted.identifier(status.get("biz_opaque_callback_data"))
         word = untrusted.word(status.get("status"))
-        return Status(provider_id, uid, word, self._said(error) if error else None)
+        has_opted_out = word == "failed" and error.get("code") == _STOPPED_MARKETING
+        return Status(provider_id, uid, word, self._said(error) if error else None, has_opted_out)
 
     def _ask(self, method: str, path: str, content: bytes) -> httpx.Response:
         account = self._settings

@@ -22,8 +22,10 @@ from nuntius.providers.sms.contract import (
     Field,
     Money,
     NoAnswer,
+    OptOut,
     Outcome,
     OutgoingText,
+    Reply,
     Report,
     ReportsBy,
     TrialHints,
@@ -44,9 +46,9 @@ _CAUSES = {
     "403": BAD_MESSAGE,  # an invalid number
     "404": BAD_MESSAGE,  # a kind of number that takes no texts
     "405": NO_BALANCE,
-    "406": BAD_MESSAGE,  # the recipient has opted out
+    "406": http_answers.OPTED_OUT,
     "407": NO_COVERAGE,
-    "409": BAD_MESSAGE,  # the number is on a do-not-disturb list
+    "409": BAD_MESSAGE,  # the number is on a network's do-not-disturb list, for every sender
     "502": BAD_MESSAGE,  # the network rejected it
 }
 # A request that is refused whole lists no recipients, and gives a word in place of a code.
@@ -74,6 +76,7 @@ class AfricasTalking(HttpSender):
     title = title_of("africastalking")
     fields: ClassVar[tuple[Field, ...]] = (Field("username", secret=False), Field("api_key"))
     reports_by: ClassVar[ReportsBy] = "secret_address"
+    takes_replies: ClassVar[bool] = True
 
     def __init__(self, account: Account) -> None:
         self._username = account.credentials["username"]
@@ -99,20 +102,22 @@ class AfricasTalking(HttpSender):
             raise self._unreadable()
         return Balance(left.amount, left.currency)
 
-    def read_callback(self, callback: Callback) -> Report | None:
+    def read_callback(self, callback: Callback) -> Report | Reply | OptOut | None:
         callbacks.require_secret(callback, self._callback_secret)
         form = dict(parse_qsl(callback.body.decode(errors="replace")))
         if not form:
             raise BadCallback("The body is not a form.")
-        if "status" not in form:  # a reply, an opt-out or a subscription
-            return None
-        word = untrusted.word(form["status"])
+        if "status" not in form:
+            return _from_a_person(form)
+        word, why = untrusted.word(form["status"]), untrusted.word(form.get("failureReason"))
+        has_opted_out = why.lower() == "userinblacklist" and _OUTCOMES.get(word) == "undelivered"
         return Report(
             callbacks.provider_id(form.get("id")),
             word,
-            _OUTCOMES.get(word),
+            "failed" if has_opted_out else _OUTCOMES.get(word),
+            opted_out="all" if has_opted_out else None,
             expired=word == "Expired",
-            error_code=untrusted.word(form.get("failureReason")) or None,
+            error_code=why or None,
             to=untrusted.e164(form.get("phoneNumber", "").strip()),  # a bare + reads as a space
         )
 
@@ -172,6 +177,19 @@ class AfricasTalking(HttpSender):
         if cause := _CAUSES.get(code):
             return http_answers.answer_for(cause, said)
         return Unknown(f"{http_answers.IN_DOUBT.words} {said}", provider_id)
+
+
+def _from_a_person(form: dict[str, str]) -> Reply | OptOut | None:
+    """None for a change of subscription to a premium service."""
+    if "from" in form:
+        return Reply(
+            *(callbacks.number(form["from"]), callbacks.number(form.get("to"))),
+            form.get("text", ""),
+            provider_id=callbacks.provider_id(form.get("id")),
+        )
+    if "senderId" in form:
+        return OptOut(callbacks.number(form.get("phoneNumber")), untrusted.word(form["senderId"]))
+    return None
 
 
 def _envelope(body: JsonObject) -> JsonObject:

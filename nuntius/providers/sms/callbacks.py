@@ -33,6 +33,14 @@ def query(callback: Callback) -> dict[str, str]:
     return dict(parse_qsl(callback.url.partition("?")[2], keep_blank_values=True))
 
 
+def number(value: str | None) -> str:
+    """E.164, or else as the provider gave it. In a form, a bare + reads as a space."""
+    given = (value or "").strip()
+    if found := untrusted.e164(given) or untrusted.word(given):
+        return found
+    raise BadCallback("The callback lacks a number.")
+
+
 def provider_id(value: object) -> str:
     if found := untrusted.identifier(value):
         return found

@@ -17,6 +17,7 @@ from nuntius.providers.contract import Field as Field
 from nuntius.providers.contract import NoAnswer as NoAnswer
 from nuntius.providers.contract import NoRoute as NoRoute
 from nuntius.providers.contract import NotTaken as NotTaken
+from nuntius.providers.contract import OptedOutOf as OptedOutOf
 from nuntius.providers.contract import Refused as Refused
 from nuntius.providers.contract import Session as Session
 from nuntius.providers.contract import SessionStatus as SessionStatus
@@ -66,6 +67,7 @@ class Report:
     reference: str | None = None
     believed: bool = True  # False: anyone could have sent it, so it only prompts a look-up
     cost: Money | None = None  # of the whole text, if the provider says
+    opted_out: OptedOutOf | None = None  # with "failed": the person has opted out at the provider
 
 
 class ReplyPart(NamedTuple):
@@ -82,6 +84,18 @@ class Reply:
     to: str  # the number or short code that it was sent to
     body: str
     part: ReplyPart | None = None
+    provider_id: str | None = None  # the same each time that the provider gives it
+    # The provider has taken it for that word, and has itself acted and answered the person.
+    taken_as: Literal["stop", "start"] | None = None
+    content: str = "text"  # or the provider's word for what it holds, such as "media"
+
+
+@dataclass(frozen=True, repr=False)
+class OptOut:
+    """The provider's word that a person wants no more texts from one of our senders."""
+
+    person: str  # E.164
+    sender: str  # the name, number or short code
 
 
 @dataclass(frozen=True)
@@ -97,6 +111,13 @@ class Callback:
     url: str  # our public address for it, with the query string as it arrived
     headers: Mapping[str, str]  # names in lower case
     body: bytes = field(repr=False)
+
+
+class Acknowledgement(NamedTuple):
+    """A driver's `acknowledgement`, if its provider wants a certain answer to a reply."""
+
+    body: str
+    media_type: str
 
 
 class TextDriver(Protocol):
@@ -115,8 +136,11 @@ class TextDriver(Protocol):
     def balance(self) -> Balance | None:
         """None if the provider keeps no balance. Raises NoAnswer."""
 
-    def read_callback(self, callback: Callback) -> Report | None:
-        """Verify, then parse: None for events we do not use. Raises BadSignature, BadCallback."""
+    def read_callback(self, callback: Callback) -> Report | Reply | OptOut | None:
+        """Verify, then parse: None for events we do not use. Raises BadSignature, BadCallback.
+
+        A driver that gives replies sets `takes_replies = True`, and gives only verified ones.
+        """
 
 
 @runtime_checkable
@@ -143,6 +167,7 @@ class SessionDriver(ABC):
     """In place of `TextDriver`, for a provider that is spoken to over a link that stays open."""
 
     reports_by: ClassVar[ReportsBy] = "session"
+    takes_replies: ClassVar[bool] = True
     settings: ClassVar[type[DriverSettings]]
     fields: ClassVar[tuple[Field, ...]]
 

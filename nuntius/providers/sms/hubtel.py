@@ -48,7 +48,7 @@ _CAUSES_BY_WORDS = {
 _NO_CONSENT = BAD_MESSAGE._replace(words="The recipient has not agreed to receive texts.")
 _OUTCOMES: dict[str, Outcome] = {
     "delivered": "delivered",
-    "blacklisted": "undelivered",
+    "blacklisted": "failed",
     "expired": "undelivered",
     "failed": "undelivered",
     "nack": "undelivered",
@@ -156,6 +156,8 @@ class Hubtel(HttpDriver):
             word,
             _OUTCOMES.get(first),
             expired=first == "expired",
+            # They have opted out of bulk texts at Hubtel, which says nothing of other kinds.
+            opted_out="announcement" if first == "blacklisted" else None,
             to=untrusted.e164(body.get("to")),
             cost=_cost_in(body),
         )

@@ -48,6 +48,7 @@ _OUTCOMES: dict[str, Outcome | None] = {
 
 class Log:
     fields: ClassVar[tuple[Field, ...]] = ()
+    takes_replies: ClassVar[bool] = True  # simulated ones
 
     def __init__(self, account: Account) -> None:
         self._path = account.data_dir / "texts.jsonl"

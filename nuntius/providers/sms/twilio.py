@@ -3,17 +3,18 @@
 import re
 from base64 import b64encode
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import httpx
 
 from nuntius.providers import safe_http, signatures, untrusted
-from nuntius.providers.http_answers import Cause
+from nuntius.providers.http_answers import OPTED_OUT, Cause
 from nuntius.providers.sms import callbacks
 from nuntius.providers.sms.contract import (
     Accepted,
     Account,
+    Acknowledgement,
     Answer,
     Balance,
     Callback,
@@ -21,6 +22,7 @@ from nuntius.providers.sms.contract import (
     Money,
     Outcome,
     OutgoingText,
+    Reply,
     Report,
     TrialHints,
 )
@@ -35,13 +37,18 @@ _OUTCOMES: dict[str, Outcome] = {
     "canceled": "failed",
 }
 _BASE_PATH = re.compile(r"/2010-04-01(/Accounts(/[^/]+)?)?$")
+_HAS_OPTED_OUT = "21610"
 _CAUSES = {
     "21408": Cause("no_route", "This country is not enabled for the Twilio account."),
     "21608": Cause("no_route", "A Twilio trial account reaches only verified numbers."),
     "21609": Cause("unreachable", "Twilio cannot call back. Check NUNTIUS_BASE_URL."),
+    _HAS_OPTED_OUT: OPTED_OUT,
     "21611": Cause("throttled", "The sender's queue is full."),
     "21612": Cause("no_route", "Twilio has no route from this sender to this number."),
 }
+# Twilio acts on these itself, when one is the whole of a text to a long number.
+_OWN_STOP_WORDS = {"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "REVOKE", "OPTOUT"}
+_OPT_OUT_TYPES: dict[str, Literal["stop", "start"]] = {"STOP": "stop", "START": "start"}
 _LONGEST_VALIDITY = 36_000
 _WHAT_IS_SIGNED = (
     "Twilio signs the address that it calls, with the primary auth token. Make NUNTIUS_BASE_URL"
@@ -56,6 +63,8 @@ class Twilio(HttpDriver):
         Field("auth_token"),
         Field("messaging_service_sid", required=False, secret=False),
     )
+    takes_replies: ClassVar[bool] = True
+    acknowledgement = Acknowledgement("<Response/>", "text/xml")  # which sends the person nothing
 
     def __init__(self, account: Account) -> None:
         sid = account.credentials["account_sid"]
@@ -81,13 +90,13 @@ class Twilio(HttpDriver):
             raise self._unreadable()
         return Balance(amount, currency)
 
-    def read_callback(self, callback: Callback) -> Report | None:
+    def read_callback(self, callback: Callback) -> Report | Reply | None:
         pairs = parse_qsl(callback.body.decode(errors="replace"), keep_blank_values=True)
         right = (self._sign(url, pairs) for url in _with_and_without_port(callback.url))
         signatures.require_match([callback.headers.get("x-twilio-signature", "")], *right)
         form = dict(pairs)
-        if "MessageStatus" not in form:  # an inbound text, or a call
-            return None
+        if form.get("MessageStatus", "received") == "received":
+            return _reply(form) if "Body" in form else None  # or else it is about a call
         return _report(
             callbacks.provider_id(form.get("MessageSid")),
             status=form["MessageStatus"],
@@ -159,6 +168,19 @@ def _with_and_without_port(url: str) -> tuple[str, str]:
     return url, url.replace(f"//{ours.netloc}", f"//{other}", 1)
 
 
+def _reply(form: dict[str, str]) -> Reply | None:
+    if ":" in form.get("From", ""):  # by another of Twilio's channels, such as whatsapp:+233…
+        return None
+    to, body = callbacks.number(form.get("To")), form["Body"]
+    is_own_word = to.startswith("+") and body.strip().upper() in _OWN_STOP_WORDS
+    return Reply(
+        *(callbacks.number(form.get("From")), to, body),
+        provider_id=callbacks.provider_id(form.get("MessageSid")),
+        taken_as=_OPT_OUT_TYPES.get(form.get("OptOutType", "STOP" if is_own_word else "")),
+        content="text" if form.get("NumMedia", "0") == "0" else "media",
+    )
+
+
 def _message_report(sid: str, message: JsonObject) -> Report:
     report = _report(
         sid,
@@ -176,12 +198,14 @@ def _message_report(sid: str, message: JsonObject) -> Report:
 def _report(
     sid: str, *, status: object, error_code: object, to: object, reference: str | None = None
 ) -> Report:
-    word = untrusted.word(status)
+    word, code = untrusted.word(status), untrusted.word(error_code)
+    has_opted_out = code == _HAS_OPTED_OUT and word in ("failed", "undelivered")
     return Report(
         sid,
         word,
-        _OUTCOMES.get(word),
-        error_code=untrusted.word(error_code) or None,
+        "failed" if has_opted_out else _OUTCOMES.get(word),
+        opted_out="all" if has_opted_out else None,
+        error_code=code or None,
         to=untrusted.e164(to),
         reference=reference,
     )

@@ -33,6 +33,7 @@ from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping import countries
 from nuntius.sms.requests import BatchRequest, WordingRequest
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing, links
 from nuntius.sms.wording.composing import Author, ByStaff, Composer
 
@@ -45,6 +46,7 @@ class BulkText(NamedTuple):
     credits: int
     reference: str | None
     resend_of: str | None = None
+    number_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ class Drafter:
         assert composer.wording
         self.wording = composer.wording
         self._prices = prices.for_client(author.client)
+        self._numbers = reply_numbers.of_edition(author.client.edition)
+        self._goes_from = self._numbers.open_to(author.client.id) if request.replies else []
         self._texts: dict[tuple[str, str], BulkText] = {}
         self._added = 0
 
@@ -95,6 +99,9 @@ class Drafter:
         assert number
         size = (words.segments, self._prices.credits(number, words.segments))
         text = BulkText(number.e164, number.country, words.finished.skeleton, *size, reference)
+        if self._goes_from:
+            line = Line(self._client.id, priority=BULK)
+            text = text._replace(number_id=self._numbers.nearest(self._goes_from, line, number).id)
         self._added += 1
         return self._texts.setdefault((text.recipient, text.text), text)
 
@@ -217,7 +224,12 @@ def _keep_texts(
 def _enqueue(client: Client, batch: Batch, draft: BulkDraft, costs: Sequence[Cost]) -> None:
     current, hold = routes.of_edition(client.edition), draft.hold(client)
     line = Line(batch.organisation_id, batch.product_id or NO_PRODUCT, BULK, batch.id)
-    lines = (current.line_for(line, text.recipient, text.country) for text in draft.texts)
+    lines = (
+        line._replace(number_id=text.number_id)
+        if text.number_id
+        else current.line_for(line, text.recipient, text.country)
+        for text in draft.texts
+    )
     shared = (batch.due_at, batch.due_at + queue.LONGEST_WAIT, correlation_id())
     tasks.add(
         *(

@@ -119,12 +119,12 @@ def send(author: Author, planned: Plan) -> Batch:
 
 def _copies(client: Client, plan: Plan) -> list[BulkText]:
     credits = {text.public_id: second_tries.price(client, text) for text in plan.texts}
-    copied = select(Message.public_id, Message.reference).add_columns(
+    copied = select(Message.public_id, Message.reference, Message.number_id).add_columns(
         Message.recipient, Message.country, Message.text, Message.segments
     )
     rows = run(copied.where(_is_among(plan.batch, plan.whom)).order_by(Message.id))
     return [
-        BulkText(recipient, country, text, segments, credits[original], reference, original)
-        for original, reference, recipient, country, text, segments in rows
+        BulkText(to, country, text, segments, credits[original], reference, original, number_id)
+        for original, reference, number_id, to, country, text, segments in rows
         if original in credits
     ]

@@ -8,6 +8,7 @@ from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.outbox.lines import URGENT, Line
 from nuntius.sms import providers
 from nuntius.sms.destinations import routes
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.senders.sender_names import Names
 
 KEEPS_ITS_NAME_FOR = timedelta(minutes=5)
@@ -25,10 +26,14 @@ def accounts_for(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
 def on_routes(lines: Sequence[Line]) -> dict[Line, list[ProviderAccount]]:
     current = routes.current()
     connected = {it.id: it for it in providers.as_they_stand().values() if it.is_connected}
-    return {
-        line: [connected[id_] for id_ in current.followed_by(line) if id_ in connected]
-        for line in lines
-    }
+
+    def account_ids(line: Line) -> Sequence[int]:
+        if not line.number_id:
+            return current.followed_by(line)
+        number = reply_numbers.current().sending(line.number_id)
+        return [number.account_id] if number else []
+
+    return {line: [connected[it] for it in account_ids(line) if it in connected] for line in lines}
 
 
 def sender_for(line: Line) -> str | None:

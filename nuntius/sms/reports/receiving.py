@@ -1,6 +1,6 @@
 """Providers' reports: verify, skip if seen, keep, and apply to the text that has that ID."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import Index, UniqueConstraint, bindparam, delete, select, update
@@ -19,7 +19,10 @@ from nuntius.providers.sms.contract import (
     BadSignature,
     Callback,
     NoAnswer,
+    OptedOutOf,
+    OptOut,
     Outcome,
+    Reply,
     Report,
 )
 from nuntius.sms import providers, states
@@ -32,6 +35,9 @@ from nuntius.sms.trials import hearing
 LANE_KIND = "sms-reports"
 PROMPT = ""  # the word kept for a callback that is not believed, whatever it said
 NOTED_EVERY = timedelta(seconds=10)
+
+# Stores what a person has sent to an account, and acts on it. That is done in a higher layer.
+TakeReply = Callable[[ProviderAccount, Reply | OptOut], object]
 
 
 class KeptReport(Base):
@@ -49,6 +55,7 @@ class KeptReport(Base):
     believed: Mapped[bool]
     outcome: Mapped[Outcome | None]
     expired: Mapped[bool]
+    opted_out: Mapped[OptedOutOf | None]
     error_code: Mapped[str | None]
     recipient: Mapped[str | None]
     reference: Mapped[str | None]
@@ -58,7 +65,10 @@ class KeptReport(Base):
     message: Mapped[str | None]  # the public ID of the text or trial that it was applied to
 
 
-_AS_REPORTED = ("provider_id", "word", "believed", "outcome", "expired", "error_code", "reference")
+_AS_REPORTED = (
+    *("provider_id", "word", "believed", "outcome"),
+    *("expired", "opted_out", "error_code", "reference"),
+)
 _KEEP = Prepared(
     upsert(KeptReport)
     .values(bindparams("public_id", "provider", "message", "cost", "cost_currency", *_AS_REPORTED))
@@ -71,11 +81,22 @@ _TEXT_WITH_ID = Prepared(
 )
 
 
-def receive(account: str, callback: Callback) -> None:
+def receive(account: str, callback: Callback, take_reply: TakeReply) -> bool:
+    """Returns whether it was about a text of ours."""
     provider = providers.as_they_stand().get(account)
-    report = _verified(provider, callback)
-    if provider is None or report is None:
-        return
+    heard = _verified(provider, callback)
+    assert provider
+    if isinstance(heard, Report):
+        _take_report(provider, heard)
+    elif heard:
+        # Counted apart, so that a flood of replies cannot crowd out reports, or other accounts'.
+        rate_limits.spend(f"replies:{account}", settings.current().reports_per_minute)
+        take_reply(provider, heard)
+    return isinstance(heard, Report)
+
+
+def _take_report(provider: ProviderAccount, report: Report) -> None:
+    account = provider.name
     # Counted apart, so that a flood of forgeries cannot crowd out signed reports.
     counted_as = "reports" if report.believed else "prompts"
     rate_limits.spend(counted_as, settings.current().reports_per_minute)
@@ -92,7 +113,9 @@ def receive(account: str, callback: Callback) -> None:
             keep_for_later(account, report)
 
 
-def _verified(provider: ProviderAccount | None, callback: Callback) -> Report | None:
+def _verified(
+    provider: ProviderAccount | None, callback: Callback
+) -> Report | Reply | OptOut | None:
     try:
         if provider is None:
             raise BadSignature
@@ -157,14 +180,22 @@ def change_for(message: str, report: Report | KeptReport) -> Change:
     """A report with no outcome still tells an unknown text its ID, so that it can be looked up."""
     reason = detail = None
     said = f"{report.word}, code {report.error_code}" if report.error_code else report.word
-    if report.outcome == "failed":
+    if report.outcome == "failed" and report.opted_out:
+        reason, detail = "opted_out", f"The person has opted out at the provider ({said})."
+    elif report.outcome == "failed":
         reason, detail = "refused", f"The provider took the text but never sent it ({said})."
     elif report.outcome == "undelivered" and report.expired:
         reason, detail = "expired", "The phone could not be reached before the text expired."
     elif report.outcome == "undelivered":
         reason, detail = "not_delivered", f"The network could not deliver the text ({said})."
     return Change(
-        message, report.outcome, reason, detail, report.provider_id, cost=_cost_in(report)
+        message,
+        report.outcome,
+        reason,
+        detail,
+        report.provider_id,
+        cost=_cost_in(report),
+        opted_out=report.opted_out,
     )
 
 

@@ -14,6 +14,7 @@ from nuntius.database.read_cache import CachedRead
 from nuntius.database.schema import only_where
 from nuntius.identity.organisations import Organisation
 from nuntius.outbox.lines import URGENT, Line
+from nuntius.sms.senders import reply_numbers
 
 NameState = Literal["to_register", "submitted", "registered", "refused", "replaced", "withdrawn"]
 
@@ -72,6 +73,9 @@ class Names:
         return self._registered.get((account, None))
 
     def for_line(self, account: str, line: Line) -> str | None:
+        if line.number_id:
+            number = self._numbers.sending(line.number_id)
+            return number.number if number else None
         if own := self.own(account, line.organisation_id):
             return own
         if line.product_id and (
@@ -79,6 +83,10 @@ class Names:
         ):
             return self.company(account)
         return None
+
+    @cached_property
+    def _numbers(self) -> reply_numbers.ReplyNumbers:
+        return reply_numbers.current()
 
     @cached_property
     def _settings(self) -> dict[int, settings.Settings]:

@@ -13,6 +13,8 @@ from nuntius.providers.sms.contract import (
     Balance,
     Callback,
     Money,
+    OptOut,
+    Reply,
     Report,
 )
 from tests.providers.sms.kit import BASE_URL, TEXT, connect
@@ -141,8 +143,18 @@ def test_an_account_with_no_secret_believes_nothing():
 
 def test_a_reply_or_an_opt_out_is_not_a_report(driver):
     reply = b"id=ATXid_1&from=%2B233241112222&to=1234&text=status%3DSuccess&date=2027-01-15"
-    for body in (reply, b"senderId=Akoma&phoneNumber=%2B233241112222"):
-        assert driver.read_callback(called(body)) is None
+    person = "+233241112222"
+    assert driver.read_callback(called(reply)) == Reply(
+        person, "1234", "status=Success", provider_id="ATXid_1"
+    )
+    opt_out = b"senderId=Akoma&phoneNumber=+233241112222"
+    assert driver.read_callback(called(opt_out)) == OptOut(person, "Akoma")
+    assert driver.read_callback(called(b"phoneNumber=1&shortCode=2&updateType=addition")) is None
+
+
+def test_a_report_of_a_blacklisted_number_is_an_opt_out(driver):
+    report = driver.read_callback(called(b"id=a&status=Rejected&failureReason=UserInBlackList"))
+    assert (report.outcome, report.opted_out) == ("failed", "all")
 
 
 @pytest.mark.parametrize("body", [b"", b'{"status": "Success"}', b"status=Success", b"\xff"])

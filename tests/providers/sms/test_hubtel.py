@@ -86,7 +86,7 @@ def test_a_refused_batch_that_lists_a_text_may_have_sent_it(driver, canned):
     ("word", "outcome"),
     [
         *((word, None) for word in ("Pending", "Sent", "New")),
-        *((word, "undelivered") for word in ("Blacklisted", "Undeliverable/Failed", "Rejected")),
+        *((word, "undelivered") for word in ("Undeliverable/Failed", "Rejected")),
         *((word, "undelivered") for word in ("Unrouteable", "failed", "NACK/0x0000000b/Invalid")),
         ("DELIVERED", "delivered"),
     ],
@@ -94,6 +94,11 @@ def test_a_refused_batch_that_lists_a_text_may_have_sent_it(driver, canned):
 def test_a_look_up_gives_the_cost_and_never_the_words(driver, canned, word, outcome):
     canned.says(200, {"status": word, "rate": 0.0309, "to": TEXT.to[1:], "content": TEXT.body})
     assert driver.look_up("m1") == Report("m1", word, outcome, to=TEXT.to, cost=RATE)
+
+
+def test_blacklisted_is_an_opt_out_from_announcements(driver, canned):
+    canned.says(200, {"status": "Blacklisted"})
+    assert driver.look_up("m1") == Report("m1", "Blacklisted", "failed", opted_out="announcement")
 
 
 def test_the_connection_test_tries_the_credentials_and_sends_nothing():

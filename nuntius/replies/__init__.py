@@ -1,0 +1,1 @@
+"""What people send back: whose it is, and what Nuntius does about it."""

@@ -1,0 +1,119 @@
+"""What has been sent to a person from one of our numbers, which decides whose their reply is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Select, false, func, literal, select
+
+from nuntius import clock
+from nuntius.database import run
+from nuntius.database.schema import UtcDateTime
+from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
+from nuntius.dispatch.routing import LeaseName
+from nuntius.identity.products import NO_PRODUCT
+from nuntius.notifications.owners import Owner
+from nuntius.outbox.tasks import Task
+from nuntius.sms import queue
+from nuntius.sms.messages import IS_PAST_THE_QUEUE, Message
+from nuntius.sms.senders.reply_numbers import ReplyNumber
+
+ANSWERED_WITHIN = timedelta(hours=72)
+STOPPED_WITHIN = timedelta(days=30)
+
+
+class Sent(NamedTuple):
+    public_id: str
+    owner: Owner
+    delivery_id: int | None
+    at: datetime
+    may_have_arrived: bool = True
+
+
+@dataclass(frozen=True)
+class Thread:
+    sent: Sequence[Sent]  # newest first
+    organisation_id: int | None  # that owns the number
+
+    def owner(self) -> Owner | None:
+        """None if it could be more than one's, or on a shared number is nobody's."""
+        senders = self._senders_within(ANSWERED_WITHIN)
+        if self.organisation_id is None:
+            return senders.pop() if len(senders) == 1 else None
+        senders = (
+            senders or self._senders_within(STOPPED_WITHIN) or {it.owner for it in self.sent[:1]}
+        )
+        if not senders:
+            return Owner(self.organisation_id, EVERY_PRODUCT)
+        # A number that has changed hands still gets replies to its last owner's texts.
+        only, *others = senders
+        return only if only.organisation_id == self.organisation_id and not others else None
+
+    def latest_of(self, owner: Owner | None) -> Sent | None:
+        return next((it for it in self.sent if it.owner == owner), None)
+
+    def organisations(self) -> set[int]:
+        """Those that a STOP is meant for."""
+        lately = {owner.organisation_id for owner in self._senders_within(STOPPED_WITHIN)}
+        return lately | ({self.organisation_id} if self.organisation_id else set())
+
+    def sender_among(self, organisation_ids: Sequence[int]) -> Owner:
+        """The last of them to have texted."""
+        theirs = (it.owner for it in self.sent if it.owner.organisation_id in organisation_ids)
+        return next(theirs, Owner(organisation_ids[0], NO_PRODUCT))
+
+    def _senders_within(self, time: timedelta) -> set[Owner]:
+        since = clock.now() - time
+        return {it.owner for it in self.sent if it.at > since}
+
+
+def has_left_for(person: str) -> list[ColumnElement[bool]]:
+    """The texts that a person may be answering, found by the index of recipients."""
+    is_answerable = (Message.state != "failed", Message.kind != "confirmation")
+    # A text to someone who was erased has no recipient, and an SMSC may give no sender.
+    return [Message.recipient == person if person else false(), IS_PAST_THE_QUEUE, *is_answerable]
+
+
+def of_texts(
+    account: ProviderAccount, person: str, ours: str, number: ReplyNumber | None
+) -> Thread:
+    """`ours` is the number or name that was written to, and `number` its record, if it has one."""
+    # Read first: a text leaves this list only for the next. Its provider's answer may be slow.
+    in_flight = _sent(_in_flight(account, person, number)) if number else []
+    left = _texts(func.coalesce(Message.handed_at, Message.due_at)).where(
+        *has_left_for(person),
+        # A text that was cut short as it was handed over has no sender recorded.
+        (Message.sender == ours) | (Message.number_id == (number.id if number else 0)),
+        Message.logged == (not account.is_real),
+    )
+    newest_first = sorted([*in_flight, *_sent(left)], key=lambda it: it.at, reverse=True)
+    return Thread(newest_first, number.organisation_id if number else None)
+
+
+_Texts = Select[str, int, int | None, int | None, str, datetime]
+
+
+def _texts(at: ColumnElement[datetime]) -> _Texts:
+    whose = (Message.organisation_id, Message.product_id)
+    return select(Message.public_id, *whose, Message.leg_of, Message.state, at).order_by(
+        Message.id.desc()
+    )
+
+
+def _in_flight(account: ProviderAccount, person: str, number: ReplyNumber) -> _Texts:
+    lease = str(LeaseName.of(queue.LANE, account))
+    claimed = select(Task.subject).where(Task.claimed_for == lease, Task.claim_token.is_not(None))
+    return _texts(literal(clock.now(), UtcDateTime)).where(
+        Message.public_id.in_(claimed),
+        Message.recipient == person,
+        Message.number_id == number.id,
+        Message.kind != "confirmation",
+    )
+
+
+def _sent(texts: _Texts) -> list[Sent]:
+    return [
+        Sent(text, Owner(client, product or NO_PRODUCT), delivery, at, state != "undelivered")
+        for text, client, product, delivery, state, at in run(texts)
+    ]

@@ -1,0 +1,141 @@
+"""Replies and opt-outs on each text provider's own wire."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.product import NUMBER
+from tests.support.replies import (
+    OWN,
+    SHARED,
+    confirmations,
+    opt_outs_of,
+    send_all,
+    texted,
+    words_for,
+)
+from tests.support.waiting import eventually
+
+BY_PROVIDER = ("sms", None, "provider")
+
+
+@pytest.fixture
+def to_twilio(service, twilio, school):
+    service.run("number", "add", "twilio", OWN, "--client", school.organisation)
+    url = f"{service.url}/v1/notify/report/twilio"
+    return lambda words, **more: service.http.send(twilio.incoming(url, NUMBER, OWN, words, **more))
+
+
+@pytest.fixture
+def to_africastalking(service, africastalking):
+    service.run("number", "add", "africastalking", SHARED)
+    [account] = service.run("provider", "list")
+    address = service.run("provider", "connect", account["name"])["callback_url"]
+    return lambda url=address, **form: service.http.post(url, data=form)
+
+
+def test_twilios_is_checked_and_taken_once(service, school, to_twilio, caplog):
+    assert to_twilio("STOP", forged=True).status_code == 401
+    assert to_twilio("STOP" + " " * 70_000).status_code == 413
+    to_twilio("STOP" + " " * 5_000)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: to_twilio("Hel\0lo", MessageSid="SM1"), range(4)))
+    to_twilio("Hel\0lo", NumMedia="1")
+
+    assert {(it.text, it.headers["content-type"][:8]) for it in answers} == {
+        ("<Response/>", "text/xml")
+    }
+    kept = [(it["text"], it["content"]) for it in school.every("reply")]
+    assert kept == [("Hel\ufffdlo", "media"), ("Hel\ufffdlo", "text")]
+    assert opt_outs_of(school) == []
+    assert "Hel" not in caplog.text
+
+
+def test_nuntius_confirms_only_what_twilio_has_not(service, school, to_twilio):
+    for words, more in [("stop", {}), ("Gyae", {"OptOutType": "STOP"})]:
+        to_twilio(words, **more)
+        assert len(opt_outs_of(school)) == 1
+        to_twilio("YES", OptOutType="START")
+        assert opt_outs_of(school) == []
+    assert confirmations(service) == []
+
+    to_twilio("please stop")
+    send_all(service)
+
+    assert confirmations(service) == [(NUMBER, OWN, "sent")]
+
+
+def test_twilios_21610_is_an_opt_out_that_start_undoes(service, twilio, school, to_twilio):
+    service.give_credit(school, 5)
+    twilio.opted_out.add(NUMBER)
+
+    text = school.read(texted(school))
+
+    assert (text["state"], text["reason"], school.credit()) == ("failed", "opted_out", 5)
+    assert opt_outs_of(school) == [BY_PROVIDER]
+    to_twilio("START")
+    assert opt_outs_of(school) == []
+
+
+def test_it_may_come_in_a_report(service, twilio, school):
+    service.give_credit(school, 5)
+    text = texted(school, replies=False)
+
+    service.report(twilio, twilio.received[0], "opted_out")
+
+    assert (school.read(text)["reason"], school.credit()) == ("opted_out", 5)
+    assert opt_outs_of(school) == [BY_PROVIDER]
+
+
+def test_africas_talkings_needs_the_secret_and_is_taken_once(service, school, to_africastalking):
+    texted(school)
+    form = {"id": "a1", "from": NUMBER, "to": SHARED, "text": "Noted"}
+
+    bare = f"{service.url}/v1/notify/report/africastalking"
+    assert to_africastalking(bare, **form | {"id": "a0"}).status_code == 401
+    assert to_africastalking(**form | {"id": ""}).status_code == 422
+    assert [to_africastalking(**form).status_code for _ in range(2)] == [200, 200]
+
+    assert words_for(school) == ["Noted"]
+
+
+def test_its_opt_out_is_for_those_who_texted_under_that_name(
+    service, school, clinic, to_africastalking
+):
+    texted(school, replies=False)
+    texted(clinic)
+
+    assert to_africastalking(senderId="Acme", phoneNumber=NUMBER).status_code == 200
+
+    assert (opt_outs_of(school), opt_outs_of(clinic)) == ([BY_PROVIDER], [])
+    assert (service.run("replies"), confirmations(service)) == ([], [])
+
+
+@pytest.mark.parametrize(("code", "kept"), [(406, [BY_PROVIDER]), (409, [])])
+def test_only_its_blacklist_is_an_opt_out(service, africastalking, school, code, kept):
+    africastalking.turned_away[NUMBER] = code, "Refused"
+
+    texted(school, replies=False)
+
+    assert opt_outs_of(school) == kept
+
+
+def test_an_smsc_may_give_national_numbers_and_parts(service, smsc, school):
+    service.run("number", "add", "smpp", OWN, "--client", school.organisation)
+    service.start_sending()
+
+    def deliver(sent):
+        eventually(lambda: all(each.statuses == [0] for each in sent))
+
+    national = {"source_addr": "0244123456", "source_addr_ton": 2, "destination_addr": "0302000111"}
+    deliver([smsc.deliver(b"Hello", **national)])
+    to = {"to": OWN[1:]}
+    deliver(smsc.reply(NUMBER, "Stop", " by at noon", order=[1], **to))
+    assert (words_for(school), opt_outs_of(school)) == (["Hello"], [])
+    deliver(smsc.reply(NUMBER, "Stop", " by at noon", order=[2, 1, 2], **to))
+    assert (words_for(school), opt_outs_of(school)) == (["Hello", "Stop by at noon"], [])
+
+    deliver([smsc.deliver(b"STOP", **national)])
+
+    assert opt_outs_of(school) == [("sms", None, "reply")]
+    eventually(lambda: confirmations(service) == [(NUMBER, OWN, "sent")])
