@@ -6,7 +6,7 @@ from wtforms import BooleanField, SelectField, StringField
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place, product_place
 from nuntius.console.routing import actor, route
 from nuntius.fields import checked
-from nuntius.notifications import channels, offsets, rules, topics
+from nuntius.notifications import channels, fallback_rules, offsets, rules, topics
 from nuntius.notifications.rules import Rule, RuleChange
 from nuntius.web import redirect_to, render
 from nuntius.web.formats import counted
@@ -78,6 +78,7 @@ def _list(place: Place) -> Response:
         place,
         form,
         rules=in_force,
+        fallbacks=fallback_rules.every(place.owner),
         events=sorted({*topics.events(), *(each.event for each in in_force)}),
         goes_on={event: rules.channels_for(place.owner, event) for event in untimed},
     )

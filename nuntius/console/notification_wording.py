@@ -6,6 +6,7 @@ from typing import Any
 from flask import Response, request
 from wtforms import SelectField, StringField
 
+from nuntius.blocklist import preference_links
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place, product_place
 from nuntius.console.routing import actor, route
 from nuntius.content import fragments
@@ -18,6 +19,7 @@ from nuntius.notifications.requests import WordsRequest
 from nuntius.notifications.templates import ForWhom, Wordings
 from nuntius.notifications.topics import Slot
 from nuntius.providers.channels.contract import Words
+from nuntius.reminders import answer_links
 from nuntius.sms.wording.drafts import Draft
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options
@@ -156,7 +158,7 @@ def _edit(place: Place, event: str, name: str) -> Response:
         classes=_CLASSES,
         found=found,
         removal=is_own and place.url(place.endpoint("wording_removal"), **_in_address(slot)),
-        preview=previewed and _preview(channel, previewed),
+        preview=previewed and _preview(channel, previewed, event),
         form=None if is_partial() else form,
     )
 
@@ -178,12 +180,15 @@ def _remove(place: Place, event: str, name: str) -> Response:
     )
 
 
-def _preview(channel: Channel, said: Words) -> dict[str, object]:
-    """Each token stands for itself."""
+def _preview(channel: Channel, said: Words, event: str) -> dict[str, object]:
+    """Each token stands for itself, but a link that Nuntius makes is shown at its true length."""
+    links = {preference_links.TOKEN: preference_links.example()}
+    links |= answer_links.example() if event in topics.events() else {}
     text = said.body
     if channel.name == "email":
         try:
             text = fragments.filled(said.body, said.format, {}, {}).text
         except TooLarge as error:  # older versions let it be stored, and it must open to be mended
             text = str(error)
-    return {"words": said, "text": text, "draft": Draft(text)}
+    needed = [it for it in said.tokens if it != "organisation_name" and it not in links]
+    return {"words": said, "text": text, "draft": Draft(text, links), "needed": needed}

@@ -4,12 +4,14 @@ from flask import Response, request
 
 from nuntius.console import searching
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
+from nuntius.console.notification_rules import in_words
 from nuntius.console.routing import blueprint, route
 from nuntius.console.searching import SearchForm
 from nuntius.database import db
 from nuntius.identity import products
 from nuntius.identity.servers import Server
-from nuntius.notifications import channels, owners, people, reading, retrying
+from nuntius.notifications import channels, owners, people, reading, retrying, waiting
+from nuntius.notifications.chains import REPORTING
 from nuntius.reporting import person_log
 from nuntius.reporting.scope import Scope
 from nuntius.web import redirect_to, render
@@ -40,6 +42,7 @@ def notification_log(public_id: str, code: str) -> Response:
         place=place,
         page=page,
         counts=reading.shown_counts([each.id for each in page.data]),
+        made_up_for=reading.made_up_for(page.data),
         person=person_log.find(scope, older, product_id=owner.product_id, state=state),
         form=form,
         state=state,
@@ -57,6 +60,11 @@ def notification(public_id: str) -> Response:
         place=Place(found.owner.organisation, found.owner.product),
         server=db.session.get_one(Server, found.server_id),
         counts=reading.shown_counts([found.id])[found.id],
+        made_up_for=reading.made_up_for([found])[found.id],
+        patience=in_words(found.fallback_after or 0),
+        reporting=REPORTING,
+        last_leaves_at=waiting.last_leaves_at(found),
+        leaves_at=waiting.leaves_at(found, page.data),
         page=page,
         kept=people.names_and_locales(found.owner, own_ids),
         state=state,
