@@ -16,8 +16,8 @@ from nuntius.dispatch.delivery_hooks import ERASED
 from nuntius.notifications import (
     channels,
     fallback,
+    mutes,
     occasions,
-    people,
     rendering,
     secret_values,
 )
@@ -112,7 +112,7 @@ class Due:
             return NOT_NEEDED
         if stop := occasion.outdated or occasion.sender.off.get(row.channel):
             return stop
-        if people.is_muted(row.muted or [], occasion.event, row.channel):
+        if mutes.is_muted(row.muted or [], occasion.event, row.channel):
             return MUTED
         if (channel := channels.every().get(row.channel)) is None:
             return NO_CHANNEL

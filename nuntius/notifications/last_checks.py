@@ -16,7 +16,6 @@ from nuntius.notifications import (
 )
 from nuntius.notifications.dues import Due
 from nuntius.notifications.stops import ADDRESS_CHANGED, PURGED
-from nuntius.notifications.stops import OUTDATED as OUTDATED
 from nuntius.outbox.tasks import Hold
 
 

@@ -16,7 +16,6 @@ from nuntius.errors import Invalid, NotFound, refuse_any
 from nuntius.notifications import inbox, states
 from nuntius.notifications.contacts import Contacts, HasDetails, search_indexes
 from nuntius.notifications.mutes import Mute
-from nuntius.notifications.mutes import is_muted as is_muted
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Details
