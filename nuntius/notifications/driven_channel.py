@@ -10,7 +10,14 @@ from nuntius.dispatch.accounts import OwnAccounts, ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.errors import Invalid
-from nuntius.notifications import channels, dues, last_checks, own_accounts, states
+from nuntius.notifications import (
+    channels,
+    dues,
+    last_checks,
+    own_accounts,
+    provider_opt_outs,
+    states,
+)
 from nuntius.notifications.dues import Due
 from nuntius.notifications.states import Change, ended
 from nuntius.outbox import tasks
@@ -85,7 +92,9 @@ class DrivenChannel(Channel[Note]):
                 if it.hand_over and not it.answer  # abandoned, so no answer was logged
             ]
         )
-        states.apply([_change(outcome) for outcome in outcomes if outcome.state != "waiting"])
+        changes = [_change(outcome) for outcome in outcomes if outcome.state != "waiting"]
+        provider_opt_outs.record(changes)
+        states.apply(changes)
 
     def _can_send(self, account: ProviderAccount) -> bool:
         channel = channels.every().get(self._name)

@@ -29,6 +29,7 @@ from nuntius.providers.channels.contract import Note
 from nuntius.sms import accepting as sms
 from nuntius.sms.messages import IS_LOGGED, Message
 from nuntius.sms.requests import TextRequest
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing
 
 
@@ -39,11 +40,15 @@ def begin_text(due: Due, note: Note) -> Change:
         return ended(due.row.id, "bad_wording", composing.FAR_TOO_LONG)
     # Permission for these words was asked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
+    # A shared number would cost the text its organisation's name, so only its own is used.
+    can_be_answered = occasion.has_a_topic and due.row.audience == "customer"
+    how = {
+        "urgent": occasion.is_urgent,
+        "replies": can_be_answered and reply_numbers.has_own(acting.client),
+    }
     try:
         about = {"title": note.event, "reference": occasion.reference, "kind": occasion.kind}
-        request = checked(
-            TextRequest, to=note.to, text=words.blanked, urgent=occasion.is_urgent, **about
-        )
+        request = checked(TextRequest, to=note.to, text=words.blanked, **how, **about)
         draft = sms.draft(allowed, request, finished=words)
     except Invalid as error:
         place, sentence = error.problems[0]

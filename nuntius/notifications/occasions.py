@@ -72,6 +72,7 @@ class Occasion:
     kind: MessageKind
     reference: str | None
     correlation_id: str
+    has_a_topic: bool  # it is about something, such as an appointment, that a reply can answer
     is_crowd: bool
     is_urgent: bool
     quiet_hours: QuietHours | None
@@ -148,6 +149,7 @@ def load(notification_ids: Collection[int]) -> dict[int, Occasion]:
     return {
         it.id: Occasion(
             *(it.public_id, it.event, it.kind, it.reference, it.correlation_id),
+            has_a_topic=bool(it.topic),
             is_crowd=it.people > LARGEST_FEW,
             is_urgent=it.is_urgent,
             quiet_hours=quiet_hours.read(it.quiet_hours) if it.quiet_hours else None,
