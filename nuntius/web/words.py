@@ -58,6 +58,7 @@ _REASONS = {
     "over_limit": "Over the monthly limit",
     "bad_contact": "Bad number or address",
     "no_sender": "No sender name",
+    "no_number": "Its number is out of use",
     "no_base_url": "No address for its unsubscribe link",
     "no_provider": "No provider connected",
     "error": "Nuntius could not handle it",
