@@ -16,6 +16,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.database import Base, Prepared, db, transaction, upsert
 from nuntius.errors import TooMany
+from nuntius.vault import vault
 
 WINDOW = timedelta(minutes=1)
 
@@ -61,6 +62,11 @@ def spend(name: str, per_minute: int) -> None:
             wait = (share.ends_at - now).total_seconds()
             raise TooMany(f"The limit is {per_minute:,} a minute.", retry_after=wait)
         share.left -= 1
+
+
+def spend_for(name: str, who: str, per_minute: int) -> None:
+    """Strangers choose `who`, so it is folded into a fixed number of counters and never stored."""
+    spend(f"{name}:{vault().digests('rate limits', who.encode())[0][:2].hex()}", per_minute)
 
 
 @transaction()

@@ -19,7 +19,11 @@ from nuntius.web import exports, render
 
 STATES: tuple[str, ...] = (*get_args(State), LOGGED)
 
-_LINKS_NOT_KEPT = {rendering.SECRET_LINK: "(a private link)", rendering.UNSUBSCRIBE_LINK: "(link)"}
+_LINKS_NOT_KEPT = {
+    rendering.SECRET_LINK: "(a private link)",
+    rendering.UNSUBSCRIBE_LINK: "(link)",
+    rendering.PREFERENCES_LINK: "(their own link)",
+}
 _EXPORTED = (
     *("ID", "Accepted", "Client", "Address", "Subject", "Kind", "State", "Reason", "Detail"),
     *("Mailer", "Reference", "Correlation ID"),

@@ -5,7 +5,6 @@ from typing import Literal
 
 from nuntius import rate_limits
 from nuntius.errors import TooMany
-from nuntius.vault import vault
 
 Kind = Literal["password", "confirmation", "code", "reset"]
 
@@ -23,10 +22,8 @@ def spend_for_address(address: str) -> None:
 
 
 def _spend(kind: str, who: str, per_minute: int) -> None:
-    # Strangers choose `who`, so it is folded into a fixed number of counters and never stored.
-    counter = vault().digests("guesses", who.encode())[0].hex()[:4]
     try:
-        rate_limits.spend(f"guesses:{kind}:{counter}", per_minute)
+        rate_limits.spend_for(f"guesses:{kind}", who, per_minute)
     except TooMany as refusal:
         sentence = f"Too many tries. Wait {math.ceil(refusal.retry_after)} seconds and try again."
         raise TooMany(sentence, refusal.retry_after) from None

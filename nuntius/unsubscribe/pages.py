@@ -6,7 +6,6 @@ from werkzeug.wrappers import Response as Redirect
 from nuntius import rate_limits
 from nuntius.errors import NotFound, TooMany
 from nuntius.unsubscribe import languages
-from nuntius.vault import vault
 from nuntius.web import error_pages, render
 
 REQUESTS_PER_MINUTE = 20
@@ -28,7 +27,8 @@ def admit(link: str, locale: str | None) -> None:
     Looks are counted apart, so that a scanner cannot use up the buttons.
     """
     g.recipient_locale = locale
-    _spend("act" if request.method == "POST" else "look", link, REQUESTS_PER_MINUTE)
+    counted_as = "presses" if request.method == "POST" else "looks"
+    rate_limits.spend_for(f"recipients:{counted_as}", link, REQUESTS_PER_MINUTE)
 
 
 def show(template: str, /, **context: object) -> Response:
@@ -44,18 +44,12 @@ def to_outcome(code: str, outcome: str) -> Redirect:
 def _wrong_link(_: NotFound) -> Response:
     """Only wrong links are refused, since a whole mobile network may call from one address."""
     try:
-        _spend("wrong", request.remote_addr or "", WRONG_LINKS_PER_MINUTE)
+        rate_limits.spend_for("recipients:wrong", request.remote_addr or "", WRONG_LINKS_PER_MINUTE)
     except TooMany as refusal:
         response = _error_page(429)
         response.headers.update(refusal.headers)
         return response
     return _error_page(404)
-
-
-def _spend(kind: str, who: str, per_minute: int) -> None:
-    # A short digest keeps links and addresses out of the counters, and bounds how many there are.
-    counter = vault().digests("recipients-limit", who.encode())[0][:2].hex()
-    rate_limits.spend(f"recipients:{kind}:{counter}", per_minute)
 
 
 def _error_page(status: int) -> Response:

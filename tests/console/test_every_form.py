@@ -217,5 +217,6 @@ def test_every_form_comes_from_the_macros_that_guard_it():
         if 'method="post"' in path.read_text()
     }
 
-    # Signing out and unsubscribing end the same however often they are pressed.
-    assert by_hand == {"macros/forms.html", "frame.html", "unsubscribe/choice.html"}
+    # Signing out and recipients' choices end the same however often they are pressed.
+    of_recipients = {f"unsubscribe/{name}.html" for name in ("answer", "email", "preferences")}
+    assert by_hand == {"macros/forms.html", "frame.html", *of_recipients}

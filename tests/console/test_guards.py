@@ -9,6 +9,8 @@ PUBLIC = (
     "/readyz",
     "/static/",
     "/l/",
+    "/p/",
+    "/a/",
     "/unsubscribe/",
     "/v1/docs",
     "/v1/openapi.json",

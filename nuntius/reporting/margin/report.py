@@ -26,6 +26,7 @@ CATEGORY_NAMES: dict[Category, str] = {
     "allowance": "Allowance",
     "code": "Codes",
     "resend": "Resends",
+    "confirmation": "Opt-out confirmations",
     "unknown": "Unknown",
     "uncharged": "Not charged",
     "failed": "Failed, but billed",
