@@ -194,6 +194,24 @@ def test_erasing_the_customer_takes_their_links_and_answers(service, diary):
 
 
 @on_both_databases
+def test_links_are_purged_with_their_notifications_and_answers_after_their_time(
+    service, diary, smtp
+):
+    diary.book(starts_at=START + 30 * DAY)
+    [code] = diary.link_codes()
+    press(diary, code, "confirmed")
+    diary.send()
+
+    diary.go_to(START + 200 * DAY)
+    service.run("purge")
+    assert (code in service.everything_stored(), diary.answer()) == (False, ("confirmed", "link"))
+
+    diary.go_to(START + 211 * DAY)
+    service.run("purge")
+    assert diary.answer() is None
+
+
+@on_both_databases
 def test_a_wrong_code_is_not_found(diary):
     for code in ("", "x" * 12, "\x00" * 12, "é" * 12):
         with pytest.raises(NotFound):
