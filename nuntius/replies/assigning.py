@@ -47,7 +47,8 @@ def assign(public_id: str, owner: Owner, actor: str) -> KeptReply:
     reply = _unassigned(public_id)
     if not owner.is_subscribed:
         raise Invalid(("product", f"{owner.organisation.name} does not subscribe to it."))
-    keyword, said = keywords.read(reply.text), (reply.sender, reply.recipient)
+    keyword = keywords.read(reply.text) if reply.is_whole else None
+    said = (reply.sender, reply.recipient)
     is_a_stop = keyword and keyword.sense == "stop" and reply.sender.startswith("+")
     if is_a_stop and choices.is_latest(*said, "all", reply.received_at):
         reply.meaning = "stop"

@@ -57,6 +57,6 @@ def _likeliest(logs: list[ProviderAccount], person: str) -> tuple[ProviderAccoun
     if texted := run(last.limit(1)).first():
         return by_name[texted.provider], texted.sender
     numbers = _numbers_at(logs)
-    if len(numbers) > 1:
+    if len({number for _, number in numbers}) > 1:
         raise Invalid(("--to", "Nothing has been sent to them, so say which number they write to."))
     return numbers[0] if numbers else (logs[0], "")

@@ -18,12 +18,12 @@ from nuntius.outbox.tasks import Task
 from nuntius.paging import Page, page_of
 from nuntius.reporting import text_counts
 from nuntius.reporting.bulk_log import REPORTS_WATCHED_FOR, STARTS_SOON
-from nuntius.reporting.indexes import IS_PAST_THE_QUEUE, is_in
+from nuntius.reporting.indexes import is_in
 from nuntius.reporting.origins import Origin, origin_of
 from nuntius.reporting.scope import Scope
 from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
-from nuntius.sms.messages import Message, ShownAs, is_shown_as
+from nuntius.sms.messages import IS_PAST_THE_QUEUE, Message, ShownAs, is_shown_as
 from nuntius.sms.reports import parts
 from nuntius.sms.reports.parts import Part
 from nuntius.sms.reports.receiving import KeptReport

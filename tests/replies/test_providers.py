@@ -120,6 +120,16 @@ def test_only_its_blacklist_is_an_opt_out(service, africastalking, school, code,
     assert opt_outs_of(school) == kept
 
 
+def test_half_a_reply_is_no_stop_even_when_staff_assign_it(service, smsc, school):
+    service.start_sending()
+    [sent] = smsc.reply(NUMBER, "Stop", " by at noon", order=[1])
+    eventually(lambda: sent.statuses == [0])
+
+    service.run("reply", "assign", service.run("replies")[0]["public_id"], school.organisation)
+
+    assert (words_for(school), opt_outs_of(school)) == (["Stop…"], [])
+
+
 def test_an_smsc_may_give_national_numbers_and_parts(service, smsc, school):
     service.run("number", "add", "smpp", OWN, "--client", school.organisation)
     service.start_sending()
