@@ -101,7 +101,7 @@ def advance(delivery_ids: Collection[int], news: News) -> list[Queued]:
             if moves and link.state == "queued":
                 queued.append(Queued(person.notification_id, link.id, not link.in_reserve))
     _WRITE.run_each(written)
-    tasks.add_unless_there(*follow_ups)
+    tasks.add(*follow_ups)
     return queued
 
 
@@ -122,10 +122,14 @@ def _follow_ups(before: Sequence[Link], after: Sequence[Link], line: Line) -> It
     is_reached = any(link.has_succeeded_for_good for link in after)
     for was, link in zip(before, after, strict=True):
         if link.awaited_until not in (None, was.awaited_until):
-            subject = f"{link.id} {new_id('tmr')} {OVERDUE}"
-            yield NewTask(NEWS_LANE, subject, line, run_at=link.awaited_until)
+            yield NewTask(NEWS_LANE, _subject(link, OVERDUE), line, run_at=link.awaited_until)
         if is_reached and link.state == "queued" and link.begun:
-            yield NewTask(NEWS_LANE, f"{link.id} is {UNWANTED}", line)
+            yield NewTask(NEWS_LANE, _subject(link, UNWANTED), line)
+
+
+def _subject(link: Link, word: str) -> str:
+    """A new one each time. Adding a row that its lane is finishing would deadlock with it."""
+    return f"{link.id} {new_id('run')} {word}"
 
 
 def doubt_reserves() -> None:
