@@ -6,6 +6,7 @@ from pydantic import Field
 
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
+from nuntius.blocklist import preference_links
 from nuntius.callers import Acting
 from nuntius.errors import NotFound
 from nuntius.fields import Input
@@ -53,7 +54,8 @@ class Wording(View):
         parts = {
             name: said or None for name, said in (vars(found.words) | found.slot._asdict()).items()
         }
-        return cls.model_validate(parts | {"source": found.source, "tokens": found.words.tokens})
+        tokens = [token for token in found.words.tokens if token != preference_links.TOKEN]
+        return cls.model_validate(parts | {"source": found.source, "tokens": tokens})
 
 
 @route("GET", "/notify/channel", {200: PageOf[Channel]})

@@ -3,8 +3,9 @@
 Reads run outside any transaction. Every write happens inside `transaction()`, and takes its row
 locks in this order, by key within each table:
 
-    lease, edition, outbox, provider accounts, trials, texts' parts, texts, bulk sends,
-    monthly counts, payments, receipt count, balances, usage, lots, books, gateways, notifications
+    replies and their last choices, lease, edition, outbox, provider accounts, trials, texts' parts,
+    texts, bulk sends, monthly counts, payments, receipt count, balances, usage, opt-outs, lots,
+    books, gateways, appointments, notifications
 """
 
 from nuntius.database.bulk_insert import insert_many

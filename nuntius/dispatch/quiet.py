@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, bindparam, func, select, update
+from sqlalchemy import ColumnElement, ScalarSelect, bindparam, func, select, update
 
 from nuntius import clock, settings
 from nuntius.content.quiet_hours import QuietHours
-from nuntius.database import Prepared, bindparams, run, transaction
+from nuntius.database import run, transaction
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Hold, Task
@@ -28,20 +28,12 @@ def hold_at(
     return Hold(hours.end_after(moment, zone), str(in_force.quiet_hours))
 
 
-_OF_ROW = Prepared(select(Task.run_at).filter_by(**bindparams("lane", "subject")).where(_IS_HELD))
-_OF_GROUP = Prepared(
-    select(func.min(Task.run_at)).where(_IS_HELD).filter_by(**bindparams("lane", "group_id"))
-)
-
-
-def held_until(lane: str, subject: str) -> datetime | None:
-    found = _OF_ROW.run({"lane": lane, "subject": subject})
-    return found[0][0] if found else None
-
-
-def group_held_until(lane: str, group_id: int) -> datetime | None:
-    until: datetime | None = _OF_GROUP.run({"lane": lane, "group_id": group_id})[0][0]
-    return until
+def held_until(lane: str, **which: object) -> ScalarSelect[datetime]:
+    """When the first of these held rows is let go, as a subquery to read beside its record."""
+    row = Task.__table__.alias("held")
+    theirs = (row.c[name] == value for name, value in {"lane": lane, **which}.items())
+    first = select(func.min(row.c.run_at)).where(row.c.held_under.is_not(None), *theirs)
+    return first.correlate_except(row).scalar_subquery()
 
 
 def follow_the_setting() -> None:

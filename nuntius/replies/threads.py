@@ -37,21 +37,25 @@ class Thread:
     organisation_id: int | None  # that owns the number
 
     def owner(self) -> Owner | None:
-        """None if it could be more than one's, or on a shared number is nobody's."""
+        """None if it could be another organisation's, or on a shared number is not just one's."""
         senders = self._senders_within(ANSWERED_WITHIN)
         if self.organisation_id is None:
             return senders.pop() if len(senders) == 1 else None
         senders = (
             senders or self._senders_within(STOPPED_WITHIN) or {it.owner for it in self.sent[:1]}
         )
-        if not senders:
-            return Owner(self.organisation_id, EVERY_PRODUCT)
         # A number that has changed hands still gets replies to its last owner's texts.
-        only, *others = senders
-        return only if only.organisation_id == self.organisation_id and not others else None
+        if any(sender.organisation_id != self.organisation_id for sender in senders):
+            return None
+        return senders.pop() if len(senders) == 1 else Owner(self.organisation_id, EVERY_PRODUCT)
 
     def latest_of(self, owner: Owner | None) -> Sent | None:
-        return next((it for it in self.sent if it.owner == owner), None)
+        theirs = (
+            it
+            for it in self.sent
+            if owner in (it.owner, it.owner._replace(product_id=EVERY_PRODUCT))
+        )
+        return next(theirs, None)
 
     def organisations(self) -> set[int]:
         """Those that a STOP is meant for."""

@@ -27,7 +27,6 @@ def _written_out(state: State) -> ColumnElement[Any]:
     return literal_column(f"'{state}'")
 
 
-IS_PAST_THE_QUEUE = Message.state != _written_out("queued")
 _WAITING = select(Task.subject).filter_by(lane=queue.LANE)
 IS_QUEUED_SINGLY = Message.public_id.in_(_WAITING.where(Task.group_id == 0))
 

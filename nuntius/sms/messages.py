@@ -10,11 +10,12 @@ from sqlalchemy import (
     Index,
     Select,
     and_,
+    case,
     false,
     literal_column,
     select,
 )
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from nuntius.callers import Acting
 from nuntius.credit.charging import PaidFrom
@@ -90,7 +91,7 @@ class Message(Base):
     paid_from: Mapped[PaidFrom | None]
     waived: Mapped[bool] = mapped_column(server_default=false())  # given back, but not failed
 
-    state: Mapped[State]
+    state: Mapped[State] = mapped_column()
     reason: Mapped[str | None]
     detail: Mapped[str | None]
     provider: Mapped[str | None]  # the account's name
@@ -111,6 +112,10 @@ class Message(Base):
     booked_in: Mapped[str | None]  # the month whose books count it
     lots: Mapped[str | None]  # where its credits came from, as "lot:credits lot:credits"
 
+    _held_until: Mapped[datetime | None] = column_property(
+        case((state == "queued", quiet.held_until(queue.LANE, subject=public_id)))
+    )
+
     @property
     def shown_as(self) -> ShownAs:
         if self.state == "delivered" and self.logged:
@@ -124,9 +129,7 @@ class Message(Base):
     @property
     def leaves_at(self) -> datetime | None:
         """While it waits: when it is due, or the end of the quiet hours that hold it."""
-        if self.state != "queued":
-            return None
-        return quiet.held_until(queue.LANE, self.public_id) or self.due_at
+        return (self._held_until or self.due_at) if self.state == "queued" else None
 
 
 def stoppable_as(kind: Kind, purpose: MessageKind) -> MessageKind | None:

@@ -35,6 +35,7 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
         tour_settings(nuntius, smtp)
         tour_notifications(nuntius, twilio)
         tour_appointments(nuntius, twilio)
+        tour_replies(nuntius, service, twilio)
 
     document = service.http.get("/v1/openapi.json").json()
     assert list(watched.missing_from(document)) == []
@@ -102,6 +103,16 @@ def tour_opt_outs(nuntius):
     assert list(nuntius.opt_outs.list()) == []
 
 
+def tour_replies(nuntius, service, twilio):
+    service.run("number", "add", "twilio", "1945")
+    text = nuntius.texts.send(NUMBER, **HELLO, replies=True)
+    eventually(lambda: nuntius.texts.get(text.public_id).state == "sent")
+    address = f"{service.url}/v1/notify/report/twilio"
+    service.http.send(twilio.incoming(address, NUMBER, "1945", "Thanks"))
+    [reply] = nuntius.replies.list(channel="sms", message=text.public_id)
+    assert (nuntius.replies.get(reply.public_id), reply.sender) == (reply, NUMBER)
+
+
 def tour_email(nuntius, smtp):
     email = nuntius.emails.send("ama@example.com", subject="Fees", body="Due", kind="transactional")
     eventually(lambda: nuntius.emails.get(email.public_id).status == "sent")
@@ -133,6 +144,11 @@ def tour_settings(nuntius, smtp):
     nuntius.rules.delete("fees_due", "slack")
     assert (nuntius.rules.get("fees_due", "slack"), default.source) == (default, "product")
     nuntius.default_rules.delete("fees_due", "slack")
+    for rules in (nuntius.default_rules, nuntius.rules):
+        event = "appointment_reminder"
+        kept = rules.put_fallback(event, mode="first", order=["whatsapp", "sms"], fallback_after=30)
+        assert kept == rules.get_fallback(event) in list(rules.list_fallbacks())
+        rules.delete_fallback(event)
 
     for_staff = {"audience": "internal", "locale": "fr"}
     wording = nuntius.wording.put("fees_due", "sms", body="{pupil} doit payer.", **for_staff)

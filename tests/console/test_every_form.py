@@ -18,7 +18,8 @@ from tests.support.staff import PASSWORD, Visitor
 
 # Buttons that act at once. Each destroys nothing, or is undone by the button beside it.
 HARMLESS = {
-    "allow_country", "check_payment", "dismiss_alarm", "move_mailer_up", "notification",
+    "allow_country", "check_payment", "dismiss_alarm", "dismiss_reply",
+    "move_mailer_up", "notification",
     "pause_bulk_send", "pause_gateway", "pause_provider", "replay_event", "resume_client",
     "resume_mailer", "resume_provider", "retry_set_aside", "set_finished_text",
     "set_provider_role", "sign_out", "submit_sender_name", "switch_channel", "switch_webhook_on",
@@ -33,15 +34,24 @@ DESTROYING = {
     "retire_server": "srv_", "revoke_key": "key_", "stop_country": "Ghana",
     "suspend_client": "Odumase Hill", "switch_webhook_off": "http://127.0.0.1",
     "withdraw_pack": "10 credits", "remove_route": "+23324", "remove_price": "+2348",
-    "remove_cost": "GHS 0.032", "remove_rate": "1 USD = 15.20 GHS",
+    "remove_cost": "GHS 0.032", "remove_rate": "1 USD = 15.20 GHS", "remove_number": "1945",
 }  # fmt: skip
 
-SEARCHES = {"block_history", "blocks", "emails", "explain_route", "messages", "notification_log"}
+SEARCHES = {
+    "block_history",
+    "blocks",
+    "emails",
+    "explain_route",
+    "messages",
+    "notification_log",
+    "text_replies",
+}
 
 EDITING = {
     "account", "channel_account", "client_settings", "client_wording", "edit_client",
     "edit_product", "edit_staff", "edit_subscription", "mailer", "new_subscription",
     "product_wording", "provider", "settings", "template", "edit_cost", "edit_price", "edit_rate",
+    "client_fallback", "product_fallback",
 }  # fmt: skip
 
 # These need a file or a code, so they refuse what is typed below.
@@ -58,7 +68,7 @@ TYPED = {
     "value_host": "smtp.example.com", "value_api_key": "0000", "destination": "NG",
     "currency": "GHS", "base": "NGN", "quote": "KES", "rate": "0.08",
     "value_from_address": "head@example.com", "value_secret_key": "sk_live_0000",
-    "value_username": "odumase", "value_password": "0000",
+    "number": "1946", "value_username": "odumase", "value_password": "0000",
 }  # fmt: skip
 
 # Pages that need some other state, such as a send under way. Their own tests press them.

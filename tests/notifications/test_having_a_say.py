@@ -178,7 +178,7 @@ def test_a_number_that_staff_have_blocked_gets_no_whatsapp(service, school, smtp
 
 
 def test_any_wording_can_hold_the_persons_own_link(service, school, twilio, whatsapp):
-    put(school, f"wording/{EVENT}/sms", body="Choose: {preferences_url}")
+    assert put(school, f"wording/{EVENT}/sms", body="Choose: {preferences_url}")["tokens"] == []
     content = {"whatsapp": CONTENT["whatsapp"] | {"tokens": ["preferences_url"]}}
     to = [AMA | {"id": "7"}, {"phone": "0244 000 001", "via": ["sms"]}]
 

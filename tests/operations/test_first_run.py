@@ -6,7 +6,9 @@ import re
 import runpy
 import subprocess
 import sys
+import time
 import zipfile
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -17,6 +19,7 @@ import pytest
 from click.testing import CliRunner
 
 from nuntius.cli import main
+from nuntius.client import Client
 from nuntius.errors import NotFound
 from tests.support.ports import free_port
 from tests.support.service import NUNTIUS, kill
@@ -37,7 +40,7 @@ def nuntius(tmp_path, monkeypatch):
     return run
 
 
-def test_the_demo_shows_a_text_delivered_and_its_curl_sends_another(tmp_path):
+def test_the_demo_shows_a_text_delivered_and_all_that_it_suggests_works(tmp_path):
     shown = tmp_path / "shown"
     elsewhere = {"NUNTIUS_DATABASE_URL": f"sqlite:///{tmp_path}/real.sqlite3"}
     with shown.open("w") as output:
@@ -59,6 +62,9 @@ def test_the_demo_shows_a_text_delivered_and_its_curl_sends_another(tmp_path):
         texts = tmp_path / "instance" / "demo" / "texts.jsonl"
         eventually(lambda: answer["public_id"] in texts.read_text())
         assert "View the receipt" in _buy_a_pack(shown.read_text())
+        _cancel_the_visit(shown)
+        _stop_fee_reminders(shown.read_text())
+        _stop_during_a_send(shown)
         assert not (tmp_path / "real.sqlite3").exists()
         demo.terminate()
         assert demo.wait(timeout=20) == 0
@@ -75,11 +81,60 @@ def test_the_demo_shows_a_text_delivered_and_its_curl_sends_another(tmp_path):
     assert all(said in report for said in ("accra-sms", "Converted at 1 USD", "Togo"))
 
 
+def _press(link, **changes):
+    """Post the first form of a recipient's page."""
+    page = httpx.get(link, trust_env=False)
+    assert httpx.post(link, data=hidden_fields(page) | changes, trust_env=False).status_code == 303
+
+
+def _cancel_the_visit(shown):
+    _press(re.search(r"\S+/a/\w+", shown.read_text())[0], answer="cancelled")
+    eventually(lambda: re.search(r"It has put visit-\S+ as cancelled", shown.read_text()))
+
+
+def _stop_fee_reminders(shown):
+    link = re.search(r"\S+/p/\w+", shown)[0]
+    eventually(lambda: time.sleep(0.5) or httpx.get(link, trust_env=False).status_code == 200)
+    _press(link, ticked="fee_reminder:sms")
+    loop = re.search(r"^for event.*?; done$", shown, re.MULTILINE | re.DOTALL)[0]
+
+    answers = subprocess.check_output(loop.replace("; done", " -s --noproxy '*'; done"), shell=True)
+
+    assert re.findall(rb'"channel":"sms","state":"(\w+)"', answers)[0] == b"skipped"
+    assert answers.count(b'"reason":"muted"') == answers.count(b'"message":"msg_') == 1
+
+
+def _stop_during_a_send(shown):
+    said = shown.read_text()
+    subprocess.check_output(
+        re.search(r"^NUNTIUS_DATA_DIR=.* STOP$", said, re.MULTILINE)[0], shell=True
+    )
+    eventually(lambda: "A product has heard notify.opted_out" in shown.read_text())
+    url, key, organisation = (
+        re.search(rf"^{label} +(\S+)", said, re.MULTILINE)[1]
+        for label in ("The console", "Key", "Organisation")
+    )
+    with Client(url.removesuffix("/console/"), key, organisation) as school:
+        [text] = [it for it in school.texts.list(state="queued") if it.to == "+233200000100"]
+        with _signed_in(url, "admin@example.com", said) as admin:
+            batch = re.search(r"bat_\w+", admin.get(f"message/{text.public_id}").text)[0]
+            resume = f"bulk/{batch}/resume"
+            admin.post(resume, data=hidden_fields(admin.get(resume)))
+            eventually(lambda: school.texts.get(text.public_id).reason == "opted_out")
+            assert "Given back" in words_of(admin.get(f"message/{text.public_id}"))
+
+
+@contextmanager
+def _signed_in(url, email, shown):
+    credentials = {"email": email, "password": re.search(r"Password +(\S+)", shown)[1]}
+    with httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=30) as visitor:
+        visitor.post("sign-in", data=hidden_fields(visitor.get("sign-in")) | credentials)
+        yield visitor
+
+
 def _buy_a_pack(shown):
-    url, email, password = re.search(r"(\S+/billing/)\n.* (\S+)\n.* (\S+)", shown).groups()
-    with httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=30) as member:
-        credentials = {"email": email, "password": password}
-        member.post("sign-in", data=hidden_fields(member.get("sign-in")) | credentials)
+    url, email = re.search(r"(\S+/billing/)\n.* (\S+)", shown).groups()
+    with _signed_in(url, email, shown) as member:
         page = member.get("texts/buy")
         order = {"pack": re.search(r"pak_\w+", page.text)[0], "gateway": "pretend"}
         return words_of(member.post("texts/buy", data=hidden_fields(page) | order))

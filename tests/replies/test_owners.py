@@ -73,7 +73,8 @@ def test_on_its_own_number_it_is_the_organisations(service, log, school, sick_ba
     texted(sick_bay)
     reply(service, "Either")
 
-    assert (words_for(school), words_for(sick_bay)) == (["Unasked"], ["Unasked", "Late"])
+    assert words_for(school) == ["Unasked", "Either"]
+    assert words_for(sick_bay) == ["Unasked", "Late", "Either"]
 
 
 def test_a_number_that_changes_hands_does_not_take_its_replies_along(service, log, school, clinic):

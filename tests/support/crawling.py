@@ -48,6 +48,10 @@ def fill(service, receiver):
     _notify(service, school)
     eventually(lambda: len(receiver.received) >= 2)
     service.stop_sending()
+    service.run("number", "add", "log", "1945")
+    service.run("reply", "simulate", "0244123456", f"Thanks {MARKUP}")
+    service.run("reply", "simulate", "0201234567", f"Who is this? {MARKUP}")
+    school.post("opt-out", {"channel": "sms", "to": "0271234567"})
     school.post("sender", {"name": "Odumase"})
     service.run("block", "add", "kofi@example.com", "--note", MARKUP)
     return school

@@ -7,20 +7,27 @@ import shlex
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import httpx
+from sqlalchemy import select
 
-from nuntius.cli.demo import history
+from nuntius.cli.demo import history, recipients
+from nuntius.cli.demo.products import Products
 from nuntius.cli.demo.world import ACTOR, GIVEN_NAMES, MEMBER
 from nuntius.cli.opening import read_config
 from nuntius.cli.running import port_option, ready_to_serve
+from nuntius.client import Client
 from nuntius.database import db, transaction
 from nuntius.identity import organisations, passwords, people, servers, staff
+from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.passwords import NewPassword
 from nuntius.identity.people import StaffRole
+from nuntius.identity.products import NO_PRODUCT
+from nuntius.identity.servers import Server
 from nuntius.identity.staff import NewStaff
+from nuntius.notifications.owners import Owner
 from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
 
@@ -30,6 +37,18 @@ FIRST_TEXT = {
     "template": "fees_due",
     "values": {"pupil": "Ama", "amount": "450.00"},
 }
+
+
+class _Keys(NamedTuple):
+    """A product's new key, and the organisation that the demo uses it for."""
+
+    key: str
+    organisation: str
+    owner: Owner
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}", "X-Organisation": self.organisation}
 
 
 @click.command()
@@ -55,13 +74,27 @@ def demo(port: int) -> None:
             click.echo("Writing a month of history. This happens once.")
             history.play()
         with transaction():
-            school, password = organisations.every()[0], _let_people_in()
-            key = servers.issue_key(servers.every()[0], (), ACTOR).secret
-            headers = {"Authorization": f"Bearer {key}", "X-Organisation": school.public_id}
+            password, (school, clinic) = _let_people_in(), map(_keys_for, servers.every()[:2])
+            link = recipients.parents_link(school.owner)
         db.engine.dispose()
     if os.fork():
         processes.serve(address, address)
-    _show_around(url, headers, password, data_dir)  # as a client, and then this child ends
+    # This child goes on as the products, which call the API and hear its webhooks.
+    _send_the_first(url, school)
+    clients = [Client(url, each.key, each.organisation) for each in (school, clinic)]
+    products, reminder = Products(clients), recipients.remind_a_patient(clients[1])
+    _show_around(url, school, password, data_dir)
+    curl = _curl(f"{url}/v1/notify/notification", {**school.headers, "Prefer": "wait=5"})
+    click.echo(f"\n{recipients.things_to_try(reminder, link, curl, data_dir)}")
+    click.echo("\nCtrl-C stops the demo.")
+    products.listen_while_the_demo_runs()
+
+
+def _keys_for(server: Server) -> _Keys:
+    served = select(Organisation).join(Subscription).filter_by(product_id=server.product_id)
+    first = db.session.scalars(served.order_by(Organisation.id)).first() or organisations.every()[0]
+    owner = Owner(first.id, server.product_id or NO_PRODUCT)
+    return _Keys(servers.issue_key(server, (), ACTOR).secret, first.public_id, owner)
 
 
 def _let_people_in() -> str:
@@ -77,8 +110,8 @@ def _let_people_in() -> str:
     return password
 
 
-def _show_around(url: str, headers: dict[str, str], password: str, data_dir: Path) -> None:
-    patient = httpx.HTTPTransport(retries=6)  # the server is still starting
+def _send_the_first(url: str, school: _Keys) -> None:
+    patient, headers = httpx.HTTPTransport(retries=6), school.headers  # it is still starting
     with httpx.Client(base_url=f"{url}/v1/notify", headers=headers, transport=patient) as api:
         text = _send(api, "sms", FIRST_TEXT, "message", lambda it: it["state"] == "delivered")
         click.echo(f"\nA first text to {text['to']} is {text['state']}:\n  {text['text']}")
@@ -86,9 +119,17 @@ def _show_around(url: str, headers: dict[str, str], password: str, data_dir: Pat
         counts = batch["counts"]
         outcomes = ", ".join(f"{n} {name}" for name, n in counts.items() if n and name != "total")
         click.echo(f"A bulk send to {counts['total']} parents is {batch['state']}:\n  {outcomes}")
-    flags = "".join(
-        f"  -H {shlex.quote(f'{name}: {value}')} \\\n" for name, value in headers.items()
-    )
+
+
+def _curl(url: str, headers: dict[str, str]) -> str:
+    """All but its body."""
+    every = {**headers, "Content-Type": "application/json"}
+    flags = "".join(f"  -H {shlex.quote(f'{name}: {it}')} \\\n" for name, it in every.items())
+    return f"curl {url} \\\n{flags}  -d"
+
+
+def _show_around(url: str, school: _Keys, password: str, data_dir: Path) -> None:
+    curl = _curl(f"{url}/v1/notify/sms", school.headers)
     click.echo(
         f"\nThe console   {url}/console/"
         f"\nSign in as    {' or '.join(STAFF.values())}"
@@ -96,13 +137,11 @@ def _show_around(url: str, headers: dict[str, str], password: str, data_dir: Pat
         f"\n\nBuying credit {url}/billing/"
         f"\nSign in as    {MEMBER}"
         f"\nPassword      {password}"
-        f"\n\nKey           {headers['Authorization'].removeprefix('Bearer ')}"
-        f"\nOrganisation  {headers['X-Organisation']}"
+        f"\n\nKey           {school.key}"
+        f"\nOrganisation  {school.organisation}"
         f"\nThe API       {url}/v1/docs"
         f"\nTexts go to   {data_dir / 'texts.jsonl'}, and no phone"
-        f"\n\nSend another:\n\ncurl {url}/v1/notify/sms \\\n{flags}"
-        f"  -H 'Content-Type: application/json' \\\n  -d {shlex.quote(json.dumps(FIRST_TEXT))}"
-        "\n\nCtrl-C stops the demo."
+        f"\n\nSend another:\n\n{curl} {shlex.quote(json.dumps(FIRST_TEXT))}"
     )
 
 

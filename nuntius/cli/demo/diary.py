@@ -11,9 +11,10 @@ from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES
 from nuntius.database import run
 from nuntius.fields import checked
-from nuntius.notifications import rules
+from nuntius.notifications import rules, templates
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.rules import RuleChange
+from nuntius.notifications.templates import WordingRequest
 from nuntius.reminders import answers, appointments, scheduler, updates
 from nuntius.reminders.answer_links import AnswerLink
 from nuntius.reminders.appointments import Choice
@@ -24,6 +25,9 @@ Happening = tuple[datetime, Callable[[], object]]
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _OFFSETS = {"email": [4320], "sms": [1440, 60]}
+_REMINDER = (
+    "Your visit is on {appointment_date} at {appointment_time}. Confirm or cancel: {answer_url}"
+)
 _SERVICES = ["Check-up", "Vaccination", "Blood test", "Antenatal visit"]
 _NURSE = {"id": "12", "name": "Nurse on duty", "via": ["inbox"]}
 # The day that it starts, counted from today; how many days ahead it was booked; what came of it.
@@ -39,6 +43,8 @@ def set_up(clinic: Acting) -> None:
     own = Owner.of(clinic.client)
     for owner, channel in ((Owner.of_product(own.product_id), "email"), (own, "sms")):
         rules.change(owner, REMINDER, channel, RuleChange(offsets=_OFFSETS[channel]), ACTOR)
+    wording = checked(WordingRequest, body=_REMINDER)
+    templates.change(own, wording.slot(REMINDER, "sms"), wording, ACTOR)
 
 
 def plan(clinic: Acting, now: datetime) -> Iterator[Happening]:

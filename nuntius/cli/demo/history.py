@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from nuntius import clock
+from nuntius import clock, settings
 from nuntius.blocklist import blocking, opt_outs
 from nuntius.blocklist.blocking import Entry
 from nuntius.callers import Acting
@@ -32,15 +32,18 @@ from nuntius.mail.requests import EmailRequest
 from nuntius.notifications import states as notifications
 from nuntius.notifications.lane import NotificationLane
 from nuntius.notifications.legs import LegNewsLane
+from nuntius.notifications.owners import Owner
 from nuntius.outbox import leases, tasks
 from nuntius.outbox.lanes import Claimer, Lane
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Task
+from nuntius.replies import simulating
 from nuntius.sms import accepting, providers, queue, states
 from nuntius.sms.bulk import bulk_sends, pausing
 from nuntius.sms.destinations import routes as text_routes
 from nuntius.sms.messages import Message, State
 from nuntius.sms.requests import BatchRequest, TextRequest
+from nuntius.sms.senders import reply_numbers
 from nuntius.sms.senders.sender_names import Names
 from nuntius.sms.states import Change
 
@@ -155,6 +158,10 @@ class _Month:
         if days_ago == 4:
             yield partial(blocking.add_by_hand, "+233270000111", "Not a parent; asked us", ACTOR)
             school, address = cast.schools[0].client.id, "k.boateng@example.org"
+            for family in self._families[school][-3:]:
+                yield partial(
+                    opt_outs.add_own, school, "sms", family.number, "announcement", "link"
+                )
             yield partial(opt_outs.add_own, school, "email", address, "announcement", "link")
 
     @transaction()
@@ -182,12 +189,18 @@ class _Month:
         bulk_sends.accept(school, bulk_sends.draft(school, meeting))
         other = self._cast.schools[0]
         fees = self._request(other, "fees_due", 120)
+        fees.recipients[0] = fees.recipients[0].model_copy(update={"to": notices.PARENTS_PHONE})
         with transaction():
             held = bulk_sends.accept(other, bulk_sends.draft(other, fees))
             pausing.pause(held, ACTOR)
         world.ask_for_a_name(self._cast)
         world.buy_credit(school, 1000, paid=False)
         notices.queue_some(self._cast)
+        reply_numbers.add(accounts.AT_HOME, "1945", None, ACTOR)
+        simulating.simulate("027 123 4567", "Good morning, is the school open on Monday?")
+        settings.change(
+            "notify.quiet_hours", "21:00-07:00", Owner.of(school.client).organisation, ACTOR
+        )
 
     def _family(self, place: int) -> _Family:
         pupil, given = self.dice.sample(world.GIVEN_NAMES, 2)

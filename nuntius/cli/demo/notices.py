@@ -13,10 +13,14 @@ from nuntius.notifications.rules import RuleChange
 from nuntius.notifications.templates import WordingRequest
 from nuntius.providers.sms.log import NUMBERS
 
+PARENT, PARENTS_PHONE = "parent-1", "0200000100"
+
+_FEES = "{pupil}'s fees are due on Monday. Choose your messages: {preferences_url}"
 _WORDING: list[tuple[str, str, dict[str, Any]]] = [
     ("pupil_absent", "sms", {"body": "{pupil} is not at school today. Please call us."}),
     ("pupil_absent", "sms", {"body": "{pupil} n'est pas en classe. Appelez-nous.", "locale": "fr"}),
     ("pupil_absent", "email", {"subject": "{pupil} is absent", "body": "Please call the office."}),
+    ("fee_reminder", "sms", {"body": _FEES}),
     ("report_ready", "sms", {"body": "{pupil}'s report is ready. From {organisation_name}."}),
     (
         "report_ready",
@@ -42,6 +46,7 @@ def queue_some(cast: Cast) -> None:
     _tell(school, "report_ready", parents, "term-1")
     _tell(school, "pupil_absent", parents[:1], "register-2041")
     _tell(school, "pupil_absent", parents[1:2], "register-2042")
+    _tell(school, "fee_reminder", parents[:5], "fees-1", via=["sms", "inbox"], mode="first")
 
 
 def _parent(school: Acting, n: int) -> dict[str, Any]:
@@ -59,13 +64,13 @@ def _parent(school: Acting, n: int) -> dict[str, Any]:
     return {"id": f"parent-{n + 1}", "values": {"pupil": GIVEN_NAMES[n]}, **landline}
 
 
-def _tell(school: Acting, event: str, to: list[dict[str, Any]], reference: str) -> None:
+def _tell(school: Acting, event: str, to: list[dict[str, Any]], reference: str, **how: Any) -> None:
     request = checked(
         NotificationRequest,
         event=event,
         to=to,
-        via=["email", "sms", "inbox"],
         kind="transactional",
         reference=reference,
+        **{"via": ["email", "sms", "inbox"], **how},
     )
     queueing.queue(school, accepting.draft(school, request))

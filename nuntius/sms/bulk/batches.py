@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, bindparam, false, select, update
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Acting
@@ -35,7 +35,7 @@ class Batch(Base):
         Index(None, "organisation_id", "id"),
     )
 
-    id: Mapped[Id]
+    id: Mapped[Id] = mapped_column()
     public_id: Mapped[str] = mapped_column(unique=True)
     organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
     server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
@@ -67,6 +67,10 @@ class Batch(Base):
     finished_at: Mapped[datetime | None]  # nothing is left to hand over
     settled_at: Mapped[datetime | None]  # no more outcomes are expected
 
+    _held_until: Mapped[datetime | None] = column_property(
+        quiet.held_until(queue.LANE, group_id=id)
+    )
+
     @property
     def state(self) -> BatchState:
         if self.reason:
@@ -82,8 +86,7 @@ class Batch(Base):
     @property
     def held_until(self) -> datetime | None:
         """The end of the quiet hours that hold its texts, while they do."""
-        until = None if self.finished_at else quiet.group_held_until(queue.LANE, self.id)
-        return until if until and until > clock.now() else None
+        return self._held_until if self._held_until and self._held_until > clock.now() else None
 
     @property
     def leaves_at(self) -> datetime | None:
