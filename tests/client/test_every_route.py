@@ -105,7 +105,7 @@ def tour_opt_outs(nuntius):
 
 def tour_replies(nuntius, service, twilio):
     service.run("number", "add", "twilio", "1945")
-    text = nuntius.texts.send(NUMBER, **HELLO, replies=True)
+    text = nuntius.texts.send(NUMBER, text="Coming?", title="A test", replies=True)
     eventually(lambda: nuntius.texts.get(text.public_id).state == "sent")
     address = f"{service.url}/v1/notify/report/twilio"
     service.http.send(twilio.incoming(address, NUMBER, "1945", "Thanks"))

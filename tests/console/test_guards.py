@@ -19,8 +19,10 @@ PUBLIC = (
     *(f"/{door}/{page}" for door in ("console", "billing") for page in ("sign-", "password")),
 )
 # They are posted, to keep the term out of the address.
-SEARCHES = "messages|emails|blocks|blocks/history|routes/explain|client/1/notifications/1"
-SUPPORT_MAY_POST = re.compile(f"/console/(account(/.*)?|{SEARCHES}|message/1)")
+SEARCHES = (
+    "messages|messages/replies|emails|blocks|blocks/history|routes/explain|client/1/notifications/1"
+)
+SUPPORT_MAY_POST = re.compile(f"/console/(account(/.*)?|{SEARCHES}|message/1|reply/1(/dismiss)?)")
 
 
 @pytest.fixture
@@ -62,7 +64,9 @@ def test_a_session_is_no_key_to_the_api(service, admin):
         assert answer(admin, method, path).status_code == 401, (method, path)
 
 
-def test_support_changes_nothing_but_their_own_account_and_a_resend(service, support):
+def test_support_changes_nothing_but_their_own_account_a_resend_and_whose_a_reply_is(
+    service, support
+):
     for method, path in requests_to(service, "/console"):
         if method != "GET" and not SUPPORT_MAY_POST.fullmatch(path):
             assert answer(support, method, path).status_code == 403, (method, path)

@@ -35,7 +35,7 @@ def test_old_records_go_and_money_totals_and_what_waits_stay(service, receiver, 
     later(days=9)
     assert not any(service.run("purge").values())
     later(days=2)
-    assert {name: n for name, n in service.run("purge").items() if n} == {"texts": 9}
+    assert {name: n for name, n in service.run("purge").items() if n} == {"texts": 9, "replies": 2}
     assert_every_page_opens(service, school)
     later(days=170)
     purged = service.run("purge")
