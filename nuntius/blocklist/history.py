@@ -52,6 +52,11 @@ def of(address: str, cursor: str | None = None) -> Page[HistoryLine]:
     return page_of(query, HistoryLine.id, cursor, newest_first=True)
 
 
+def last_resubscribed(channel: Channel, address: str) -> datetime | None:
+    theirs = select(func.max(HistoryLine.at)).filter_by(channel=channel, address=address)
+    return db.session.scalar(theirs.filter_by(action="resubscribed"))
+
+
 def soft_bounces(address: str, since: datetime) -> int:
     """Lifting a block starts the tally again."""
     last_lift = select(func.coalesce(func.max(HistoryLine.id), 0)).where(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 
 from nuntius.blocklist import blocking
 from nuntius.blocklist.blocking import Entry
@@ -55,12 +55,11 @@ def add_own(
 
 
 def undo_own(
-    organisation_id: int, channel: Channel, address: str, stops: Stops | None = None
+    organisation_id: int, channel: Channel, address: str, *only: ColumnElement[bool]
 ) -> bool:
-    """With no `stops`, all of their own on that channel. False if there was none."""
+    """Of the person's own on that channel. False if there was none."""
     theirs = [Block.cause == "unsubscribed", Block.channel == channel, Block.address == address]
-    which = [Block.stops == stops] if stops else []
-    return blocking.remove_opt_outs(organisation_id, RECIPIENT, *theirs, *which) > 0
+    return blocking.remove_opt_outs(organisation_id, RECIPIENT, *theirs, *only) > 0
 
 
 def at(organisation_id: int, *recipients: str) -> Sequence[Block]:

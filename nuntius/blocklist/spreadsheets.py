@@ -26,6 +26,11 @@ ChoiceT = TypeVar("ChoiceT", bound=str)
 _PERHAPS_ADDRESSES = re.compile(r".*email.*|mail|address(es)?")
 _NOTES = ("detail", "note", "notes", "reason")
 _NOT_CONTACTS = ("cause", "organisation", "createdat", *_NOTES)
+_ONLY_OF_OPT_OUTS = {"whatsapp", "announcement", "announcements", "transactional"}
+_STOPS_EVERYTHING = (
+    "A block stops everything, even sign-in codes. To stop one channel or kind, import an opt-out,"
+    " which names an organisation and has the cause unsubscribed."
+)
 
 
 @dataclass(frozen=True)
@@ -172,6 +177,8 @@ class _Reader:
         if not owner:
             if channel == "sms" and cause != "by_hand":
                 raise Invalid(("cause", "A number can only be blocked by_hand."))
+            if {said.get(key, "").lower() for key in ("channel", "stops")} & _ONLY_OF_OPT_OUTS:
+                raise Invalid(("organisation", _STOPS_EVERYTHING))
             return Entry(channel, address, cause, None, note)
         stops: Stops = "announcement"  # all that can be stopped of e-mail
         if channel == "sms":

@@ -127,7 +127,9 @@ def change(standing: Preferences, stop: Collection[str], resume: Collection[str]
                 if it.key(stops) in stop:
                     opt_outs.add_own(owner.organisation_id, it.channel, it.address, stops, "link")
                 elif it.key(stops) in resume:
-                    opt_outs.undo_own(owner.organisation_id, it.channel, it.address, stops)
+                    opt_outs.undo_own(
+                        owner.organisation_id, it.channel, it.address, Block.stops == stops
+                    )
         if own_id and (to_mute or to_unmute):
             people.change_own_mutes(owner, own_id, to_mute, to_unmute)
 

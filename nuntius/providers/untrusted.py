@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -52,6 +53,15 @@ def word(value: object) -> str:
 def e164(value: object) -> str | None:
     digits = _INTERNATIONAL.fullmatch(_scalar(value))
     return f"+{digits[1]}" if digits else None
+
+
+def moment(value: object) -> datetime | None:
+    """From ISO 8601. With no offset, it is taken to be in UTC."""
+    try:
+        found = datetime.fromisoformat(_scalar(value))
+        return found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def amount(value: object) -> Decimal | None:

@@ -1,6 +1,6 @@
 """What is done about a reply, in the transaction that stores it. It is the same on each channel."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -18,9 +18,9 @@ from nuntius.notifications.records import Delivery, Notification
 from nuntius.reminders import answers
 from nuntius.reminders.appointments import TOPIC
 from nuntius.replies import choices
-from nuntius.replies.keywords import Keyword
+from nuntius.replies.keywords import Keyword, Sense
 from nuntius.replies.records import KeptReply
-from nuntius.replies.threads import Sent
+from nuntius.replies.threads import Sent, Thread
 from nuntius.webhooks import events
 
 
@@ -28,11 +28,10 @@ from nuntius.webhooks import events
 class Context:
     """What a reply's channel knows of it."""
 
-    place: str  # our number, or the WhatsApp account
     written_at: datetime
+    thread: Thread
     owner: Owner | None
     answers: Sent | None
-    organisations: Collection[int]  # those that a STOP is meant for
     keyword: Keyword | None
     taken_as: Literal["stop", "start"] | None = None  # by the provider
     is_a_button: bool = False
@@ -40,23 +39,31 @@ class Context:
 
 def act_on(reply: KeptReply, context: Context) -> list[int]:
     """Returns the organisations that the person has newly opted out of."""
-    sense, stopped = context.keyword.sense if context.keyword else None, []
-    if sense == "cancel":
-        sense = "no" if context.is_a_button or _is_about_an_appointment(context.answers) else "stop"
+    about = [context.answers] if context.owner else context.thread.may_answer()
+    sense, stopped = sense_of(context.keyword, about, is_a_button=context.is_a_button), []
     if sense in ("yes", "no"):
         _answer(reply, context, "confirmed" if sense == "yes" else "cancelled")
     # A provider may have taken CANCEL or YES as its own keyword, and it has then meant both.
     wish = context.taken_as or sense
     if wish in ("stop", "start") and reply.sender.startswith("+"):
-        is_latest = choices.is_latest(reply.sender, context.place, "all", context.written_at)
+        is_latest = choices.is_latest(reply.sender, reply.place, "all", context.written_at)
         if is_latest and wish == "stop":
-            stopped = _stop(reply, context)
+            stopped = stop(reply, context.thread.organisations())
         elif is_latest:
             _start(reply, context, is_typed=sense == "start")
     if context.owner:
         give(reply, context.owner, context.answers)
     reply.needs_staff = not (context.owner or reply.meaning)
     return stopped
+
+
+def sense_of(
+    keyword: Keyword | None, may_answer: Iterable[Sent | None], *, is_a_button: bool = False
+) -> Sense | None:
+    """CANCEL is "no" if it may be about an appointment, and otherwise "stop"."""
+    if not keyword or keyword.sense != "cancel":
+        return keyword.sense if keyword else None
+    return "no" if is_a_button or any(map(_is_about_an_appointment, may_answer)) else "stop"
 
 
 def give(reply: KeptReply, owner: Owner, answered: Sent | None) -> None:
@@ -82,32 +89,36 @@ def _answer(reply: KeptReply, context: Context, choice: Literal["confirmed", "ca
     sent = context.answers
     if not (sent and sent.delivery_id and sent.may_have_arrived):
         return
-    if not choices.is_latest(reply.sender, context.place, sent.public_id, context.written_at):
+    if not choices.is_latest(reply.sender, reply.place, sent.public_id, context.written_at):
         return
     source: Literal["reply", "button"] = "button" if context.is_a_button else "reply"
     if answers.answer_to_delivery(sent.delivery_id, choice, source):
         reply.meaning = choice
 
 
-def _stop(reply: KeptReply, context: Context) -> list[int]:
-    if context.organisations:
+def stop(reply: KeptReply, organisation_ids: Collection[int]) -> list[int]:
+    """Returns those that the person had not opted out of already."""
+    if organisation_ids:
         reply.meaning = "stop"
     whom = (reply.channel, reply.sender)
     return [
         organisation_id
-        for organisation_id in sorted(context.organisations)
-        if opt_outs.add_own(organisation_id, *whom, "all", "reply", heard_at=context.place)
+        for organisation_id in sorted(organisation_ids)
+        if opt_outs.add_own(organisation_id, *whom, "all", "reply", heard_at=reply.place)
     ]
 
 
 def _start(reply: KeptReply, context: Context, *, is_typed: bool) -> None:
-    """It undoes a STOP however old. Lesser choices go only where it is plainly meant for them."""
+    """It undoes a STOP however old. Other choices go only where it is plainly meant for them."""
     heard_here = select(Block.organisation_id).filter_by(
-        address=reply.sender, channel=reply.channel, heard_at=context.place
+        address=reply.sender, channel=reply.channel, heard_at=reply.place
     )
-    meant_for = context.owner.organisation_id if context.owner and is_typed else None
-    concerned = {*filter(None, run(heard_here).scalars()), *context.organisations}
+    lately = context.thread.organisations()
+    plainly = {context.owner.organisation_id} if context.owner else lately
+    concerned = {*filter(None, run(heard_here).scalars()), *lately}
+    is_a_stop = (Block.stops == "all", Block.source.in_(["reply", "provider"]))
     for each in sorted(concerned):
-        opt_outs.undo_own(each, reply.channel, reply.sender, None if each == meant_for else "all")
+        only = () if is_typed and plainly == {each} else is_a_stop
+        opt_outs.undo_own(each, reply.channel, reply.sender, *only)
     if concerned:
         reply.meaning = reply.meaning or "start"

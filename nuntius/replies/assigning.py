@@ -5,12 +5,12 @@ from datetime import timedelta
 from sqlalchemy import func, select
 
 from nuntius import clock
-from nuntius.blocklist import opt_outs
 from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.identity import audit
 from nuntius.notifications.owners import Owner
-from nuntius.replies import acting, choices, keywords, threads
+from nuntius.replies import acting, keywords, threads, whatsapp_threads
+from nuntius.replies.keywords import Keyword
 from nuntius.replies.records import KeptReply
 from nuntius.replies.threads import Thread
 from nuntius.sms import providers
@@ -33,28 +33,17 @@ def waiting() -> int:
     return int(run(query.where(KeptReply.reference.is_(None) | has_had_time)).scalar_one())
 
 
-def thread_of(reply: KeptReply) -> Thread:
-    """As it stood when the reply came. Only one by text can lack an owner."""
-    account = providers.as_they_stand()[reply.provider]
-    number = reply_numbers.current().written_to(account.id, reply.recipient)
-    thread = threads.of_texts(account, reply.sender, reply.recipient, number)
-    return Thread([it for it in thread.sent if it.at <= reply.received_at], thread.organisation_id)
-
-
 @transaction()
 def assign(public_id: str, owner: Owner, actor: str) -> KeptReply:
     """It answers no appointment, since only the person knows which message they meant."""
     reply = _unassigned(public_id)
     if not owner.is_subscribed:
         raise Invalid(("product", f"{owner.organisation.name} does not subscribe to it."))
-    keyword = keywords.read(reply.text) if reply.is_whole else None
-    said = (reply.sender, reply.recipient)
-    is_a_stop = keyword and keyword.sense == "stop" and reply.sender.startswith("+")
-    if is_a_stop and choices.is_latest(*said, "all", reply.received_at):
-        reply.meaning = "stop"
-        whom = (owner.organisation_id, reply.channel, reply.sender)
-        opt_outs.add_own(*whom, "all", "reply", heard_at=reply.recipient)
-    acting.give(reply, owner, thread_of(reply).latest_of(owner))
+    answered = _thread_of(reply, owner).until(reply.received_at).latest_of(owner)
+    is_a_stop = acting.sense_of(_keyword_in(reply), [answered]) == "stop"
+    if is_a_stop and reply.sender.startswith("+") and not _has_started_since(reply):
+        acting.stop(reply, [owner.organisation_id])
+    acting.give(reply, owner, answered)
     given_to = owner.described(client=owner.organisation.public_id)
     audit.record(actor, "reply.assigned", public_id, after=given_to)
     return reply
@@ -74,3 +63,27 @@ def _unassigned(public_id: str) -> KeptReply:
     if reply.organisation_id:
         raise Conflict("The reply belongs to a client already, whose servers may have read it.")
     return reply
+
+
+def _thread_of(reply: KeptReply, owner: Owner) -> Thread:
+    if reply.channel == "whatsapp":
+        return Thread(whatsapp_threads.sent_to(reply.sender, [owner]), None)
+    account = providers.as_they_stand()[reply.provider]
+    number = reply_numbers.current().written_to(account.id, reply.recipient)
+    return threads.of_texts(account, reply.sender, reply.recipient, number)
+
+
+def _keyword_in(reply: KeptReply) -> Keyword | None:
+    is_typed = reply.channel == "sms" or reply.content == "text"
+    return keywords.read(reply.text) if is_typed and reply.is_whole else None
+
+
+def _has_started_since(stop: KeptReply) -> bool:
+    """Whether the last STOP or START that they have sent there since is a START."""
+    theirs = select(KeptReply).filter_by(sender=stop.sender, recipient=stop.recipient)
+    for later in db.session.scalars(
+        theirs.where(KeptReply.id > stop.id).order_by(KeptReply.id.desc())
+    ):
+        if (keyword := _keyword_in(later)) and keyword.sense in ("stop", "start"):
+            return keyword.sense == "start"
+    return False

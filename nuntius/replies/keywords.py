@@ -19,35 +19,45 @@ class Keyword(NamedTuple):
 _SPELLINGS = {
     Keyword("stop", "en"): (
         "stop stopall unsubscribe unsub optout end quit revoke"
-        " stopit stopsms stoptexts stopmessages stoppromotions unsubscribeme"
+        " stopit stopnow stopsms stoptexts stopmessages stopallsms stopalltexts stopallmessages"
+        " stoppromotions unsubscribeme"
     ),
     Keyword("stop", "fr"): (
         "arret arrete arreter arretez desabonner desabonnement desinscrire desinscription"
     ),
     Keyword("start", "en"): "start unstop optin",
     Keyword("start", "fr"): "demarrer reprendre",
-    Keyword("cancel", "en"): "cancel cancelled",
-    Keyword("cancel", "fr"): "annuler annule",
+    Keyword("cancel", "en"): "cancel",
+    Keyword("cancel", "fr"): "annuler",
     Keyword("yes", "en"): "1 yes confirm confirmed",
     Keyword("yes", "fr"): "oui confirmer confirme",
-    Keyword("no", "en"): "2 no",
-    Keyword("no", "fr"): "non",
+    Keyword("no", "en"): "2 no cancelled",
+    Keyword("no", "fr"): "non annule",
 }
 _KEYWORDS = {word: keyword for keyword, words in _SPELLINGS.items() for word in words.split()}
 _COURTESIES = (
-    "please|pls|plz|kindly|sorry|ok|okay|hi|hello|good (morning|afternoon|evening|day)|sir|madam",
-    "(many )?(thanks|thank (you|u)|thankyou|thx|tnx|thanx)( (very|so) much| a lot)?",
+    "please|pl[sz]+|plse|pli[sz]|abeg|oo+|kindly|sorry|ok|okay",
+    "hi|hello|good (morning|afternoon|evening|day)|dear|sir|madam",
+    "(many )?(thanks?( you| u)?|thankyou|thx|tnx|th?anx|tanks)( (very|so) much| a lot)?",
+    "((kind|best) )?regards|god bless( you| u)?",
     "s ?il (vous|te) plait|s ?v ?p|stp|merci( beaucoup| bien)?|bonjour|bonsoir|desolee?|veuillez",
     "me ?daa? ?se|me ?pa ?wo ?ky[eɛ]w",  # Twi
 )
 _COURTESY = re.compile(rf"\b({'|'.join(_COURTESIES)})\b")
+_DRAWN_OUT_STOP = re.compile(r"\bs+t+o+p+\b")
+_QUESTION_MARK = re.compile("[?\uff1f❓❔⁉]")
 _LONGEST = 200  # characters
 
 
 def read(reply: str) -> Keyword | None:
-    if len(reply) > _LONGEST:
-        return None
-    words = _COURTESY.sub(" ", _plain(reply)).split()
+    """A question, such as "Cancelled?", chooses nothing. A STOP holds however it is written."""
+    keyword = _only_keyword_in(reply) if len(reply) <= _LONGEST else None
+    is_a_question = keyword and keyword.sense != "stop" and _QUESTION_MARK.search(reply)
+    return None if is_a_question else keyword
+
+
+def _only_keyword_in(reply: str) -> Keyword | None:
+    words = _COURTESY.sub(" ", _DRAWN_OUT_STOP.sub("stop", _plain(reply))).split()
     if whole := _KEYWORDS.get("".join(words)):  # such as "opt out", or "S.T.O.P"
         return whole
     if sum(word.isdigit() for word in words) > 1:  # a date or a time, such as 2/2

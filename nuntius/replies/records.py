@@ -67,6 +67,11 @@ class KeptReply(Base):
         return "".join(GAP if piece is None else piece for piece in self.pieces)
 
     @property
+    def place(self) -> str:
+        """Where the person's choices are heard: our number, or the WhatsApp account."""
+        return self.provider if self.channel == "whatsapp" else self.recipient
+
+    @property
     def is_whole(self) -> bool:
         return None not in self.pieces
 
@@ -83,14 +88,19 @@ class Arrival:
     part: ReplyPart | None = None
 
 
-def keep(arrival: Arrival) -> KeptReply | None:
-    """Inside a transaction. Returns the reply once: when this has made it whole."""
+def keep(arrival: Arrival, last_prompted: datetime | None = None) -> KeptReply | None:
+    """Inside a transaction. Returns the reply once: when this has made it whole.
+
+    `last_prompted` is when the person last had cause to write the same words again.
+    """
     if len(arrival.words) > MOST_CHARACTERS:
         log.warning("reply_too_long", account=arrival.provider, characters=len(arrival.words))
         return None
     reference, total, number = arrival.part or (None, 1, 1)
     words = _UNSTORABLE.sub("\ufffd", arrival.words)
     kept = None if arrival.provider_id and not arrival.part else _earlier(arrival, reference)
+    if kept and not arrival.part and last_prompted and kept.received_at < last_prompted:
+        kept = None
     if kept and len(kept.pieces) == total and kept.pieces[number - 1] == words:
         return None
     if not (kept and len(kept.pieces) == total and kept.pieces[number - 1] is None):
@@ -100,6 +110,11 @@ def keep(arrival: Arrival) -> KeptReply | None:
     kept.pieces = [*kept.pieces[: number - 1], words, *kept.pieces[number:]]
     db.session.flush()
     return kept if kept.is_whole else None
+
+
+def written_at(as_the_provider_says: datetime | None) -> datetime:
+    """Never after now, or one wrong timestamp would outrank all that the person chooses later."""
+    return min(as_the_provider_says or clock.now(), clock.now())
 
 
 def _add(arrival: Arrival, reference: int | None, total: int) -> KeptReply | None:

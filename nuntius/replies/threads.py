@@ -15,9 +15,9 @@ from nuntius.dispatch.routing import LeaseName
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.notifications.owners import Owner
 from nuntius.outbox.tasks import Task
-from nuntius.sms import queue
+from nuntius.sms import providers, queue
 from nuntius.sms.messages import IS_PAST_THE_QUEUE, Message
-from nuntius.sms.senders.reply_numbers import ReplyNumber
+from nuntius.sms.senders.reply_numbers import ReplyNumber, StoredNumber
 
 ANSWERED_WITHIN = timedelta(hours=72)
 STOPPED_WITHIN = timedelta(days=30)
@@ -35,6 +35,9 @@ class Sent(NamedTuple):
 class Thread:
     sent: Sequence[Sent]  # newest first
     organisation_id: int | None  # that owns the number
+
+    def until(self, moment: datetime) -> "Thread":
+        return Thread([it for it in self.sent if it.at <= moment], self.organisation_id)
 
     def owner(self) -> Owner | None:
         """None if it could be another organisation's, or on a shared number is not just one's."""
@@ -56,6 +59,10 @@ class Thread:
             if owner in (it.owner, it.owner._replace(product_id=EVERY_PRODUCT))
         )
         return next(theirs, None)
+
+    def may_answer(self) -> list[Sent]:
+        """The latest of each recent sender's."""
+        return [*filter(None, map(self.latest_of, self._senders_within(ANSWERED_WITHIN)))]
 
     def organisations(self) -> set[int]:
         """Those that a STOP is meant for."""
@@ -83,12 +90,14 @@ def of_texts(
     account: ProviderAccount, person: str, ours: str, number: ReplyNumber | None
 ) -> Thread:
     """`ours` is the number or name that was written to, and `number` its record, if it has one."""
+    # One short code may be on several accounts, and a reply may come back by any of them.
+    from_it = Message.number_id.in_(select(StoredNumber.id).filter_by(number=ours))
     # Read first: a text leaves this list only for the next. Its provider's answer may be slow.
-    in_flight = _sent(_in_flight(account, person, number)) if number else []
+    in_flight = _sent(_in_flight(account, person).where(from_it)) if number else []
     left = _texts(func.coalesce(Message.handed_at, Message.due_at)).where(
         *has_left_for(person),
         # A text that was cut short as it was handed over has no sender recorded.
-        (Message.sender == ours) | (Message.number_id == (number.id if number else 0)),
+        (Message.sender == ours) | from_it,
         Message.logged == (not account.is_real),
     )
     newest_first = sorted([*in_flight, *_sent(left)], key=lambda it: it.at, reverse=True)
@@ -105,13 +114,15 @@ def _texts(at: ColumnElement[datetime]) -> _Texts:
     )
 
 
-def _in_flight(account: ProviderAccount, person: str, number: ReplyNumber) -> _Texts:
-    lease = str(LeaseName.of(queue.LANE, account))
-    claimed = select(Task.subject).where(Task.claimed_for == lease, Task.claim_token.is_not(None))
+def _in_flight(account: ProviderAccount, person: str) -> _Texts:
+    alike = (it for it in providers.as_they_stand().values() if it.is_real == account.is_real)
+    leases = [str(LeaseName.of(queue.LANE, it)) for it in alike]
+    claimed = select(Task.subject).where(
+        Task.claimed_for.in_(leases), Task.claim_token.is_not(None)
+    )
     return _texts(literal(clock.now(), UtcDateTime)).where(
         Message.public_id.in_(claimed),
         Message.recipient == person,
-        Message.number_id == number.id,
         Message.kind != "confirmation",
     )
 

@@ -6,7 +6,7 @@ that is cut short is finished by running it again.
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import ColumnElement, delete, select, text, update
 
@@ -68,14 +68,15 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
 
     Returns how many of each were erased.
     """
-    chosen = [each for each in traces.at(address) if each.key in keys]
+    found = traces.at(address)
+    chosen = [each for each in found if each.key in keys]
     if not keys:
         raise Invalid(("chosen", "Choose at least one."))
     if len(chosen) < len(set(keys)):
         raise Conflict("Someone who was chosen is not at this address, so nothing was erased.")
     texts = sorted({text for each in chosen for text in each.texts})
     emails = sorted({email for each in chosen for email in each.emails})
-    _their_replies(address, chosen, texts)
+    _replies(address, chosen, spared=[each for each in found if each.key not in keys])
     _texts(texts)
     _preference_links(address, chosen)
     for part in in_parts(emails):
@@ -83,7 +84,6 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
         _blank_emails(Recipient.public_id.in_(part))
     if traces.OTHER in keys:
         _reports(address)
-        _replies(address)
         _uploads(address)
         _block_list(address)
     done = {"texts": len(texts), "emails": len(emails)} | notified.erase(chosen)
@@ -118,7 +118,8 @@ def _preference_links(address: str, chosen: Sequence[Traces]) -> None:
         if person.owner and person.own_id:
             organisation_id, product_id = person.owner
             theirs = links.filter_by(organisation_id=organisation_id, product_id=product_id or None)
-            run(theirs.filter_by(own_id=person.own_id))
+            theirs = theirs.filter_by(own_id=person.own_id)
+            run(theirs if person.holds_the_id else theirs.where(at_the_address))
 
 
 @transaction()
@@ -152,33 +153,39 @@ def _reports(address: str) -> None:
     run(delete(early).filter_by(address=address))
 
 
-def _their_replies(address: str, chosen: Sequence[Traces], texts: Sequence[str]) -> None:
+def _replies(address: str, chosen: Sequence[Traces], spared: Sequence[Traces]) -> None:
     """Those that answer their messages, and their products' that answer nothing."""
-    places = among(traces.DELIVERED_TO, {place for each in chosen for place in each.recipients})
-    from_the_address = (KeptReply.sender == address) & KeptReply.message.is_(None)
-    for theirs in (
-        *map(KeptReply.message.in_, in_parts(texts)),
-        *(KeptReply.delivery_id.in_(select(Delivery.id).where(part)) for part in places),
-        *(
-            from_the_address
-            & (KeptReply.organisation_id == each.owner.organisation_id)
-            & KeptReply.product_id.in_([each.owner.product_id, EVERY_PRODUCT])
-            for each in chosen
-            if each.owner
-        ),
-    ):
-        with transaction():
-            run(delete(KeptReply).where(theirs))
-
-
-@transaction()
-def _replies(address: str) -> None:
-    """An SMSC may give the sender's number without its country's code."""
-    if "@" not in address:
+    answers_nothing = (KeptReply.sender == address) & KeptReply.message.is_(None)
+    theirs = _answers_to(chosen) | _reply_ids(
+        answers_nothing
+        & (KeptReply.organisation_id == each.owner.organisation_id)
+        & KeptReply.product_id.in_([each.owner.product_id, EVERY_PRODUCT])
+        for each in chosen
+        if each.owner
+    )
+    if any(each.key == traces.OTHER for each in chosen) and "@" not in address:
+        # An SMSC may give the sender's number without its country's code.
         is_national = ~KeptReply.sender.startswith("+")
         ends_alike = is_national & KeptReply.sender.endswith(numbers.ending(address))
-        run(delete(KeptReply).where((KeptReply.sender == address) | ends_alike))
-        run(delete(LastChoice).filter_by(person=address))
+        theirs |= _reply_ids([KeptReply.sender == address, ends_alike]) - _answers_to(spared)
+        with transaction():
+            run(delete(LastChoice).filter_by(person=address))
+    for part in in_parts(sorted(theirs)):
+        with transaction():
+            run(delete(KeptReply).where(KeptReply.id.in_(part)))
+
+
+def _answers_to(people: Sequence[Traces]) -> set[int]:
+    texts = in_parts([text for each in people for text in each.texts])
+    places = among(traces.DELIVERED_TO, {place for each in people for place in each.recipients})
+    deliveries = map(select(Delivery.id).where, places)
+    return _reply_ids(
+        [*map(KeptReply.message.in_, texts), *map(KeptReply.delivery_id.in_, deliveries)]
+    )
+
+
+def _reply_ids(any_of: Iterable[ColumnElement[bool]]) -> set[int]:
+    return {id_ for each in any_of for id_ in run(select(KeptReply.id).where(each)).scalars()}
 
 
 def _uploads(address: str) -> None:

@@ -30,11 +30,12 @@ from nuntius.reminders.answer_links import AnswerLink
 from nuntius.reminders.appointments import Answer
 from nuntius.replies.choices import LastChoice
 from nuntius.replies.records import KeptReply
+from nuntius.reporting.indexes import is_in
 from nuntius.reporting.text_counts import TextTotal
 from nuntius.retention import purged_texts, unused_links
 from nuntius.retention.unguarded import unguarded
 from nuntius.sms.bulk.batches import Batch
-from nuntius.sms.messages import Message
+from nuntius.sms.messages import IS_PAST_THE_QUEUE, Message
 from nuntius.sms.pumping.counters import CodeCount
 from nuntius.sms.reports.receiving import KeptReport
 from nuntius.sms.wording.links import ShortLink
@@ -85,7 +86,16 @@ def _preference_links(cutoff: datetime) -> None:
         Block.address.in_([PreferenceLink.phone, PreferenceLink.email]),
         Block.organisation_id == PreferenceLink.organisation_id,
     )
-    _in_steps(PreferenceLink.code, PreferenceLink.sent_at < cutoff, ~has_opted_out)
+    # A text's link is made as the text is accepted, which may be long before it is due.
+    is_waited_for = PreferenceLink.phone.in_(select(Message.recipient).where(is_in("queued")))
+    went_lately = exists().where(
+        Message.recipient == PreferenceLink.phone,
+        IS_PAST_THE_QUEUE,
+        Message.due_at >= cutoff,
+        Message.text.contains(PreferenceLink.code),
+    )
+    is_in_use = has_opted_out | (PreferenceLink.phone.is_not(None) & is_waited_for) | went_lately
+    _in_steps(PreferenceLink.code, PreferenceLink.sent_at < cutoff, ~is_in_use)
 
 
 def _last_choices(cutoff: datetime) -> None:

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, and_, select
+from sqlalchemy import Select, and_, exists, func, select
 
+from nuntius.blocklist.preference_links import PreferenceLink
 from nuntius.database import run
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import emails
 from nuntius.mail.emails import Email
 from nuntius.notifications.owners import Owner
@@ -63,7 +65,8 @@ class _Mention(NamedTuple):
 
 def at(address: str) -> list[Traces]:
     """Each person, and last what names nobody."""
-    ids = [tuple(row) for row in run(ids_with(address))]
+    linked = _linked_to(address)
+    ids = list({*map(tuple, run(ids_with(address))), *(it for it in linked if linked[it])})
     stored = _mentions(_those_in(Person, Person, (), address, ids))
     texts, letters = _texts_to(address), _emails_to(address)
     recipients = _mentions(
@@ -74,6 +77,8 @@ def at(address: str) -> list[Traces]:
     )
     attendees = _mentions(_those_in(Appointment, Attendee, ATTENDEE, address, ids))
     people = _People(address, ids, [*stored, *recipients[::-1], *attendees[::-1]])
+    for *owner, own_id in linked:
+        people.of(_Mention(Owner(*owner), own_id, None, ()))
     for each in recipients:
         people.of(each).recipients.add(each.place)
     for each in attendees:
@@ -148,6 +153,20 @@ def _mentions(queries: Iterable[Select[*Row]]) -> list[_Mention]:
     """Oldest first."""
     found = {_Mention(Owner(*row[:2]), row[2], row[3], row[4:]) for row in _rows(queries)}
     return sorted(found, key=lambda each: each.place)
+
+
+def _linked_to(address: str) -> dict[Row, bool]:
+    """The IDs in links, which can outlive all else. Each is false if it has another address now."""
+    contact, link = contact_of(address), PreferenceLink
+    whose = (link.organisation_id, func.coalesce(link.product_id, NO_PRODUCT), link.own_id)
+    is_stored_as = (
+        ours == its for ours, its in zip(id_columns(Person, Person), whose, strict=True)
+    )
+    has_another = exists().where(*is_stored_as, getattr(Person, contact) != address)
+    found = select(*whose, has_another).where(
+        getattr(link, contact) == address, link.own_id.is_not(None)
+    )
+    return {row[:3]: not row[3] for row in run(found)}
 
 
 def _texts_to(address: str) -> dict[str, int | None]:

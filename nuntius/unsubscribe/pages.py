@@ -4,6 +4,7 @@ from flask import Blueprint, Response, g, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
 from nuntius import rate_limits
+from nuntius.database import OUTAGES
 from nuntius.errors import NotFound, TooMany
 from nuntius.unsubscribe import languages
 from nuntius.web import error_pages, render
@@ -49,6 +50,8 @@ def _wrong_link(_: NotFound) -> Response:
         response = _error_page(429)
         response.headers.update(refusal.headers)
         return response
+    except OUTAGES:  # Flask would log the address, which may be most of a good link
+        return _error_page(503)
     return _error_page(404)
 
 

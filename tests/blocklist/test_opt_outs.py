@@ -170,3 +170,13 @@ def test_staff_see_export_import_and_lift_them(service, school, tmp_path):
     assert entries() == []
     service.run("block", "import", tmp_path / "blocks.csv")
     assert entries() == before
+
+
+@pytest.mark.parametrize("cells", ["WhatsApp,", "sms,announcement"])
+def test_an_imported_opt_out_with_no_organisation_does_not_block_everything(
+    service, tmp_path, cells
+):
+    (tmp_path / "list.csv").write_text(f"Phone,Channel,Stops\n{NUMBER},{cells}\n")
+
+    assert "names an organisation" in service.refusal("block", "import", tmp_path / "list.csv")
+    assert service.run("block", "list") == []

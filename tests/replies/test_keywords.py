@@ -16,15 +16,25 @@ TYPED = {
             '"stop"',
         ),
         *("opt-out", "Stop all", "unsubscribe pls", "st\u200bop", "STOP 🆗™", "Stop. Medaase"),
+        *(
+            "Stop?",
+            "Stoppp",
+            "STOOOP",
+            "plss stop",
+            "Abeg stop ooo",
+            "Dear sir, stop. God bless you",
+        ),
+        *("STOP NOW", "stop all texts", "Stop tanx", "Pliz stop", "Stop. Kind regards"),
     ],
     "start": ["START", "start please", "Unstop", "Démarrer"],
     "cancel": ["Cancel", "please cancel, sorry", "ANNULER"],
     "yes": ["1", "1.", "1️⃣", "Yes please", "OUI merci", "yes 👍", "1 - yes", "Confirm"],
-    "no": ["2", "no thanks", "Non, merci", "NO."],
+    "no": ["2", "no thanks", "Non, merci", "NO.", "Cancelled", "annulé"],
     None: [
         *("the bus stop has moved", "don't stop", "non-stop", "bus stop", "stop at 2", "стоп stop"),
         *("", "👍", "thanks", "ok", "12", "1 2", "2/2", "1.1", "2pm", "yes no", "no problem"),
         *("When does it start?", "stopped", "stop " * 100),
+        *("Cancelled?", "Cancel?", "Annulé ?", "Confirmed??", "2?", "No❓", "Start?"),
     ],
 }
 

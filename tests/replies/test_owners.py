@@ -63,6 +63,22 @@ def test_a_text_whose_answer_has_not_come_counts_too(service, twilio, school, cl
     assert (words_for(school), len(service.run("replies", "--unassigned"))) == ([], 1)
 
 
+def test_so_does_one_from_the_same_code_on_another_account(service, twilio, school, clinic):
+    service.run("number", "add", "twilio", SHARED)
+    texted(school)
+    twilio.hold()
+    clinic.text(replies=True)
+    service.start_sending()
+    eventually(lambda: len(twilio.received) == 2)
+    service.connect(twilio, name="second")
+    service.run("number", "add", "second", SHARED)
+
+    url = f"{service.url}/v1/notify/report/second"
+    service.http.send(twilio.incoming(url, NUMBER, SHARED, "Ill"))
+
+    assert (words_for(school), len(service.run("replies", "--unassigned"))) == ([], 1)
+
+
 def test_on_its_own_number_it_is_the_organisations(service, log, school, sick_bay, later):
     service.run("number", "add", "log", OWN, "--client", school.organisation)
     reply(service, "Unasked")

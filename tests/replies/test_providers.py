@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.product import NUMBER
+from tests.support.recipients import link_in
 from tests.support.replies import (
     OWN,
     SHARED,
@@ -149,3 +150,50 @@ def test_an_smsc_may_give_national_numbers_and_parts(service, smsc, school):
 
     assert opt_outs_of(school) == [("sms", None, "reply")]
     eventually(lambda: confirmations(service) == [(NUMBER, OWN, "sent")])
+
+
+def test_the_same_words_again_are_no_repeat_once_something_has_happened(service, smsc, school):
+    service.run("number", "add", "smpp", OWN, "--client", school.organisation)
+    service.start_sending()
+
+    def say(words):
+        [sent] = smsc.reply(NUMBER, words, to=OWN[1:])
+        eventually(lambda: sent.statuses == [0])
+
+    def ask(words):
+        text = school.text(words, replies=True)
+        eventually(lambda: school.read(text)["state"] != "queued")
+        return school.read(text)["text"]
+
+    for child in ("Ama", "Kofi"):
+        link = link_in(ask(f"Is {child} coming? {{preferences_url}}"))
+        say("Yes")
+        say("Yes")
+    assert words_for(school) == ["Yes", "Yes"]
+
+    say("STOP")
+    service.http.post(link, data={"resume": "@all:sms"})
+    assert opt_outs_of(school) == []
+    say("STOP")
+    assert opt_outs_of(school) == [("sms", None, "reply")]
+
+
+def test_a_start_that_africas_talking_retries_does_not_undo_a_later_stop(school, to_africastalking):
+    texted(school)
+    between = {"from": NUMBER, "to": SHARED}
+
+    to_africastalking(id="a2", text="STOP", date="2026-03-19T08:35:00.445Z", **between)
+    to_africastalking(id="a1", text="START", date="2026-03-19 08:34:18", **between)
+    assert len(opt_outs_of(school)) == 1
+
+    for date in ("0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00", "soon"):
+        assert to_africastalking(id=date, text="START", date=date, **between).status_code == 200
+    assert opt_outs_of(school) == []
+
+
+def test_an_opt_out_for_no_number_is_not_kept(service, school, to_africastalking):
+    service.run("sender", "africastalking", "Odumase", "--client", school.organisation)
+
+    to_africastalking(senderId="Odumase", phoneNumber="=anonymous")
+
+    assert opt_outs_of(school) == []

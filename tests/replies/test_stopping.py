@@ -2,7 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.support.product import NUMBER, created
+from tests.support.recipients import link_in
 from tests.support.replies import (
     OWN,
     SHARED,
@@ -105,3 +108,48 @@ def test_a_simulated_stop_to_a_sender_name_is_confirmed_under_it(service, log, s
 
     assert confirmations(service) == [(NUMBER, "Acme", "delivered")]
     assert opt_outs_of(school) == [BY_REPLY]
+
+
+def test_saying_that_something_is_cancelled_is_no_stop(service, shared, school):
+    texted(school, "Sports day is off")
+
+    for words in ("Cancelled?", "Ok, cancelled. Thanks"):
+        reply(service, words)
+
+    assert opt_outs_of(school) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [(["STOP", "STOP"], [BY_REPLY]), (["CANCEL"], [BY_REPLY]), (["STOP", "START"], [])],
+)
+def test_an_assigned_stop_holds_unless_a_start_followed(service, shared, school, later, said, kept):
+    first, *_ = [reply(service, words) for words in said]
+    if not kept:
+        later(days=31)
+        service.run("purge")
+
+    service.run("reply", "assign", first["public_id"], school.organisation)
+
+    assert opt_outs_of(school) == kept
+
+
+def test_start_lifts_a_choice_on_a_page_only_if_it_is_plainly_for_that_organisation(
+    service, shared, school, clinic, later
+):
+    link = link_in(school.read(texted(school, "Choose: {preferences_url}"))["text"])
+    later(days=2)
+    texted(clinic)
+    service.http.post(link, data={"stop": "@all:sms"})
+
+    for words in ("STOP", "START"):
+        reply(service, words)
+    assert (opt_outs_of(school), opt_outs_of(clinic)) == ([("sms", None, "link")], [])
+
+    later(days=29)
+    service.http.post(link, data={"resume": "@all:sms"})
+    texted(school)
+    later(days=5)
+    service.http.post(link, data={"stop": "@all:sms"})
+    reply(service, "START")
+    assert opt_outs_of(school) == []

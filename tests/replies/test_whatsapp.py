@@ -17,8 +17,10 @@ MARKETING = ("whatsapp", "announcement", "provider")
 
 
 class Phone:
+    _ids = count()
+
     def __init__(self, product, meta):
-        self.meta, self._http, self._ids = meta, product.service.http, count()
+        self.meta, self._http = meta, product.service.http
         self._url = put(product, "channel/whatsapp", account=meta.account)["report_url"]
 
     def post(self, callback):
@@ -92,6 +94,14 @@ def test_marketing_choices_count_in_the_order_they_were_made(clinic, phone):
     assert opt_outs_of(clinic) == []
 
 
+def test_a_choice_dated_in_the_future_does_not_outrank_a_later_one(clinic, phone, later):
+    phone.choose("resume", 9_999_999_999)
+    later(seconds=5)
+    phone.choose("stop", int(time.time()))
+
+    assert opt_outs_of(clinic) == [MARKETING]
+
+
 def test_131050_in_a_status_stops_announcements_only(service, clinic, phone):
     told = notify(clinic, [AMA], ["whatsapp"], kind="announcement")
     send_all(service)
@@ -143,3 +153,81 @@ def test_erasing_one_child_leaves_the_replies_about_another(service, clinic, pho
     service.run("erase", NUMBER, "--only", key)
 
     assert words_for(clinic) == ["Kofi is ill"]
+
+
+def test_erasing_what_names_nobody_leaves_the_replies_about_a_child(service, clinic, phone):
+    phone.say("Hello?", ago=60)
+    notify(clinic, [{"id": "Ama", "phone": NUMBER}], ["whatsapp"])
+    send_all(service)
+    phone.say("Ama is ill")
+
+    service.run("erase", NUMBER, "--only", "other")
+
+    assert words_for(clinic) == ["Ama is ill"]
+
+
+def messaged(product):
+    told = notify(product, [AMA], ["whatsapp"])
+    send_all(product.service)
+    return told["public_id"]
+
+
+def test_a_number_that_two_clients_have_connected_is_a_shared_one(service, clinic, school, phone):
+    to_school = Phone(school, phone.meta)  # Meta calls only one address for a number
+    told = messaged(clinic)
+    to_school.say("My results?")
+    messaged(school)
+    to_school.say("Is it serious?", context={"id": "wamid.0"})
+    to_school.say("Which day?")
+
+    assert (words_for(school), words_for(clinic)) == ([], ["My results?", "Is it serious?"])
+    [waiting] = service.run("replies", "--unassigned")
+    assert "Which day?" in signed_in(service).read(f"reply/{waiting['public_id']}")
+    assigned = service.run("reply", "assign", waiting["public_id"], clinic.organisation)
+    assert assigned["message"] == told
+
+    stranger = service.add_client("Ho School")
+    Phone(stranger, phone.meta)
+    to_school.choose("stop", int(time.time()))
+    to_school.say("STOP")
+    assert [len(opt_outs_of(it)) for it in (clinic, school, stranger)] == [2, 2, 0]
+    send_all(service)
+    assert len(phone.meta.sent) == 3
+
+
+def test_cancel_is_no_stop_if_it_may_be_about_an_appointment(service, clinic, school, diary, phone):
+    Phone(school, phone.meta)
+    put(clinic, "wording/appointment_reminder/whatsapp", template="soon", language="en")
+    diary.remind("whatsapp", [4320], enabled=True)
+    diary.book()
+    diary.queued_at(START - 3 * DAY)
+    diary.send()
+    messaged(school)
+
+    phone.say("Cancel")
+    [waiting] = service.run("replies", "--unassigned")
+    service.run("reply", "assign", waiting["public_id"], clinic.organisation)
+
+    assert (opt_outs_of(clinic), opt_outs_of(school), diary.answer()) == ([], [], None)
+
+
+def test_an_apps_one_address_takes_replies_to_each_of_its_numbers(clinic, school, phone):
+    put(school, "channel/whatsapp", account=phone.meta.account | {"phone_number_id": "42"})
+
+    phone.post(phone.meta.incoming("42", messages=[phone.message("text", {"body": "STOP"})]))
+
+    assert (words_for(clinic), opt_outs_of(clinic)) == ([], [])
+    assert (words_for(school), len(opt_outs_of(school))) == (["STOP"], 1)
+
+
+def test_naming_anothers_number_gains_nothing_without_its_secrets(service, clinic, school, phone):
+    claimed = phone.meta.account | {"app_secret": "our-own", "access_token": "our-own"}
+    url = put(school, "channel/whatsapp", account=claimed)["report_url"]
+    messaged(clinic)
+    phone.say("STOP")
+
+    start = phone.message("text", {"body": "START"})
+    service.http.post(url, **phone.meta.incoming(secret="our-own", messages=[start]))
+
+    assert (words_for(clinic), words_for(school)) == (["STOP"], ["START"])
+    assert len(opt_outs_of(clinic)) == 1

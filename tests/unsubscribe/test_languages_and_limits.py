@@ -4,7 +4,10 @@ from string import Formatter
 
 import httpx
 import pytest
+from sqlalchemy import event
+from sqlalchemy.exc import OperationalError
 
+from nuntius.database import db
 from nuntius.unsubscribe import languages
 from nuntius.unsubscribe.pages import REQUESTS_PER_MINUTE, WRONG_LINKS_PER_MINUTE
 from tests.support.notifications import put
@@ -115,3 +118,19 @@ def test_no_code_reaches_the_log_of_a_real_server(service, parent):
     assert service.http.get(parent.link + "”").status_code == 200
     assert "request_failed" in service.process_log
     assert code not in service.process_log
+
+
+def test_a_link_that_is_cut_short_stays_out_of_the_log_in_an_outage(service, parent, caplog):
+    def refuse(*_):
+        raise OperationalError("", {}, Exception())
+
+    service.stop_sending()
+    with service.app.app_context():
+        event.listen(db.engine, "before_cursor_execute", refuse)
+        try:
+            status = service.http.get(parent.link[:-1]).status_code
+        finally:
+            event.remove(db.engine, "before_cursor_execute", refuse)
+
+    assert status == 503
+    assert parent.link[-12:-1] not in caplog.text

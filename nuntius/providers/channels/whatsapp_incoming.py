@@ -13,6 +13,7 @@ BUTTON = "button"
 
 @dataclass(frozen=True, repr=False)
 class Incoming:
+    number_id: str  # Meta's, for our number
     provider_id: str
     sender: str  # E.164
     to: str  # our number, if Meta gave it
@@ -25,27 +26,28 @@ class Incoming:
 
 @dataclass(frozen=True, repr=False)
 class Preference:
+    number_id: str
     person: str  # E.164
     wants_marketing: bool
     chosen_at: datetime
 
 
-def read(value: JsonObject, phone_number_id: str) -> Iterator[Incoming | Preference]:
+def read(value: JsonObject, usual_number_id: str) -> Iterator[Incoming | Preference]:
     """One of Meta's apps has one address for all of its numbers, which may be other clients'."""
     about = as_object(value.get("metadata"))
-    if untrusted.identifier(about.get("phone_number_id")) not in (None, phone_number_id):
-        return
+    number_id = untrusted.identifier(about.get("phone_number_id")) or usual_number_id
     to = untrusted.e164(about.get("display_phone_number")) or ""
     for message in map(as_object, as_list(value.get("messages"))):
         provider_id = untrusted.identifier(message.get("id"))
         if provider_id and (sender := untrusted.e164(message.get("from"))):
             quotes = untrusted.identifier(as_object(message.get("context")).get("id"))
-            yield Incoming(provider_id, sender, to, _time_of(message), *_content(message), quotes)
+            heading = (number_id, provider_id, sender, to, _time_of(message))
+            yield Incoming(*heading, *_content(message), quotes)
     for each in map(as_object, as_list(value.get("user_preferences"))):
         person, at, choice = untrusted.e164(each.get("wa_id")), _time_of(each), each.get("value")
         is_known = each.get("category") == "marketing_messages" and choice in ("stop", "resume")
         if person and at and is_known:
-            yield Preference(person, choice == "resume", at)
+            yield Preference(number_id, person, choice == "resume", at)
 
 
 def _content(message: JsonObject) -> tuple[str, str, str]:

@@ -186,6 +186,7 @@ def _from_a_person(form: dict[str, str]) -> Reply | OptOut | None:
             *(callbacks.number(form["from"]), callbacks.number(form.get("to"))),
             form.get("text", ""),
             provider_id=callbacks.provider_id(form.get("id")),
+            sent_at=untrusted.moment(form.get("date")),
         )
     if "senderId" in form:
         return OptOut(callbacks.number(form.get("phoneNumber")), untrusted.word(form["senderId"]))

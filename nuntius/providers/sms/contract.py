@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
@@ -88,6 +89,7 @@ class Reply:
     # The provider has taken it for that word, and has itself acted and answered the person.
     taken_as: Literal["stop", "start"] | None = None
     content: str = "text"  # or the provider's word for what it holds, such as "media"
+    sent_at: datetime | None = None  # so that a START that is retried cannot undo a later STOP
 
 
 @dataclass(frozen=True, repr=False)

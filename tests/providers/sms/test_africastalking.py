@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime
 from decimal import Decimal
 from urllib.parse import parse_qsl
 
@@ -142,10 +143,10 @@ def test_an_account_with_no_secret_believes_nothing():
 
 
 def test_a_reply_or_an_opt_out_is_not_a_report(driver):
-    reply = b"id=ATXid_1&from=%2B233241112222&to=1234&text=status%3DSuccess&date=2027-01-15"
-    person = "+233241112222"
-    assert driver.read_callback(called(reply)) == Reply(
-        person, "1234", "status=Success", provider_id="ATXid_1"
+    reply = b"id=ATXid_1&from=%2B233241112222&to=1234&text=status%3DSuccess"
+    person, sent_at = "+233241112222", datetime(2027, 1, 15, 8, 30, tzinfo=UTC)
+    assert driver.read_callback(called(reply + b"&date=2027-01-15T08:30:00Z")) == Reply(
+        person, "1234", "status=Success", provider_id="ATXid_1", sent_at=sent_at
     )
     opt_out = b"senderId=Akoma&phoneNumber=+233241112222"
     assert driver.read_callback(called(opt_out)) == OptOut(person, "Akoma")
