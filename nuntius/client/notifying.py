@@ -16,6 +16,7 @@ from nuntius.client.notifications import Delivery, DeliveryState, Notification, 
 MOST_IN_A_CALL = 10_000
 MOST_NAMED = 5  # on each channel, in the error's sentence
 
+_BETWEEN_READINGS = 0.25  # seconds
 _PLACE = re.compile(r"\bto\.([0-9]+)")
 _NOT_THROUGH: tuple[DeliveryState, ...] = ("failed", "undelivered", "unknown", "queued")
 
@@ -122,10 +123,27 @@ def see_through(
     notifications: Notifications, queued: Sequence[Notification], timeout: float
 ) -> list[Notification]:
     until = time.monotonic() + timeout
-    ended = [_finished(notifications, each.public_id, until) for each in queued]
-    if missed := [delivery for each in ended for delivery in _missed(notifications, each)]:
+    ended, missed = [], []
+    for each in queued:
+        found, its = _outcome(notifications, each.public_id, until)
+        ended.append(found)
+        missed += its
+    if missed:
         raise NotDelivered(ended, missed)
     return ended
+
+
+def _outcome(
+    notifications: Notifications, public_id: str, until: float
+) -> tuple[Notification, list[Delivery]]:
+    """A report may begin a fallback while the deliveries are being read. That is waited for too."""
+    while True:
+        found = _finished(notifications, public_id, until)
+        missed = _missed(notifications, found)
+        left = until - time.monotonic()
+        if left <= 0 or all(each.state != "queued" for each in missed):
+            return found, missed
+        time.sleep(min(_BETWEEN_READINGS, left))
 
 
 def _missed(notifications: Notifications, found: Notification) -> list[Delivery]:

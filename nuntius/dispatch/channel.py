@@ -109,6 +109,10 @@ class Channel(ABC, Generic[MessageT]):
         """By subject, for messages that no account of their line can carry."""
         return {it.subject: self.no_account for it in claims}
 
+    def holds(self, subjects: Sequence[str]) -> Mapping[str, Hold]:
+        """By subject, those that `check` would hold now. It is asked before they are ended."""
+        return {}
+
     def group_size(self, line: Line, account: ProviderAccount) -> int:
         """How many of a line's messages may share a request."""
         return 1

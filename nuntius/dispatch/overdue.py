@@ -56,7 +56,8 @@ def _end_in_line(
     stop = NOT_HANDLED if is_aside else _why_it_ends(channel, line, account)
     which = (Task.line == line.key, Task.set_aside_at.is_not(None) == is_aside)
     ended = 0
-    while stop and (some := _end_some(channel, line, stop, _expires_by(now, channel), *which)):
+    expired = (_expires_by(now, channel), *which)
+    while stop and (some := _end_some(channel, line, stop, *expired)) is not None:
         ended += some
     return ended
 
@@ -86,12 +87,22 @@ def _hold(channel: Channel[Any], line: Line, now: datetime) -> None:
             run(held.values(expires_at=now + channel.retries.patience))
 
 
-def _end_some(channel: Channel[Any], line: Line, stop: Stop, *expired: ColumnElement[bool]) -> int:
-    ids = run(select(Task.id).where(*expired).limit(ENDED_AT_ONCE)).scalars().all()
-    if not ids:
-        return 0
+def _end_some(
+    channel: Channel[Any], line: Line, stop: Stop, *expired: ColumnElement[bool]
+) -> int | None:
+    """None once there are no more."""
+    some = select(Task.id, Task.subject, Task.expires_at).where(*expired).limit(ENDED_AT_ONCE)
+    if not (rows := run(some).all()):
+        return None
+    holds, now = channel.holds([row.subject for row in rows]), clock.now()
     with transaction():
-        subjects = tasks.withdraw(channel.lane, Task.id.in_(ids), *expired)
+        # No dispatcher has met these since quiet hours began, as when a session is down.
+        for id_, subject, expires_at in rows:
+            if (hold := holds.get(subject)) and hold.since < expires_at:
+                due = max(hold.since, expires_at - channel.retries.patience)
+                held = update(Task).where(Task.id == id_, *expired)
+                run(held.values(hold.columns(due, expires_at, now)))
+        subjects = tasks.withdraw(channel.lane, Task.id.in_([row.id for row in rows]), *expired)
         in_doubt = bool(line.pinned_to)
         channel.apply([outcomes.ended(subject, stop, in_doubt=in_doubt) for subject in subjects])
     return len(subjects)

@@ -25,7 +25,8 @@ def hold_at(
     hours = in_force.quiet_hours or otherwise
     if hours is None or not hours.covers(moment, zone):
         return None
-    return Hold(hours.end_after(moment, zone), str(in_force.quiet_hours))
+    span = (hours.start_before(moment, zone), hours.end_after(moment, zone))
+    return Hold(*span, str(in_force.quiet_hours))
 
 
 def held_until(lane: str, **which: object) -> ScalarSelect[datetime]:

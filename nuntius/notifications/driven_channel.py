@@ -49,7 +49,7 @@ def begin(due: Due, _: Note) -> Change:
         hold=due.hold(),
     )
     tasks.add(task)
-    return Change(due.row.id, "queued", held_until=task.hold and task.hold.until)
+    return Change(due.row.id, "queued", timed_from=task.hold and task.hold.until)
 
 
 class DrivenChannel(Channel[Note]):
@@ -82,6 +82,7 @@ class DrivenChannel(Channel[Note]):
         loaded = dues.load([int(claim.subject) for claim in claims])
         queued = [due for due in loaded if due.row.state == "queued"]
         stops = last_checks.on_the_block_list(queued)
+        dues.keep_links(queued)  # the wording may have gained one since it began
         return {str(due.row.id): stops.get(due.row.id) or _verdict(due) for due in queued}
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, and_, case, func, select, true
 
 from nuntius import clock
 from nuntius.blocklist import preference_links
+from nuntius.blocklist.preference_links import Holder
 from nuntius.database import Prepared, among
 from nuntius.dispatch import quiet
 from nuntius.dispatch.channel import Stop
@@ -134,23 +136,18 @@ class Due:
         return quiet.hold_at(clock.now(), in_force, zone, otherwise=occasion.quiet_hours)
 
     def note(self) -> Note | Stop:
-        """What goes and where, or why nothing does. It keeps any link, so needs a transaction."""
+        """What goes and where, or why nothing does. A link in it works only after `keep_links`."""
         to = self.address()
         if isinstance(to, Stop):
             return to
         row, occasion = self.row, self.occasion
         is_finished = row.channel in occasion.content
-        if is_finished:
-            said = occasion.finished_words.get(row.channel)
-        else:
-            found = occasion.sender.wordings.find(row.channel, row.audience, row.locale)
-            said = found.words if found else None
-        if said is None and row.channel != "inbox":
+        if self._wording is None and row.channel != "inbox":
             return NO_WORDING
-        said = said or Words()
+        said = self._wording or Words()
         values = known_values(occasion.sender.acting.client.name, row.name) | self.given_values
-        if preference_links.TOKEN in said.tokens and preference_links.TOKEN not in values:
-            values[preference_links.TOKEN] = self._preferences_url()
+        if holder := self.link_holder():
+            values[preference_links.TOKEN] = holder.url
         secrets = self._secrets_for(said)
         if isinstance(secrets, Stop):
             return secrets
@@ -164,12 +161,21 @@ class Due:
     def secrets_in(self, note: Note) -> dict[str, str]:
         return {it: text for it, text in note.values.items() if it in self.occasion.secret_names}
 
-    def _preferences_url(self) -> str:
-        row, owner = self.row, self.occasion.owner
+    def link_holder(self) -> Holder | None:
+        """If it gives them a link to their own page."""
+        row, owner, token = self.row, self.occasion.owner, preference_links.TOKEN
+        if not (self._wording and token in self._wording.tokens) or token in self.given_values:
+            return None
         whose = (owner.organisation_id, owner.product_id or None)
-        holder = preference_links.Holder(*whose, row.own_id, row.phone, row.email, row.locale)
-        preference_links.keep([holder])
-        return holder.url
+        return Holder(*whose, row.own_id, row.phone, row.email, row.locale)
+
+    @cached_property
+    def _wording(self) -> Words | None:
+        row, occasion = self.row, self.occasion
+        if row.channel in occasion.content:
+            return occasion.finished_words.get(row.channel)
+        found = occasion.sender.wordings.find(row.channel, row.audience, row.locale)
+        return found.words if found else None
 
     def _secrets_for(self, said: Words) -> dict[str, Any] | Stop:
         """An inbox item is kept for good and read through the API, so it gets only the blanks."""
@@ -191,6 +197,12 @@ class Due:
             if row.sealed_slack
             else self.occasion.sender.default_slack
         )
+
+
+def keep_links(going: Collection[Due]) -> None:
+    """All at once, after any balance and before any notification, to keep the lock order."""
+    holders = (due.link_holder() for due in going if isinstance(due.address(), str))
+    preference_links.keep([holder for holder in holders if holder])
 
 
 def with_people(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import Boolean, and_, bindparam, case, exists, or_, select, update
 from sqlalchemy.orm import aliased
 
+from nuntius import clock
 from nuntius.database import Prepared, among, bindparams, run
 from nuntius.dispatch.delivery_hooks import NEWS_LANE
 from nuntius.ids import new_id
@@ -122,14 +123,29 @@ def _follow_ups(before: Sequence[Link], after: Sequence[Link], line: Line) -> It
     is_reached = any(link.has_succeeded_for_good for link in after)
     for was, link in zip(before, after, strict=True):
         if link.awaited_until not in (None, was.awaited_until):
-            yield NewTask(NEWS_LANE, _subject(link, OVERDUE), line, run_at=link.awaited_until)
+            yield NewTask(NEWS_LANE, _subject(link.id, OVERDUE), line, run_at=link.awaited_until)
         if is_reached and link.state == "queued" and link.begun:
-            yield NewTask(NEWS_LANE, _subject(link, UNWANTED), line)
+            yield NewTask(NEWS_LANE, _subject(link.id, UNWANTED), line)
 
 
-def _subject(link: Link, word: str) -> str:
+def _subject(delivery_id: int, word: str) -> str:
     """A new one each time. Adding a row that its lane is finishing would deadlock with it."""
-    return f"{link.id} {new_id('run')} {word}"
+    return f"{delivery_id} {new_id('run')} {word}"
+
+
+def pull_back(delivery_ids: Collection[int]) -> None:
+    """Their waits begin again from now, each as long as it was. Lock their notifications first."""
+    now = clock.now()
+    found = select(Delivery.id, Delivery.awaited_until, Delivery.changed_at).where(
+        Delivery.id.in_(delivery_ids), Delivery.awaited_until.is_not(None)
+    )
+    owned = found.add_columns(Notification.organisation_id).join(
+        Notification, Notification.id == Delivery.notification_id
+    )
+    for id_, awaited_until, changed_at, organisation_id in run(owned).all():
+        until = now + (awaited_until - changed_at)
+        run(update(Delivery).filter_by(id=id_).values(awaited_until=until, changed_at=now))
+        tasks.add(NewTask(NEWS_LANE, _subject(id_, OVERDUE), Line(organisation_id), run_at=until))
 
 
 def doubt_reserves() -> None:

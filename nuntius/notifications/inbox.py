@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint, delete, select, update
+from sqlalchemy import (
+    CheckConstraint,
+    ForeignKey,
+    Index,
+    UniqueConstraint,
+    bindparam,
+    delete,
+    select,
+    update,
+)
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -23,7 +32,9 @@ from nuntius.database import (
 )
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
+from nuntius.notifications import states
 from nuntius.notifications.owners import Owned, Owner
+from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.paging import Page, page_of
 
 
@@ -119,13 +130,26 @@ def remove(owner: Owner, own_id: str, uid: str) -> None:
     db.session.delete(item)
 
 
+_DELETED = ("cancelled", "The person was deleted before it reached their inbox.")
+_MAY_YET_COME = (
+    select(Delivery.id)
+    .join(Delivery.recipient)
+    .join(Notification, Notification.id == Delivery.notification_id)
+    .filter_by(**bindparams(*Owner._fields))
+    .where(Recipient.own_id == bindparam("own_id"), Delivery.channel == "inbox")
+    .where((Delivery.state == "queued") | (Delivery.in_reserve & (Delivery.state == "skipped")))
+)
+
+
 @transaction()
 def remove_whole(owner: Owner, own_id: str) -> bool:
-    """False if there was none."""
+    """With whatever would make it again. False if there was nothing."""
+    coming = run(_MAY_YET_COME, {**owner.columns, "own_id": own_id}).all()
+    states.apply([states.Change(id_, "cancelled", *_DELETED) for (id_,) in coming])
     if inbox := _locked(owner, own_id):
         run(delete(Item).filter_by(inbox_id=inbox.id))
         db.session.delete(inbox)
-    return inbox is not None
+    return bool(inbox or coming)
 
 
 def _locked(owner: Owner, own_id: str) -> Inbox | None:

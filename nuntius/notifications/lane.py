@@ -5,7 +5,7 @@ row goes to the back after each turn, so large ones take turns and hold no lock 
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import bindparam, select
 from structlog.contextvars import bound_contextvars
@@ -106,28 +106,38 @@ def _begin_some_of(claims: Sequence[Claim]) -> None:
 
 
 def _begin_in_lock_order(ready: Sequence[Due]) -> list[Change]:
-    """Balances, notifications, then inboxes. Deleting a person may cancel an item until then."""
+    """Balances, links, notifications, inboxes. Deleting a person may cancel an item until then."""
     # An opt-out is known now, so no text is paid for and held only to fail as it leaves.
     stops = last_checks.on_the_block_list([due for due in ready if due.row.channel != "email"])
     changes = [ended(id_, *stop) for id_, stop in stops.items() if stop == OPTED_OUT]
     ready = [due for due in ready if stops.get(due.row.id) != OPTED_OUT]
-    changes += _begin_all([due for due in ready if due.row.channel != "inbox"])
+    changes += _safely(_begin_outward, ready)
     if items := [due for due in ready if due.row.channel == "inbox"]:
         wanted = states.still_queued([due.row.id for due in ready])
-        changes += _begin_all([due for due in items if due.row.id in wanted])
+        changes += _safely(_begin_each, [due for due in items if due.row.id in wanted])
     return changes
 
 
-def _begin_all(ready: Sequence[Due]) -> list[Change]:
+def _begin_outward(ready: Sequence[Due]) -> list[Change]:
+    changes = _begin_each([due for due in ready if due.row.channel != "inbox"])
+    dues.keep_links(ready)
+    return changes
+
+
+def _begin_each(ready: Sequence[Due]) -> list[Change]:
+    return [_begin(due) for due in ready]
+
+
+def _safely(begin: Callable[[Sequence[Due]], list[Change]], ready: Sequence[Due]) -> list[Change]:
     """A fault in one delivery would otherwise undo every turn, and hold up everybody's."""
     try:
         with savepoint():
-            return [_begin(due) for due in ready]
+            return begin(ready)
     except OUTAGES:
         raise
     except Exception:
         if len(ready) > 1:
-            return [change for due in ready for change in _begin_all([due])]
+            return [change for due in ready for change in _safely(begin, [due])]
         log.exception("delivery_not_begun", delivery=ready[0].row.id)
         return [Change(ready[0].row.id, "failed", "error", "Nuntius could not prepare it.")]
 

@@ -56,7 +56,7 @@ def begin_text(due: Due, note: Note) -> Change:
     leg, hold = DeliveryRef(due.row.id, occasion.is_crowd), due.hold()
     text = sms.accept(acting, replace(draft, hold=hold, leg=leg))
     outcome = (text["state"], text["reason"], text["detail"], text["public_id"])
-    return Change(due.row.id, *outcome, held_until=hold and hold.until)
+    return Change(due.row.id, *outcome, timed_from=hold and hold.until)
 
 
 def begin_email(due: Due, note: Note) -> Change:
@@ -125,7 +125,7 @@ class LegNewsLane(LaneWithoutCalls):
 def _follow(news: Sequence[Claim], changes: Sequence[Change]) -> None:
     overdue = _marked(news, fallback.OVERDUE)
     unchanged = overdue - {change.delivery_id for change in changes}
-    states.apply([*changes, *follow_ups.still_held(unchanged)], overdue)
+    states.apply([*changes, *follow_ups.put_off(unchanged)], overdue)
 
 
 def _marked(news: Sequence[Claim], word: str) -> set[int]:

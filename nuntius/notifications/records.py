@@ -4,7 +4,7 @@
 """
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from sqlalchemy import (
     JSON,
@@ -33,6 +33,7 @@ from nuntius.notifications.requests import Audience, Mode
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"
 ]
+STATES: tuple[State, ...] = get_args(State)
 Progress = Literal["queued", "finished", "refused"]
 
 LARGEST_FEW = 10  # more people than this are a crowd, which gives way to what is sent singly
@@ -83,6 +84,7 @@ class Notification(Owned, Base):
     detail: Mapped[str | None]
     created_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]  # no delivery is queued
+    finishes: Mapped[int] = mapped_column(server_default="0")  # a late report can reopen it
 
     @property
     def state(self) -> Progress:

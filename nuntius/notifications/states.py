@@ -1,10 +1,9 @@
 """The one writer of a delivery's state. Callers say what happened, and the rest follows here."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Final, NamedTuple, get_args
+from typing import NamedTuple
 
 from sqlalchemy import Boolean, and_, bindparam, case, exists, func, null, select, update
 
@@ -13,12 +12,14 @@ from nuntius.database import Prepared, among, bindparams, insert_many
 from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.ids import new_id
 from nuntius.logs import log
-from nuntius.notifications import fallback, stops
+from nuntius.notifications import announcing, fallback, stops
+from nuntius.notifications.announcing import counts_of as counts_of
 from nuntius.notifications.chains import News
 from nuntius.notifications.fallback import Queued
 from nuntius.notifications.records import (
     IS_TO_BEGIN,
     LARGEST_FEW,
+    STATES,
     Attempt,
     Delivery,
     Notification,
@@ -28,17 +29,15 @@ from nuntius.notifications.requests import Mode
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask
-from nuntius.webhooks import events
 
 LANE = "notifications"
-FINISHED: Final = "notify.notification_finished"
 
-STATES: tuple[State, ...] = get_args(State)
 MOVES: dict[State, Collection[State]] = {
     "queued": STATES,  # and to itself: it has begun, or must begin again
     "sent": {"sent", "delivered", "undelivered", "failed"},  # to itself with a remark
     "unknown": {"sent", "delivered", "undelivered", "failed"},
 }
+_MOVES_IN_RESERVE = MOVES | {"skipped": {"cancelled"}}  # so that no late report can begin it
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Change:
     afresh: bool = False  # it certainly has not gone, and is to be begun again
     in_reserve: bool = False  # with `afresh`: but only if the channels before it do not succeed
     only_if_unknown: bool = False
-    held_until: datetime | None = None  # time held does not count towards `fallback_after`
+    timed_from: datetime | None = None  # when `fallback_after` starts to count, if not now
 
 
 def afresh(delivery_id: int, *, in_reserve: bool = False) -> Change:
@@ -85,7 +84,11 @@ _LOCK = Prepared(
     .order_by(Notification.id)
     .with_for_update(key_share=True)
 )
-_STATES = Prepared(select(Delivery.id, Delivery.notification_id, Delivery.state).where(_WANTED))
+_STATES = Prepared(
+    select(Delivery.id, Delivery.notification_id, Delivery.state, Delivery.in_reserve).where(
+        _WANTED
+    )
+)
 _WRITE = Prepared(
     update(Delivery)
     .where(Delivery.id == bindparam("delivery_id"))
@@ -125,18 +128,10 @@ _FINISH = Prepared(
     .where(~_OF_IT.where(Delivery.state == "queued"))
     .values(
         finished_at=bindparam("now"),
+        finishes=Notification.finishes + 1,
         sealed_values=case((_AWAITS_A_REPORT, Notification.sealed_values)),
     )
-    .returning(
-        *(Notification.id, Notification.server_id, Notification.organisation_id),
-        *(Notification.public_id, Notification.event),
-        *(Notification.reference, Notification.correlation_id),
-    )
-)
-_COUNT = Prepared(
-    select(Delivery.notification_id, Delivery.state, func.count())
-    .where(among(Delivery.notification_id, "ids"))
-    .group_by(Delivery.notification_id, Delivery.state)
+    .returning(*announcing.COLUMNS)
 )
 
 
@@ -148,7 +143,8 @@ def lock(delivery_ids: list[int]) -> dict[int, _Locked]:
 def still_queued(delivery_ids: list[int]) -> set[int]:
     """Lock their notifications, so that the answer holds until the transaction ends."""
     lock(delivery_ids)
-    return {id_ for id_, _, state in _STATES.run({"deliveries": delivery_ids}) if state == "queued"}
+    found = _STATES.run({"deliveries": delivery_ids})
+    return {id_ for id_, _, state, _ in found if state == "queued"}
 
 
 def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
@@ -160,8 +156,10 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
     if not delivery_ids:
         return
     locked, rows = lock(delivery_ids), _STATES.run({"deliveries": delivery_ids})
-    part_of = {id_: notification_id for id_, notification_id, _ in rows}
-    now, made = clock.now(), list(_allowed(changes, {id_: state for id_, _, state in rows}))
+    part_of = {id_: notification_id for id_, notification_id, _, _ in rows}
+    reserves = {id_ for id_, _, _, in_reserve in rows if in_reserve}
+    now = clock.now()
+    made = list(_allowed(changes, {id_: state for id_, _, state, _ in rows}, reserves))
     _WRITE.run_each([{**vars(it), "now": now, "waits": it.state == "queued"} for _, it in made])
     queued = [
         Queued(part_of[it.delivery_id], it.delivery_id, not it.in_reserve)
@@ -171,7 +169,7 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
     in_chains = [id_ for id_, whose in part_of.items() if locked[whose].mode == "first"]
     if in_chains:
         timed_from = {
-            it.delivery_id: it.held_until or now
+            it.delivery_id: it.timed_from or now
             for was, it in made
             if was == "queued" and not it.afresh
         }
@@ -183,13 +181,16 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
         _DROP_SECRETS.run({"ids": list(locked)})
 
 
-def _allowed(changes: Sequence[Change], states: dict[int, State]) -> Iterator[tuple[State, Change]]:
+def _allowed(
+    changes: Sequence[Change], states: dict[int, State], reserves: Collection[int]
+) -> Iterator[tuple[State, Change]]:
     """Each with the state that it moves from."""
     for change in changes:
         was = states[change.delivery_id]
+        moves = _MOVES_IN_RESERVE if change.delivery_id in reserves else MOVES
         if change.only_if_unknown and was != "unknown":
             continue
-        if was in ("queued", "failed") if change.afresh else change.state in MOVES.get(was, ()):
+        if was in ("queued", "failed") if change.afresh else change.state in moves.get(was, ()):
             states[change.delivery_id] = change.state
             yield was, change
 
@@ -222,26 +223,7 @@ def _task(notification: str, organisation_id: int, people: int) -> NewTask:
 
 
 def finish_those_done(notification_ids: list[int]) -> None:
-    finished = _FINISH.run({"ids": notification_ids, "now": clock.now()})
-    counted, told = counts_of([row[0] for row in finished]), []
-    for id_, server_id, organisation_id, *named in finished:
-        data = dict(
-            zip(("notification", "event", "reference", "correlation_id"), named, strict=True)
-        )
-        told.append(
-            (server_id, events.Event(FINISHED, organisation_id, data | {"counts": counted[id_]}))
-        )
-    events.tell_senders(told)
-
-
-def counts_of(notification_ids: list[int]) -> dict[int, dict[str, int]]:
-    counted: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for id_, state, count in _COUNT.run({"ids": notification_ids}) if notification_ids else []:
-        counted[id_][state] = count
-    return {
-        id_: {"total": counted[id_].total()} | {state: counted[id_][state] for state in STATES}
-        for id_ in notification_ids
-    }
+    announcing.announce(_FINISH.run({"ids": notification_ids, "now": clock.now()}))
 
 
 def note_attempts(tried: Sequence[Tried]) -> None:

@@ -1,6 +1,7 @@
 """The periodic check. Every part is safe to run at any time, beside anything else."""
 
 from nuntius.dispatch import overdue, quiet
+from nuntius.notifications import follow_ups
 from nuntius.operations import lanes
 from nuntius.outbox import scheduler
 from nuntius.payments import following
@@ -16,6 +17,7 @@ def check() -> dict[str, int]:
     """Returns how many messages, payments or reminders each part touched."""
     scheduler.recover_abandoned(lanes.KINDS)
     quiet.follow_the_setting()
+    follow_ups.pull_back_timers()
     done = {
         "reminders": reminders.queue_due(),
         "ended": end_overdue(),

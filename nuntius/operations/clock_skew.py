@@ -59,9 +59,12 @@ def _pull_back_waiting_rows() -> bool:
     with transaction():
         rows = db.session.scalars(too_far.limit(AT_ONCE).with_for_update(skip_locked=True)).all()
         for row in rows:
-            ahead = (row.timed_at or now) - now
+            # Quiet hours were read on that clock too, so a held row is checked again at once.
+            was_held = row.held_under is not None
+            ahead = (row.run_at if was_held else row.timed_at or now) - now
             row.timed_at, row.run_at = now, row.run_at - ahead
+            row.held_under = row.held_from = None
             # Its expiry may have been set earlier, by a clock that was right.
-            if row.expires_at and not row.attempts and not row.deferrals:
+            if row.expires_at and (was_held or not (row.attempts or row.deferrals)):
                 row.expires_at -= ahead
     return len(rows) == AT_ONCE

@@ -12,7 +12,7 @@ from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.channel import MailChannel
 from nuntius.mail.credit_notices import CreditNoticeLane
-from nuntius.notifications import channels, driven_channel, whatsapp_statuses
+from nuntius.notifications import announcing, channels, driven_channel, whatsapp_statuses
 from nuntius.notifications import states as notifications
 from nuntius.notifications.driven_channel import DrivenChannel
 from nuntius.notifications.lane import NotificationLane
@@ -50,6 +50,7 @@ KINDS: Kinds = {
         partial(EarlyReportLane, whatsapp_statuses.match_kept, whatsapp_statuses.apply), _REPORTS
     ),
     delivery_hooks.NEWS_LANE: OneDispatcher(LegNewsLane, PoolSize("follow-up", _NO_CALLS)),
+    announcing.LANE: OneDispatcher(announcing.FinishedAgainLane, PoolSize("follow-up", _NO_CALLS)),
     rerouting.LANE: OneDispatcher(rerouting.ReroutingLane, PoolSize("follow-up", _NO_CALLS)),
     notices.LANE: OneDispatcher(CreditNoticeLane, PoolSize("follow-up", _NO_CALLS)),
 }

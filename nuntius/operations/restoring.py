@@ -41,7 +41,7 @@ def make_safe(actor: str) -> dict[str, int]:
     """Returns how much is in doubt, and how much is held."""
     # A reminder that has fallen due since may have gone, even one that an earlier restore held.
     held_reminders.let_go(held_reminders.appointments(None))
-    reminders.queue_due()
+    reminders.queue_due(is_restored=True)
     now = clock.now()
     in_doubt = _doubt_what_was_due(now)
     sessions.hold_all()
@@ -60,7 +60,8 @@ def _doubt_what_was_due(now: datetime) -> int:
     run(delete(LeaseRow))
     # A wait between tries may have been cut short since, and a row set aside may have been retried.
     was_tried = (Task.attempts + Task.deferrals > 0) | Task.set_aside_at.is_not(None)
-    could_have_gone = (Task.run_at <= now) | was_tried | holding.was_due_by(now)
+    was_due = (Task.held_from <= now) | holding.was_due_by(now)  # a hold may have been lifted
+    could_have_gone = (Task.run_at <= now) | was_tried | was_due
     run(
         update(Task)
         .where(could_have_gone)

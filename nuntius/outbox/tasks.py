@@ -99,13 +99,16 @@ def due_at(run_at: datetime, now: datetime) -> dict[str, datetime | None]:
 class Hold(NamedTuple):
     """A wait that does not count towards a row's expiry."""
 
+    since: datetime  # when its cause began, which may be before the row was there
     until: datetime
     under: str  # the setting as it then stood, so that a change to it can end the hold
 
     def columns(self, due: datetime, expires_at: datetime | None, now: datetime) -> dict[str, Any]:
         held = {"held_under": self.under, "held_from": due}
-        later = expires_at and expires_at + (self.until - due)
-        return {**due_at(self.until, now), **held, "expires_at": later}
+        # A bulk send may be past its expiry, and no outage should end it while it is held.
+        later = expires_at and self.until + max(expires_at - due, timedelta(0))
+        timed = {"timed_at": now if due <= now else None, "expires_at": later}
+        return due_at(self.until, now) | held | timed
 
 
 NOT_HELD = {"held_under": None, "held_from": None}

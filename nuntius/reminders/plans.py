@@ -13,6 +13,7 @@ from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import run
 from nuntius.dispatch import quiet
 from nuntius.notifications import fallback_rules, people, rules
+from nuntius.notifications.chains import REPORTING
 from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
@@ -58,6 +59,15 @@ class Policy:
             settings.current(owner.organisation_id).quiet_hours,
             fallback_rules.of_event(owner, REMINDER),
         )
+
+    def lag(self, channel: str, offset: int) -> timedelta:
+        """How long a reminder may wait for those that are tried before it to be reported."""
+        if not self.fallback.fallback_after:
+            return timedelta(0)
+        in_order = self.fallback.arranged(sorted({channel, *self.offsets}))
+        before = set(in_order[: in_order.index(channel)]).intersection(REPORTING)
+        waits = sum(offset in self.offsets[name] for name in before)
+        return waits * timedelta(minutes=self.fallback.fallback_after)
 
 
 @dataclass(frozen=True)
@@ -134,8 +144,13 @@ def plan(
     zones: Zones,
     queued: Sequence[QueuedReminder],
     now: datetime,
+    *,
+    is_restored: bool = False,
 ) -> list[Reminder]:
-    """For the time that it has now, in the order that they fall due."""
+    """For the time that it has now, in the order that they fall due.
+
+    In a restored backup, whatever could have left by now is due, though it is now quiet hours.
+    """
     starts_at, fingerprint = appointment.starts_at, appointment.booking.fingerprint
     gone: defaultdict[str, dict[int, QueuedReminder]] = defaultdict(dict)
     for each in queued:
@@ -146,10 +161,13 @@ def plan(
     for channel in channels:
         in_force, zone = policy.offsets.get(channel, ()), zones.get(channel)
         timings = {
-            offset: Timing(due_at(starts_at, offset), starts_at, zone, policy.quiet_hours)
+            offset: Timing(
+                *(due_at(starts_at, offset), starts_at, zone, policy.quiet_hours),
+                policy.lag(channel, offset),
+            )
             for offset in (*in_force, *gone[channel])
         }
-        on_it = _Channel(appointment, channel, in_force, timings, gone[channel], now)
+        on_it = _Channel(appointment, channel, in_force, timings, gone[channel], now, is_restored)
         planned += map(on_it.reminder, timings)
     if policy.fallback.mode == "first":
         planned = _tried_in_order(planned)
@@ -166,10 +184,11 @@ class _Channel:
     timings: Mapping[int, Timing]
     gone: Mapping[int, QueuedReminder]
     now: datetime
+    is_restored: bool
 
     def reminder(self, offset: int) -> Reminder:
         timing = self.timings[offset]
-        leaves_at = timing.leaves_at(self.now)
+        leaves_at = timing.leaves_at(_LONG_AGO if self.is_restored else self.now)
         fate: Fate = "upcoming" if leaves_at > self.now else "due"
         to_come = Reminder(self.name, offset, timing, fate, leaves_at=leaves_at)
         why_not = self._why_not(offset, leaves_at)

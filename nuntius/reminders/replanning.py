@@ -24,6 +24,7 @@ from nuntius import clock
 from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.notifications import rules
+from nuntius.notifications.fallback_rules import StoredFallbackRule
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.rules import StoredRule
@@ -41,12 +42,19 @@ class PlannedRule(Owned, Base):
 
     channel: Mapped[str]
     changed_at: Mapped[datetime]
-    quiet_hours: Mapped[str | None]  # the organisation's zone and settings, as they then stood
+    quiet_hours: Mapped[str | None]  # the zone, settings and fallback rules, as they then stood
 
 
 def _hours_set_for(whom: ColumnElement[bool]) -> ColumnElement[str]:
     stored = select(cast(Setting.value, Text)).where(whom, Setting.key == "notify.quiet_hours")
     return func.coalesce(stored.scalar_subquery(), "-")
+
+
+def _patience_set_for(organisation_id: Mapped[int] | int) -> ColumnElement[str]:
+    rule = StoredFallbackRule
+    stored = select(cast(rule.channels, Text) + cast(func.coalesce(rule.fallback_after, 0), Text))
+    whose = (rule.organisation_id == organisation_id, rule.product_id == _EACH_RULE.c.product_id)
+    return func.coalesce(stored.where(*whose, rule.event == REMINDER).scalar_subquery(), "-")
 
 
 _Own = aliased(StoredRule)
@@ -71,6 +79,8 @@ _QUIET_HOURS = (
     Organisation.timezone
     + _hours_set_for(Setting.organisation_id == Organisation.id)
     + _hours_set_for(Setting.organisation_id.is_(None))
+    + _patience_set_for(Organisation.id)
+    + _patience_set_for(EVERY_ORGANISATION)
 )
 _IN_FORCE = (
     select(_EACH_RULE, _QUIET_HOURS.label("quiet_hours"))
@@ -85,7 +95,7 @@ _OF_OWNER = select(_IN_FORCE).filter_by(**bindparams(*Owner._fields)).order_by(_
 
 
 def follow_changes() -> None:
-    """To offsets, to quiet hours and to an organisation's zone."""
+    """To offsets, to quiet hours, to fallback rules and to an organisation's zone."""
     for owner in _OUT_OF_DATE.run({}):
         _replan(Owner(*owner))
 

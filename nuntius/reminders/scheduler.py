@@ -56,8 +56,8 @@ _ANY_DUE = Prepared(
 )
 
 
-def queue_due() -> int:
-    """Returns how many reminders it queued."""
+def queue_due(*, is_restored: bool = False) -> int:
+    """Returns how many reminders it queued. See `plans.plan` for `is_restored`."""
     replanning.follow_changes()
     queued, rest = 0, 0.0
     # From both ends by turns, so that what falls due just after a crowd does not wait for it.
@@ -66,7 +66,7 @@ def queue_due() -> int:
         time.sleep(rest)
         with transaction():
             started, found = time.monotonic(), _lock_some(next(ends))
-            queued += _look_at(found)
+            queued += _look_at(found, is_restored)
         if not found:  # another scheduler holds all that are due
             break
         rest = REST * (time.monotonic() - started)
@@ -96,7 +96,7 @@ _LOOKED_AT = (
 )
 
 
-def _look_at(found: Sequence[Appointment]) -> int:
+def _look_at(found: Sequence[Appointment], is_restored: bool) -> int:
     now, queued = clock.now(), appointments.reminders_of(*found)
     policy_of, zones = cache(Policy.of), plans.zones_of(found)
     # Without a subscription, the product can no longer say that an appointment is off.
@@ -105,7 +105,9 @@ def _look_at(found: Sequence[Appointment]) -> int:
     alike = defaultdict(list)
     for appointment in found:
         id_, policy = appointment.id, policy_of(appointment.owner)
-        planned = plans.plan(appointment, policy, zones[id_], queued[id_], now)
+        planned = plans.plan(
+            appointment, policy, zones[id_], queued[id_], now, is_restored=is_restored
+        )
         its = _due_among(planned, appointment, policy) if appointment.owner in subscribed else []
         looks = [it.goes_at for it in planned if it.fate == "upcoming"]
         looks += [now + LOOK_AGAIN_IN for it in planned if it.must_wait]

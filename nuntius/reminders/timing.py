@@ -22,6 +22,7 @@ class Timing:
     starts_at: datetime
     zone: str | None = None  # of those whom it could wake. None on a channel that wakes nobody
     setting: QuietHours | None = None
+    lag: timedelta = timedelta(0)  # as a fallback, its turn may come this much later
 
     @property
     def usual_hours(self) -> QuietHours | None:
@@ -33,11 +34,18 @@ class Timing:
     @property
     def wanted_at(self) -> datetime:
         """When it is due, or before the quiet hours if they would hold it for too long."""
-        hours, held_until = self.setting or self.usual_hours, self.allowed_from(self.due_at)
-        is_too_long = self.due_at < held_until >= self.starts_at - SHORT_NOTICE
+        wanted_at = self._in_time(self.due_at)
+        if not self.lag or wanted_at + self.lag >= self.starts_at:
+            return wanted_at
+        early = self._in_time(wanted_at + self.lag) - self.lag
+        return early if self.allowed_from(early) == early else wanted_at
+
+    def _in_time(self, moment: datetime) -> datetime:
+        hours, held_until = self.setting or self.usual_hours, self.allowed_from(moment)
+        is_too_long = moment < held_until >= self.starts_at - SHORT_NOTICE
         if hours and self.zone and is_too_long:
-            return hours.start_before(self.due_at, self.zone) - HEAD_START
-        return self.due_at
+            return hours.start_before(moment, self.zone) - HEAD_START
+        return moment
 
     def allowed_from(self, moment: datetime) -> datetime:
         hours = self.setting or self.usual_hours

@@ -1,13 +1,13 @@
 """Texts as a channel: which provider carries one, its last checks, and its states."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
-from nuntius import settings
+from nuntius import clock, settings
 from nuntius.blocklist.entries import Blocked
 from nuntius.content.wording import Finished
 from nuntius.database import Prepared, among, read_cache
@@ -50,6 +50,7 @@ class _Text(NamedTuple):
     kind: Kind
     purpose: MessageKind
     is_urgent: bool
+    organisation_id: int
     timezone: str  # the organisation's
     is_cancelled: bool
     is_paused: bool
@@ -58,7 +59,8 @@ class _Text(NamedTuple):
 _QUEUED = Prepared(
     select(Message.public_id, Message.recipient, Message.country, Message.text)
     .add_columns(Message.segments, Message.leg_of, Message.resend_of)
-    .add_columns(Message.kind, Message.purpose, Message.is_urgent, Organisation.timezone)
+    .add_columns(Message.kind, Message.purpose, Message.is_urgent)
+    .add_columns(Message.organisation_id, Organisation.timezone)
     .add_columns(Batch.cancelled_at.is_not(None), Batch.paused_at.is_not(None))
     .join_from(Message, Organisation)
     .outerjoin(Batch, Batch.id == Message.batch_id)
@@ -103,10 +105,10 @@ class TextChannel(Channel[OutgoingText]):
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
     ) -> Mapping[str, Go[OutgoingText] | Stop | Wait | Hold | Move]:
-        texts = _still_queued(claims)
+        texts = _still_queued(it.subject for it in claims)
         moves, names = _moves(claims, texts), Names({it.line.organisation_id for it in claims})
         blocked = Blocked("sms", {text.recipient for text in texts.values()})
-        stops, holds = self._no_longer_wanted(texts.values()), _holds(claims, texts)
+        not_now = self._not_now(texts.values())
         callback_url = providers.callback_url(account)
         goes_in_parts = providers.has_a_session(account.driver)
 
@@ -120,8 +122,8 @@ class TextChannel(Channel[OutgoingText]):
             kind = stoppable_as(text.kind, text.purpose)
             if stop := blocked.stop(text.recipient, claim.line.organisation_id, kind):
                 return stop
-            if not_now := stops.get(text.public_id) or holds.get(text.public_id):
-                return not_now
+            if text.public_id in not_now:
+                return not_now[text.public_id]
             if (valid_for := _valid_for(claim)) is not None and valid_for < 1:
                 return CODE_RAN_OUT
             if text.public_id in moves:
@@ -135,33 +137,38 @@ class TextChannel(Channel[OutgoingText]):
     def check_unroutable(self, claims: Sequence[Claim]) -> Mapping[str, Stop | Move]:
         is_any = any(account.is_connected for account in providers.as_they_stand().values())
         stops = {claim.subject: NO_ROUTE if is_any else self.no_account for claim in claims}
-        return {**stops, **_without_their_number(claims), **_moves(claims, _still_queued(claims))}
+        return {**stops, **_without_their_number(claims), **_moves(claims, _still_queued(stops))}
 
-    def _no_longer_wanted(self, texts: Collection[_Text]) -> dict[str, Stop | Hold]:
-        """By ID: notifications' texts that must not go now, and copies that have been overtaken."""
+    def holds(self, subjects: Sequence[str]) -> Mapping[str, Hold]:
+        not_now = self._not_now(_still_queued(subjects).values())
+        return {subject: it for subject, it in not_now.items() if isinstance(it, Hold)}
+
+    def _not_now(self, texts: Collection[_Text]) -> dict[str, Stop | Hold]:
+        """By ID: those in quiet hours, stale ones of notifications, and overtaken copies."""
         legs = self._hooks.check({it.leg_of: it.recipient for it in texts if it.leg_of})
         stale = {it.public_id: legs[it.leg_of] for it in texts if it.leg_of and it.leg_of in legs}
         overtaken = second_tries.overtaken(it.public_id for it in texts if it.resend_of)
-        return stale | dict.fromkeys(overtaken, Stop("cancelled", second_tries.ARRIVED.detail))
+        arrived = dict.fromkeys(overtaken, Stop("cancelled", second_tries.ARRIVED.detail))
+        return {**_holds(texts), **stale, **arrived}
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         ended = [outcome for outcome in outcomes if outcome.state != "waiting"]
         states.apply([*map(_change, ended), *parts.note_answers(ended)])
 
 
-def _still_queued(claims: Sequence[Claim]) -> dict[str, _Text]:
-    found = map(_Text._make, _QUEUED.run({"messages": [claim.subject for claim in claims]}))
+def _still_queued(subjects: Iterable[str]) -> dict[str, _Text]:
+    found = map(_Text._make, _QUEUED.run({"messages": list(subjects)}))
     return {text.public_id: text for text in found}
 
 
-def _holds(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Hold | None]:
+def _holds(texts: Collection[_Text]) -> dict[str, Hold]:
     """A notification's text is left to its hooks, which know the person's own zone."""
-    in_force = settings.for_each({claim.line.organisation_id for claim in claims})
+    in_force, now = settings.for_each({it.organisation_id for it in texts}), clock.now()
     return {
-        it.subject: quiet.hold_at(it.claimed_at, in_force[it.line.organisation_id], text.timezone)
-        for it in claims
-        if (text := texts.get(it.subject)) and stoppable_as(text.kind, text.purpose)
-        if not (text.is_urgent or text.leg_of)
+        it.public_id: hold
+        for it in texts
+        if stoppable_as(it.kind, it.purpose) and not (it.is_urgent or it.leg_of)
+        if (hold := quiet.hold_at(now, in_force[it.organisation_id], it.timezone))
     }
 
 

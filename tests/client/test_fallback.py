@@ -6,8 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from nuntius.client import NotDelivered, Notice, Recipient
+from nuntius.client.notifications import Notifications
 from nuntius.client.testing import told  # noqa: F401  (a fixture)
+from tests.standins.whatsapp import WhatsApp
+from tests.support.notifications import CONTENT
 from tests.support.product import NUMBER
+from tests.support.waiting import eventually
 
 AMA = Recipient(7, phone=NUMBER)
 STRANGER = Recipient(phone="+233244000001")
@@ -85,3 +89,30 @@ def test_a_field_named_mode_is_an_option_only_if_it_can_be_one(nuntius, told):  
 def test_a_notice_that_cannot_be_followed_is_refused(nuntius, given, said):
     with pytest.raises(TypeError, match=said):
         nuntius.notify_later(AMA, type("Absent", (Absent,), given)())
+
+
+def test_a_fallback_that_begins_as_the_outcome_is_read_is_waited_for(
+    service, nuntius, twilio, monkeypatch
+):
+    class Patient(Absent):
+        fallback_after = 60
+
+        def via(self, person):
+            return ["sms", "whatsapp"]
+
+        def to_whatsapp(self, person):
+            return CONTENT["whatsapp"]
+
+    def after_a_report(notifications, public_id):
+        monkeypatch.undo()
+        service.report(twilio, twilio.received[0], "undelivered")
+        eventually(lambda: notifications.get(public_id).counts["undelivered"])
+        yield from list(notifications.deliveries(public_id))
+        whatsapp.release()
+
+    with WhatsApp() as whatsapp:
+        nuntius.channels.put("whatsapp", account=whatsapp.account)
+        whatsapp.hold()
+        monkeypatch.setattr(Notifications, "deliveries", after_a_report)
+
+        assert states_of(nuntius.notify(AMA, Patient())) == ["undelivered", "sent"]

@@ -1,5 +1,7 @@
 """Mode `first`: each person's channels are tried in order, and only those tried cost anything."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.standins.whatsapp import LOST, error
@@ -18,12 +20,14 @@ from tests.support.notifications import (
     AMA,
     CONTENT,
     EVENT,
+    finished,
     notify,
     on_both_databases,
     put,
     read,
     try_notify,
 )
+from tests.support.product import numbers
 from tests.support.waiting import eventually, together
 
 NOT_ON_WHATSAPP = error(400, 131026, "Message undeliverable")
@@ -335,3 +339,74 @@ def test_a_channel_that_is_off_gives_its_turn_to_the_next(school, twilio):
 def test_a_bad_mode_or_wait_is_refused(school, fields, place):
     refused = try_notify(school, [AMA], ["sms"], **fields)
     assert (refused.status_code, list(refused.json()["errors"])) == (422, [place])
+
+
+@on_both_databases
+def test_a_late_report_does_not_make_a_deleted_persons_inbox_again(service, school, whatsapp):
+    put(school, "person/7", **AMA)
+    sent = first_of(school, ["whatsapp", "inbox"], ["7", {"id": "8", "phone": "0244 000 001"}])
+    comes_to(school, sent, *("sent", NOT_NEEDED) * 2)
+
+    assert school.delete("person/7").is_success
+    meta_says(service, whatsapp, "failed", 0, 1)
+
+    comes_to(school, sent, UNDELIVERED, "cancelled cancelled", UNDELIVERED, "sent")
+    assert service.sql("SELECT own_id FROM inboxes") == [("8",)]
+
+
+@on_both_databases
+def test_a_crowds_late_reports_are_announced_together(
+    service, school, twilio, whatsapp, receiver, later
+):
+    later(seconds=301 - datetime.now(UTC).timestamp() % 300)
+    school.listen(receiver, "notify.notification_finished")
+    sent = first_of(school, ["whatsapp", "sms"], [{"phone": it} for it in numbers(11)])
+    comes_to(school, sent, *("sent", NOT_NEEDED) * 11)
+
+    for place in range(4):
+        meta_says(service, whatsapp, "failed", place)
+        finished(school, sent)
+    later(minutes=6)
+
+    def undelivered_in_each():
+        return [it.json["data"]["counts"]["undelivered"] for it in receiver.received]
+
+    eventually(lambda: 4 in undelivered_in_each())
+    assert sorted(undelivered_in_each()) == [0, 4]
+
+
+@on_both_databases
+def test_waiting_its_turn_does_not_count(service, school, twilio, whatsapp, later):
+    whatsapp.hold()
+    to = [{"phone": number} for number in numbers(40)]
+    sent = first_of(school, ["whatsapp", "sms"], to, fallback_after=1)
+    eventually(lambda: len(service.sql("SELECT 1 FROM deliveries WHERE begun")) == 40)
+
+    later(minutes=1)
+    timers_have_run(service)
+    whatsapp.release()
+
+    comes_to(school, sent, *("sent", STANDING_BY) * 40)
+    assert (twilio.received, school.credit()) == ([], 10)
+
+
+def test_a_paused_provider_gives_way(service, school, whatsapp, later):
+    service.run("provider", "pause", "twilio")
+    sent = first_of(school, ["sms", "whatsapp"], fallback_after=5)
+    eventually(lambda: school.credit() == 9)
+    later(minutes=5)
+    comes_to(school, sent, "queued", "sent")
+
+
+def test_a_wait_that_a_fast_clock_timed_is_timed_again(service, school, twilio, whatsapp, later):
+    later(days=30)
+    sent = first_of(school, ["whatsapp", "sms"], fallback_after=10)
+    comes_to(school, sent, "sent", STANDING_BY)
+    service.stop_sending()
+    later(days=-30)
+
+    service.run("check")
+    later(minutes=10)
+    service.start_sending()
+
+    comes_to(school, sent, "sent", "sent")

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.backups import back_up  # noqa: F401
 from tests.support.fallback import (
     NOT_NEEDED,
     STANDING_BY,
@@ -26,7 +27,7 @@ from tests.support.notifications import (
 )
 from tests.support.product import NUMBER, created
 from tests.support.staff import signed_in
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, together
 
 MORNING = "2027-06-02T07:00:00Z"
 OPTED_OUT = "skipped opted_out"
@@ -192,3 +193,40 @@ def test_any_wording_can_hold_the_persons_own_link(service, school, twilio, what
     )
     assert f"{len('Choose: ' + links[NUMBER])} characters" in preview
     assert "It cannot go without" not in preview
+
+
+def test_a_restore_does_not_repeat_a_held_message(night, service, school, whatsapp, at, back_up):  # noqa: F811
+    sent = first_of(school, ["whatsapp"])
+    held(service, 1)
+    restore = back_up()
+    service.set("notify.quiet_hours", "none")
+    service.run("check")
+    comes_to(school, sent, "sent")
+
+    restore()
+    service.run("restored", "--yes")
+    at(MORNING)
+
+    assert (finished(school, sent)["counts"]["unknown"], len(whatsapp.sent)) == (1, 1)
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_messages_that_share_a_link_do_not_deadlock(service, school, whatsapp):
+    service.give_credit(school, 500)
+    wording, to = "Choose: {preferences_url}", [{"phone": NUMBER}, {"phone": "0244 000 001"}]
+    content = {"sms": wording, "whatsapp": CONTENT["whatsapp"] | {"tokens": ["preferences_url"]}}
+    service.start_sending()
+
+    def notifying(people):
+        return [notify(school, people, ["whatsapp", "sms"], content=content) for _ in range(12)]
+
+    some, others, _ = together(
+        lambda: notifying(to),
+        lambda: notifying(to[::-1]),
+        lambda: [school.text(wording) for _ in range(30)],
+    )
+
+    assert {finished(school, sent)["counts"]["sent"] for sent in some + others} == {4}
+    service.close()  # a connection reports its deadlocks as it ends
+    deadlocks = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
+    assert service.sql(deadlocks) == [(0,)]

@@ -88,3 +88,19 @@ def test_after_a_move_and_back_only_those_whom_no_channel_reached_are_reminded(d
     went = [("sms", "sent"), ("email", "not_needed")]
     assert tries(diary, "reached") == [went]
     assert tries(diary, "missed") == [[("sms", "outdated"), ("email", "outdated")], went]
+
+
+@pytest.mark.parametrize(("hour", "offset"), [(6, 60), (7, 60), (6, 585)])  # the last, at 20:45
+def test_they_go_early_enough_for_a_fallback_to_leave_before_quiet_hours(
+    service, diary, hour, offset
+):
+    service.set("notify.quiet_hours", "21:00-07:00")
+    for channel in ("whatsapp", "sms"):
+        diary.remind(channel, [offset])
+    diary.book(starts_at=START.replace(hour=hour, minute=30), silent=True)
+    diary.schedule()
+
+    in_order(diary, "reminder", "whatsapp", "sms", fallback_after=45)
+
+    evening = START.replace(hour=19, minute=45) - DAY
+    assert [diary.queued_at(at) for at in (evening - 5 * MINUTE, evening)] == [0, 2]

@@ -7,6 +7,7 @@ import pytest
 from nuntius.identity import organisations
 from nuntius.identity.organisations import NewOrganisation
 from tests.support.appointments import DAY, HOUR, MINUTE, START
+from tests.support.backups import back_up  # noqa: F401
 from tests.support.notifications import AMA, on_both_databases, put
 from tests.support.waiting import eventually
 
@@ -184,3 +185,25 @@ def test_a_move_or_cancellation_within_a_day_is_urgent(
     held = "SELECT 1 FROM outbox WHERE held_under IS NOT NULL"
     eventually(lambda: twilio.received or service.sql(held))
     assert bool(twilio.received) == goes_at_once
+
+
+def test_a_restore_at_night_does_not_repeat_the_evenings_reminder(
+    service,
+    diary,
+    twilio,
+    back_up,  # noqa: F811
+):
+    diary.remind("sms", [900])
+    diary.book(silent=True)
+    diary.queued_at(sunday(17))
+    restore = back_up()
+    assert diary.queued_at(sunday(18)) == 1
+    diary.send()
+
+    diary.go_to(sunday(23))
+    restore()
+    service.run("restored", "--yes")
+    diary.put(silent=True)
+
+    assert diary.queued_at(monday(7)) == 0
+    assert [state for state, _ in diary.reminders()] == ["unknown"]

@@ -150,3 +150,51 @@ def test_no_text_leaves_in_quiet_hours_in_any_zone_or_across_a_clock_change(
         shown = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(ZoneInfo(zone))
         begins, ends = hours[zone]
         assert ends + 0.5 <= shown.hour + shown.minute / 60 < begins + 0.5, (zone, shown)
+
+
+def test_a_text_that_a_fast_clock_held_goes_once_it_is_put_right(
+    night, service, school, twilio, at
+):
+    text = school.text()
+
+    at("2027-05-01T12:00Z")
+    service.start_sending()
+
+    assert school.until(text, "sent")["leaves_at"] is None
+
+
+def test_an_outage_in_the_night_ends_nothing_that_is_held(night, service, school, twilio, at):
+    at("2027-06-02T18:00Z")
+    batch = school.bulk(numbers(2))
+    at("2027-06-02T21:10Z")
+    service.start_sending()
+    eventually(lambda: school.read(batch)["leaves_at"] == "2027-06-03T07:00:00Z")
+    service.stop_sending()
+
+    at("2027-06-03T06:00Z")
+    down = {"since": "2027-06-03 04:00:00.000000", "last": "2027-06-03 05:59:00.000000"}
+    service.sql(
+        "UPDATE provider_accounts SET resting_since = :since, last_error_at = :last", **down
+    )
+    service.run("check")
+
+    assert school.read(batch)["counts"]["queued"] == 2
+
+
+def test_quiet_hours_stop_a_texts_hour_though_no_sender_has_met_it(
+    night, service, school, twilio, at
+):
+    at("2027-06-02T19:50Z")
+    stale = school.text("Stale")
+    at("2027-06-02T20:50Z")
+    fresh = school.text("Fresh")
+
+    at("2027-06-02T22:00Z")
+    service.run("check")
+    assert school.read(stale)["reason"] == "too_late"
+    assert school.read(fresh)["leaves_at"] == "2027-06-03T07:00:00Z"
+
+    at("2027-06-03T07:45Z")
+    service.run("check")
+    service.start_sending()
+    school.until(fresh, "sent")

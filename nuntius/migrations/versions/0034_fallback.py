@@ -16,7 +16,8 @@ ILLEGAL_MOVE = """
         OR (OLD.state = 'sent' AND NEW.state IN ('delivered', 'undelivered', 'failed'))
         OR (OLD.state = 'unknown' AND NEW.state IN ('sent', 'delivered', 'undelivered', 'failed'))
         OR (OLD.state = 'failed' AND NEW.state = 'queued')
-        OR (OLD.state = 'skipped' AND OLD.in_reserve AND NEW.state IN ('queued', 'unknown'))
+        OR (OLD.state = 'skipped' AND OLD.in_reserve
+            AND NEW.state IN ('queued', 'unknown', 'cancelled'))
     )
 """
 
@@ -26,6 +27,7 @@ def upgrade() -> None:
         "notifications", sa.Column("mode", sa.Text(), nullable=False, server_default="all")
     )
     op.add_column("notifications", sa.Column("fallback_after", BIG))
+    op.add_column("notifications", sa.Column("finishes", BIG, nullable=False, server_default="0"))
     widen_deliveries()
     let_a_reserve_be_called_on()
     op.create_table(
