@@ -22,11 +22,17 @@ from nuntius.reminders import topic as appointments
 from nuntius.vault import Vault
 
 
+class _App(Flask):
+    def log_exception(self, exc_info: object) -> None:
+        """For an error page that fails in its turn. Flask would log the path, with any token."""
+        logs.log.exception("request_failed")
+
+
 def create_app(config: Config | None = None) -> Flask:
     """Starts no thread and opens no connection, so a server can fork after it."""
     config = config or Config()
     logs.configure(config.log_level)
-    app = Flask("nuntius")
+    app = _App("nuntius")
     if config.proxies:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=config.proxies, x_proto=0)  # type: ignore[method-assign]
     app.extensions["config"] = config

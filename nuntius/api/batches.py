@@ -40,14 +40,14 @@ class Batch(Kept):
     pause_reason: str | None = Field(description="Set while only staff can resume it, to say why.")
     kind: MessageKind = Field(validation_alias="purpose")
     send_at: datetime = Field(validation_alias="due_at")
-    leaves_at: datetime | None = Field(description=LEAVES_AT)
+    leaves_at: datetime | None = Field(validation_alias="held_until", description=LEAVES_AT)
 
 
 class DryRun(View):
     count: int = Field(description="The texts that would go.")
     duplicates: int
     opted_out: int = Field(description="More texts, which would fail at no cost.")
-    leaves_at: datetime = Field(description="`send_at`, or the end of the quiet hours after it.")
+    leaves_at: datetime | None = Field(description=LEAVES_AT)
     segments: int
     cost: int = Field(description="In credits. 0 if this organisation is not charged.")
     from_allowance: int
@@ -80,7 +80,7 @@ def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
         count=len(draft.texts),
         duplicates=draft.duplicates,
         opted_out=len(draft.opted_out),
-        leaves_at=hold.until if hold else draft.due_at,
+        leaves_at=hold.until if hold else None,
         segments=sum(text.segments for text in draft.texts),
         cost=estimate.from_allowance + estimate.from_credit,
         from_allowance=estimate.from_allowance,

@@ -14,7 +14,7 @@ from nuntius.callers import Acting
 from nuntius.database import db
 from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.fields import Code, Reference
-from nuntius.notifications import accepting, queueing, reading, records, states, waiting
+from nuntius.notifications import accepting, announcing, queueing, reading, records, waiting
 from nuntius.notifications.records import Progress, State, uid_of
 from nuntius.notifications.requests import Mode, NotificationRequest
 
@@ -88,7 +88,7 @@ class Notification(NotificationSummary):
         page = reading.deliveries(found, cursor, state)
         held = waiting.leaves_at(found, page.data)
         return cls(
-            **dict(_summary(found, states.counts_of([found.id])[found.id])),
+            **dict(_summary(found, announcing.counts_of([found.id])[found.id])),
             under_way=is_under_way,
             leaves_at=waiting.last_leaves_at(found),
             deliveries=[
@@ -143,7 +143,7 @@ def send_notification(acting: Acting, body: NotificationRequest) -> Response:
 def list_notifications(acting: Acting, query: NotificationFilter) -> PageOf[NotificationSummary]:
     """List or search this server's notifications, newest first."""
     page = reading.page(acting, **query.model_dump())
-    counts = states.counts_of([each.id for each in page.data])
+    counts = announcing.counts_of([each.id for each in page.data])
     data = [_summary(each, counts[each.id]) for each in page.data]
     return PageOf[NotificationSummary](data=data, next_cursor=page.next_cursor)
 

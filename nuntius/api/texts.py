@@ -17,7 +17,7 @@ from nuntius.sms.messages import CountedAs, State
 from nuntius.sms.requests import QuoteRequest, TextRequest
 from nuntius.sms.wording import composing, templates
 
-LEAVES_AT = "While it waits: `send_at`, or the end of the quiet hours that hold it."
+LEAVES_AT = "If quiet hours hold it past `send_at`, when they end."
 
 
 class Text(Kept):
@@ -32,7 +32,7 @@ class Text(Kept):
     kind: MessageKind = Field(validation_alias="purpose")
     replies: bool = Field(False, description="It goes from a number that can be replied to.")
     send_at: datetime = Field(validation_alias="due_at")
-    leaves_at: datetime | None = Field(description=LEAVES_AT)
+    leaves_at: datetime | None = Field(validation_alias="held_until", description=LEAVES_AT)
 
 
 class TextFilter(Paging):

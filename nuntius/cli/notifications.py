@@ -9,13 +9,13 @@ from nuntius.cli.common import Answer, actor, fields, in_app
 from nuntius.fields import checked
 from nuntius.identity import products
 from nuntius.notifications import (
+    announcing,
     fallback_rules,
     offsets,
     reading,
     rendering,
     retrying,
     rules,
-    states,
     templates,
 )
 from nuntius.notifications.fallback_rules import FallbackChange
@@ -179,7 +179,7 @@ def show_notification(public_id: str) -> Answer:
     """Show how many of its deliveries are in each state."""
     found = reading.find_for_staff(public_id)
     shown = fields(found, "public_id", "event", "state", "correlation_id")
-    return {**shown, **states.counts_of([found.id])[found.id]}
+    return {**shown, **announcing.counts_of([found.id])[found.id]}
 
 
 @notification.command("retry")

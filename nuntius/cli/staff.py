@@ -20,7 +20,7 @@ role_option = click.option(
     type=click.Choice(get_args(StaffRole)),
     default="admin",
     show_default=True,
-    help="Support may only look, and resend a failed text.",
+    help="Support may only look, resend a failed text and assign a reply.",
 )
 
 

@@ -4,8 +4,8 @@ Reads run outside any transaction. Every write happens inside `transaction()`, a
 locks in this order, by key within each table:
 
     replies and their last choices, lease, edition, outbox, provider accounts, trials, texts' parts,
-    texts, bulk sends, monthly counts, payments, receipt count, balances, usage, opt-outs, lots,
-    books, gateways, appointments, notifications
+    texts, bulk sends, monthly counts, payments, receipt count, balances, preference links, usage,
+    opt-outs, lots, books, gateways, appointments, notifications
 """
 
 from nuntius.database.bulk_insert import insert_many

@@ -1,4 +1,4 @@
-"""The people who may enter the console. An admin changes things; support looks, and resends."""
+"""The people who may enter the console. An admin changes things; support mostly looks."""
 
 from sqlalchemy import select
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import JSON, PrimaryKeyConstraint, and_, bindparam, delete, literal, select
+from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -13,17 +13,15 @@ from nuntius.blocklist import preference_links
 from nuntius.callers import Client
 from nuntius.database import Base, Prepared, among, bindparams, db, run, transaction, upsert
 from nuntius.errors import Invalid, NotFound, refuse_any
-from nuntius.notifications import inbox, states
+from nuntius.notifications import inbox
 from nuntius.notifications.contacts import Contacts, HasDetails, search_indexes
 from nuntius.notifications.mutes import Mute
 from nuntius.notifications.owners import Owned, Owner
-from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import Details
 
 MOST_MUTES = 200  # of a product's, which may send the person's own back with them
 
 _NO_SUCH = "There is no such person."
-_DELETED = ("cancelled", "The person was deleted before it reached their inbox.")
 
 
 class Person(Owned, HasDetails, Base):
@@ -114,36 +112,11 @@ def remove(owner: Owner, own_id: str) -> None:
         raise NotFound(_NO_SUCH)
 
 
-# A subquery, since a join would read all of the owner's notifications and not only what waits.
-_IS_THEIRS = (
-    select(
-        and_(
-            Notification.organisation_id == bindparam("organisation_id"),
-            Notification.product_id == bindparam("product_id"),
-            Recipient.own_id == bindparam("own_id"),
-        )
-    )
-    .join_from(Recipient, Notification)
-    .where(
-        Recipient.notification_id == Delivery.notification_id,
-        Recipient.position == Delivery.position,
-    )
-    .scalar_subquery()
-)
-_ON_ITS_WAY_TO_THE_INBOX = select(Delivery.id).where(
-    Delivery.state == literal("queued", literal_execute=True),  # for the partial index
-    Delivery.channel == "inbox",
-    _IS_THEIRS,
-)
-
-
 @transaction()
 def forget(owner: Owner, own_id: str) -> bool:
     """Their inbox goes too, with what would make it again. False if there was nothing."""
     was_kept = run(delete(Person).filter_by(**owner.columns, own_id=own_id)).rowcount
-    waiting = run(_ON_ITS_WAY_TO_THE_INBOX, {**owner.columns, "own_id": own_id}).all()
-    states.apply([states.Change(id_, "cancelled", *_DELETED) for (id_,) in waiting])
-    return inbox.remove_whole(owner, own_id) or bool(was_kept or waiting)
+    return inbox.remove_whole(owner, own_id) or bool(was_kept)
 
 
 _KNOWN = Prepared(

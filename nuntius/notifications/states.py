@@ -13,7 +13,6 @@ from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.ids import new_id
 from nuntius.logs import log
 from nuntius.notifications import announcing, fallback, stops
-from nuntius.notifications.announcing import counts_of as counts_of
 from nuntius.notifications.chains import News
 from nuntius.notifications.fallback import Queued
 from nuntius.notifications.records import (

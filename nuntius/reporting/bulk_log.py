@@ -69,7 +69,7 @@ def is_worth_watching(batch: Batch) -> bool:
     if batch.paused_at:
         return now < batch.paused_at + REPORTS_WATCHED_FOR
     if batch.finished_at is None:
-        return (batch.leaves_at or batch.due_at) < now + STARTS_SOON
+        return (batch.held_until or batch.due_at) < now + STARTS_SOON
     return batch.sent > 0 and now < batch.finished_at + REPORTS_WATCHED_FOR
 
 

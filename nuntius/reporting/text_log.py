@@ -117,7 +117,8 @@ class Story:
         text, now = self.successor or self.text, clock.now()
         if text.state == "queued":
             is_paused = self.batch is not None and self.batch.paused_at is not None
-            return not (is_paused or self.is_held) and (text.leaves_at or now) < now + STARTS_SOON
+            leaves_at = text.held_until or text.due_at
+            return not (is_paused or self.is_held) and leaves_at < now + STARTS_SOON
         return text.state == "sent" and now < (text.handed_at or now) + REPORTS_WATCHED_FOR
 
     @property

@@ -128,9 +128,8 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     links.keep(acting.client.id, draft.links)  # staff may resend one that was turned down
     preference_links.keep(draft.link_holders)
     insert_many(Message, [row])
-    leaves_at = draft.hold.until if draft.hold else row["due_at"]
-    shown = {"leaves_at": leaves_at if row["state"] == "queued" else None}
-    return row | shown | {"replies": draft.request.replies}
+    held_until = draft.hold.until if draft.hold and row["state"] == "queued" else None
+    return row | {"held_until": held_until, "replies": draft.request.replies}
 
 
 def _pay(

@@ -112,7 +112,7 @@ class Message(Base):
     booked_in: Mapped[str | None]  # the month whose books count it
     lots: Mapped[str | None]  # where its credits came from, as "lot:credits lot:credits"
 
-    _held_until: Mapped[datetime | None] = column_property(
+    held_until: Mapped[datetime | None] = column_property(
         case((state == "queued", quiet.held_until(queue.LANE, subject=public_id)))
     )
 
@@ -125,11 +125,6 @@ class Message(Base):
     @property
     def replies(self) -> bool:
         return self.number_id is not None
-
-    @property
-    def leaves_at(self) -> datetime | None:
-        """While it waits: when it is due, or the end of the quiet hours that hold it."""
-        return (self._held_until or self.due_at) if self.state == "queued" else None
 
 
 def stoppable_as(kind: Kind, purpose: MessageKind) -> MessageKind | None:

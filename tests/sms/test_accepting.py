@@ -35,7 +35,7 @@ def test_a_text_is_accepted_sent_and_reported(service, school, twilio):
         "kind": "transactional",
         "replies": False,
         "send_at": text["created_at"],
-        "leaves_at": text["created_at"],
+        "leaves_at": None,
     }
     assert school.read(text) == text
     service.start_sending()

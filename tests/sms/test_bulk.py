@@ -1,5 +1,4 @@
 from datetime import UTC, datetime, timedelta
-from unittest.mock import ANY
 
 from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.waiting import eventually
@@ -101,7 +100,7 @@ def test_a_dry_run_says_what_the_send_then_costs(service):
         "count": 3,
         "duplicates": 1,
         "opted_out": 0,
-        "leaves_at": ANY,
+        "leaves_at": None,
         "segments": 5,
         "cost": 5,
         "reason": None,

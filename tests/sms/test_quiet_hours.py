@@ -84,7 +84,7 @@ def test_a_client_may_have_other_hours_or_none(night, service, school, twilio):
     texts = [client.text() for client in (school, clinic, shop)]
 
     times = [text["leaves_at"] for text in texts]
-    assert times == [MORNING, texts[1]["created_at"], "2027-06-02T05:30:00Z"]
+    assert times == [MORNING, None, "2027-06-02T05:30:00Z"]
     assert "such as 21:00-07:00" in service.refusal("setting", "set", "notify.quiet_hours", "night")
 
 
@@ -99,7 +99,7 @@ def test_what_is_held_follows_a_change_of_the_setting(night, service, school, tw
     service.run("check")
 
     school.until(text, "sent")
-    assert (school.read(scheduled)["leaves_at"], bodies(twilio)) == (scheduled["send_at"], ["Now"])
+    assert (school.read(scheduled)["leaves_at"], bodies(twilio)) == (None, ["Now"])
 
 
 def test_a_held_send_can_be_cancelled_and_a_resumed_one_is_held_again(

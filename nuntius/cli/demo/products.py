@@ -55,7 +55,8 @@ class _Receiver(BaseHTTPRequestHandler):
 
 
 def _act_on(event: Event, product: Client) -> None:
-    said = ", ".join(f"{name} {it}" for name, it in event.data.items() if name != "organisation")
+    told = {name: it for name, it in event.data.items() if it and name != "organisation"}
+    said = ", ".join(f"{name} {it}" for name, it in told.items())
     click.echo(f"\nA product has heard {event.type}: {said}")
     if event.type == "appointment.answered":
         appointments = product.acting_for(event.data["organisation"]).appointments

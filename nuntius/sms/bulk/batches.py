@@ -89,12 +89,6 @@ class Batch(Base):
         return self._held_until if self._held_until and self._held_until > clock.now() else None
 
     @property
-    def leaves_at(self) -> datetime | None:
-        """When its waiting texts begin to leave."""
-        is_waiting = self.state in ("scheduled", "sending")
-        return (self.held_until or self.due_at) if is_waiting else None
-
-    @property
     def counts(self) -> dict[str, int]:
         return {name: getattr(self, name) for name in ("total", *COUNTS)}
 
