@@ -50,7 +50,7 @@ def _wrong_link(_: NotFound) -> Response:
         response = _error_page(429)
         response.headers.update(refusal.headers)
         return response
-    except OUTAGES:  # Flask would log the address, which may be most of a good link
+    except OUTAGES:  # counting needs the database too
         return _error_page(503)
     return _error_page(404)
 

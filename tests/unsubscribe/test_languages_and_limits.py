@@ -120,9 +120,14 @@ def test_no_code_reaches_the_log_of_a_real_server(service, parent):
     assert code not in service.process_log
 
 
-def test_a_link_that_is_cut_short_stays_out_of_the_log_in_an_outage(service, parent, caplog):
+@pytest.mark.parametrize(
+    ("error", "expected"), [(OperationalError("", {}, Exception()), 503), (RuntimeError(), 500)]
+)
+def test_a_link_that_is_cut_short_stays_out_of_the_log_if_its_page_fails(
+    service, parent, caplog, error, expected
+):
     def refuse(*_):
-        raise OperationalError("", {}, Exception())
+        raise error
 
     service.stop_sending()
     with service.app.app_context():
@@ -132,5 +137,5 @@ def test_a_link_that_is_cut_short_stays_out_of_the_log_in_an_outage(service, par
         finally:
             event.remove(db.engine, "before_cursor_execute", refuse)
 
-    assert status == 503
+    assert status == expected
     assert parent.link[-12:-1] not in caplog.text
