@@ -112,6 +112,7 @@ def test_time_held_does_not_count_towards_a_fallback(night, service, school, smt
         at(moment)
         timers_have_run(service)
         assert story(school, sent) == ("queued", STANDING_BY)
+    service.run("check")  # which renews a paused text's hour, as it would have all night
     service.run("provider", "resume", "twilio")
     comes_to(school, sent, "sent", STANDING_BY)
     at("2027-06-02T07:12Z")
