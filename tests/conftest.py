@@ -210,3 +210,21 @@ def later(request):
 
     with time_machine.travel(datetime.now(UTC), tick=True) as traveller:
         yield move_on
+
+
+@pytest.fixture
+def at(later):
+    """Move the clock to a moment, such as "2027-06-01T22:00Z"."""
+
+    def move_to(moment):
+        wanted = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        later(seconds=(wanted - datetime.now(UTC)).total_seconds())
+
+    return move_to
+
+
+@pytest.fixture
+def night(at, service):
+    """An hour into quiet hours that end at 07:00 on 2 June 2027."""
+    at("2027-06-01T22:00Z")
+    service.set("notify.quiet_hours", "21:00-07:00")

@@ -1,7 +1,6 @@
 """Quiet hours, opt-outs and the link to a person's own page, as a notification meets them."""
 
 import re
-from datetime import UTC, datetime
 
 import pytest
 
@@ -36,19 +35,6 @@ OPTED_OUT = "skipped opted_out"
 @pytest.fixture(autouse=True)
 def credit(service, school, twilio):
     service.give_credit(school, 10)
-
-
-@pytest.fixture
-def at(later):
-    return lambda moment: later(
-        seconds=(datetime.fromisoformat(moment) - datetime.now(UTC)).total_seconds()
-    )
-
-
-@pytest.fixture
-def night(at, service):
-    at("2027-06-01T22:00Z")
-    service.set("notify.quiet_hours", "21:00-07:00")
 
 
 def held(service, count):

@@ -11,23 +11,6 @@ from tests.support.waiting import eventually
 MORNING = "2027-06-02T07:00:00Z"
 
 
-@pytest.fixture
-def at(later):
-    """Move the clock to a moment, such as "2027-06-01T22:00Z"."""
-
-    def move_to(moment):
-        wanted = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-        later(seconds=(wanted - datetime.now(UTC)).total_seconds())
-
-    return move_to
-
-
-@pytest.fixture
-def night(at, service):
-    at("2027-06-01T22:00Z")
-    service.set("notify.quiet_hours", "21:00-07:00")
-
-
 def bodies(twilio):
     return sorted(sent.body for sent in twilio.received)
 
