@@ -7,8 +7,9 @@ from typing import Literal, NotRequired, TypedDict
 from pydantic import Field
 
 from nuntius.client.connection import Routes, at
+from nuntius.client.emails import Kind
 from nuntius.client.records import OneOf, Pages, Record
-from nuntius.client.texts import Kind, Text, TextState, Values, how_it_goes
+from nuntius.client.texts import Text, TextState, Values, how_it_goes
 
 
 class BatchRecipient(TypedDict):

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Literal
 
 from nuntius.client.connection import Routes, at
+from nuntius.client.emails import Kind
 from nuntius.client.records import OneOf, Pages, Record
-from nuntius.client.texts import Kind
 
 Channel = Literal["email", "sms", "whatsapp"]
 

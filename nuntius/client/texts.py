@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Literal
 
 from nuntius.client.connection import Routes, at
+from nuntius.client.emails import Kind
 from nuntius.client.records import OneOf, Pages, Record
 
 TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
-Kind = Literal["transactional", "announcement"]
 Values = Mapping[str, str | int | float]
 
 

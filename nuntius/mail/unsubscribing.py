@@ -15,7 +15,7 @@ from sqlalchemy import select
 
 from nuntius import retired_keys
 from nuntius.blocklist import opt_outs
-from nuntius.blocklist.entries import Blocked
+from nuntius.blocklist.entries import Blocked, Cause
 from nuntius.config import config
 from nuntius.database import db
 from nuntius.errors import NotFound
@@ -64,14 +64,8 @@ def locale_of(reader: Reader) -> str | None:
     return json.loads(filling)["locale"] if filling else None
 
 
-def is_unsubscribed(reader: Reader) -> bool:
-    found = opt_outs.at(reader.organisation.id, reader.address)
-    return any(each.cause == "unsubscribed" for each in found)
-
-
-def is_stopped_by_product(reader: Reader) -> bool:
-    found = opt_outs.at(reader.organisation.id, reader.address)
-    return any(each.cause == "by_product" for each in found)
+def opt_out_causes(reader: Reader) -> set[Cause]:
+    return {each.cause for each in opt_outs.at(reader.organisation.id, reader.address)}
 
 
 def is_blocked(reader: Reader) -> bool:

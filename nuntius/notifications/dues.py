@@ -205,17 +205,20 @@ def keep_links(going: Collection[Due]) -> None:
     preference_links.keep([holder for holder in holders if holder])
 
 
+# A person's ID is their product's own, so it means them only within its organisation and product.
+IS_THE_RECIPIENT = and_(
+    Person.organisation_id == Notification.organisation_id,
+    Person.product_id == Notification.product_id,
+    Person.own_id == Recipient.own_id,
+)
+
+
 def with_people(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
     """Joins each delivery to its notification, its recipient and any stored person."""
-    is_stored_as = and_(
-        Person.organisation_id == Notification.organisation_id,
-        Person.product_id == Notification.product_id,
-        Person.own_id == Recipient.own_id,
-    )
     return (
         query.join_from(Delivery, Notification, Notification.id == Delivery.notification_id)
         .join(Delivery.recipient)
-        .outerjoin(Person, is_stored_as)
+        .outerjoin(Person, IS_THE_RECIPIENT)
     )
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import and_, func, select, union
 from nuntius.database import run
 from nuntius.dispatch import credentials
 from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.notifications.dues import IS_THE_RECIPIENT
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.records import Attempt, Delivery, Notification, Recipient
@@ -55,12 +56,7 @@ def numbers_heard_by(owner: Owner) -> dict[str, Number]:
 def sent_to(person: str, by: Collection[Owner], known_as: str | None = None) -> list[Sent]:
     """Newest first: all that has left, or else the one that has this ID at Meta."""
     place = (Recipient.notification_id, Recipient.position)
-    is_stored_as = and_(
-        Person.organisation_id == Notification.organisation_id,
-        Person.product_id == Notification.product_id,
-        Person.own_id == Recipient.own_id,
-    )
-    by_id = select(*place).join_from(Recipient, Notification).join(Person, is_stored_as)
+    by_id = select(*place).join_from(Recipient, Notification).join(Person, IS_THE_RECIPIENT)
     theirs = union(
         select(*place).where(Recipient.phone == person),
         by_id.where(Person.phone == person, Recipient.phone.is_(None)),

@@ -34,12 +34,13 @@ def _admitted(token: str) -> Reader:
 
 def _page(reader: Reader, *, asks: bool = False, resubscribed: bool = False) -> Response:
     state = "resubscribed" if resubscribed else "subscribed"
+    causes = unsubscribing.opt_out_causes(reader)
     return pages.show(
         "email",
         organisation=reader.organisation.name,
         address=reader.address,
-        state="unsubscribed" if unsubscribing.is_unsubscribed(reader) else state,
+        state="unsubscribed" if "unsubscribed" in causes else state,
         asks=asks,
         blocked=unsubscribing.is_blocked(reader),
-        stopped_by_product=unsubscribing.is_stopped_by_product(reader),
+        stopped_by_product="by_product" in causes,
     )

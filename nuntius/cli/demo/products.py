@@ -62,6 +62,5 @@ def _act_on(event: Event, product: Client) -> None:
         appointments = product.acting_for(event.data["organisation"]).appointments
         visit = appointments.get(event.data["appointment"])
         if visit.answer and visit.answer.choice == "cancelled":
-            click.echo(
-                f"It has put {visit.id} as {appointments.put(visit.id, status='cancelled').status}."
-            )
+            changed = appointments.put(visit.id, status="cancelled")
+            click.echo(f"It has put {visit.id} as {changed.status}.")
