@@ -1,7 +1,7 @@
 """A product's way to call Nuntius. It loads nothing of the server."""
 
-from nuntius.client.client import Client
-from nuntius.client.errors import (
+from .client import Client
+from .errors import (
     Conflict,
     Forbidden,
     Invalid,
@@ -13,10 +13,10 @@ from nuntius.client.errors import (
     Unauthenticated,
     Unavailable,
 )
-from nuntius.client.notices import Notice
-from nuntius.client.notifications import Content, Recipient, moment
-from nuntius.client.notifying import NotDelivered, Unfinished
-from nuntius.client.webhooks import BadSignature, verify_webhook
+from .notices import Notice
+from .notifications import Content, Recipient, moment
+from .notifying import NotDelivered, Unfinished
+from .webhooks import BadSignature, verify_webhook
 
 __all__ = [
     "BadSignature",

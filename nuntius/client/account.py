@@ -3,8 +3,8 @@
 from datetime import date, datetime
 from typing import Literal
 
-from nuntius.client.connection import Routes
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import Routes
+from .records import OneOf, Pages, Record
 
 
 class Organisation(Record):

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
-from nuntius.client.connection import KEEP, Keep, Routes, at
-from nuntius.client.notices import Notifiable
-from nuntius.client.notifications import Audience, Notification, only_json
-from nuntius.client.records import OneOf, Record
+from .connection import KEEP, Keep, Routes, at
+from .notices import Notifiable
+from .notifications import Audience, Notification, only_json
+from .records import OneOf, Record
 
 Status = Literal["pending", "confirmed", "completed", "cancelled", "no_show"]
 Choice = Literal["confirmed", "cancelled"]

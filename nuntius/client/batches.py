@@ -6,10 +6,10 @@ from typing import Literal, NotRequired, TypedDict
 
 from pydantic import Field
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.emails import Kind
-from nuntius.client.records import OneOf, Pages, Record
-from nuntius.client.texts import Text, TextState, Values, how_it_goes
+from .connection import Routes, at
+from .emails import Kind
+from .records import OneOf, Pages, Record
+from .texts import Text, TextState, Values, how_it_goes
 
 
 class BatchRecipient(TypedDict):

@@ -8,20 +8,20 @@ from typing import Self
 
 import httpx
 
-from nuntius.client import notifying
-from nuntius.client.account import Account, Organisations
-from nuntius.client.appointments import Appointments
-from nuntius.client.batches import Batches
-from nuntius.client.connection import Connection
-from nuntius.client.emails import Emails
-from nuntius.client.notices import Notice, PersonT, address
-from nuntius.client.notifications import Notification, Notifications
-from nuntius.client.opt_outs import OptOuts
-from nuntius.client.people import Inbox, People
-from nuntius.client.replies import Replies
-from nuntius.client.settings import Channels, DefaultRules, Rules, Wordings
-from nuntius.client.texts import Texts
-from nuntius.client.webhooks import Webhooks
+from . import notifying
+from .account import Account, Organisations
+from .appointments import Appointments
+from .batches import Batches
+from .connection import Connection
+from .emails import Emails
+from .notices import Notice, PersonT, address
+from .notifications import Notification, Notifications
+from .opt_outs import OptOuts
+from .people import Inbox, People
+from .replies import Replies
+from .settings import Channels, DefaultRules, Rules, Wordings
+from .texts import Texts
+from .webhooks import Webhooks
 
 
 class Client:

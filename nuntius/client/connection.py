@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx
 from pydantic_core import to_json
 
-from nuntius.client import errors
+from . import errors
 
 Fields = Mapping[str, object]
 

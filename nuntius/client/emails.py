@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import Routes, at
+from .records import OneOf, Pages, Record
 
 Kind = Literal["transactional", "announcement"]
 EmailStatus = Literal["queued", "sent", "partly_sent", "failed"]

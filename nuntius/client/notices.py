@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast, get_args
 
-from nuntius.client.emails import Kind
-from nuntius.client.notifications import Content, Mode, Recipient, names_in, only_json
+from .emails import Kind
+from .notifications import Content, Mode, Recipient, names_in, only_json
 
 
 class Notifiable(Protocol):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, Self
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.emails import Kind
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import Routes, at
+from .emails import Kind
+from .records import OneOf, Pages, Record
 
 Audience = Literal["customer", "internal"]
 Mode = Literal["all", "first"]

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
-from nuntius.client.errors import Invalid, NuntiusError, Refused, Unavailable
-from nuntius.client.notices import Addressed
-from nuntius.client.notifications import Delivery, DeliveryState, Notification, Notifications
+from .errors import Invalid, NuntiusError, Refused, Unavailable
+from .notices import Addressed
+from .notifications import Delivery, DeliveryState, Notification, Notifications
 
 MOST_IN_A_CALL = 10_000
 MOST_NAMED = 5  # on each channel, in the error's sentence

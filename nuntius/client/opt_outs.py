@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Literal
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.emails import Kind
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import Routes, at
+from .emails import Kind
+from .records import OneOf, Pages, Record
 
 Channel = Literal["email", "sms", "whatsapp"]
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from nuntius.client.connection import KEEP, Keep, Routes, at
-from nuntius.client.records import Pages, Record
+from .connection import KEEP, Keep, Routes, at
+from .records import Pages, Record
 
 
 class Person(Record):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
-from nuntius.client.connection import Connection
+from .connection import Connection
 
 ChoiceT = TypeVar("ChoiceT")
 OneOf = Annotated[ChoiceT, SkipValidation]

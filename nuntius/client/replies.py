@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import Routes, at
+from .records import OneOf, Pages, Record
 
 Channel = Literal["sms", "whatsapp"]
 

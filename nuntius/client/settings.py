@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from nuntius.client.connection import KEEP, Keep, Routes, at
-from nuntius.client.notifications import Audience, Mode
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import KEEP, Keep, Routes, at
+from .notifications import Audience, Mode
+from .records import OneOf, Pages, Record
 
 OwnAccount = Mapping[str, str | int]
 Source = Literal["organisation", "product", "built_in"]

@@ -8,10 +8,10 @@ from typing import Any, NoReturn
 
 import pytest
 
-from nuntius.client import notifying
-from nuntius.client.connection import Connection
-from nuntius.client.notices import Addressed, Notice
-from nuntius.client.notifications import Notification, Notifications
+from . import notifying
+from .connection import Connection
+from .notices import Addressed, Notice
+from .notifications import Notification, Notifications
 
 
 class Told(list[Addressed]):

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.emails import Kind
-from nuntius.client.records import OneOf, Pages, Record
+from .connection import Routes, at
+from .emails import Kind
+from .records import OneOf, Pages, Record
 
 TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 Values = Mapping[str, str | int | float]

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import standardwebhooks
 from pydantic import Field
 
-from nuntius.client.connection import Routes, at
-from nuntius.client.errors import NuntiusError
-from nuntius.client.records import Pages, Record
+from .connection import Routes, at
+from .errors import NuntiusError
+from .records import Pages, Record
 
 _MALFORMED = "A webhook-* header is missing or malformed."
 _STALE = "Its timestamp is over 5 minutes off: a replay, or a clock is wrong."
