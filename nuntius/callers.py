@@ -7,7 +7,7 @@ from sqlalchemy import and_, bindparam, func, select
 from nuntius import editions, rate_limits, settings
 from nuntius.database import Prepared, db, transaction
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
-from nuntius.identity import organisations
+from nuntius.identity import organisations, twins
 from nuntius.identity.organisations import NewOrganisation, Organisation, Subscription, Terms
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Key, Scope, Server, acts_for, hash_of
@@ -30,6 +30,15 @@ class Client:
     settings: Settings
     edition: str  # of the routes and prices
 
+    @property
+    def is_test(self) -> bool:
+        return twins.is_twin(self.id)
+
+    @property
+    def live_id(self) -> int:
+        """For what a twin reads of the live organisation's: wording, prices and sender names."""
+        return twins.live_organisation(self.id)
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -41,6 +50,16 @@ class Caller:
     finished_text: bool
     scopes: list[Scope]
     named_client: Client | None
+
+    @property
+    def is_test(self) -> bool:
+        return twins.is_twin(self.server_id)
+
+    @property
+    def waits_as(self) -> str:
+        """Whose share of the waiting room its slow requests take. A test takes no live one's."""
+        client = self.named_client
+        return client.public_id if client and not self.is_test else self.public_id
 
     def require(self, scope: Scope) -> None:
         if scope not in self.scopes:

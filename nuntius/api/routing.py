@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 from flask import Blueprint, Response, request
 from pydantic import BaseModel, ValidationError
@@ -18,7 +18,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.routing import BaseConverter
 
 from nuntius import body_limits, callers, waiting_room
-from nuntius.errors import Invalid, Unauthenticated
+from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.fields import checked
 
 KIB = 1024
@@ -27,6 +27,10 @@ MOST_VALUES = 200_000
 
 # Strings are passed over whole, so that the commas in them do not count.
 _UP_TO_A_VALUE = re.compile(rb'(?:[^",[{]++|"(?:[^"\\]++|\\.)*+"?)*+.?', re.DOTALL)
+
+# Who may call a route that is not a GET. Only a route that writes nothing but its caller's or its
+# organisation's own records may say `any`, since a test key's are then its twin's.
+Keys = Literal["live", "any", "test"]
 
 ViewT = TypeVar("ViewT", bound=Callable[..., BaseModel | Response | None])
 
@@ -59,21 +63,29 @@ class Route:
     needs: Mapping[str, Any] = field(repr=False)
     idempotent: bool
     most_bytes: int
+    keys: Keys
 
     def handle(self, **path_values: str) -> Response:
         given: dict[str, object] = {}
         if "acting" in self.needs:
             given["acting"] = acting = callers.act_for(_key(), _organisation())
-            waiting_room.count_against(acting.client.public_id, acting.caller.public_id)
+            caller = acting.caller
         else:
             given["caller"] = caller = callers.identify(_key(), None)
-            waiting_room.count_against((caller.named_client or caller).public_id, caller.public_id)
+        waiting_room.count_against(caller.waits_as, caller.public_id)
+        self._check_key(caller)
         if "query" in self.needs:
             given["query"] = checked(self.needs["query"], **request.args.to_dict())
         if "body" in self.needs:
             given["body"] = _json_body(self.needs["body"])
         answer = self.view(**path_values, **given)
         return answer if isinstance(answer, Response) else respond(answer, next(iter(self.answers)))
+
+    def _check_key(self, caller: callers.Caller) -> None:
+        if caller.is_test and self.keys == "live":
+            raise Forbidden("A test key cannot do this, as it would change something live.")
+        if not caller.is_test and self.keys == "test":
+            raise Forbidden("Only a test key can do this.")
 
 
 ROUTES: list[Route] = []
@@ -86,9 +98,11 @@ def route(
     *,
     idempotent: bool = False,
     most_bytes: int = USUAL_BODY,
+    keys: Keys = "live",
 ) -> Callable[[ViewT], ViewT]:
     def add(view: ViewT) -> ViewT:
-        added = Route(method, path, view, answers, get_type_hints(view), idempotent, most_bytes)
+        needs, open_to = get_type_hints(view), "any" if method == "GET" else keys
+        added = Route(method, path, view, answers, needs, idempotent, most_bytes, open_to)
         ROUTES.append(added)
         handle = body_limits.at_most(most_bytes)(added.handle)
         blueprint.add_url_rule(path, view.__name__, handle, methods=[method])

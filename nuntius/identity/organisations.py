@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, select
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, select, update
 from sqlalchemy.orm import Mapped, contains_eager, mapped_column, relationship
 
 from nuntius import clock
@@ -13,9 +13,11 @@ from nuntius.config import config
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import NotFound
 from nuntius.fields import LARGEST_COUNT, Country, Host, Input, Line, TimeZone
-from nuntius.identity import audit, names
+from nuntius.identity import audit, names, twins
 from nuntius.identity.products import Product
 from nuntius.ids import new_id
+
+COPIED_TO_TWINS = ("name", "country", "timezone")  # in the transaction that changes them
 
 
 class Organisation(Base):
@@ -28,6 +30,15 @@ class Organisation(Base):
     timezone: Mapped[str]
     created_at: Mapped[datetime]
 
+    @property
+    def is_twin(self) -> bool:
+        return twins.is_twin(self.id)
+
+    @property
+    def live(self) -> "Organisation":
+        """The one that a twin stands for, or else itself."""
+        return db.session.get_one(Organisation, twins.live_organisation(self.id))
+
 
 class Subscription(Base):
     __tablename__ = "subscriptions"
@@ -39,6 +50,9 @@ class Subscription(Base):
     hosts: Mapped[list[str]] = mapped_column(JSON)
 
     product: Mapped[Product] = relationship()
+
+
+_LIVE = select(Organisation).where(twins.is_live(Organisation.id))
 
 
 class NewOrganisation(Input):
@@ -75,9 +89,17 @@ def change(organisation: Organisation, new: NewOrganisation, actor: str) -> None
     if after != before:
         for name, value in after.items():
             setattr(organisation, name, value)
+        _copy_to_twins(organisation)
         audit.record(
             actor, "organisation.changed", organisation.public_id, before=before, after=after
         )
+
+
+def _copy_to_twins(organisation: Organisation) -> None:
+    db.session.flush()  # waits for any twin that is being made, so that the next statement sees it
+    first, last = (twins.of_organisation(organisation.id + n, None) for n in (0, 1))
+    its_twins = update(Organisation).where(Organisation.id <= first, Organisation.id > last)
+    db.session.execute(its_twins.values({it: getattr(organisation, it) for it in COPIED_TO_TWINS}))
 
 
 def countries() -> set[str]:
@@ -86,19 +108,19 @@ def countries() -> set[str]:
 
 
 def find(public_id: str) -> Organisation:
-    if organisation := db.session.scalar(select(Organisation).filter_by(public_id=public_id)):
+    if organisation := db.session.scalar(_LIVE.filter_by(public_id=public_id)):
         return organisation
     raise NotFound(f"There is no organisation {public_id}.")
 
 
 def labels() -> dict[str, str]:
     """By public ID, for choosing among them."""
-    query = select(Organisation.public_id, Organisation.name)
+    query = _LIVE.with_only_columns(Organisation.public_id, Organisation.name)
     return names.told_apart(dict(db.session.execute(query).all()))
 
 
 def every() -> Sequence[Organisation]:
-    return db.session.scalars(select(Organisation).order_by(Organisation.id)).all()
+    return db.session.scalars(_LIVE.order_by(Organisation.id)).all()
 
 
 @transaction()

@@ -13,6 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     ForeignKey,
     SQLColumnExpression,
+    false,
     or_,
     select,
 )
@@ -22,7 +23,7 @@ from nuntius import clock
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.fields import Input, Line
-from nuntius.identity import audit
+from nuntius.identity import audit, twins
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import Product
 from nuntius.ids import new_id
@@ -51,6 +52,15 @@ class Server(Base):
     keys: Mapped[list["Key"]] = relationship(back_populates="server", order_by="Key.id")
 
     @property
+    def is_twin(self) -> bool:
+        return twins.is_twin(self.id)
+
+    @property
+    def live(self) -> "Server":
+        """The one that a twin stands for, or else itself."""
+        return db.session.get_one(Server, twins.live_server(self.id))
+
+    @property
     def live_keys(self) -> list["Key"]:
         return [key for key in self.keys if key.revoked_at is None]
 
@@ -63,10 +73,14 @@ class Key(Base):
     server_id: Mapped[int] = mapped_column(ForeignKey(Server.id))
     secret_hash: Mapped[str] = mapped_column(unique=True)
     scopes: Mapped[list[Scope]] = mapped_column(JSON)
+    is_test: Mapped[bool] = mapped_column(server_default=false())  # it acts as its server's twin
     created_at: Mapped[datetime]
     revoked_at: Mapped[datetime | None]
 
     server: Mapped[Server] = relationship(back_populates="keys")
+
+
+_LIVE = select(Server).where(twins.is_live(Server.id))
 
 
 class NewServer(Input):
@@ -188,7 +202,7 @@ def allow_finished_text(server: Server, allowed: bool, actor: str) -> None:
 
 
 def find(public_id: str) -> Server:
-    if server := db.session.scalar(select(Server).filter_by(public_id=public_id)):
+    if server := db.session.scalar(_LIVE.filter_by(public_id=public_id)):
         return server
     raise NotFound(f"There is no server {public_id}.")
 
@@ -200,15 +214,15 @@ def find_key(server: Server, public_id: str) -> Key:
 
 
 def every() -> Sequence[Server]:
-    return db.session.scalars(select(Server).order_by(Server.id)).all()
+    return db.session.scalars(_LIVE.order_by(Server.id)).all()
 
 
 def page(cursor: str | None) -> Page[Server]:
     whole = (joinedload(Server.product), joinedload(Server.organisation), selectinload(Server.keys))
-    return page_of(select(Server).options(*whole), Server.id, cursor)
+    return page_of(_LIVE.options(*whole), Server.id, cursor)
 
 
 def acting_for(organisation: Organisation) -> Sequence[Server]:
-    query = select(Server).where(acts_for(organisation.id), Server.retired_at.is_(None))
+    query = _LIVE.where(acts_for(organisation.id), Server.retired_at.is_(None))
     query = query.options(joinedload(Server.product))
     return db.session.scalars(query.order_by(Server.id)).all()

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
+from nuntius.identity import twins
+
 # Priorities. Sign-in codes and Nuntius's own mail are urgent.
 URGENT, SINGLE, BULK = range(3)
 
@@ -20,6 +22,10 @@ class Line(NamedTuple):
     route: tuple[int, ...] = ()  # the accounts for its destination, if they are not the usual ones
     has_waited: int = 0  # 1 once it has been tried for so long that a worse account will do
     number_id: int = 0  # the number that a text must go from, whose account is then its route
+
+    @property
+    def is_test(self) -> bool:
+        return twins.is_twin(self.organisation_id)
 
     @property
     def key(self) -> str:
