@@ -1,72 +1,20 @@
 """Why a request is not done, in a sentence for whoever made it. Each door words it its own way."""
 
 import math
-from collections.abc import Iterable
-from itertools import islice
 
-from pydantic import ValidationError
+from nuntius.client.checks.problems import Invalid, Problems, Refusal, refuse_any
 
-MOST_PROBLEMS_LISTED = 20
-
-
-class Refusal(Exception):
-    pass
-
-
-class Invalid(Refusal):
-    """Bad input, as sentences keyed by place, such as `recipients.3.to`."""
-
-    def __init__(self, *problems: tuple[str, str]) -> None:
-        self.problems = problems[:MOST_PROBLEMS_LISTED]
-        self.errors: dict[str, list[str]] = {}
-        for place, sentence in self.problems:
-            self.errors.setdefault(place, []).append(sentence)
-        super().__init__(
-            " ".join(f"{place}: {' '.join(said)}" for place, said in self.errors.items())
-        )
-
-    @classmethod
-    def from_pydantic(cls, error: ValidationError, whole: str) -> "Invalid":
-        """`whole` names the place of a problem that belongs to no one field."""
-        found = error.errors(include_input=False, include_url=False)
-        return cls(
-            *(
-                (".".join(map(str, problem["loc"]))[:200] or whole, _sentence(problem["msg"]))
-                for problem in found[:MOST_PROBLEMS_LISTED]
-            )
-        )
-
-
-def _sentence(message: str) -> str:
-    if message == "Extra inputs are not permitted":
-        return "There is no such field."
-    return message.removeprefix("Value error, ").rstrip(".") + "."
-
-
-def refuse_any(problems: Iterable[tuple[str, str]]) -> None:
-    if found := list(islice(problems, MOST_PROBLEMS_LISTED)):
-        raise Invalid(*found)
-
-
-class Problems:
-    """Gathers what each `with` block finds, so that one answer can list them all."""
-
-    def __init__(self) -> None:
-        self._found: list[tuple[str, str]] = []
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
-        if not isinstance(error, Invalid):
-            return False
-        self._found += error.problems
-        if len(self._found) >= MOST_PROBLEMS_LISTED:
-            self.refuse_any()
-        return True
-
-    def refuse_any(self) -> None:
-        refuse_any(self._found)
+__all__ = [
+    "Conflict",
+    "Forbidden",
+    "Invalid",
+    "NotFound",
+    "Problems",
+    "Refusal",
+    "TooMany",
+    "Unauthenticated",
+    "refuse_any",
+]
 
 
 class Unauthenticated(Refusal):

@@ -13,10 +13,10 @@ from nuntius.api.notifications import Notification
 from nuntius.api.routing import route
 from nuntius.api.views import View
 from nuntius.callers import Acting
+from nuntius.client.checks.bookings import Status
 from nuntius.notifications import reading as notifications
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments, notifying, reading, updates
-from nuntius.reminders.bookings import Status
 from nuntius.reminders.requests import AppointmentRequest, ResendRequest
 
 LATEST = 50  # of its notifications

@@ -10,12 +10,12 @@ from nuntius.api.routing import KIB, respond, route
 from nuntius.api.texts import LEAVES_AT, Text, TextFilter
 from nuntius.api.views import Kept, PageOf, View
 from nuntius.callers import Acting
+from nuntius.client.checks.texts import BatchRequest
 from nuntius.fields import MessageKind
 from nuntius.sms import messages
 from nuntius.sms.bulk import batches, bulk_sends, follow_ups, pausing
 from nuntius.sms.bulk.batches import BatchState
 from nuntius.sms.bulk.follow_ups import Whom
-from nuntius.sms.requests import BatchRequest
 
 
 class Counts(View):

@@ -5,11 +5,11 @@ from pydantic import Field
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
 from nuntius.callers import Acting, Caller
+from nuntius.client.checks.notifications import Mode
 from nuntius.errors import Forbidden
 from nuntius.notifications import fallback_rules, rules
 from nuntius.notifications.fallback_rules import FallbackChange
 from nuntius.notifications.owners import Owner, Source
-from nuntius.notifications.requests import Mode
 from nuntius.notifications.rules import RuleChange
 
 _ONE = "rule/<id:event>/<id:channel>"

@@ -8,12 +8,12 @@ from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
 from nuntius.blocklist import preference_links
 from nuntius.callers import Acting
+from nuntius.client.checks.notifications import Audience
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.notifications import channels, own_accounts, switches, templates
 from nuntius.notifications.own_accounts import Account, ChannelChange
 from nuntius.notifications.owners import Owner, Source
-from nuntius.notifications.requests import Audience
 from nuntius.notifications.templates import ForWhom, Found, WordingRequest, Wordings
 
 

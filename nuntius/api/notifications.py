@@ -11,12 +11,13 @@ from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
+from nuntius.client.checks.notifications import Mode
 from nuntius.database import db
 from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.fields import Code, Reference
 from nuntius.notifications import accepting, announcing, queueing, reading, records, waiting
 from nuntius.notifications.records import Progress, State, uid_of
-from nuntius.notifications.requests import Mode, NotificationRequest
+from nuntius.notifications.requests import NotificationRequest
 
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,9})\b', re.IGNORECASE)
 _LENIENT = re.compile(r'(?:^|,)\s*handling\s*=\s*"?lenient\b', re.IGNORECASE)

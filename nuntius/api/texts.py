@@ -10,11 +10,11 @@ from nuntius.api.idempotency import send_once
 from nuntius.api.routing import route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
+from nuntius.client.checks.texts import QuoteRequest, TextRequest
 from nuntius.credit.charging import PaidFrom
 from nuntius.fields import MessageKind, Reference
 from nuntius.sms import accepting, messages
 from nuntius.sms.messages import CountedAs, State
-from nuntius.sms.requests import QuoteRequest, TextRequest
 from nuntius.sms.wording import composing, templates
 
 LEAVES_AT = "If quiet hours hold it past `send_at`, when they end."

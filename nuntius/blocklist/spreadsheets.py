@@ -9,10 +9,10 @@ from typing import TextIO, TypeVar, get_args
 from nuntius.blocklist import blocking, entries
 from nuntius.blocklist.blocking import Entry
 from nuntius.blocklist.entries import Cause, OptOutCause, Source, Stops
+from nuntius.client.checks.wording import fit_to_keep
 from nuntius.content import sheets
 from nuntius.content.sheets import BadSheet, Row, looks_like_a_contact
 from nuntius.content.tables import OVERFLOW, PERHAPS_NUMBERS, SURELY_NUMBERS, Table
-from nuntius.content.wording import fit_to_keep
 from nuntius.database import transaction
 from nuntius.errors import Invalid, NotFound
 from nuntius.identity import audit, organisations

@@ -6,6 +6,7 @@ from typing import get_args
 import click
 
 from nuntius.cli.common import Answer, actor, fields, in_app
+from nuntius.client.checks.notifications import Audience, Mode
 from nuntius.fields import checked
 from nuntius.identity import products
 from nuntius.notifications import (
@@ -20,7 +21,6 @@ from nuntius.notifications import (
 )
 from nuntius.notifications.fallback_rules import FallbackChange
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.requests import Audience, Mode
 from nuntius.notifications.rules import Rule, RuleChange
 from nuntius.notifications.templates import ForWhom, WordingRequest
 

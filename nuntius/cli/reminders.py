@@ -7,13 +7,13 @@ import click
 
 from nuntius import clock
 from nuntius.cli.common import Answer, in_app
+from nuntius.client.checks.appointments import YEARS
 from nuntius.errors import Invalid
 from nuntius.identity import organisations, products
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.reminders import reading
 from nuntius.reminders.plans import Reminder
 from nuntius.reminders.reading import Foreseen
-from nuntius.reminders.requests import YEARS
 
 reminders = click.Group("reminders", help="Appointments' reminders.")
 

@@ -10,6 +10,8 @@ from wtforms import DateTimeLocalField
 from wtforms.validators import Optional
 
 from nuntius import clock
+from nuntius.client.checks.appointments import YEARS
+from nuntius.client.checks.bookings import REMINDER
 from nuntius.console.notification_owners import OWNER_PATH, find_place
 from nuntius.console.notification_rules import in_words
 from nuntius.console.routing import blueprint, route
@@ -17,9 +19,7 @@ from nuntius.notifications import channels, people, switches
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments, diary, plans, reading
 from nuntius.reminders.appointments import Attendee
-from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.reading import Foreseen
-from nuntius.reminders.requests import YEARS
 from nuntius.web import is_partial, render
 from nuntius.web.forms import Form
 

@@ -17,6 +17,8 @@ from wtforms import (
 from wtforms.validators import InputRequired, Optional
 
 from nuntius import clock
+from nuntius.client.checks.fields import MOST_RECIPIENTS
+from nuntius.client.checks.texts import WordingRequest
 from nuntius.console.routing import actor, route
 from nuntius.content import sheets
 from nuntius.content.sheets import BadSheet, Sheet
@@ -26,7 +28,6 @@ from nuntius.reporting import origins
 from nuntius.sms.bulk import uploads
 from nuntius.sms.bulk.previews import Choices, Preview
 from nuntius.sms.bulk.uploads import Upload
-from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
 from nuntius.sms.wording import templates
 from nuntius.web import exports, is_partial, readers, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options

@@ -7,6 +7,7 @@ from flask import Response, request
 from wtforms import SelectField, StringField
 
 from nuntius.blocklist import preference_links
+from nuntius.client.checks.notifications import WordsRequest
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place, product_place
 from nuntius.console.routing import actor, route
 from nuntius.content import fragments
@@ -15,7 +16,6 @@ from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.notifications import channels, rendering, templates, topics
 from nuntius.notifications.channels import Channel
-from nuntius.notifications.requests import WordsRequest
 from nuntius.notifications.templates import ForWhom, Wordings
 from nuntius.notifications.topics import Slot
 from nuntius.providers.channels.contract import Words

@@ -9,10 +9,10 @@ from functools import lru_cache
 from html import escape
 from typing import Literal
 
+from nuntius.client.checks.wording import Finished, Wording
 from nuntius.content import sanitising
 from nuntius.content.markup import Paragraph
 from nuntius.content.sanitising import LINK_STYLE
-from nuntius.content.wording import Finished, Wording
 
 Format = Literal["text", "html"]
 

@@ -1,31 +1,18 @@
 """Locale tags, their fallbacks, and dates as a locale writes them."""
 
-import re
 from datetime import datetime
 from functools import lru_cache
-from typing import Annotated, Literal
 
 from babel import Locale, dates, localedata
-from pydantic import AfterValidator
+
+from nuntius.client.checks.values import Style
 
 DEFAULT = ""  # wording for any locale
-Style = Literal["date", "time", "datetime"]
 
-_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
+
 _USUAL_DATES = "en_GB"  # day first and a 24-hour clock, which nobody misreads
 # Either of these alone would make a text cost twice as much.
 _PLAIN_SPACES = str.maketrans("\u202f\u00a0", "  ")
-
-
-def normalise(typed: str) -> str:
-    tag = _TAG.fullmatch(typed.strip().lower().replace("_", "-"))
-    if tag is None:
-        raise ValueError("It must be a language tag, such as fr or fr-CA")
-    language, script, region = tag.groups(default="")
-    return "-".join(filter(None, (language, script.title(), region.upper())))
-
-
-Tag = Annotated[str, AfterValidator(normalise)]
 
 
 def fallbacks(tag: str | None) -> list[str]:

@@ -13,9 +13,9 @@ from html.parser import HTMLParser
 
 import nh3
 
+from nuntius.client.checks.wording import Wording
 from nuntius.content import expansion
 from nuntius.content.markup import Paragraph
-from nuntius.content.wording import Wording
 
 LONGEST = 200_000  # characters, once sanitised
 DEEPEST = 100

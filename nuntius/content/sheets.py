@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from nuntius.content.characters import canonical, trimmed
+from nuntius.client.checks.characters import canonical, trimmed
 
 MOST_BYTES = 5 * 1024 * 1024
 MOST_ROWS = 10_100  # a full bulk send, with room for a title and headings

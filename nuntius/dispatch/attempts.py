@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from nuntius import metrics
-from nuntius.content.wording import fit_to_keep
+from nuntius.client.checks.wording import fit_to_keep
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Go, MessageT, Sender, Stop
 from nuntius.dispatch.pace import Pace, sleep_until

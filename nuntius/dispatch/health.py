@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from nuntius import clock
-from nuntius.content.wording import fit_to_keep
+from nuntius.client.checks.wording import fit_to_keep
 from nuntius.database import db, read_cache, transaction
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.logs import log

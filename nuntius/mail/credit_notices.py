@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nuntius.client.checks.emails import Action
 from nuntius.config import config
 from nuntius.content import markup
 from nuntius.credit.notices import WaitingNotice
@@ -10,7 +11,6 @@ from nuntius.dispatch.lanes import LaneWithoutCalls
 from nuntius.identity import members
 from nuntius.identity.organisations import Organisation
 from nuntius.mail import own_mail
-from nuntius.mail.requests import Action
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 

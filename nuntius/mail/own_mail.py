@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from nuntius import settings
+from nuntius.client.checks.emails import Action, Body, Subject
 from nuntius.content.addresses import mailbox
 from nuntius.database import transaction
 from nuntius.fields import Input, checked
 from nuntius.identity import audit
 from nuntius.mail import accepting, rendering, routes
 from nuntius.mail.emails import Email
-from nuntius.mail.requests import Action, Addressee, Body, Subject
+from nuntius.mail.requests import Addressee
 from nuntius.outbox.lines import URGENT
 from nuntius.vault import vault
 

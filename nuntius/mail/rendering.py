@@ -8,9 +8,9 @@ from html import escape
 from jinja2 import Environment, PackageLoader, select_autoescape
 
 from nuntius.blocklist import preference_links
+from nuntius.client.checks.emails import Action
 from nuntius.content import markup
 from nuntius.content.sanitising import LINK_STYLE
-from nuntius.mail.requests import Action
 
 # Where a link goes that is not stored with the words. No input may hold a control character.
 UNSUBSCRIBE_LINK = "\x01unsubscribe\x01"

@@ -12,22 +12,24 @@ from typing import Any
 
 from nuntius.blocklist import preference_links
 from nuntius.callers import Acting, Client
-from nuntius.content import segments
-from nuntius.content.wording import Finished, Wording
-from nuntius.errors import MOST_PROBLEMS_LISTED, Invalid, Problems, refuse_any
+from nuntius.client.checks import segments
+from nuntius.client.checks.notifications import (
+    Audience,
+    WordsRequest,
+    check_channels,
+    require_known_secrets,
+)
+from nuntius.client.checks.problems import MOST_PROBLEMS_LISTED
+from nuntius.client.checks.texts import FAR_TOO_LONG, too_long
+from nuntius.client.checks.wording import Finished, Wording
+from nuntius.errors import Invalid, Problems, refuse_any
 from nuntius.fields import checked
 from nuntius.notifications import channels, people, queueing, rendering, secret_values, switches
 from nuntius.notifications.contacts import DETAILS, why_bad
 from nuntius.notifications.dues import known_values
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.queueing import Order, Told
-from nuntius.notifications.requests import (
-    ONLY_IN_MODE_FIRST,
-    Audience,
-    NotificationRecipient,
-    NotificationRequest,
-    WordsRequest,
-)
+from nuntius.notifications.requests import NotificationRecipient, NotificationRequest
 from nuntius.notifications.templates import Wordings
 from nuntius.notifications.values import Reader
 from nuntius.providers.channels.contract import Words
@@ -48,9 +50,9 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
         acting.caller.require_finished_text()
     problems, content, told = Problems(), {}, []
     with problems:
-        _check_channels(request)
+        check_channels(request, [request.via if it.via is None else it.via for it in request.to])
     with problems:
-        secret_values.require_known(request)
+        require_known_secrets(request, request.to)
     request = secret_values.with_values_that_quote_one(request)
     for name, given in secret_values.kept_out_of_content(request).items():
         with problems:
@@ -82,15 +84,6 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
 
 def _via(request: NotificationRequest, addressee: NotificationRecipient) -> Sequence[str]:
     return (request.via or []) if addressee.via is None else addressee.via
-
-
-def _check_channels(request: NotificationRequest) -> None:
-    if request.via is None and any(each.via is None for each in request.to):
-        raise Invalid(("via", "Name the channels, here or for every recipient."))
-    if request.kind is None and any("email" in _via(request, each) for each in request.to):
-        raise Invalid(("kind", "With e-mail, say whether it is transactional or an announcement."))
-    if request.fallback_after and request.mode != "first":
-        raise Invalid(("fallback_after", ONLY_IN_MODE_FIRST))
 
 
 def _content(name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -244,10 +237,8 @@ class _Rehearsal:
         if len(finished.real) <= _ALWAYS_FITS:
             return None
         if composing.is_far_too_long(finished.real):
-            return composing.FAR_TOO_LONG
+            return FAR_TOO_LONG
         if self._client.settings.short_links:
             finished = finished.with_links_replaced(Shortener(self._client.id).shorten)
         count = segments.measure(finished.evened().real).segments
-        if count <= segments.MAX_SEGMENTS:
-            return None
-        return f"The text takes {count} segments, and {segments.MAX_SEGMENTS} is the most."
+        return None if count <= segments.MAX_SEGMENTS else too_long(count)

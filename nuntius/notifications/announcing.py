@@ -8,10 +8,10 @@ from typing import Any, Final, NamedTuple
 from sqlalchemy import func, select
 
 from nuntius import clock
+from nuntius.client.checks.notifications import Mode
 from nuntius.database import Prepared, among
 from nuntius.dispatch.lanes import LaneWithoutCalls
 from nuntius.notifications.records import LARGEST_FEW, STATES, Delivery, Notification
-from nuntius.notifications.requests import Mode
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim, NewTask

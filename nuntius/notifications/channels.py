@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from nuntius.client.checks.notifications import no_such_channel
 from nuntius.errors import NotFound
 from nuntius.providers.channels.contract import ChannelDriver, Contact
 from nuntius.providers.channels.registry import DRIVERS
@@ -38,7 +39,7 @@ def every() -> Mapping[str, Channel]:
 
 
 def no_such() -> str:
-    return f"There is no such channel. There are: {', '.join(every())}."
+    return no_such_channel(every())
 
 
 def find(name: str) -> Channel:

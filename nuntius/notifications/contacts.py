@@ -9,6 +9,7 @@ from sqlalchemy import JSON, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.callers import Client
+from nuntius.client.checks.notifications import BadContact
 from nuntius.config import config
 from nuntius.content import numbers
 from nuntius.database import release_connection
@@ -16,7 +17,7 @@ from nuntius.database.schema import only_where
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Invalid, TooMany
 from nuntius.notifications import channels
-from nuntius.notifications.requests import BadContact, Details
+from nuntius.notifications.requests import Details
 from nuntius.providers import safe_http
 from nuntius.vault import vault
 

@@ -11,6 +11,7 @@ from sqlalchemy import Select, and_, case, func, select, true
 from nuntius import clock
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.preference_links import Holder
+from nuntius.client.checks.notifications import Audience
 from nuntius.database import Prepared, among
 from nuntius.dispatch import quiet
 from nuntius.dispatch.channel import Stop
@@ -34,7 +35,6 @@ from nuntius.notifications.records import (
     State,
     uid_of,
 )
-from nuntius.notifications.requests import Audience
 from nuntius.notifications.stops import (
     MUTED,
     NO_CHANNEL,

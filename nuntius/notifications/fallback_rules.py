@@ -11,6 +11,7 @@ from pydantic import Field
 from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
+from nuntius.client.checks.notifications import ONLY_IN_MODE_FIRST, FallbackAfter, Mode
 from nuntius.database import Base, run, transaction, upsert
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import Input
@@ -18,7 +19,7 @@ from nuntius.identity import audit
 from nuntius.notifications import topics
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owner, Source
 from nuntius.notifications.queueing import Order
-from nuntius.notifications.requests import ONLY_IN_MODE_FIRST, FallbackAfter, Mode, Via
+from nuntius.notifications.requests import Via
 
 
 class StoredFallbackRule(Base):

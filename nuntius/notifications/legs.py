@@ -6,7 +6,8 @@ from dataclasses import replace
 from sqlalchemy import case, select, union_all
 
 from nuntius import clock
-from nuntius.content.wording import BLANK, Wording
+from nuntius.client.checks.texts import FAR_TOO_LONG, TextRequest
+from nuntius.client.checks.wording import BLANK, Wording
 from nuntius.database import Prepared, among
 from nuntius.dispatch import delivery_hooks, logged
 from nuntius.dispatch.delivery_hooks import DeliveryRef, Tried
@@ -28,7 +29,6 @@ from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
 from nuntius.sms import accepting as sms
 from nuntius.sms.messages import IS_LOGGED, Message
-from nuntius.sms.requests import TextRequest
 from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing
 
@@ -37,7 +37,7 @@ def begin_text(due: Due, note: Note) -> Change:
     acting, occasion = due.occasion.sender.acting, due.occasion
     words = Wording(note.words.body, occasion.secret_names).fill(note.values)
     if composing.is_far_too_long(words.real):
-        return ended(due.row.id, "bad_wording", composing.FAR_TOO_LONG)
+        return ended(due.row.id, "bad_wording", FAR_TOO_LONG)
     # Permission for these words was asked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     # A shared number would cost the text its organisation's name, so only its own is used.

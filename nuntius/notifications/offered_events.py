@@ -6,13 +6,13 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from nuntius.blocklist.preference_links import PreferenceLink
+from nuntius.client.checks.notifications import Audience
 from nuntius.database import run
 from nuntius.fields import MessageKind
 from nuntius.notifications import mutes, rules, topics
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owner
 from nuntius.notifications.people import Person
 from nuntius.notifications.records import Delivery, Notification, Recipient
-from nuntius.notifications.requests import Audience
 from nuntius.notifications.switches import Switch
 from nuntius.notifications.templates import StoredWording
 

@@ -13,6 +13,7 @@ from sqlalchemy import select
 
 from nuntius import clock, logs
 from nuntius.callers import Acting, Client
+from nuntius.client.checks.notifications import Audience, Mode
 from nuntius.content.quiet_hours import QuietHours
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, among, db, insert_many, transaction
@@ -25,7 +26,7 @@ from nuntius.notifications.chains import STANDING_BY
 from nuntius.notifications.contacts import Contacts, why_bad
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
-from nuntius.notifications.requests import Audience, Mode, NotificationRecipient
+from nuntius.notifications.requests import NotificationRecipient
 from nuntius.notifications.topics import About
 
 

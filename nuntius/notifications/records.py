@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from nuntius.client.checks.notifications import Audience, Mode
 from nuntius.database import Base, Id
 from nuntius.database.schema import only_where
 from nuntius.dispatch.delivery_hooks import Outcome
@@ -28,7 +29,6 @@ from nuntius.fields import MessageKind
 from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned
-from nuntius.notifications.requests import Audience, Mode
 
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"

@@ -1,15 +1,16 @@
 """From typed wording to a channel's words, and from those and a person's values to a note."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from nuntius.content import fragments, sanitising, wording
+from nuntius.client.checks import wording
+from nuntius.client.checks.notifications import WordsRequest, problems_with_parts
+from nuntius.content import fragments, sanitising
 from nuntius.errors import Invalid, refuse_any
 from nuntius.fields import checked
 from nuntius.notifications import values as values_
 from nuntius.notifications.channels import Channel
-from nuntius.notifications.requests import WordsRequest
 from nuntius.notifications.values import Reader
 from nuntius.providers.channels import slack_content
 from nuntius.providers.channels.contract import Note, Words
@@ -35,7 +36,7 @@ def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -
     if "blocks" in channel.takes and not typed.blocks:
         typed = _unpacked(typed)
     given = typed.model_dump(include=set(WordsRequest.model_fields), exclude_none=True)
-    refuse_any(_problems(channel, given))
+    refuse_any(problems_with_parts(given, channel.name, channel.label, channel.takes))
     if not is_finished:
         given |= {it: _fillable(it, given[it]) for it in ("subject", "body") if it in given}
     if tokens := given.pop("tokens", None):
@@ -74,29 +75,6 @@ def _unpacked(typed: WordsRequest) -> WordsRequest:
         raise Invalid(("body", "Slack's attachments cannot be sent. Put their words in blocks."))
     unpacked = checked(WordsRequest, **parts)
     return typed.model_copy(update={"body": unpacked.body, "blocks": unpacked.blocks})
-
-
-def _problems(channel: Channel, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    for part in given:
-        if {"tokens": "parameters"}.get(part, part) not in channel.takes:
-            yield part, f"{channel.label} wording has no {part}."
-    if "tokens" in given and "parameters" in given:
-        yield "tokens", "Give either tokens or parameters, and not both."
-    if "components" in given and "template" not in given:
-        yield "components", "They fill a template, so name one."
-    if given.keys() & {"tokens", "parameters"} and any(
-        str(each.get("type")).lower() == "body" for each in given.get("components", ())
-    ):
-        yield "components", "The body is filled twice: here, and by tokens or parameters."
-    if "template" in given and "body" in given:
-        yield "body", "Give either a template or a body, and not both."
-    needed = ["language"] if "template" in given else ["body"]
-    if channel.name == "email":
-        needed.insert(0, "subject")
-    for part in needed:
-        if part not in given:
-            also = ", or a template" if part == "body" and "template" in channel.takes else ""
-            yield part, f"{channel.label} wording needs a {part}{also}."
 
 
 def stored(words: Words) -> dict[str, Any]:

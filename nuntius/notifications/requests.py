@@ -1,41 +1,21 @@
-"""What a caller may ask for."""
+"""What a caller may ask for. Most of the fields are in `client/checks/notifications.py`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import (
-    AfterValidator,
-    AliasChoices,
-    BeforeValidator,
-    Field,
-    StringConstraints,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
+from pydantic import AfterValidator, Field
+
+from nuntius.client.checks.fields import MOST_RECIPIENTS
+from nuntius.client.checks.notifications import (
+    MOST_CHANNELS,
+    DetailFields,
+    NotificationFields,
+    OrBad,
+    OrBlank,
+    RecipientFields,
 )
-
 from nuntius.content.addresses import Address
-from nuntius.content.locales import Tag
-from nuntius.errors import Invalid
-from nuntius.fields import (
-    Code,
-    Input,
-    Line,
-    MessageKind,
-    NumbersAsText,
-    Reference,
-    TimeZone,
-    checked,
-)
-from nuntius.mail.requests import Body, Subject
+from nuntius.fields import Code, Input, checked
 from nuntius.notifications import channels
-from nuntius.notifications.values import JsonObject, Values, within_limits
-from nuntius.sms.requests import MOST_RECIPIENTS, OwnReference, PhoneNumber
-
-Audience = Literal["customer", "internal"]
-Mode = Literal["all", "first"]
-
-LONGEST_FALLBACK = 7 * 24 * 60  # minutes
-ONLY_IN_MODE_FIRST = "It means something only when the mode is first."
 
 
 def _known_channel(name: str) -> str:
@@ -44,59 +24,8 @@ def _known_channel(name: str) -> str:
     return name
 
 
-def _fit_for_a_path(own_id: str) -> str:
-    if "/" in own_id or own_id in (".", ".."):
-        raise ValueError("It goes in a path, so it cannot hold a slash or be only dots")
-    return own_id
-
-
-def _blank_as_none(typed: object) -> object:
-    return None if isinstance(typed, str) and not typed.strip() else typed
-
-
-class BadContact(str):
-    """A contact as it was typed, which cannot be used."""
-
-    cause: str
-
-
-def _or_bad_contact(typed: object, check: ValidatorFunctionWrapHandler) -> object:
-    try:
-        return check(typed)
-    except ValidationError as error:
-        if not isinstance(typed, str):
-            raise
-        bad = BadContact(typed)
-        bad.cause = Invalid.from_pydantic(error, whole="").problems[0][1]
-        return bad
-
-
-def _string_as_body(given: object) -> object:
-    return {"body": given} if isinstance(given, str) else given
-
-
-OrBlank = BeforeValidator(_blank_as_none)
-OrBad = WrapValidator(_or_bad_contact)
 ChannelName = Annotated[str, AfterValidator(_known_channel)]
-Via = Annotated[list[ChannelName], Field(max_length=20)]
-FallbackAfter = Annotated[
-    int,
-    Field(
-        ge=1,
-        le=LONGEST_FALLBACK,
-        description="Minutes to wait for a text or WhatsApp message to be reported delivered,"
-        " or after an `unknown`, before the next channel begins.",
-    ),
-]
-OwnId = Annotated[Reference, AfterValidator(_fit_for_a_path), NumbersAsText]
-WebAddress = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]{1,2000}$")]
-TokenName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
-Blocks = Annotated[list[dict[str, Any]], Field(max_length=50), AfterValidator(within_limits)]
-Components = Annotated[list[dict[str, Any]], Field(max_length=20), AfterValidator(within_limits)]
-Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}([_-][A-Z]{2,3})?$")]
-Parameters = Annotated[list[Annotated[Body, NumbersAsText]], Field(max_length=50)]
-Content = Annotated[JsonObject, BeforeValidator(_string_as_body)]
-CorrelationId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.:-]{1,100}$")]
+Via = Annotated[list[ChannelName], Field(max_length=MOST_CHANNELS)]
 
 
 class _Named(Input):
@@ -108,75 +37,16 @@ def event_named(typed: str) -> str:
     return checked(_Named, event=typed).event
 
 
-class Details(Input):
+class Details(DetailFields):
     """A blank detail is the same as none."""
 
-    name: Annotated[Line | None, OrBlank] = None
     email: Annotated[Address | None, OrBad, OrBlank] = None
-    phone: Annotated[PhoneNumber | None, OrBad, OrBlank] = None
-    slack: Annotated[WebAddress | None, OrBad, OrBlank] = Field(
-        None, repr=False, description="An incoming webhook. It is never read back."
-    )
-    locale: Annotated[Tag | None, OrBlank] = None
-    timezone: Annotated[TimeZone | None, OrBlank] = None
 
 
-class NotificationRecipient(Details):
-    id: OwnId | None = Field(None, description="Your own user ID. Left out for a stranger.")
-    values: Values = Field(default_factory=dict, description="These win over the shared ones.")
-    audience: Audience = Field("customer", alias="class")
+class NotificationRecipient(RecipientFields, Details):
     via: Via | None = Field(None, description="In place of the shared one. It may be empty.")
 
 
-class WordsRequest(Input):
-    """Each channel takes the parts that it uses."""
-
-    subject: Subject | None = Field(None, description="For e-mail and the inbox.")
-    body: Body | None = Field(None, validation_alias=AliasChoices("body", "text"))
-    format: Literal["text", "html"] | None = Field(
-        None, description="Of an e-mail's body. Left out, it is told by its tags."
-    )
-    blocks: Blocks | None = Field(None, description="For Slack, with `body` as their fallback.")
-    template: Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,512}$")] | None = Field(
-        None, description="The name of an approved WhatsApp template."
-    )
-    language: Language | None = Field(
-        None, description="That template's language, such as `en_GB`."
-    )
-    tokens: Annotated[list[TokenName], Field(max_length=50)] | None = Field(
-        None, description="The values that fill that template, in order."
-    )
-    parameters: Parameters | None = Field(
-        None, description="In place of `tokens`: the words that fill it."
-    )
-    components: Components | None = Field(
-        None, description="Its header, named and button parameters, in Meta's own format."
-    )
-
-
-class NotificationRequest(Input):
-    event: Code
+class NotificationRequest(NotificationFields):
     to: list[NotificationRecipient] = Field(min_length=1, max_length=MOST_RECIPIENTS)
     via: Via | None = Field(None, description="For each recipient who has none of their own.")
-    mode: Mode = Field(
-        "all", description="`first` tries each person's `via` in order, until a channel succeeds."
-    )
-    fallback_after: FallbackAfter | None = None
-    values: Values = Field(default_factory=dict, description="One for each `{token}`.")
-    secret: list[TokenName] = Field(
-        default_factory=list,
-        max_length=100,
-        description="The names of values that only the recipient may see, such as a PIN.",
-    )
-    kind: MessageKind | None = Field(None, description="Required with e-mail.")
-    urgent: bool = Field(False, description="It does not wait for quiet hours to end.")
-    content: dict[str, Content] = Field(
-        default_factory=dict,
-        max_length=20,
-        description="Finished wording by channel, in the shape that wording is set in."
-        " For `inbox`, any object. It needs the finished-text permission.",
-    )
-    reference: OwnReference | None = None
-    correlation_id: CorrelationId | None = Field(
-        None, description="Left out, it is the `X-Correlation-Id` header's, or a new one."
-    )

@@ -12,8 +12,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from nuntius.content.wording import BLANK
-from nuntius.errors import refuse_any
+from nuntius.client.checks.wording import BLANK
 from nuntius.notifications.queueing import Order
 from nuntius.notifications.requests import NotificationRecipient, NotificationRequest
 from nuntius.vault import vault
@@ -22,16 +21,6 @@ _SHORTEST_SOUGHT = 4  # characters; anything shorter is in the wording by chance
 _PEOPLE_COMPARED = 20  # enough to rule out chance
 _TOKEN = r"\{[A-Za-z_]\w*\}"  # matched first, so that nothing is replaced inside one
 _NOT_WORDING = {"format", "template", "language", "tokens"}
-
-
-def require_known(request: NotificationRequest) -> None:
-    """A misspelt name would leave the real secret in the clear."""
-    given = set(request.values).union(*(each.values for each in request.to))
-    refuse_any(
-        (f"secret.{place}", f"No value is named {name}.")
-        for place, name in enumerate(request.secret)
-        if name not in given
-    )
 
 
 def with_values_that_quote_one(request: NotificationRequest) -> NotificationRequest:

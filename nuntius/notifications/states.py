@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Boolean, and_, bindparam, case, exists, func, null, select, update
 
 from nuntius import clock
+from nuntius.client.checks.notifications import Mode
 from nuntius.database import Prepared, among, bindparams, insert_many
 from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.ids import new_id
@@ -24,7 +25,6 @@ from nuntius.notifications.records import (
     Notification,
     State,
 )
-from nuntius.notifications.requests import Mode
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask

@@ -9,15 +9,16 @@ from sqlalchemy import JSON, UniqueConstraint, bindparam, literal, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
+from nuntius.client.checks.fields import Tag
+from nuntius.client.checks.notifications import Audience, OrBlank, WordsRequest
 from nuntius.content import locales
-from nuntius.content.locales import Tag
 from nuntius.database import Base, Id, Prepared, among, bindparams, db, run, transaction, upsert
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.notifications import channels, rendering, topics
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owner, Source
-from nuntius.notifications.requests import Audience, OrBlank, WordsRequest, event_named
+from nuntius.notifications.requests import event_named
 from nuntius.notifications.topics import Slot
 from nuntius.providers.channels.contract import Words
 

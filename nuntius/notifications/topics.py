@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from flask import Flask, current_app
 
+from nuntius.client.checks.notifications import Audience
 from nuntius.content import locales
 from nuntius.notifications.owners import Owner
-from nuntius.notifications.requests import Audience
 from nuntius.providers.channels.contract import Words
 
 

@@ -1,8 +1,8 @@
 """The e-mails that tell the buyer what has become of a payment."""
 
+from nuntius.client.checks.emails import Action
 from nuntius.content import markup
 from nuntius.mail import own_mail
-from nuntius.mail.requests import Action
 from nuntius.payments.records import Payment
 
 

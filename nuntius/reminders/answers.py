@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import select, update
 
 from nuntius import clock
+from nuntius.client.checks.bookings import STILL_ON
 from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict, NotFound
 from nuntius.identity.servers import Server
@@ -14,7 +15,6 @@ from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.reminders import appointments, last_check, notifying
 from nuntius.reminders.answer_links import CODE_LENGTH, AnswerLink
 from nuntius.reminders.appointments import CUSTOMER, TOPIC, Answer, Appointment, Choice, Source
-from nuntius.reminders.bookings import STILL_ON
 from nuntius.webhooks import events
 
 State = Literal["open", "cancelled", "past"]

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, Select, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from nuntius.client.checks.bookings import Booking, Status
+from nuntius.client.checks.notifications import Audience
 from nuntius.database import Base, Id, db, run
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
@@ -16,8 +18,6 @@ from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.records import Recipient
-from nuntius.notifications.requests import Audience
-from nuntius.reminders.bookings import Booking, Status
 
 TOPIC = "appointment"
 CUSTOMER = 0  # an attendee's position

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.orm import selectinload
 
 from nuntius import clock
+from nuntius.client.checks.bookings import Booking
 from nuntius.database import db
 from nuntius.notifications import reading as notifications
 from nuntius.notifications.owners import Owner
@@ -17,7 +18,6 @@ from nuntius.notifications.records import Delivery, Notification
 from nuntius.paging import PAGE_SIZE, Page
 from nuntius.reminders import appointments, reading
 from nuntius.reminders.appointments import TOPIC, Answer, Appointment
-from nuntius.reminders.bookings import Booking
 from nuntius.reminders.reading import Foreseen
 
 

@@ -5,13 +5,14 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ARRAY, FromClause, Text, and_, bindparam, func, literal, select, true
 
 from nuntius import clock
+from nuntius.client.checks import bookings
+from nuntius.client.checks.bookings import REMINDER, Booking, Event
 from nuntius.database import Prepared, among, bindparams, db
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owner
 from nuntius.notifications.rules import StoredRule
 from nuntius.notifications.topics import WhyOutdated
-from nuntius.reminders import bookings, plans
+from nuntius.reminders import plans
 from nuntius.reminders.appointments import Appointment
-from nuntius.reminders.bookings import REMINDER, Booking, Event
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
 

@@ -8,6 +8,8 @@ from sqlalchemy import select
 
 from nuntius import clock
 from nuntius.callers import Acting
+from nuntius.client.checks import bookings
+from nuntius.client.checks.bookings import EVENT_OF, Booking, Event
 from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict
 from nuntius.notifications import fallback_rules, people, queueing, readdressing, rules
@@ -19,9 +21,8 @@ from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.stops import OUTDATED
 from nuntius.notifications.topics import About
 from nuntius.notifications.values import moment
-from nuntius.reminders import answer_links, appointments, bookings, last_check, timing, wording
+from nuntius.reminders import answer_links, appointments, last_check, timing, wording
 from nuntius.reminders.appointments import CUSTOMER, TOPIC, Appointment, Attendee, Change
-from nuntius.reminders.bookings import EVENT_OF, Booking, Event
 from nuntius.reminders.plans import MAY_HAVE_ARRIVED
 from nuntius.reminders.requests import ResendRequest
 

@@ -9,6 +9,7 @@ from typing import Literal
 from sqlalchemy import select
 
 from nuntius import settings
+from nuntius.client.checks.bookings import REMINDER, Booking
 from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import run
 from nuntius.dispatch import quiet
@@ -20,7 +21,6 @@ from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.stops import OUTDATED
 from nuntius.reminders import appointments
 from nuntius.reminders.appointments import Appointment, Attendee, QueuedReminder
-from nuntius.reminders.bookings import REMINDER, Booking
 from nuntius.reminders.timing import Timing
 
 Offsets = Mapping[str, Sequence[int]]  # minutes, by channel

@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import select
 
 from nuntius import settings
+from nuntius.client.checks.bookings import REMINDER
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import db
 from nuntius.dispatch.channel import Stop
@@ -15,7 +16,6 @@ from nuntius.notifications import switches
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.reminders import appointments, plans
 from nuntius.reminders.appointments import Appointment
-from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
 NOBODY = Stop("nobody", "Nobody at the appointment takes this channel.")

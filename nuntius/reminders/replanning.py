@@ -21,6 +21,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import Mapped, aliased
 
 from nuntius import clock
+from nuntius.client.checks.bookings import REMINDER
 from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.notifications import rules
@@ -30,7 +31,6 @@ from nuntius.notifications.people import Person
 from nuntius.notifications.rules import StoredRule
 from nuntius.reminders import holding, timing
 from nuntius.reminders.appointments import Appointment, Attendee
-from nuntius.reminders.bookings import REMINDER
 from nuntius.settings import Setting
 
 

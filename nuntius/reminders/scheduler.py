@@ -24,6 +24,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import selectinload
 
 from nuntius import callers, clock
+from nuntius.client.checks.bookings import REMINDER
 from nuntius.database import Prepared, among, db, insert_many, run, transaction
 from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.people import Person
@@ -31,7 +32,6 @@ from nuntius.notifications.queueing import Order
 from nuntius.outbox.timed import Timed
 from nuntius.reminders import appointments, last_check, notifying, plans, replanning
 from nuntius.reminders.appointments import Appointment, QueuedReminder
-from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.plans import Policy, Reminder
 
 # Appointments in a transaction. On SQLite, a code or the provider's next slot waits behind it.

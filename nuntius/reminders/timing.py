@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from nuntius.client.checks.bookings import Booking
 from nuntius.content.quiet_hours import QuietHours
-from nuntius.reminders.bookings import Booking
 
 USUAL_HOURS = QuietHours(time(21), time(7))  # for reminders, where none are set
 LAST_CALL = timedelta(hours=2)  # the usual hours hold no reminder that is this near

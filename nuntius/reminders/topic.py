@@ -4,10 +4,10 @@ from typing import get_args
 
 from flask import Flask
 
+from nuntius.client.checks.bookings import REMINDER, Event
 from nuntius.notifications import topics
 from nuntius.reminders import last_check, wording
 from nuntius.reminders.appointments import TOPIC
-from nuntius.reminders.bookings import REMINDER, Event
 
 _GIVE_A_TIME = ("appointment_pending", "appointment_confirmed", REMINDER)
 

@@ -8,13 +8,14 @@ from sqlalchemy.exc import IntegrityError
 
 from nuntius import clock
 from nuntius.callers import Acting, Client
+from nuntius.client.checks import bookings
+from nuntius.client.checks.bookings import Booking
 from nuntius.database import db, transaction
 from nuntius.errors import Conflict, Invalid, Problems, refuse_any
 from nuntius.notifications.contacts import Contacts
 from nuntius.notifications.owners import Owner
-from nuntius.reminders import answers, appointments, bookings, notifying
+from nuntius.reminders import answers, appointments, notifying
 from nuntius.reminders.appointments import CUSTOMER, Appointment, Attendee, Change
-from nuntius.reminders.bookings import Booking
 from nuntius.reminders.requests import AppointmentRequest, AttendeeRequest
 
 _Columns = dict[str, Any]

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from nuntius.client.checks.bookings import Event
+from nuntius.client.checks.notifications import Audience
 from nuntius.notifications import channels
 from nuntius.notifications.channels import Channel
-from nuntius.notifications.requests import Audience
 from nuntius.notifications.topics import Slot
 from nuntius.providers.channels.contract import Words
-from nuntius.reminders.bookings import Event
 
 NAMELESS = "a customer"
 

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from nuntius import clock
 from nuntius.blocklist.entries import Blocked
 from nuntius.callers import client_of
-from nuntius.content import segments
+from nuntius.client.checks import segments
 from nuntius.database import db, insert_many, run
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.lanes import PlainLane

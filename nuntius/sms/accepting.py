@@ -10,8 +10,9 @@ from nuntius import clock
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
+from nuntius.client.checks.texts import TextRequest
+from nuntius.client.checks.wording import Finished
 from nuntius.content.numbers import Number
-from nuntius.content.wording import Finished
 from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
@@ -28,7 +29,6 @@ from nuntius.sms import messages, queue, states
 from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Kind, Message
 from nuntius.sms.pumping import caps, countries
-from nuntius.sms.requests import TextRequest
 from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import codes, composing, links
 from nuntius.sms.wording.composing import Composer, Words

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, func, select
 
 from nuntius import clock, settings
 from nuntius.blocklist.entries import Blocked
-from nuntius.content.wording import Finished
+from nuntius.client.checks.wording import Finished
 from nuntius.database import Prepared, among, read_cache
 from nuntius.dispatch import quiet, retries, routing
 from nuntius.dispatch.accounts import ProviderAccount

@@ -10,6 +10,7 @@ from importlib.resources import files
 
 from markupsafe import Markup, escape
 
+from nuntius.client.checks.values import Style
 from nuntius.content import locales
 
 USUAL = "en"  # it also fills any gap in another language
@@ -31,7 +32,7 @@ class Language:
         plain = " ".join(it.lower() if it.istitle() else it for it in words)
         return self._find(f"events.{name}") or plain[:1].upper() + plain[1:]
 
-    def written(self, moment: datetime, style: locales.Style) -> str:
+    def written(self, moment: datetime, style: Style) -> str:
         return locales.written(moment, style, self.dates_as)
 
     def _find(self, key: str) -> str | None:

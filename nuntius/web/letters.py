@@ -1,5 +1,6 @@
 """The e-mails that let someone in: invitations, and links for choosing a password."""
 
+from nuntius.client.checks.emails import Action
 from nuntius.config import config
 from nuntius.content import markup
 from nuntius.database import transaction
@@ -7,7 +8,6 @@ from nuntius.identity import passwords
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.people import Person
 from nuntius.mail import own_mail
-from nuntius.mail.requests import Action
 
 _CHOOSE = "Choose a password to get in.\nThe link works once, for seven days."
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nuntius.content.segments import Measure, from_gsm, measure, split, to_gsm
-from nuntius.content.wording import Finished
+from nuntius.client.checks.segments import Measure, from_gsm, measure, split, to_gsm
+from nuntius.client.checks.wording import Finished
 
 LINES = (Path(__file__).parent / "cases/segments.jsonl").read_text().splitlines()
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)

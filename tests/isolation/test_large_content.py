@@ -9,7 +9,9 @@ import nh3
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from nuntius.content import sanitising, segments
+from nuntius.client.checks import segments
+from nuntius.client.checks.texts import FAR_TOO_LONG
+from nuntius.content import sanitising
 from nuntius.database import transactions
 from nuntius.sms.wording import composing
 from tests.support.mail import addresses, school, smtp  # noqa: F401  (fixtures)
@@ -200,7 +202,7 @@ def test_a_text_that_a_crowd_shares_is_measured_once_or_not_at_all(school, watch
         sent = try_notify(school, crowd, ["sms"], content={"sms": "{v}"}, values={"v": value})
         return errors_of(sent)["content.sms"]
 
-    assert refusal("x" * 30_000) == refusal("https://x.example " * 101) == [composing.FAR_TOO_LONG]
+    assert refusal("x" * 30_000) == refusal("https://x.example " * 101) == [FAR_TOO_LONG]
     assert measured == []
     assert refusal("x" * 2000) == ["The text takes 14 segments, and 10 is the most."]
     assert measured == [False]

@@ -1,7 +1,7 @@
 import pytest
 
+from nuntius.client.checks.emails import Action
 from nuntius.mail import own_mail
-from nuntius.mail.requests import Action
 from tests.support.mail import AMA, KOFI, as_options
 from tests.support.waiting import eventually
 

@@ -7,8 +7,8 @@ from typing import get_args
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from nuntius.content import segments
-from nuntius.reminders.bookings import Event
+from nuntius.client.checks import segments
+from nuntius.client.checks.bookings import Event
 from tests.support.appointments import DAY, HOUR, MINUTE, START
 from tests.support.notifications import AMA, on_both_databases, put
 from tests.support.product import created, errors_of

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES
+from nuntius.client.checks.bookings import REMINDER
 from nuntius.database import run
 from nuntius.fields import checked
 from nuntius.notifications import rules, templates
@@ -18,7 +19,6 @@ from nuntius.notifications.templates import WordingRequest
 from nuntius.reminders import answers, appointments, scheduler, updates
 from nuntius.reminders.answer_links import AnswerLink
 from nuntius.reminders.appointments import Choice
-from nuntius.reminders.bookings import REMINDER
 from nuntius.reminders.requests import AppointmentRequest
 
 Happening = tuple[datetime, Callable[[], object]]

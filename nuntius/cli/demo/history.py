@@ -20,6 +20,7 @@ from nuntius.blocklist.blocking import Entry
 from nuntius.callers import Acting
 from nuntius.cli.demo import accounts, diary, notices, world
 from nuntius.cli.demo.world import ACTOR, Cast
+from nuntius.client.checks.texts import BatchRequest, TextRequest
 from nuntius.database import run, transaction
 from nuntius.dispatch import delivery_hooks, quotas
 from nuntius.dispatch.channel import HandOver
@@ -42,7 +43,6 @@ from nuntius.sms import accepting, providers, queue, states
 from nuntius.sms.bulk import bulk_sends, pausing
 from nuntius.sms.destinations import routes as text_routes
 from nuntius.sms.messages import Message, State
-from nuntius.sms.requests import BatchRequest, TextRequest
 from nuntius.sms.senders import reply_numbers
 from nuntius.sms.senders.sender_names import Names
 from nuntius.sms.states import Change

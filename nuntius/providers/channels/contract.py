@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import httpx
 
-from nuntius.content.wording import Wording
+from nuntius.client.checks.wording import Wording
 from nuntius.providers import http_answers
 
 # Part of this contract too, so that a channel driver needs no other.

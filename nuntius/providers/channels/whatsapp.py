@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar
 import httpx
 from pydantic import Field, StringConstraints
 
-from nuntius.content.wording import fit_to_keep
+from nuntius.client.checks.wording import fit_to_keep
 from nuntius.providers import deadline, http_answers, safe_http, signatures, untrusted
 from nuntius.providers.channels import whatsapp_content, whatsapp_incoming
 from nuntius.providers.channels.contract import (

@@ -8,7 +8,8 @@ import binascii
 from email.header import Header
 from email.utils import formatdate
 
-from nuntius.content.addresses import LONGEST_NAME, Mailbox
+from nuntius.client.checks.mailboxes import LONGEST_NAME
+from nuntius.content.addresses import Mailbox
 from nuntius.providers.mail.contract import Letter
 
 _BOUNDARY = "=_nuntius"  # quoted-printable never holds "=_"

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import httpx
 
-from nuntius.content import segments
+from nuntius.client.checks import segments
 from nuntius.providers import deadline, signatures, untrusted
 from nuntius.providers.http_answers import NO_BALANCE, Cause
 from nuntius.providers.sms import callbacks

@@ -13,6 +13,7 @@ from nuntius.blocklist import preference_links
 from nuntius.blocklist.entries import OPTED_OUT, Blocked
 from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
+from nuntius.client.checks.texts import BatchRequest, WordingRequest
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
@@ -32,7 +33,6 @@ from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping import countries
-from nuntius.sms.requests import BatchRequest, WordingRequest
 from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing, links
 from nuntius.sms.wording.composing import Author, ByStaff, Composer

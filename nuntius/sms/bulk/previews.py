@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple
 
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.entries import BLOCKED_NUMBER, OPTED_OUT, Blocked
-from nuntius.content import segments
+from nuntius.client.checks import segments
+from nuntius.client.checks.fields import MOST_RECIPIENTS
+from nuntius.client.checks.texts import WordingRequest
 from nuntius.content.recipient_lists import RecipientList
 from nuntius.content.sheets import Row
 from nuntius.content.tables import OVERFLOW
@@ -23,7 +25,6 @@ from nuntius.sms.bulk import bulk_sends, repeats, uploads
 from nuntius.sms.bulk.bulk_sends import BulkDraft, BulkText, Drafter
 from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.destinations import choosing, routes
-from nuntius.sms.requests import MOST_RECIPIENTS, WordingRequest
 from nuntius.sms.wording.drafts import Character, Draft
 
 Cause = Literal["faulty", "blocked", "opted_out", "sent", "waiting"]

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import clock
 from nuntius.callers import client_of
+from nuntius.client.checks.texts import WordingRequest
 from nuntius.content.sheets import Row, Sheet
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.errors import NotFound
@@ -19,7 +20,6 @@ from nuntius.ids import new_id
 from nuntius.sms.bulk import bulk_sends
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.bulk.bulk_sends import BulkDraft, Drafter
-from nuntius.sms.requests import WordingRequest
 from nuntius.sms.wording.composing import ByStaff
 
 KEPT_FOR = timedelta(days=1)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Self
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
-from nuntius.content.wording import fit_to_keep
+from nuntius.client.checks.wording import fit_to_keep
 from nuntius.dispatch import credentials
 from nuntius.providers.sms.contract import Report
 from nuntius.providers.sms.registry import DRIVERS

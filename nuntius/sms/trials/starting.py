@@ -12,7 +12,8 @@ from sqlalchemy import select
 
 from nuntius import clock, waiting_room
 from nuntius.blocklist.entries import EXPLAINED, Blocked
-from nuntius.content import numbers, segments
+from nuntius.client.checks import segments
+from nuntius.content import numbers
 from nuntius.content.numbers import Number
 from nuntius.database import db, release_connection, run, transaction
 from nuntius.dispatch.accounts import ProviderAccount

@@ -2,29 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from nuntius import clock
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
-from nuntius.content import numbers, segments
+from nuntius.client.checks import segments, texts, timing
+from nuntius.client.checks.texts import MOST_CHARACTERS, QuoteRequest, WordingRequest
+from nuntius.client.checks.wording import Finished, TextWording
+from nuntius.content import numbers
 from nuntius.content.numbers import Number
-from nuntius.content.wording import Finished, TextWording
 from nuntius.dispatch import quiet
-from nuntius.errors import Forbidden, Invalid, refuse_any
+from nuntius.errors import Forbidden, Invalid
 from nuntius.outbox.tasks import Hold
 from nuntius.sms.destinations import prices
 from nuntius.sms.pumping import countries
-from nuntius.sms.requests import QuoteRequest, WordingRequest
 from nuntius.sms.wording import codes, templates
-from nuntius.sms.wording.drafts import MOST_CHARACTERS, MOST_PLACES
 from nuntius.sms.wording.links import Shortener
 
 MOST_LINKS = 100  # even as short links, far fewer fill ten segments
-FAR_TOO_LONG = f"The text is far longer than {segments.MAX_SEGMENTS} segments."
-FURTHEST_PAST = timedelta(hours=1)
-FURTHEST_AHEAD = timedelta(days=36_500)
 
 _TOKEN = preference_links.TOKEN
 _LINK = f"{{{_TOKEN}}}"
@@ -64,22 +61,19 @@ class Composer:
         self.link_holders: set[Holder] = set()  # of the preference links in all that is finished
         self.wording: TextWording | None = None
         self._text = finished or Finished(request.text or "")
-        if (request.template is None) == (request.text is None):
-            raise Invalid(("template", "Give either template or text, and not both."))
+        texts.require_one_wording(request, fill_text=fill_text)
         if request.template is not None:
             text, secret_tokens, self.company_paid = templates.find(request.template)
             self.wording, self.has_secret = TextWording(text, secret_tokens), bool(secret_tokens)
         elif fill_text:
             self.wording = TextWording(self._text.skeleton)
-        elif request.values:
-            raise Invalid(("values", "A single text is sent as written, so it takes no values."))
         # A notification's words come finished, and braces in one of its values are only text.
         places = self.wording.places if self.wording else []
         is_as_written = not (self.wording or finished)
         self._has_link = _LINK in self._text.skeleton if is_as_written else _TOKEN in places
         self._place = "text" if request.template is None else "template"
-        if self.wording and len(self.wording.places) > MOST_PLACES:
-            raise Invalid((self._place, f"Wording may have {MOST_PLACES} places at most."))
+        if self.wording:
+            texts.require_few_places(self.wording, self._place)
         if self.company_paid and self._client.product_id is None:
             raise Forbidden("Only a product's server may use a company-paid template.")
 
@@ -99,17 +93,12 @@ class Composer:
         if self._shortener:
             finished = finished.with_links_replaced(self._shortener.shorten)
         finished = finished.evened()
-        if not finished.real.strip():
-            raise Invalid((self._place_of_whole(place), "The text is empty."))
+        texts.require_words(finished, self._place_of_whole(place))
         return finished
 
     def words(self, to: Number | None, values: Mapping[str, str], place: str = "") -> Words:
         finished = self.finish(to, values, place)
-        count = segments.measure(finished.real).segments
-        if count > segments.MAX_SEGMENTS:
-            sentence = f"The text takes {count} segments, and {segments.MAX_SEGMENTS} is the most."
-            raise Invalid((self._place_of_whole(place), sentence))
-        return Words(finished, count)
+        return Words(finished, texts.segments_of(finished, self._place_of_whole(place)))
 
     def _link_for(self, to: Number | None) -> str:
         if to is None:
@@ -122,14 +111,7 @@ class Composer:
         assert self.wording
         if self.company_paid:
             values = codes.checked_values(self._client, values)
-        refuse_any(
-            (f"{place}values.{token}", f"The wording needs a value for {token}.")
-            for token in self.wording.tokens
-            if token not in values
-        )
-        if self.wording.length_with(values) > MOST_CHARACTERS:
-            raise Invalid((self._place_of_whole(place), FAR_TOO_LONG))
-        return self.wording.fill(values)
+        return texts.filled(self.wording, values, place, self._place_of_whole(place))
 
     def _place_of_whole(self, place: str) -> str:
         return f"{place}values" if place or self._place == "template" else "text"
@@ -165,16 +147,8 @@ def check_sendable(author: Author, request: WordingRequest) -> datetime:
     """What a send needs beyond what a quote does. Returns when it is due."""
     if request.text is not None and request.template is None:
         require_own_wording(author)
-        if request.title is None:
-            raise Invalid(("title", "Give your own wording a title, as a label for the log."))
-    now = clock.now()
-    if request.send_at is None:
-        return now
-    if request.send_at < now - FURTHEST_PAST:
-        raise Invalid(("send_at", "That is more than an hour ago. Leave it out to send now."))
-    if request.send_at > now + FURTHEST_AHEAD:
-        raise Invalid(("send_at", "That is more than a hundred years ahead."))
-    return max(now, request.send_at)
+    texts.require_title(request)
+    return timing.due_at(request.send_at, clock.now())
 
 
 def hold_for(client: Client, due_at: datetime, *, is_urgent: bool) -> Hold | None:

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nuntius.blocklist import preference_links
-from nuntius.content import segments
-from nuntius.content.wording import TextWording
+from nuntius.client.checks import segments
+from nuntius.client.checks.texts import MOST_CHARACTERS, MOST_PLACES
+from nuntius.client.checks.wording import TextWording
 
-MOST_CHARACTERS = 10_000  # far past ten segments; stops a long value being repeated without end
-MOST_PLACES = 100
 LONGEST_EXAMPLE = 200
 MOST_NAMED = 8
 

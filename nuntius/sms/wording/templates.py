@@ -8,14 +8,15 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.blocklist import preference_links
 from nuntius.callers import Caller
-from nuntius.content import segments
-from nuntius.content.wording import TextWording
+from nuntius.client.checks import segments
+from nuntius.client.checks.texts import MOST_PLACES
+from nuntius.client.checks.wording import TextWording
 from nuntius.database import Base, Id, db, run, transaction
 from nuntius.errors import Invalid, NotFound, refuse_any
 from nuntius.fields import Code, Input, Words
 from nuntius.identity import audit, names
 from nuntius.paging import Page, page_of
-from nuntius.sms.wording.drafts import MOST_PLACES, Draft
+from nuntius.sms.wording.drafts import Draft
 
 CODE_TOKENS = ("code", "minutes", "host", "name")  # all that a company-paid template may hold
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import smpp34
 
-from nuntius.content import segments
+from nuntius.client.checks import segments
 from nuntius.providers import untrusted
 from nuntius.providers.sms.contract import Outcome, Reply, ReplyPart, Report
 from nuntius.providers.sms.smpp import pdus

@@ -5,7 +5,7 @@ from functools import partial
 
 import smpp34
 
-from nuntius.content import segments
+from nuntius.client.checks import segments
 from nuntius.providers.sms.contract import OutgoingText
 from nuntius.providers.sms.smpp.settings import SmppSettings
 

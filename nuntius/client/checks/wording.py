@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from nuntius.content import characters, segments
+from . import characters, segments
 
 BLANK = "••••••"
 LONGEST_DETAIL = 500

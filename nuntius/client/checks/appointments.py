@@ -1,0 +1,49 @@
+"""What a caller may say of an appointment."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from .bookings import Status
+from .fields import Input, Moment, TimeZone
+from .notifications import DetailFields, OrBlank, OwnId
+from .values import Values
+
+MOST_STAFF = 50
+YEARS = range(2000, 2200)
+
+
+def _to_the_second(at: datetime) -> datetime:
+    """Or a product that keeps less precision than it first sent would seem to move it."""
+    if at.year not in YEARS:
+        raise ValueError(f"Its year must be from {YEARS[0]} to {YEARS[-1]}")
+    return at.astimezone(UTC).replace(microsecond=0)
+
+
+Instant = Annotated[Moment, AfterValidator(_to_the_second)]
+
+
+class AttendeeFields(DetailFields):
+    id: OwnId | None = Field(None, description="Your own user ID. Left out for a stranger.")
+    values: Values = Field(default_factory=dict, description="These win over the appointment's.")
+
+
+class AppointmentFields(Input):
+    """All but the people, whose addresses and channels the server knows more of than the fake."""
+
+    status: Status | None = None
+    starts_at: Instant | None = Field(None, description="ISO 8601, with an offset.")
+    ends_at: Instant | None = Field(None, description="Left out, the length stays as it was.")
+    timezone: Annotated[TimeZone | None, OrBlank] = Field(
+        None, description="For showing its times. Without one, the organisation's."
+    )
+    booked_at: Instant | None = Field(None, description="Left out, the time of the first PUT.")
+    values: Values | None = None
+    version: Annotated[int, Field(ge=0, lt=2**63)] | None = Field(
+        None, description="One lower than the last is a 409."
+    )
+    reminder_sent: bool | None = Field(None, description="For display only.")
+    silent: bool = Field(
+        False, description="Store this change and tell nobody. Reminders still go."
+    )
