@@ -14,7 +14,7 @@ import httpx
 
 from nuntius.providers import deadline, sockets
 
-LONGEST_REQUEST = 25.0
+LONGEST_REQUEST = 25.0  # unless the request's `seconds` extension says otherwise
 MOST_BYTES_READ = 1024 * 1024  # unless the request's `most_bytes` extension says otherwise
 # Shorter than servers commonly allow: a request written to a connection that the other end is
 # just closing looks the same as one that was taken and never answered.
@@ -36,7 +36,8 @@ class Transport(httpx.HTTPTransport):
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         most_bytes = request.extensions.get("most_bytes", MOST_BYTES_READ)
-        with deadline.within(LONGEST_REQUEST), closing(super().handle_request(request)) as answer:
+        seconds = request.extensions.get("seconds", LONGEST_REQUEST)
+        with deadline.within(seconds), closing(super().handle_request(request)) as answer:
             body = _first_bytes(answer.iter_raw(), most_bytes)
         # Unpacked here, because httpx would let a small body grow to any size.
         if answer.headers.pop("Content-Encoding", None):

@@ -39,6 +39,12 @@ class Received:
         return self.message.get_body("html").get_content()
 
     @property
+    def attachments(self):
+        """Each one's bytes, by its name."""
+        parts = self.message.iter_attachments()
+        return {part.get_filename(): part.get_payload(decode=True) for part in parts}
+
+    @property
     def unsubscribe_url(self):
         return self.message["List-Unsubscribe"].strip("<>")
 
@@ -57,7 +63,7 @@ class _Controller(Controller):
 
 
 class SmtpServer:
-    def __init__(self, security="none", certificate=None, login=None):
+    def __init__(self, security="none", certificate=None, login=None, **options):
         self.received = []
         self.most_connections = math.inf  # any more are greeted with 421
         self.turned_away = 0
@@ -69,7 +75,7 @@ class SmtpServer:
         self._controller = None
         self._sessions = set()
         self._greeted = set()
-        self._options = {}
+        self._options = options
         if certificate:
             context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
             certificate.configure_cert(context)

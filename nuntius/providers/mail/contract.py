@@ -1,7 +1,9 @@
 """What every mail driver takes and gives. A provider's own words stop at its driver."""
 
-from collections.abc import Callable, Mapping
+from base64 import b64encode, encodebytes
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Protocol
 
@@ -32,6 +34,24 @@ class Surroundings:
 
 
 @dataclass(frozen=True, repr=False)
+class Attachment:
+    """Letters that carry the same file share one of these, so it is encoded only once."""
+
+    filename: str  # in any script, on one line
+    content_type: str  # ASCII, with any parameters, such as `text/calendar; method=REQUEST`
+    content: bytes
+
+    @cached_property
+    def as_base64(self) -> bytes:
+        return b64encode(self.content)
+
+    @cached_property
+    def as_base64_lines(self) -> bytes:
+        """As MIME carries it, with CRLF after each line."""
+        return encodebytes(self.content).replace(b"\n", b"\r\n")
+
+
+@dataclass(frozen=True, repr=False)
 class Letter:
     """One e-mail for one person."""
 
@@ -45,6 +65,7 @@ class Letter:
     reply_to: str | None = None
     unsubscribe_url: str | None = None
     configuration_set: str | None = None
+    attachments: Sequence[Attachment] = ()  # only for a driver that `carries_attachments`
 
     @property
     def own_headers(self) -> Mapping[str, str]:
@@ -66,7 +87,11 @@ def unpaced() -> None:
 
 
 class MailDriver(Protocol):
-    """One instance is called from many threads at once."""
+    """One instance is called from many threads at once.
+
+    A driver that sends a letter's attachments says so with `carries_attachments = True`. Any other
+    is never given a letter that needs one.
+    """
 
     settings: ClassVar[type[DriverSettings]]
     knows_repeats: ClassVar[bool]  # a letter given twice under one key goes once

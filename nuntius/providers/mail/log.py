@@ -23,6 +23,7 @@ class Logged(Accepted):
 class Log:
     settings: ClassVar[type[DriverSettings]] = DriverSettings
     knows_repeats: ClassVar[bool] = False
+    carries_attachments: ClassVar[bool] = True
     usual_pace: ClassVar[int | None] = None
 
     def __init__(self, settings: DriverSettings, surroundings: Surroundings) -> None:
@@ -33,7 +34,8 @@ class Log:
         draft = self._folder / f"{letter.key}.draft"
         try:
             self._folder.mkdir(mode=0o700, exist_ok=True)
-            draft.write_bytes(mime.as_bytes(letter))
+            with draft.open("wb") as file:
+                file.writelines(mime.in_pieces(letter))
             draft.rename(draft.with_suffix(".eml"))  # so that nobody reads half of one
         except OSError as error:
             return NotTaken("unreachable", f"The file could not be written: {error.strerror}.")

@@ -5,17 +5,26 @@ a subject into a real line break, and costs more than the whole SMTP exchange.
 """
 
 import binascii
+import re
 from email.header import Header
 from email.utils import formatdate
+from urllib.parse import quote
 
 from nuntius.client.checks.mailboxes import LONGEST_NAME
 from nuntius.content.addresses import Mailbox
-from nuntius.providers.mail.contract import Letter
+from nuntius.providers.mail.contract import Attachment, Letter
 
-_BOUNDARY = "=_nuntius"  # quoted-printable never holds "=_"
+# Neither quoted-printable nor base64 ever holds "=_".
+_BOUNDARY, _OUTER_BOUNDARY = "=_nuntius", "=_attached"
+_PLAIN_FILENAME = re.compile(r"[A-Za-z0-9 ().,_+-]{1,60}")
+_FILENAME_LINE = 60
 
 
-def as_bytes(letter: Letter) -> bytes:
+def in_pieces(letter: Letter) -> list[bytes]:
+    """They are not joined, so that the letters of a crowd share each attachment's bytes.
+
+    Only the first piece can hold a line that starts with a dot.
+    """
     headers = {
         "Date": formatdate(usegmt=True),
         "Message-ID": f"<{letter.key}@{letter.sender.address.rpartition('@')[2]}>",
@@ -26,11 +35,19 @@ def as_bytes(letter: Letter) -> bytes:
         "X-SES-CONFIGURATION-SET": letter.configuration_set,
         **letter.own_headers,
         "MIME-Version": "1.0",
-        "Content-Type": f'multipart/alternative; boundary="{_BOUNDARY}"',
     }
     head = "".join(f"{name}: {value}\n" for name, value in headers.items() if value)
-    whole = f"{head}\n{_part('plain', letter.text)}{_part('html', letter.html)}--{_BOUNDARY}--\n"
-    return whole.replace("\n", "\r\n").encode("ascii")
+    words = (
+        f'Content-Type: multipart/alternative; boundary="{_BOUNDARY}"\n\n'
+        f"{_part('plain', letter.text)}{_part('html', letter.html)}--{_BOUNDARY}--\n"
+    )
+    if not letter.attachments:
+        return [_on_the_wire(head + words)]
+    mixed = f'Content-Type: multipart/mixed; boundary="{_OUTER_BOUNDARY}"\n\n--{_OUTER_BOUNDARY}\n'
+    pieces = [_on_the_wire(head + mixed + words)]
+    for attachment in letter.attachments:
+        pieces += [_on_the_wire(_head_of(attachment)), attachment.as_base64_lines]
+    return [*pieces, _on_the_wire(f"--{_OUTER_BOUNDARY}--\n")]
 
 
 def header_words(words: str) -> str:
@@ -61,3 +78,28 @@ def _part(subtype: str, content: str) -> str:
         "Content-Transfer-Encoding: quoted-printable\n\n"
         f"{binascii.b2a_qp(content.encode()).decode()}\n"
     )
+
+
+def _head_of(attachment: Attachment) -> str:
+    return (
+        f"--{_OUTER_BOUNDARY}\nContent-Type: {attachment.content_type}\n"
+        f"Content-Disposition: attachment;\n {_filename(attachment.filename)}\n"
+        "Content-Transfer-Encoding: base64\n\n"
+    )
+
+
+def _filename(name: str) -> str:
+    """Any but a short and plain name is percent-encoded, as RFC 2231 has it."""
+    if _PLAIN_FILENAME.fullmatch(name):
+        return f'filename="{name}"'
+    lines = ["utf-8''"]
+    for character in name:  # some readers decode each line alone, so none is split
+        encoded = quote(character, safe="")
+        if len(lines[-1]) + len(encoded) > _FILENAME_LINE:
+            lines.append("")
+        lines[-1] += encoded
+    return ";\n ".join(f"filename*{number}*={line}" for number, line in enumerate(lines))
+
+
+def _on_the_wire(lines: str) -> bytes:
+    return lines.replace("\n", "\r\n").encode("ascii")

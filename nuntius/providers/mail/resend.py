@@ -23,6 +23,7 @@ from nuntius.providers.mail.contract import (
 )
 
 RECORD_TAG = "email"
+LONGEST_UPLOAD = 45.0  # seconds for a request with attachments
 
 _BASE64 = r"([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 
@@ -50,6 +51,7 @@ class ResendSettings(DriverSettings):
 class Resend:
     settings: ClassVar[type[DriverSettings]] = ResendSettings
     knows_repeats: ClassVar[bool] = True
+    carries_attachments: ClassVar[bool] = True
     usual_pace: ClassVar[int | None] = 2
 
     def __init__(self, settings: ResendSettings, surroundings: Surroundings) -> None:
@@ -58,13 +60,19 @@ class Resend:
         self._headers = {"Authorization": f"Bearer {settings.api_key}"}
 
     def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
-        headers = {"Idempotency-Key": letter.key, "Content-Type": "application/json"}
+        body_pieces = _in_pieces(letter)
+        headers = {
+            "Idempotency-Key": letter.key,
+            "Content-Type": "application/json",
+            "Content-Length": str(sum(map(len, body_pieces))),
+        }
         try:
             with http.before_write(admit):
                 response = http.client().post(
                     f"{self._api_url}/emails",
-                    content=json.dumps(_payload(letter)),
+                    content=body_pieces,
                     headers=self._headers | headers,
+                    extensions={"seconds": LONGEST_UPLOAD} if letter.attachments else {},
                 )
         except http.ERRORS as error:
             return http_answers.no_answer("Resend", error, ask_again=True)
@@ -100,6 +108,22 @@ def _cause(response: httpx.Response, body: untrusted.JsonObject) -> Cause:
     if status == 400 and body.get("message") == "API key is invalid":  # documented as a 403
         return http_answers.BAD_KEY
     return _CAUSES.get((status, name)) or http_answers.cause_of(status, is_own=bool(name))
+
+
+def _in_pieces(letter: Letter) -> list[bytes]:
+    """Its JSON. The pieces are not joined, so that a crowd's letters share each attachment."""
+    words = json.dumps(_payload(letter))
+    if not letter.attachments:
+        return [words.encode()]
+    pieces, before = [], f'{words.removesuffix("}")}, "attachments": ['
+    for attachment in letter.attachments:
+        named = json.dumps(
+            {"filename": attachment.filename, "content_type": attachment.content_type}
+        )
+        pieces += [f'{before}{named.removesuffix("}")}, "content": "'.encode()]
+        pieces += [attachment.as_base64]
+        before = '"}, '
+    return [*pieces, b'"}]}']
 
 
 def _payload(letter: Letter) -> dict[str, Any]:

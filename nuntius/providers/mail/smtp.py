@@ -13,7 +13,7 @@ import time
 import weakref
 from base64 import b64encode
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
@@ -28,6 +28,7 @@ from nuntius.providers.mail.contract import (
     Answer,
     DriverSettings,
     Letter,
+    NoRoute,
     NotTaken,
     Surroundings,
     Tested,
@@ -35,23 +36,27 @@ from nuntius.providers.mail.contract import (
     Unreachable,
     unpaced,
 )
-from nuntius.providers.mail.smtp_connection import Connection
+from nuntius.providers.mail.smtp_connection import Connection, TooLarge
 from nuntius.providers.mail.smtp_settings import SmtpSettings
 from nuntius.providers.safe_http import NotPublic
 from nuntius.providers.sockets import TurnMissed
 
 ENVELOPE_TIMEOUT = 15.0  # from connecting until the server asks for the content
 REUSE_TIMEOUT = 5.0  # of those, for finding that an idle connection has died in silence
+UPLOAD_TIMEOUT = 30.0  # for writing attachments
 DOT_TIMEOUT = 35.0  # long, because giving up here leaves the outcome unknown
 MISSING_SET_SKIPPED_FOR = 600.0
 REFUSAL_SHARED_FOR = 1.0  # by then the account is resting
 
+# A slowed account opens fewer connections, and each then gets more of the bandwidth.
+_UPLOAD_TOO_SLOW = Unreachable("The server did not take the attachments in time.", throttled=True)
 _SES_ID = re.compile(rb"Ok ([\w-]{1,128})")
 
 
 class Smtp:
     settings: ClassVar[type[DriverSettings]] = SmtpSettings
     knows_repeats: ClassVar[bool] = False
+    carries_attachments: ClassVar[bool] = True
     usual_pace: ClassVar[int | None] = None
 
     def __init__(self, settings: SmtpSettings, surroundings: Surroundings) -> None:
@@ -90,8 +95,9 @@ class Smtp:
         return Tested(True, f"{done}. The server answered 250 {self._quoted(greeting)}")
 
     def _offer(self, letter: Letter, admit: Callable[[], None]) -> Answer:
-        content = mime.as_bytes(letter).replace(b"\r\n.", b"\r\n..") + b".\r\n"
-        connection = self._give_envelope(letter)
+        words, *attached = mime.in_pieces(letter)
+        content = [words.replace(b"\r\n.", b"\r\n.."), *attached]
+        connection = self._give_envelope(letter, size=sum(map(len, content)))
         if isinstance(connection, NotTaken):
             return connection
         answer = self._give_content(connection, content, admit)
@@ -101,16 +107,15 @@ class Smtp:
             connection.hang_up()
         return answer
 
-    def _give_envelope(self, letter: Letter) -> Connection | NotTaken:
-        sender = f"MAIL FROM:<{letter.sender.address}>"
+    def _give_envelope(self, letter: Letter, size: int) -> Connection | NotTaken:
         with deadline.within(ENVELOPE_TIMEOUT):
-            reused = self._reuse(sender)
+            reused = self._reuse(letter, size)
             connection = reused or self._connect_for_a_letter()
             if isinstance(connection, NotTaken):
                 return connection
             try:
                 if not reused:
-                    connection.command(sender, 250)
+                    connection.begin_letter(letter.sender.address, size)
                 connection.command(f"RCPT TO:<{letter.to.address}>", 250, 251)
                 connection.command("DATA", 354)
             except OSError as error:
@@ -118,14 +123,14 @@ class Smtp:
                 return self._not_taken(error, about_a_letter=True)
         return connection
 
-    def _reuse(self, sender: str) -> Connection | None:
+    def _reuse(self, letter: Letter, size: int) -> Connection | None:
         """An idle connection that took the sender. Servers cut those, so a no proves nothing."""
         try:
             connection = self._idle.pop()
         except IndexError:
             return None
         with suppress(OSError), deadline.within(REUSE_TIMEOUT):
-            connection.command(sender, 250)
+            connection.begin_letter(letter.sender.address, size)
             return connection
         connection.hang_up()
         return None
@@ -162,15 +167,24 @@ class Smtp:
             return self._not_taken(error, about_a_letter=False)
 
     def _give_content(
-        self, connection: Connection, content: bytes, admit: Callable[[], None]
+        self, connection: Connection, content: Sequence[bytes], admit: Callable[[], None]
     ) -> Answer:
+        *before_the_end, end = content
         try:
-            with deadline.within(DOT_TIMEOUT):
+            with deadline.within(UPLOAD_TIMEOUT):
                 connection.take_turn(admit)
-                connection.send(content)
-                code, words = connection.getreply()
+                for piece in before_the_end:
+                    connection.send(piece)
         except TurnMissed:
             return TURN_MISSED
+        except TimeoutError:
+            return _UPLOAD_TOO_SLOW
+        except OSError as error:  # a server keeps nothing of a message that has no final dot
+            return self._not_taken(error, about_a_letter=True)
+        try:
+            with deadline.within(DOT_TIMEOUT):
+                connection.send(end + b".\r\n")
+                code, words = connection.getreply()
         except OSError:
             return Unknown("The server was given the whole message and did not answer.")
         if 200 <= code < 300:
@@ -184,6 +198,8 @@ class Smtp:
         if isinstance(error, smtplib.SMTPResponseException):
             words = self._quoted(error.smtp_error)
             return smtp_replies.refusal(error.smtp_code, words, about_a_letter=about_a_letter)
+        if isinstance(error, TooLarge):
+            return NoRoute(f"This mailer will not carry the e-mail. {error}")
         if isinstance(error, TimeoutError):
             return Unreachable("The server did not answer in time.")
         if isinstance(error, ssl.SSLCertVerificationError):

@@ -23,6 +23,10 @@ _HIDDEN = b"[hidden]"  # a server may repeat what it was sent
 _WHOLE_REPLY = re.compile(rb"(?:...-.*\n)*+(?P<last>.*)\n")
 
 
+class TooLarge(smtplib.SMTPException):
+    """The message is past the size that the server says it takes."""
+
+
 class Connection(smtplib.SMTP):
     """Raises OSError, which smtplib's own errors are too, and NotPublic.
 
@@ -57,6 +61,15 @@ class Connection(smtplib.SMTP):
 
     def command(self, line: str, *expected: int) -> None:
         _expect(self.docmd(line), *expected)
+
+    def begin_letter(self, sender: str, size: int) -> None:
+        """A server that knows sizes is told this one, so that it can refuse before the upload."""
+        most = self.esmtp_features.get("size")
+        if most and most.isdecimal() and 0 < float(most) < size:  # 0 means no limit
+            raise TooLarge(
+                f"It is {size:,} bytes as sent, and the server takes {float(most):,.0f}."
+            )
+        self.command(f"MAIL FROM:<{sender}>" + ("" if most is None else f" SIZE={size}"), 250)
 
     def take_turn(self, admit: Callable[[], None]) -> None:
         sockets.take_turn(self.sock, admit)

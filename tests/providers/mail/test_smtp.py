@@ -1,4 +1,5 @@
 import re
+import threading
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,7 @@ import trustme
 
 from nuntius.content.addresses import Mailbox
 from nuntius.providers.mail import smtp
-from nuntius.providers.mail.contract import Accepted
+from nuntius.providers.mail.contract import Accepted, Attachment
 from nuntius.providers.mail.smtp import Smtp
 from nuntius.providers.mail.smtp_settings import SmtpSettings
 from tests.providers.mail.kit import LETTER, SURROUNDINGS
@@ -248,3 +249,48 @@ def test_any_words_travel_as_short_ascii_lines_and_arrive_whole(server):
     assert max(map(len, got.raw.split(b"\r\n"))) <= 78
     assert not re.search(rb"(?<!\r)\n", got.raw)
     assert (got.message["Subject"], got.text) == (subject, text)
+
+
+def test_attachments_arrive_whole_under_names_in_any_script(server):
+    names = [
+        "Report card.pdf",
+        "Ɛsi Ɔwusu – 成績表 تقرير 🎉" * 9 + ".pdf",
+        'a"; x=.exe; 100%41.pdf',
+    ]
+    files = {name: bytes(range(256)) * 3 + b"\r\n.\r\n" + name.encode() for name in names}
+    invitation = Attachment("invite.ics", "text/calendar; method=REQUEST", b"BEGIN:VCALENDAR")
+    attached = [
+        *(Attachment(name, "application/pdf", it) for name, it in files.items()),
+        invitation,
+    ]
+
+    got = arrived(server, text=".\nPaid.", attachments=attached)
+
+    assert (got.text, got.attachments) == (".\nPaid.", files | {"invite.ics": b"BEGIN:VCALENDAR"})
+    assert b"\r\nContent-Type: text/calendar; method=REQUEST\r\n" in got.raw
+    assert got.raw.isascii()
+    assert max(map(len, got.raw.split(b"\r\n"))) <= 78
+    assert not any(part.defects for part in got.message.walk())
+
+
+def test_a_letter_past_the_size_that_the_server_takes_is_left_for_another():
+    large = replace(LETTER, attachments=[Attachment("a.pdf", "application/pdf", bytes(9000))])
+    with SmtpServer(data_size_limit=10_000) as server:
+        driver = driver_for(server)
+        answers = [driver.send(each) for each in (LETTER, large, LETTER)]
+
+    assert [each.fault for each in answers] == [None, "route", None]
+    assert answers[1].detail.endswith("and the server takes 10,000.")
+
+
+def test_an_upload_that_stalls_before_the_final_dot_was_not_taken(monkeypatch):
+    monkeypatch.setattr(smtp, "UPLOAD_TIMEOUT", 0.2)
+    large = replace(LETTER, attachments=[Attachment("a.pdf", "application/pdf", bytes(7_000_000))])
+    given_up = threading.Event()
+    replies = b"220 Hi\r\n250 Hi\r\n250 OK\r\n250 OK\r\n354 Go on\r\n"
+    with RawServer(raw.say(replies), lambda _: given_up.wait(10)) as server:
+        settings = SmtpSettings(host="127.0.0.1", port=server.port, security="none")
+        answer = Smtp(settings, SURROUNDINGS).send(large)
+        given_up.set()
+
+    assert (answer.taken, answer.fault) == ("no", "pace")
