@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import and_, bindparam, func, select
 
 from nuntius import editions, rate_limits, settings
-from nuntius.database import Prepared, db, transaction
+from nuntius.database import Prepared, db
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
-from nuntius.identity import organisations, twins
-from nuntius.identity.organisations import NewOrganisation, Organisation, Subscription, Terms
-from nuntius.identity.products import Product
+from nuntius.identity import twins
+from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.servers import Key, Scope, Server, acts_for, hash_of
-from nuntius.paging import Page, page_of
 from nuntius.settings import Setting, Settings
 
 
@@ -156,20 +154,3 @@ def acting_later(server_id: int, organisation_id: int) -> Acting:
     client = client_of(organisation_id, server.product_id)
     named = (server.id, server.public_id, server.product_id)
     return Acting(Caller(*named, server.finished_text, [], client), client)
-
-
-def clients_of(caller: Caller, cursor: str | None) -> Page[Organisation]:
-    allowed = select(Organisation).join(
-        Server, and_(Server.id == caller.server_id, acts_for(Organisation.id.expression))
-    )
-    return page_of(allowed, Organisation.id, cursor)
-
-
-@transaction()
-def onboard(caller: Caller, new: NewOrganisation) -> Organisation:
-    """Add an organisation, subscribed to the caller's product. Its terms are for staff to set."""
-    caller.require("organisations")
-    product = db.session.get_one(Product, caller.product_id)
-    organisation = organisations.add(new, caller.public_id)
-    organisations.subscribe(organisation, product, Terms(), caller.public_id)
-    return organisation

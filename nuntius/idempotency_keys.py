@@ -4,54 +4,61 @@ import hmac
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from sqlalchemy import ForeignKey, select
+from sqlalchemy import ForeignKey, Index, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nuntius import retired_keys
-from nuntius.callers import Acting
+from nuntius import clock, retired_keys
+from nuntius.callers import Acting, Caller
 from nuntius.database import Base, Prepared, bindparams, upsert
+from nuntius.database.schema import only_where
 from nuntius.errors import Conflict, Invalid
-from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server
+
+NO_ORGANISATION = 0  # for what a server makes for itself, since a primary key cannot be null
+# For a request that only changes a state. The purge has no record to delete its key with.
+WITH_NO_LASTING_RECORD = timedelta(days=30)
 
 
 class UsedKey(Base):
     __tablename__ = "idempotency_keys"
+    __table_args__ = (Index(None, "expires_at", **only_where("expires_at IS NOT NULL")),)
 
     server_id: Mapped[int] = mapped_column(ForeignKey(Server.id), primary_key=True)
-    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
+    organisation_id: Mapped[int] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
     fingerprint: Mapped[str]
     record: Mapped[str] = mapped_column(index=True)  # a public ID
-    turned_down: Mapped[bool]
+    status: Mapped[int] = mapped_column(server_default="201")  # of the first answer
+    expires_at: Mapped[datetime | None]
 
 
 @dataclass(frozen=True)
 class FirstUse:
     record: str
-    turned_down: bool
+    status: int
 
 
 _KEY = ("server_id", "organisation_id", "key")
 _FIND = Prepared(
-    select(UsedKey.fingerprint, UsedKey.record, UsedKey.turned_down).filter_by(**bindparams(*_KEY))
+    select(UsedKey.fingerprint, UsedKey.record, UsedKey.status).filter_by(**bindparams(*_KEY))
 )
 _USE = Prepared(
     upsert(UsedKey)
-    .values(bindparams(*_KEY, "fingerprint", "record", "turned_down"))
+    .values(bindparams(*_KEY, "fingerprint", "record", "status", "expires_at"))
     .on_conflict_do_nothing(index_elements=_KEY)
     .returning(UsedKey.record)
 )
 
 
 class IdempotencyKey:
-    def __init__(self, acting: Acting, key: str, request: object) -> None:
-        self._key = {
-            "server_id": acting.caller.server_id,
-            "organisation_id": acting.client.id,
-            "key": key,
-        }
+    def __init__(self, owner: Acting | Caller, key: str, request: object) -> None:
+        if isinstance(owner, Acting):
+            server_id, organisation_id = owner.caller.server_id, owner.client.id
+        else:
+            server_id, organisation_id = owner.server_id, NO_ORGANISATION
+        self._key = {"server_id": server_id, "organisation_id": organisation_id, "key": key}
         self._request = json.dumps(request, sort_keys=True).encode()
 
     def _fingerprints(self) -> Iterator[str]:
@@ -63,17 +70,18 @@ class IdempotencyKey:
         used = _FIND.run(self._key)
         if not used:
             return None
-        [(fingerprint, record, turned_down)] = used
+        [(fingerprint, record, status)] = used
         if fingerprint not in self._fingerprints():
             raise Invalid(("Idempotency-Key", "This key was used for a different request."))
-        return FirstUse(record, turned_down)
+        return FirstUse(record, status)
 
-    def use(self, record: str, *, turned_down: bool) -> None:
+    def use(self, record: str, status: int, lasts: timedelta | None) -> None:
         """Raises Conflict, and so undoes the record, if a racing request used the key first."""
         values = {
             "fingerprint": next(self._fingerprints()),
             "record": record,
-            "turned_down": turned_down,
+            "status": status,
+            "expires_at": clock.now() + lasts if lasts else None,
         }
         if not _USE.run({**self._key, **values}):
             raise Conflict("Another request has just used this idempotency key.")

@@ -5,11 +5,13 @@ from datetime import date
 from pydantic import Field
 
 from nuntius import clock
+from nuntius.api.idempotency import Made, make_once
 from nuntius.api.routing import route
 from nuntius.api.views import View
 from nuntius.callers import Acting
 from nuntius.credit import charging, ledger
 from nuntius.fields import Input
+from nuntius.idempotency_keys import WITH_NO_LASTING_RECORD
 from nuntius.sms import usage
 from nuntius.sms.senders import sender_requests
 
@@ -74,10 +76,22 @@ def read_usage(acting: Acting, query: UsageQuery) -> Usage:
     return Usage.model_validate({"month": month, "days": usage.by_day(acting.client, month)})
 
 
-@route("POST", "/notify/sender", {202: Sender})
+@route("POST", "/notify/sender", {202: Sender}, idempotent=True)
 def request_sender(acting: Acting, body: SenderRequest) -> Sender:
     """Ask for the name that the organisation's texts come from."""
-    sender_requests.request(acting.client.id, body.name, acting.caller.public_id)
+
+    def keep(name: str) -> Made[None]:
+        sender_requests.request(acting.client.id, name, acting.caller.public_id)
+        return Made(None, acting.client.public_id, 202)
+
+    make_once(
+        acting,
+        body,
+        draft=lambda: body.name,
+        keep=keep,
+        find=lambda _: None,
+        key_lasts=WITH_NO_LASTING_RECORD,
+    )
     return read_sender(acting)
 
 

@@ -19,6 +19,10 @@ from nuntius.notifications import accepting, announcing, queueing, reading, reco
 from nuntius.notifications.records import Progress, State, uid_of
 from nuntius.notifications.requests import NotificationRequest
 
+_PREFERENCES = (
+    "`wait=N` waits up to N seconds for the outcomes. `handling=lenient` accepts a notification"
+    " whose every contact is bad. Put a comma between them."
+)
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,9})\b', re.IGNORECASE)
 _LENIENT = re.compile(r'(?:^|,)\s*handling\s*=\s*"?lenient\b', re.IGNORECASE)
 
@@ -114,13 +118,19 @@ def _summary(found: records.Notification, counts: dict[str, int]) -> Notificatio
     return NotificationSummary(**{name: getattr(found, name) for name in stored}, counts=counts)
 
 
-@route("POST", "/notify/notification", {201: Notification}, idempotent=True, most_bytes=8192 * KIB)
+@route(
+    "POST",
+    "/notify/notification",
+    {201: Notification},
+    idempotent=True,
+    most_bytes=8192 * KIB,
+    prefer=_PREFERENCES,
+)
 def send_notification(acting: Acting, body: NotificationRequest) -> Response:
     """Tell as many as 10,000 people of an event.
 
-    `Prefer: wait=N` waits for the outcomes. A bad contact fails only its own deliveries, as
-    `bad_contact`. If that leaves nothing to send the answer is a 422, unless the call has
-    `Prefer: handling=lenient`.
+    A bad contact fails only its own deliveries, as `bad_contact`. If that leaves nothing to send,
+    the answer is a 422.
     """
     preferred = ", ".join(request.headers.getlist("Prefer"))
 

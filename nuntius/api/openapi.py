@@ -28,9 +28,10 @@ _ORGANISATION = {
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
-    "description": "A repeat with the same key and body sends and charges nothing more.",
+    "description": "A repeat with the same key and body makes, sends and charges nothing more.",
     "schema": {"type": "string", "minLength": 1, "maxLength": 255},
 }
+_PREFER: Json = {"name": "Prefer", "in": "header", "schema": {"type": "string"}}
 _TOO_MANY = {
     "description": "Not done: a rate was passed, or too many slow requests are under way.",
     "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
@@ -106,6 +107,8 @@ def _parameters(route: Route) -> list[Json]:
         parameters.append(_ORGANISATION)
     if route.idempotent:
         parameters.append(_IDEMPOTENCY_KEY)
+    if route.prefer:
+        parameters.append(_PREFER | {"description": route.prefer})
     if "query" in route.needs:
         for name, schema in route.needs["query"].model_json_schema()["properties"].items():
             described = {"description": schema.get("description", "")}

@@ -6,6 +6,7 @@ from typing import Self
 from flask import Response
 from pydantic import Field
 
+from nuntius.api.idempotency import Made, make_once
 from nuntius.api.routing import respond, route
 from nuntius.api.views import PageOf, Paging, View
 from nuntius.blocklist import opt_outs
@@ -13,6 +14,7 @@ from nuntius.blocklist.entries import Block, Channel, Source
 from nuntius.blocklist.opt_outs import NewOptOut, To
 from nuntius.callers import Acting
 from nuntius.fields import MessageKind
+from nuntius.idempotency_keys import WITH_NO_LASTING_RECORD
 
 
 class OptOut(View):
@@ -34,11 +36,23 @@ class OptOutFilter(Paging):
     to: To | None = Field(None, description="Only those of this number or address.")
 
 
-@route("POST", "/notify/opt-out", {201: OptOut, 200: OptOut})
+@route("POST", "/notify/opt-out", {201: OptOut, 200: OptOut}, idempotent=True)
 def add_opt_out(acting: Acting, body: NewOptOut) -> Response:
-    """Stop the organisation's messages to someone, on one channel. A repeat answers 200."""
-    entry, is_new = opt_outs.add_for_product(acting, body)
-    return respond(OptOut.of(entry), 201 if is_new else 200)
+    """Stop the organisation's messages to someone, on one channel. 200 if they already were."""
+
+    def keep(wanted: NewOptOut) -> Made[OptOut]:
+        entry, is_new = opt_outs.add_for_product(acting, wanted)
+        return Made(OptOut.of(entry), entry.public_id, 201 if is_new else 200)
+
+    made = make_once(
+        acting,
+        body,
+        draft=lambda: body,
+        keep=keep,
+        find=lambda public_id: read_opt_out(acting, public_id),
+        key_lasts=WITH_NO_LASTING_RECORD,
+    )
+    return respond(made.record, made.status)
 
 
 @route("GET", "/notify/opt-out", {200: PageOf[OptOut]})

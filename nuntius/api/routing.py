@@ -64,6 +64,7 @@ class Route:
     idempotent: bool
     most_bytes: int
     keys: Keys
+    prefer: str | None  # what the route makes of a `Prefer` header
 
     def handle(self, **path_values: str) -> Response:
         given: dict[str, object] = {}
@@ -99,10 +100,11 @@ def route(
     idempotent: bool = False,
     most_bytes: int = USUAL_BODY,
     keys: Keys = "live",
+    prefer: str | None = None,
 ) -> Callable[[ViewT], ViewT]:
     def add(view: ViewT) -> ViewT:
         needs, open_to = get_type_hints(view), "any" if method == "GET" else keys
-        added = Route(method, path, view, answers, needs, idempotent, most_bytes, open_to)
+        added = Route(method, path, view, answers, needs, idempotent, most_bytes, open_to, prefer)
         ROUTES.append(added)
         handle = body_limits.at_most(most_bytes)(added.handle)
         blueprint.add_url_rule(path, view.__name__, handle, methods=[method])

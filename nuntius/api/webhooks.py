@@ -4,11 +4,12 @@ from datetime import datetime
 
 from pydantic import Field
 
+from nuntius.api.idempotency import Made, make_once
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, Paging, View
 from nuntius.callers import Caller
 from nuntius.webhooks import endpoints
-from nuntius.webhooks.endpoints import EventType, NewEndpoint
+from nuntius.webhooks.endpoints import Endpoint, EventType, NewEndpoint
 
 
 class Webhook(View):
@@ -22,15 +23,31 @@ class Webhook(View):
 
 
 class NewWebhook(Webhook):
-    secret: str = Field(description="Shown this once.")
+    secret: str | None = Field(
+        None,
+        validation_alias="secret_while_new",
+        description="A repeat with the same idempotency key has it for a day, then leaves it out.",
+    )
 
 
-@route("POST", "/webhook", {201: NewWebhook})
-def add_webhook(caller: Caller, body: NewEndpoint) -> NewWebhook:
+@route("POST", "/webhook", {201: NewWebhook}, idempotent=True)
+def add_webhook(caller: Caller, body: NewEndpoint) -> Webhook:
     """Ask to be told of events, signed as Standard Webhooks describes."""
     caller.require("notify")
-    endpoint, secret = endpoints.add(caller.server_id, body, caller.public_id)
-    return NewWebhook(**dict(Webhook.model_validate(endpoint)), secret=secret)
+
+    def keep(drafted: Endpoint) -> Made[Endpoint]:
+        endpoint = endpoints.keep(caller.server_id, drafted, caller.public_id)
+        return Made(endpoint, endpoint.public_id)
+
+    made = make_once(
+        caller,
+        body,
+        draft=lambda: endpoints.draft(body),
+        keep=keep,
+        find=lambda public_id: endpoints.find(caller, public_id),
+    )
+    added = NewWebhook.model_validate(made.record)
+    return added if added.secret else Webhook.model_validate(made.record)
 
 
 @route("GET", "/webhook", {200: PageOf[Webhook]})

@@ -36,7 +36,7 @@ scope_option = click.option(
     "scopes",
     type=click.Choice(get_args(Scope)),
     multiple=True,
-    help="Limit the key to these. By default it has all that its server can use.",
+    help="Limit the key to these. By default it has all that its server can use, but provision.",
 )
 
 

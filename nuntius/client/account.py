@@ -1,18 +1,10 @@
-"""Organisations, and each one's balance, usage and sender name."""
+"""An organisation's balance, usage and sender name."""
 
-from datetime import date, datetime
+from datetime import date
 from typing import Literal
 
 from .connection import Routes
-from .records import OneOf, Pages, Record
-
-
-class Organisation(Record):
-    public_id: str
-    name: str
-    country: str | None
-    timezone: str
-    created_at: datetime
+from .records import OneOf, Record
 
 
 class Allowance(Record):
@@ -56,19 +48,6 @@ class Sender(Record):
     sends_as: str | None
 
 
-class Organisations(Routes):
-    def add(
-        self, name: str, *, country: str | None = None, timezone: str | None = None
-    ) -> Organisation:
-        """Subscribed to this server's product. Needs the `organisations` scope."""
-        body = {"name": name, "country": country, "timezone": timezone}
-        added = self._connection.call("POST", "organisation", body=body, repeatable=False)
-        return Organisation.model_validate(added)
-
-    def list(self, *, cursor: str | None = None) -> Pages[Organisation]:
-        return Pages(self._connection, Organisation, "organisation", cursor=cursor)
-
-
 class Account(Routes):
     def balance(self) -> Balance:
         return Balance.model_validate(self._connection.get("notify/balance"))
@@ -83,7 +62,7 @@ class Account(Routes):
     def sender(self) -> Sender:
         return Sender.model_validate(self._connection.get("notify/sender"))
 
-    def request_sender(self, name: str) -> Sender:
+    def request_sender(self, name: str, *, idempotency_key: str | None = None) -> Sender:
         """Ask for the name that the organisation's texts come from."""
-        asked = self._connection.call("POST", "notify/sender", body={"name": name})
+        asked = self._connection.send("notify/sender", {"name": name}, idempotency_key)
         return Sender.model_validate(asked)

@@ -9,7 +9,7 @@ from typing import Self
 import httpx
 
 from . import notifying
-from .account import Account, Organisations
+from .account import Account
 from .appointments import Appointments
 from .batches import Batches
 from .connection import Connection
@@ -17,6 +17,7 @@ from .emails import Emails
 from .notices import Notice, PersonT, address
 from .notifications import Notification, Notifications
 from .opt_outs import OptOuts
+from .organisations import Organisations
 from .people import Inbox, People
 from .replies import Replies
 from .settings import Channels, DefaultRules, Rules, Wordings

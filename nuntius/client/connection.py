@@ -59,7 +59,7 @@ class Connection:
         *,
         lenient: bool = False,
     ) -> Any:
-        """A POST that sends. Every try carries the same idempotency key."""
+        """A POST that makes something. Every try carries the same idempotency key."""
         headers = {"Idempotency-Key": str(uuid.uuid4()) if key is None else key}
         if lenient:
             headers["Prefer"] = "handling=lenient"

@@ -20,10 +20,17 @@ class OptOut(Record):
 
 
 class OptOuts(Routes):
-    def add(self, channel: Channel, to: str, *, kind: Kind | None = None) -> OptOut:
+    def add(
+        self,
+        channel: Channel,
+        to: str,
+        *,
+        kind: Kind | None = None,
+        idempotency_key: str | None = None,
+    ) -> OptOut:
         """With no `kind`, both are stopped. Adding it again changes nothing."""
         body = {"channel": channel, "to": to, "kind": kind}
-        return OptOut.model_validate(self._connection.call("POST", "notify/opt-out", body=body))
+        return OptOut.model_validate(self._connection.send("notify/opt-out", body, idempotency_key))
 
     def get(self, public_id: str) -> OptOut:
         return OptOut.model_validate(self._connection.get(at("notify/opt-out/{}", public_id)))

@@ -32,7 +32,7 @@ class Webhook(Record):
 
 
 class NewWebhook(Webhook):
-    secret: str = Field(repr=False)
+    secret: str = Field("", repr=False)  # empty in a repeat of over a day later
 
 
 class Event(Record):
@@ -55,11 +55,12 @@ class Headers(Protocol):
 
 
 class Webhooks(Routes):
-    def add(self, url: str, events: Iterable[str]) -> NewWebhook:
-        """The answer holds the secret, this once."""
+    def add(
+        self, url: str, events: Iterable[str], *, idempotency_key: str | None = None
+    ) -> NewWebhook:
+        """The answer holds the secret. A repeat with the same key has it too, for a day."""
         body = {"url": url, "events": list(events)}
-        added = self._connection.call("POST", "webhook", body=body, repeatable=False)
-        return NewWebhook.model_validate(added)
+        return NewWebhook.model_validate(self._connection.send("webhook", body, idempotency_key))
 
     def list(self, *, cursor: str | None = None) -> Pages[Webhook]:
         return Pages(self._connection, Webhook, "webhook", cursor=cursor)

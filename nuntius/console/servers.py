@@ -17,6 +17,7 @@ _SCOPES: dict[str, list[Scope]] = {
     "all": [],
     "notify": ["notify"],
     "organisations": ["organisations"],
+    "provision": ["notify", "organisations", "provision"],
 }
 
 
@@ -36,9 +37,11 @@ class KeyForm(Form):
         default="all",
         choices=options(
             {
-                "all": "Everything this server can",
+                "all": "Send, and add clients",
                 "notify": "Send, and read what it sent",
                 "organisations": "Add clients",
+                "provision": "Send, and provision: set clients’ allowances, hosts and members,"
+                " change and unsubscribe them, and start their payments",
             }
         ),
     )

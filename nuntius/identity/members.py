@@ -12,7 +12,7 @@ from nuntius.content.addresses import Address
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Conflict, Forbidden, NotFound
 from nuntius.fields import Input
-from nuntius.identity import audit, passwords, people, second_factor, sessions
+from nuntius.identity import audit, organisations, passwords, people, second_factor, sessions
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import hash_of
 
@@ -56,7 +56,7 @@ class NewMember(Person):
 @transaction()
 def add(organisation: Organisation, new: NewMember, actor: str) -> Member:
     """Someone who is a member already is given the new role."""
-    _take_turn(organisation)
+    organisations.lock(organisation)
     member = _stored(organisation, new)
     before = _described(member) if member else None
     if member is None:
@@ -71,7 +71,7 @@ def add(organisation: Organisation, new: NewMember, actor: str) -> Member:
 @transaction()
 def invite(organisation: Organisation, new: NewMember, actor: str) -> str | None:
     """Add them. Returns, this once, the token of a link, unless they have a way in already."""
-    _take_turn(organisation)
+    organisations.lock(organisation)
     account = people.found_or_added(new.email)
     people.lock(account)
     if not _has_a_place(account):  # an address such as bursar@ passes to whoever has the job next
@@ -97,7 +97,7 @@ def invite_again(organisation: Organisation, person: Person, actor: str) -> str:
 @transaction()
 def remove(organisation: Organisation, person: Person, actor: str) -> None:
     """Someone with no place left is signed out. One organisation cannot sign out another's."""
-    _take_turn(organisation)
+    organisations.lock(organisation)
     member = find(organisation, person)
     audit.record(actor, "member.removed", organisation.public_id, before=_described(member))
     db.session.delete(member)
@@ -128,7 +128,7 @@ def find_by_handle(organisation: Organisation, handle: str) -> Member:
 
 def role_of(organisation: Organisation, person: Person) -> Role | None:
     """Call it in the transaction that acts on the answer."""
-    _take_turn(organisation)
+    organisations.lock(organisation)
     member = _stored(organisation, person)
     return member.role if member else None
 
@@ -149,11 +149,6 @@ def yet_to_join(organisation: Organisation) -> set[str]:
 def of(organisation: Organisation) -> Sequence[Member]:
     query = select(Member).filter_by(organisation_id=organisation.id)
     return db.session.scalars(query.order_by(Member.email)).all()
-
-
-def _take_turn(organisation: Organisation) -> None:
-    """Changes to one organisation's members each see the one before. Take it before a person."""
-    db.session.get_one(Organisation, organisation.id, with_for_update={"key_share": True})
 
 
 def _has_a_place(account: people.Person) -> bool:

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, select, update
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, select, update
 from sqlalchemy.orm import Mapped, contains_eager, mapped_column, relationship
 
 from nuntius import clock
 from nuntius.config import config
 from nuntius.database import Base, Id, db, transaction
-from nuntius.errors import NotFound
+from nuntius.errors import Conflict, NotFound
 from nuntius.fields import LARGEST_COUNT, Country, Host, Input, Line, TimeZone
 from nuntius.identity import audit, names, twins
 from nuntius.identity.products import Product
@@ -42,12 +42,16 @@ class Organisation(Base):
 
 class Subscription(Base):
     __tablename__ = "subscriptions"
-    __table_args__ = (CheckConstraint("texts_a_month >= 0", name="texts_a_month"),)
+    __table_args__ = (
+        CheckConstraint("texts_a_month >= 0", name="texts_a_month"),
+        Index(None, "product_id", "reference", unique=True),
+    )
 
     organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id), primary_key=True)
     product_id: Mapped[int] = mapped_column(ForeignKey(Product.id), primary_key=True, index=True)
     texts_a_month: Mapped[int]
     hosts: Mapped[list[str]] = mapped_column(JSON)
+    reference: Mapped[str | None]  # the product's own ID for the organisation
 
     product: Mapped[Product] = relationship()
 
@@ -64,8 +68,12 @@ class NewOrganisation(Input):
 class Terms(Input):
     """What is left out stays as it was."""
 
-    texts_a_month: Annotated[int, Field(ge=0, le=LARGEST_COUNT)] | None = None
-    hosts: Annotated[list[Host], Field(max_length=50)] | None = None
+    texts_a_month: Annotated[int, Field(ge=0, le=LARGEST_COUNT)] | None = Field(
+        None, description="The allowance, in credits."
+    )
+    hosts: Annotated[list[Host], Field(max_length=50)] | None = Field(
+        None, description="Those that a sign-in code or a payer's `return_url` may name."
+    )
 
 
 @transaction()
@@ -80,6 +88,12 @@ def add(new: NewOrganisation, actor: str) -> Organisation:
     db.session.flush()
     audit.record(actor, "organisation.added", organisation.public_id, after=details)
     return organisation
+
+
+def lock(organisation: Organisation) -> None:
+    """Changes to its subscriptions and members take turns. Take it before a person's lock."""
+    db.session.flush()
+    db.session.refresh(organisation, with_for_update={"key_share": True})
 
 
 @transaction()
@@ -127,25 +141,45 @@ def every() -> Sequence[Organisation]:
 def subscribe(
     organisation: Organisation, product: Product, terms: Terms, actor: str
 ) -> Subscription:
+    lock(organisation)
     subscription = db.session.get(Subscription, (organisation.id, product.id))
     before = _described(subscription, product) if subscription else None
     if subscription is None:
         subscription = Subscription(
-            organisation_id=organisation.id, product_id=product.id, texts_a_month=0, hosts=[]
+            organisation_id=organisation.id, product=product, texts_a_month=0, hosts=[]
         )
         db.session.add(subscription)
     if terms.texts_a_month is not None:
         subscription.texts_a_month = terms.texts_a_month
     if terms.hosts is not None:
         subscription.hosts = list(dict.fromkeys(terms.hosts))
-    after = _described(subscription, product)
-    audit.record(actor, "subscription.set", organisation.public_id, before=before, after=after)
+    if (after := _described(subscription, product)) != before:
+        audit.record(actor, "subscription.set", organisation.public_id, before=before, after=after)
     return subscription
+
+
+@transaction()
+def set_reference(subscription: Subscription, reference: str | None, actor: str) -> None:
+    """Call it after locking the organisation, and before locking any person."""
+    if reference == subscription.reference:
+        return
+    # One product's references take turns, so that the later of two can name the earlier.
+    db.session.refresh(product := subscription.product, with_for_update={"key_share": True})
+    holder = select(Organisation.public_id).join(Subscription)
+    holder = holder.filter_by(product_id=product.id, reference=reference)
+    if reference is not None and (first := db.session.scalar(holder)):
+        raise Conflict(f"This product already has {first} under that reference.")
+    before = {"product": product.code, "reference": subscription.reference}
+    subscription.reference = reference
+    subject = db.session.get_one(Organisation, subscription.organisation_id).public_id
+    after = before | {"reference": reference}
+    audit.record(actor, "subscription.reference_set", subject, before=before, after=after)
 
 
 @transaction()
 def unsubscribe(organisation: Organisation, product: Product, actor: str) -> None:
     """The product's servers can no longer act for it. What they have had accepted still goes."""
+    lock(organisation)
     if subscription := db.session.get(Subscription, (organisation.id, product.id)):
         before = _described(subscription, product)
         audit.record(actor, "subscription.ended", organisation.public_id, before=before)

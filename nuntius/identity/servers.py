@@ -29,7 +29,7 @@ from nuntius.identity.products import Product
 from nuntius.ids import new_id
 from nuntius.paging import Page, page_of
 
-Scope = Literal["notify", "organisations"]
+Scope = Literal["notify", "organisations", "provision"]
 
 
 class Server(Base):
@@ -133,17 +133,17 @@ def add(
 
 @transaction()
 def issue_key(server: Server, scopes: Collection[Scope], actor: str) -> IssuedKey:
-    """With no scopes named, the key has all that its server can use."""
+    """With no scopes named, the key has all that its server can use, except `provision`."""
     lock_in_service(server.id)
-    usable: list[Scope] = ["notify", "organisations"] if server.product else ["notify"]
-    if not set(scopes) <= set(usable):
-        raise Invalid(("scope", "Only a product's server can add organisations."))
+    usual: list[Scope] = ["notify", "organisations"] if server.product else ["notify"]
+    if not server.product and not set(scopes) <= set(usual):
+        raise Invalid(("scope", "Only a product's server can add or provision organisations."))
     secret = f"nk_{secrets.token_urlsafe(32)}"
     key = Key(
         public_id=new_id("key"),
         server=server,
         secret_hash=hash_of(secret),
-        scopes=sorted(set(scopes or usable)),
+        scopes=sorted(set(scopes or usual)),
         created_at=clock.now(),
     )
     db.session.add(key)

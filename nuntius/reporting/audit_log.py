@@ -75,6 +75,7 @@ _WORDING: dict[str, str | ColumnElement[str]] = {
     "set_aside.retried": "Set-aside work retried",
     "setting.set": "Setting changed",
     "staff.changed": "Staff role changed",
+    "subscription.reference_set": "Product’s reference set",
     "subscription.set": _first_or_later("Subscription started", "Subscription changed"),
     "template.set": _first_or_later("Template added", "Template changed"),
     "webhook.replayed": "Webhook event replayed",

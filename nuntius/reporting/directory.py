@@ -43,7 +43,11 @@ def clients(search: str, after: str | None) -> Page[Organisation]:
     query = select(Organisation).order_by(*order).limit(PAGE_SIZE + 1)
     if search:
         [named] = named_with([search])
-        ways: list[ColumnElement[bool]] = [Organisation.public_id.in_(named)]
+        referenced = select(Subscription.organisation_id).filter_by(reference=search)
+        ways: list[ColumnElement[bool]] = [
+            Organisation.public_id.in_(named),
+            Organisation.id.in_(referenced),
+        ]
         if len(end := search[:200].lstrip("…")) >= END_OF_AN_ID:
             ways.append(Organisation.public_id.iendswith(end, autoescape=True))
         query = query.where(or_(*ways))

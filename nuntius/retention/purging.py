@@ -60,6 +60,7 @@ def purge() -> dict[str, int]:
     _forget_disconnected_settings(now - REPORTS_KEPT_FOR)
     _preference_links(min(texted_by, notified_by, mailed_by))
     _last_choices(now - REPORTS_KEPT_FOR)
+    _in_steps(UsedKey.expires_at, UsedKey.expires_at < now)
     _in_steps(Answer.id, Answer.starts_at < notified_by)
     return {
         "texts": _texts(texted_by),

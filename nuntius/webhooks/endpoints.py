@@ -3,7 +3,7 @@
 import base64
 import secrets
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -25,6 +25,7 @@ from nuntius.providers import safe_http
 from nuntius.vault import vault
 
 MOST_FOR_A_SERVER = 20
+SECRET_REPLAYED_FOR = timedelta(days=1)
 
 EventType = Literal[
     "appointment.answered",
@@ -66,6 +67,12 @@ class Endpoint(Base):
         return self.disabled_at is None and self.removed_at is None
 
     @property
+    def secret_while_new(self) -> str | None:
+        """For a caller who lost the first answer, and repeats the request."""
+        is_new = clock.now() < self.created_at + SECRET_REPLAYED_FOR
+        return vault().open(self.sealed_secret) if is_new else None
+
+    @property
     def shown_url(self) -> str:
         """Without its query or any password, which a receiver may rely on being secret."""
         parts = urlsplit(self.url)
@@ -84,28 +91,37 @@ class NewEndpoint(Input):
 
 
 def add(server_id: int, new: NewEndpoint, actor: str) -> tuple[Endpoint, str]:
-    """Returns the endpoint and, this once, its secret."""
+    """Returns the endpoint and its secret."""
+    endpoint = keep(server_id, draft(new), actor)
+    return endpoint, vault().open(endpoint.sealed_secret)
+
+
+def draft(new: NewEndpoint) -> Endpoint:
+    """Call it outside any transaction."""
     release_connection()  # no connection is kept while a name is resolved
     try:
         safe_http.check_url(new.url, allow_private=config().allow_private_urls)
     except safe_http.NotPublic as error:
         raise Invalid(("url", str(error))) from None
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    endpoint = Endpoint(
+    return Endpoint(
         public_id=new_id("whk"),
         url=new.url,
         events=list(dict.fromkeys(new.events)),
         sealed_secret=vault().seal(secret),
         created_at=clock.now(),
     )
-    with transaction():
-        server = servers.lock_in_service(server_id)
-        if len(of_server(server)) >= MOST_FOR_A_SERVER:
-            raise Invalid(("url", f"A server may have {MOST_FOR_A_SERVER} webhooks. Remove one."))
-        endpoint.server = server
-        db.session.add(endpoint)
-        _record(actor, "webhook.added", endpoint, events=endpoint.events)
-    return endpoint, secret
+
+
+@transaction()
+def keep(server_id: int, endpoint: Endpoint, actor: str) -> Endpoint:
+    server = servers.lock_in_service(server_id)
+    if len(of_server(server)) >= MOST_FOR_A_SERVER:
+        raise Invalid(("url", f"A server may have {MOST_FOR_A_SERVER} webhooks. Remove one."))
+    endpoint.server = server
+    db.session.add(endpoint)
+    _record(actor, "webhook.added", endpoint, events=endpoint.events)
+    return endpoint
 
 
 def page(caller: Caller, cursor: str | None) -> Page[Endpoint]:

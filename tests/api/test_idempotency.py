@@ -1,4 +1,7 @@
-from tests.support.product import created, errors_of, numbers
+from functools import partial
+
+from nuntius.api.routing import ROUTES
+from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.waiting import together
 
 
@@ -66,3 +69,52 @@ def test_racing_repeats_make_one_record_and_one_charge(service, school):
         assert len({created(answer)["public_id"] for answer in answers}) == 1
         assert sum("Idempotent-Replayed" not in answer.headers for answer in answers) == 1
     assert (len(school.every("message")), school.credit()) == (62, 0)
+
+
+def test_every_post_that_makes_something_takes_a_key():
+    makers = [it for it in ROUTES if it.method == "POST" and it.answers.keys() & {201, 202}]
+
+    assert len(makers) >= 11
+    assert [each.path for each in makers if not each.idempotent] == []
+
+
+def test_racing_repeats_make_one_of_everything_else(service, school, receiver):
+    posts = {
+        "/v1/organisation": ({"name": "Tema Clinic", "reference": "tema"}, 201),
+        "/v1/webhook": ({"url": receiver.url, "events": ["message.changed"]}, 201),
+        "opt-out": ({"channel": "sms", "to": NUMBER}, 201),
+        "sender": ({"name": "Odumase"}, 202),
+    }
+
+    for path, (body, status) in posts.items():
+        answers = together(*[partial(school.post, path, body, key=path)] * 4)
+        assert {(each.status_code, each.text) for each in answers} == {(status, answers[0].text)}
+        assert sum("Idempotent-Replayed" not in each.headers for each in answers) == 1
+    counts = [len(school.every(path)) for path in ("/v1/organisation", "/v1/webhook", "opt-out")]
+    assert counts == [2, 1, 1]
+
+
+def test_a_late_repeat_undoes_nothing_and_gives_no_secret(service, school, receiver, later):
+    wanted = {"url": receiver.url, "events": ["message.changed"]}
+    add_webhook = partial(school.post, "/v1/webhook", wanted, key="webhook")
+    opt_out = partial(school.post, "opt-out", {"channel": "sms", "to": NUMBER})
+    webhook, entry = created(add_webhook()), created(opt_out(key="first"))
+    assert [opt_out(key="second").status_code for _ in range(2)] == [200, 200]
+    school.delete(f"opt-out/{entry['public_id']}")
+    school.post("sender", {"name": "Odumase"}, key="name")
+    school.post("sender", {"name": "Hill School"})
+
+    later(hours=23)
+    assert created(add_webhook()) == webhook
+    lifted = opt_out(key="first")
+    assert (lifted.status_code, school.every("opt-out")) == (409, [])
+    assert entry["public_id"] in lifted.json()["detail"]
+    assert school.post("sender", {"name": "Odumase"}, key="name").json()["name"] == "Hill School"
+
+    later(hours=2)
+    del webhook["secret"]
+    assert created(add_webhook()) == webhook
+
+    later(days=30)
+    service.run("purge")
+    assert service.sql("SELECT key FROM idempotency_keys") == [("webhook",)]

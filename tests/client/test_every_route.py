@@ -18,7 +18,7 @@ HELLO = {"text": "Hello {name}", "title": "A test", "values": {"name": "Ama"}}
 
 
 def test_the_client_has_every_route_and_field(service, school, twilio, smtp, receiver, watched):
-    scopes = ("--scope", "notify", "--scope", "organisations")
+    scopes = ("--scope", "notify", "--scope", "provision")
     key = service.run("key", "add", school.server, *scopes)["key"]
     service.run("template", "set", "fees", "Fees are due on {day}.")
     service.give_credit(school, 1000)
@@ -43,9 +43,20 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
 
 
 def tour_organisations(product, school):
-    added = product.organisations.add("Tema Clinic", country="GH", timezone="Africa/Accra")
+    added = product.organisations.add(
+        "Tema Clinic",
+        country="GH",
+        reference=7,
+        members=[{"email": "nurse@tema.example", "role": "owner"}],
+    )
     listed = [each.public_id for each in product.organisations.list()]
     assert listed == [school.organisation, added.public_id]
+    product.organisations.change(added.public_id, country=None, hosts=["tema.example"])
+    found = product.organisations.find(7)
+    assert (found.name, found.country, found.hosts) == ("Tema Clinic", None, ["tema.example"])
+    assert [each.role for each in product.organisations.get(added.public_id).members] == ["owner"]
+    product.organisations.end_subscription(added.public_id)
+    assert product.organisations.find(7) is None
 
 
 def tour_texts(nuntius, twilio, receiver):

@@ -71,22 +71,32 @@ def test_a_send_is_repeated_and_charged_once(service, school, nuntius, gateway, 
     assert nuntius.account.balance().credit == 8
 
 
-def test_what_has_no_key_is_repeated_only_if_it_was_not_taken(nuntius, gateway, receiver, waits):
-    gateway.script += [Reply(429), LOSE]
-    with pytest.raises(client.Unavailable) as raised:
-        nuntius.webhooks.add(receiver.url, ["message.changed"])
-    assert (raised.value.in_doubt, len(gateway.requests)) == (True, 2)
+def test_a_lost_answer_makes_no_second_organisation_or_webhook(nuntius, gateway, receiver):
+    gateway.script.append(LOSE)
+    added = nuntius.organisations.add("Tema Clinic", reference="tema")
+    assert [each.public_id for each in nuntius.organisations.list()][1:] == [added.public_id]
 
-    [webhook] = nuntius.webhooks.list()
+    gateway.script.append(LOSE)
+    webhook = nuntius.webhooks.add(receiver.url, ["message.changed"])
+    assert webhook.secret.startswith("whsec_")
+    assert [each.public_id for each in nuntius.webhooks.list()] == [webhook.public_id]
+
     gateway.script.append(LOSE)
     nuntius.webhooks.delete(webhook.public_id)
     with pytest.raises(client.NotFound):
         nuntius.webhooks.delete(webhook.public_id)
 
+
+def test_what_has_no_key_is_repeated_only_if_it_was_not_taken(nuntius, gateway, waits):
+    gateway.script += [Reply(429), LOSE]
+    with pytest.raises(client.Unavailable) as raised:
+        nuntius.channels.test("slack")
+    assert (raised.value.in_doubt, len(gateway.requests)) == (True, 2)
+
     gateway.stop()
     waits.clear()
     with Client(gateway.url, "key") as cut_off, pytest.raises(client.Unavailable, match="nothing"):
-        cut_off.webhooks.add(receiver.url, ["message.changed"])
+        cut_off.channels.test("slack")
     assert len(waits) == 3
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -101,6 +102,11 @@ class Service:
         server = self.run("server", "add", "A server", *owner)
         self.run("finished-text", server["public_id"])
         return Product(self, server["public_id"], server["key"], organisation)
+
+    def with_scopes(self, client, *scopes):
+        """The same server, on a new key."""
+        named = [f"--scope={each}" for each in scopes]
+        return replace(client, key=self.run("key", "add", client.server, *named)["key"])
 
     def give_credit(self, client, credits):
         """And turn charging on."""
