@@ -1,6 +1,6 @@
 """What an organisation has switched on, its own accounts, and its wording."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -8,7 +8,7 @@ from nuntius.api.routing import route
 from nuntius.api.views import PageOf, View
 from nuntius.blocklist import preference_links
 from nuntius.callers import Acting
-from nuntius.client.checks.notifications import Audience
+from nuntius.client.checks.notifications import Audience, Format
 from nuntius.errors import NotFound
 from nuntius.fields import Input
 from nuntius.notifications import channels, own_accounts, switches, templates
@@ -41,7 +41,7 @@ class Wording(View):
     source: Source
     subject: str | None
     body: str | None
-    format: Literal["text", "html"]
+    format: Format
     blocks: list[Any] | None
     template: str | None
     language: str | None

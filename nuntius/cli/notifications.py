@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from nuntius.cli.common import Answer, actor, fields, in_app
-from nuntius.client.checks.notifications import Audience, Mode
+from nuntius.client.checks.notifications import Audience, Format, Mode
 from nuntius.fields import checked
 from nuntius.identity import products
 from nuntius.notifications import (
@@ -45,6 +45,7 @@ def wording() -> None:
 @click.argument("channel")
 @click.argument("body", required=False)
 @click.option("--subject")
+@click.option("--format", type=click.Choice(get_args(Format)), help="Of an e-mail's BODY.")
 @click.option("--template", help="An approved WhatsApp template, in place of BODY.")
 @click.option("--language", help="That template's language.")
 @click.option("--token", "tokens", multiple=True, help="What fills that template, in order.")

@@ -10,6 +10,7 @@ from .notifications import Audience, Mode
 from .records import OneOf, Pages, Record
 
 OwnAccount = Mapping[str, str | int]
+Format = Literal["text", "html", "markdown"]
 Source = Literal["organisation", "product", "built_in"]
 
 
@@ -49,7 +50,7 @@ class Wording(Record):
     source: OneOf[Source]
     subject: str | None
     body: str | None
-    format: OneOf[Literal["text", "html"]]
+    format: OneOf[Format]
     blocks: list[Any] | None
     template: str | None
     language: str | None
@@ -153,7 +154,7 @@ class Wordings(Routes):
         locale: str | None = None,
         subject: str | None = None,
         body: str | None = None,
-        format: Literal["text", "html"] | None = None,
+        format: Format | None = None,
         blocks: Sequence[Mapping[str, Any]] | None = None,
         template: str | None = None,
         language: str | None = None,

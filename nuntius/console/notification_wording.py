@@ -25,6 +25,7 @@ from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options
 
 _CLASSES = {"customer": "Customers", "internal": "Staff"}
+_FORMATS = {"text": "Plain text", "markdown": "Markdown", "html": "HTML"}
 _TYPED_AS_JSON = ("blocks", "components")
 
 
@@ -48,7 +49,7 @@ class WordsForm(Form):
     )
     subject = StringField("Subject")
     body = WordsField("Body", description="Put each value’s name in braces, such as {name}.")
-    format = SelectField("Written as", choices=options({"text": "Plain text", "html": "HTML"}))
+    format = SelectField("Written as", choices=options(_FORMATS))
     blocks = WordsField("Blocks", description="A JSON list, as Slack’s Block Kit Builder gives.")
 
     @classmethod

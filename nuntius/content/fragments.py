@@ -1,20 +1,23 @@
-"""The body of a notification's e-mail, from wording in plain text or in HTML that is not trusted.
+"""The body of a notification's e-mail, from wording in plain text, Markdown or untrusted HTML.
 
 A wording is prepared once, and then filled in for each person.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from html import escape
-from typing import Literal
 
+from nuntius.client.checks.notifications import Format
 from nuntius.client.checks.wording import Finished, Wording
-from nuntius.content import sanitising
+from nuntius.content import markdown, sanitising
 from nuntius.content.markup import Paragraph
 from nuntius.content.sanitising import LINK_STYLE
 
-Format = Literal["text", "html"]
+_PREPARED: dict[Format, Callable[[str], sanitising.SafeHtml | markdown.Document]] = {
+    "html": sanitising.sanitised,
+    "markdown": markdown.document,
+}
 
 _ANY_TAG = "|".join(sorted(sanitising.TAGS))
 _OPENS_WITH_A_TAG = re.compile(rf"\s*<({_ANY_TAG})[\s/>]", re.IGNORECASE)
@@ -47,6 +50,12 @@ def holds_a_tag(body: str) -> bool:
     return opens_with_a_tag(body) or bool(_HOLDS_A_TAG.search(body))
 
 
+def check(wording: str, format_: Format) -> None:
+    """Call it outside any transaction. Raises TooLarge."""
+    if format_ in _PREPARED:
+        _PREPARED[format_](wording)
+
+
 def filled(
     wording: str,
     format_: Format,
@@ -56,8 +65,8 @@ def filled(
 ) -> Paragraph:
     """A person's own values win, and braces that name no value stay. Raises TooLarge."""
     values = {**shared, **own}
-    if format_ == "html":
-        return sanitising.sanitised(wording).fill(values)
+    if format_ in _PREPARED:
+        return _PREPARED[format_](wording).fill(values)
     language = (locale or "en").partition("-")[0]
     lines = _text_of(wording, values).strip().splitlines()
     common = _lines_as_html(_text_of(wording, shared), language)

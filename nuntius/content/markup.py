@@ -1,7 +1,7 @@
 """An e-mail's body: a paragraph a line, with Markdown's bold, italic, code and links."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
@@ -23,9 +23,20 @@ class Paragraph:
     text: str
 
 
-class _Inline(MarkdownIt):
+def is_followable(address: str) -> bool:
+    return bool(_FOLLOWABLE.match(address))
+
+
+class Parser(MarkdownIt):
+    """HTML, images and links that are not followable stay text."""
+
+    def __init__(self) -> None:
+        super().__init__("zero")
+        self.enable(["emphasis", "backticks", "link", "escape"])
+        self.inline.ruler.before("link", "image_as_text", _image_as_text)
+
     def validateLink(self, url: str) -> bool:  # noqa: N802
-        return bool(_FOLLOWABLE.match(url))
+        return is_followable(url)
 
 
 def _image_as_text(state: StateInline, silent: bool) -> bool:
@@ -38,8 +49,7 @@ def _image_as_text(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_markdown = _Inline("zero").enable(["emphasis", "backticks", "link", "escape"])
-_markdown.inline.ruler.before("link", "image_as_text", _image_as_text)
+_markdown = Parser()
 
 
 def paragraphs(body: str) -> list[Paragraph]:
@@ -53,19 +63,24 @@ def literal(words: str) -> str:
 
 def _paragraph(line: str) -> Paragraph:
     tokens = _markdown.parseInline(line)[0].children or []
+    style_inline(tokens)
+    return Paragraph(_markdown.renderer.render(tokens, _markdown.options, {}), plain(tokens))
+
+
+def style_inline(tokens: Sequence[Token]) -> None:
     for token in tokens:
         if style := _STYLES.get(token.type):
             token.attrSet("style", style)
-    html = _markdown.renderer.render(tokens, _markdown.options, {})
-    return Paragraph(html, "".join(_plain(tokens)))
 
 
-def _plain(tokens: Sequence[Token]) -> Iterator[str]:
+def plain(tokens: Sequence[Token]) -> str:
+    pieces = []
     target = last_words = ""
     for token in tokens:
         if token.type == "link_open":
             target = str(token.attrs["href"])
         elif token.type == "link_close" and target.removeprefix("mailto:") != last_words:
-            yield f" ({target})"
+            pieces.append(f" ({target})")
         last_words = token.content
-        yield token.content
+        pieces.append("\n" if token.type in ("softbreak", "hardbreak") else token.content)
+    return "".join(pieces)

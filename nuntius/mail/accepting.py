@@ -11,6 +11,7 @@ from nuntius import clock
 from nuntius.callers import Acting, Client
 from nuntius.config import config
 from nuntius.content.addresses import BadAddress, normalise
+from nuntius.content.sanitising import TooLarge
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, db, insert_many, transaction
 from nuntius.dispatch.delivery_hooks import DeliveryRef
@@ -41,15 +42,18 @@ class Draft:
 
 def draft(acting: Acting, request: EmailRequest) -> Draft:
     acting.caller.require_finished_text()
-    is_announcement = request.kind == "announcement"
-    words = rendering.render(
-        acting.client.name,
-        request.subject,
-        request.body,
-        request.action,
-        is_announcement=is_announcement,
-        fills_preferences=True,
-    )
+    try:
+        words = rendering.render(
+            acting.client.name,
+            request.subject,
+            request.body,
+            request.action,
+            is_announcement=request.kind == "announcement",
+            fills_preferences=True,
+            is_markdown=request.format == "markdown",
+        )
+    except TooLarge as error:
+        raise Invalid(("body", str(error))) from None
     return _draft(acting, request, vars(words))
 
 

@@ -12,8 +12,8 @@ from typing import Self
 
 from sqlalchemy import bindparam, delete, insert, select
 
+from nuntius.client.checks.notifications import Format
 from nuntius.content import fragments
-from nuntius.content.fragments import Format
 from nuntius.database import Prepared, among, bindparams, run
 from nuntius.fields import MessageKind
 from nuntius.mail import rendering

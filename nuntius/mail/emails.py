@@ -8,7 +8,7 @@ from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, case, false, 
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.callers import Acting
-from nuntius.content.fragments import Format
+from nuntius.client.checks.notifications import Format
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.dispatch.logged import LOGGED

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, select_autoescape
 
 from nuntius.blocklist import preference_links
 from nuntius.client.checks.emails import Action
-from nuntius.content import markup
+from nuntius.content import markdown, markup
 from nuntius.content.sanitising import LINK_STYLE
 
 # Where a link goes that is not stored with the words. No input may hold a control character.
@@ -19,7 +19,7 @@ PREFERENCES_LINK = "\x01preferences\x01"
 
 _PREFERENCES_TOKEN = re.compile(rf"\{{\{{? *{preference_links.TOKEN} *\}}?\}}")
 _STAND_IN = "https://preferences.invalid/link"  # Markdown links only to a whole URL
-_ANCHOR_OR_MARK = re.compile(f"(<a .*?</a>)|{PREFERENCES_LINK}")
+_ANCHOR_OR_MARK = re.compile(f"(<a .*?</a>)|{PREFERENCES_LINK}", re.DOTALL)
 
 _PREVIEW_LENGTH = 140
 # Not the app's, because a letter is written on a thread that has no app.
@@ -50,20 +50,25 @@ def render(
     is_announcement: bool = False,
     link_is_secret: bool = False,
     fills_preferences: bool = False,
+    is_markdown: bool = False,
 ) -> Rendered:
-    """A body is Markdown, or a fragment that has been made safe already."""
+    """A body is as it was typed, or a fragment that has been made safe already.
+
+    Raises TooLarge for Markdown past its limits.
+    """
+    parse = _as_one_document if is_markdown else markup.paragraphs
     if not isinstance(body, str):
         paragraphs = [body]
     elif fills_preferences and _PREFERENCES_TOKEN.search(body):
-        paragraphs = [*map(_marked, markup.paragraphs(_PREFERENCES_TOKEN.sub(_STAND_IN, body)))]
+        paragraphs = [*map(_marked, parse(_PREFERENCES_TOKEN.sub(_STAND_IN, body)))]
     else:
-        paragraphs = markup.paragraphs(body)
+        paragraphs = parse(body)
     plain = " ".join(each.text for each in paragraphs)
     values = {
         "sender": sender,
         "subject": subject,
         "paragraphs": paragraphs,
-        "tag": "p" if isinstance(body, str) else "div",
+        "tag": "p" if isinstance(body, str) and not is_markdown else "div",
         "preview": plain.replace(PREFERENCES_LINK, "")[:_PREVIEW_LENGTH],
         "action_label": action and action.label,
         "action_url": action and (SECRET_LINK if link_is_secret else action.url),
@@ -73,6 +78,10 @@ def render(
         _templates.get_template("mail/email.html").render(values),
         _templates.get_template("mail/email.txt").render(values),
     )
+
+
+def _as_one_document(body: str) -> list[markup.Paragraph]:
+    return [markdown.Document(body).fill({})]
 
 
 def _marked(paragraph: markup.Paragraph) -> markup.Paragraph:

@@ -29,7 +29,7 @@ class Unfit(Exception):
 
 
 def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -> Words:
-    """Call it outside any transaction, as it sanitises HTML.
+    """Call it outside any transaction, as it parses HTML and Markdown.
 
     Finished words may hold a user's own text, so a tag inside them does not make them HTML.
     """
@@ -49,11 +49,10 @@ def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -
     words = Words(**given)
     if len(words.places) > MOST_PLACES:
         raise Invalid(("body", f"Wording may have {MOST_PLACES} places at most."))
-    if words.format == "html":
-        try:
-            sanitising.sanitised(words.body)
-        except sanitising.TooLarge as error:
-            raise Invalid(("body", str(error))) from None
+    try:
+        fragments.check(words.body, words.format)
+    except sanitising.TooLarge as error:
+        raise Invalid(("body", str(error))) from None
     return words
 
 

@@ -1,7 +1,7 @@
 """What an e-mail may ask for."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, ValidationError
 
@@ -80,6 +80,9 @@ class EmailFields(Input):
     body: Body = Field(
         description="A paragraph a line, with Markdown's bold, italic, code and links."
         " `{preferences_url}` becomes each recipient's link to their own choices."
+    )
+    format: Literal["markdown"] | None = Field(
+        None, description="`markdown` adds headings, lists and tables to the body."
     )
     action: HttpsAction | None = None
     reference: Reference | None = None

@@ -32,6 +32,7 @@ from .values import JsonObject, Values, within_limits
 
 Audience = Literal["customer", "internal"]
 Mode = Literal["all", "first"]
+Format = Literal["text", "html", "markdown"]
 
 MOST_CHANNELS = 20
 LONGEST_FALLBACK = 7 * 24 * 60  # minutes
@@ -114,8 +115,8 @@ class WordsRequest(Input):
 
     subject: Subject | None = Field(None, description="For e-mail and the inbox.")
     body: Body | None = Field(None, validation_alias=AliasChoices("body", "text"))
-    format: Literal["text", "html"] | None = Field(
-        None, description="Of an e-mail's body. Left out, it is told by its tags."
+    format: Format | None = Field(
+        None, description="Of an e-mail's body. Left out, it is `html` or `text`, by its tags."
     )
     blocks: Blocks | None = Field(None, description="For Slack, with `body` as their fallback.")
     template: Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,512}$")] | None = Field(

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import httpx
 
+from nuntius.client.checks.notifications import Format
 from nuntius.client.checks.wording import Wording
 from nuntius.providers import http_answers
 
@@ -33,7 +34,7 @@ class Words:
 
     body: str = ""
     subject: str = ""
-    format: Literal["text", "html"] = "text"
+    format: Format = "text"
     blocks: list[Any] | None = None
     template: str = ""
     language: str = ""
