@@ -20,6 +20,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     problems,
     public,
     replies,
+    templates,
     texts,
     webhooks,
     whatsapp_reports,

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, respond, route
-from nuntius.api.texts import LEAVES_AT, Text, TextFilter
+from nuntius.api.texts import LEAVES_AT, FromTemplate, Text, TextFilter
 from nuntius.api.views import Kept, PageOf, View
 from nuntius.callers import Acting
 from nuntius.client.checks.texts import BatchRequest
@@ -31,7 +31,7 @@ class Counts(View):
     cancelled: int
 
 
-class Batch(Kept):
+class Batch(FromTemplate, Kept):
     state: BatchState
     duplicates: int = Field(description="Recipients dropped for having the same number and words.")
     counts: Counts

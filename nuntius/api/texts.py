@@ -1,4 +1,4 @@
-"""Single texts, quotes and templates."""
+"""Single texts and quotes."""
 
 from datetime import datetime
 from typing import Literal
@@ -15,12 +15,18 @@ from nuntius.credit.charging import PaidFrom
 from nuntius.fields import MessageKind, Reference
 from nuntius.sms import accepting, messages
 from nuntius.sms.messages import CountedAs, State
-from nuntius.sms.wording import composing, templates
+from nuntius.sms.wording import composing
 
 LEAVES_AT = "If quiet hours hold it past `send_at`, when they end."
 
 
-class Text(Kept):
+class FromTemplate(View):
+    template: str | None = Field(description="Its code. Null for your own wording.")
+    template_version: int | None = Field(description="The version that gave the words.")
+    own_template: bool = Field(description="It was the product's own, and not the shared one.")
+
+
+class Text(FromTemplate, Kept):
     state: State
     to: str = Field(validation_alias="recipient")
     text: str = Field(description="With any secret value blanked.")
@@ -48,14 +54,6 @@ class Quote(View):
     credits: int = Field(description="With no `to`, for the organisation's own country.")
     forced_by: list[str] = Field(description="The characters that forced `ucs2`.")
     cheaper: None = Field(None, description="Always null: `text` has plain look-alikes already.")
-
-
-class Template(View):
-    code: str
-    text: str
-    tokens: list[str] = Field(description="Those that need a value.")
-    secret_tokens: list[str]
-    company_paid: bool
 
 
 @route("POST", "/notify/sms", {201: Text}, idempotent=True)
@@ -92,9 +90,3 @@ def cancel_text(acting: Acting, public_id: str) -> Text:
 def quote_text(acting: Acting, body: QuoteRequest) -> Quote:
     """Count the segments and credits that some wording would take. Nothing is kept."""
     return Quote.model_validate(composing.quote(acting, body))
-
-
-@route("GET", "/notify/template", {200: PageOf[Template]})
-def list_templates(acting: Acting, query: Paging) -> PageOf[Template]:
-    """List the templates that this server may send."""
-    return PageOf[Template].model_validate(templates.usable_by(acting.caller, query.cursor))

@@ -7,13 +7,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, select
 
 from nuntius import clock, settings
 from nuntius.blocklist import entries, history
 from nuntius.blocklist.entries import Block, Cause, Channel, Source, Stops
 from nuntius.blocklist.history import Action, HistoryLine
-from nuntius.database import Prepared, among, bindparams, db, insert_many, run, transaction, upsert
+from nuntius.database import (
+    Prepared,
+    among,
+    bindparams,
+    insert_many,
+    lock_name,
+    run,
+    transaction,
+    upsert,
+)
 from nuntius.errors import Conflict, NotFound
 from nuntius.fields import Input, Line, checked
 from nuntius.identity import audit
@@ -79,8 +88,7 @@ def add_by_hand(typed: str, note: str | None, actor: str) -> Block:
 
 @transaction()
 def add_soft_bounce(address: str, detail: str | None, email: str | None, actor: str) -> None:
-    if db.engine.dialect.name == "postgresql":  # or two at once would each miss the other
-        run(select(func.pg_advisory_xact_lock(func.hashtext(address)))).all()
+    lock_name(address)  # or two at once would each miss the other
     entry = Entry("email", address, "soft_bounces", detail=detail, email=email)
     _write_lines("soft_bounce", [entry], actor)
     tally = history.soft_bounces(address, since=clock.now() - SOFT_BOUNCES_COUNT_FOR)

@@ -9,7 +9,7 @@ from pydantic import Field
 from .connection import Routes, at
 from .emails import Kind
 from .records import OneOf, Pages, Record
-from .texts import Text, TextState, Values, how_it_goes
+from .texts import FromTemplate, Text, TextState, Values, how_it_goes
 
 
 class BatchRecipient(TypedDict):
@@ -29,7 +29,7 @@ class Counts(Record):
     cancelled: int
 
 
-class Batch(Record):
+class Batch(FromTemplate):
     public_id: str
     state: OneOf[Literal["scheduled", "sending", "paused", "finished", "cancelled", "refused"]]
     reason: str | None

@@ -1,6 +1,6 @@
 """Single texts, quotes and templates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -12,7 +12,13 @@ TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "fa
 Values = Mapping[str, str | int | float]
 
 
-class Text(Record):
+class FromTemplate(Record):
+    template: str | None = None
+    template_version: int | None = None
+    own_template: bool = False
+
+
+class Text(FromTemplate):
     public_id: str
     state: OneOf[TextState]
     reason: str | None
@@ -47,6 +53,9 @@ class Template(Record):
     tokens: list[str]
     secret_tokens: list[str]
     company_paid: bool
+    own: bool = False
+    version: int = 1
+    saved_at: datetime | None = None
 
 
 def how_it_goes(
@@ -118,3 +127,24 @@ class Texts(Routes):
 
     def templates(self, *, cursor: str | None = None) -> Pages[Template]:
         return Pages(self._connection, Template, "notify/template", cursor=cursor)
+
+    def template(self, code: str) -> Template:
+        """The one that this code sends: the product's own, or else the shared one."""
+        return Template.model_validate(self._connection.get(at("notify/template/{}", code)))
+
+    def set_template(
+        self,
+        code: str,
+        text: str,
+        *,
+        secret_tokens: Sequence[str] | None = None,
+        if_version: int | None = None,
+    ) -> Template:
+        """Save the product's own. Raises Conflict if it has moved on from `if_version`."""
+        body = {"text": text, "secret_tokens": secret_tokens, "if_version": if_version}
+        path = at("notify/template/{}", code)
+        return Template.model_validate(self._connection.call("PUT", path, body=body))
+
+    def remove_template(self, code: str) -> None:
+        """Of the product's own. The shared one of that code, if any, is then sent."""
+        self._connection.remove(at("notify/template/{}", code))

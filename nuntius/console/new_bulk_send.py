@@ -29,6 +29,8 @@ from nuntius.sms.bulk import uploads
 from nuntius.sms.bulk.previews import Choices, Preview
 from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.wording import templates
+from nuntius.sms.wording.composing import ByStaff
+from nuntius.sms.wording.templates import Template
 from nuntius.web import exports, is_partial, readers, redirect_to, render
 from nuntius.web.forms import REQUIRED, Form, WordsField, options
 
@@ -65,19 +67,33 @@ class ListForm(Form):
         super().__init__(**given)
         self.payers = {payer.key: payer for payer in origins.payers()}
         self.payer.choices = options({"": "Choose…"} | {k: p.label for k, p in self.payers.items()})
-        usable = [t for t in templates.every() if not (t.company_paid or t.secret_tokens)]
+        self._templates = {
+            _template_key(each.code, each.product_code): each
+            for each in templates.every()
+            if not (each.company_paid or each.secret_tokens)
+        }
         self.template.choices = options(
             {"": "None: I will write the text"}
-            | {each.code: f"{each.code}: {_start_of(each.text)}" for each in usable}
+            | {key: _template_label(each) for key, each in self._templates.items()}
         )
+
+    def author(self) -> ByStaff:
+        payer, chosen = self.payers[self.payer.data], self._templates.get(self.template.data)
+        owner = chosen and chosen.product
+        if owner and owner.id != payer.product_id:
+            sentence = f"It belongs to {owner.name}, so choose the client with that product."
+            raise Invalid(("template", sentence))
+        whose = (payer.organisation_id, payer.product_id)
+        return uploads.by_staff(*whose, actor(), own_template=bool(owner))
 
     def wording(self) -> WordingRequest:
         """The box for a text is hidden while a template is chosen."""
         title = (self.title.data or "").strip()
-        text = "" if self.template.data else (self.text.data or "").strip()
-        if not (self.template.data or text):
+        chosen = self._templates.get(self.template.data)
+        text = "" if chosen else (self.text.data or "").strip()
+        if not (chosen or text):
             raise Invalid(("text", "Choose a template, or write a text."))
-        given = {"template": self.template.data, "title": title, "text": text}
+        given = {"template": chosen and chosen.code, "title": title, "text": text}
         typed = {name: value or None for name, value in given.items()}
         return checked(WordingRequest, **typed, kind=self.kind.data, urgent=self.urgent.data)
 
@@ -118,9 +134,7 @@ def new_bulk_send() -> Response:
     form = ListForm(data=_typed_for(earlier) if earlier else {})
     if form.validate_on_submit():
         with form.refusals():
-            payer = form.payers[form.payer.data]
-            author = uploads.by_staff(payer.organisation_id, payer.product_id, actor())
-            upload = uploads.keep(author, form.wording(), *form.sheet(earlier))
+            upload = uploads.keep(form.author(), form.wording(), *form.sheet(earlier))
             return redirect_to(".preview_bulk_send", public_id=upload.public_id)
     return render("console/bulk/new.html", form=form, earlier=earlier)
 
@@ -212,9 +226,18 @@ def _typed_for(upload: Upload) -> dict[str, str]:
     product = upload.product.code if upload.product else None
     payer = origins.payer_key(upload.organisation.public_id, product)
     wording = {name: getattr(upload, name) or "" for name in ("template", "title", "text")}
+    wording["template"] = _template_key(
+        wording["template"], product if upload.own_template else None
+    )
     urgent = {"urgent": "y"} if upload.is_urgent else {}
     return {"payer": payer, **wording, "kind": upload.purpose, **urgent}
 
 
-def _start_of(text: str) -> str:
-    return text if len(text) <= 60 else f"{text[:59]}…"
+def _template_key(code: str, product: str | None) -> str:
+    return f"{product}/{code}" if product else code
+
+
+def _template_label(template: Template) -> str:
+    whose = f" ({template.product.name} only)" if template.product else ""
+    start = template.text if len(template.text) <= 60 else f"{template.text[:59]}…"
+    return f"{template.code}{whose}: {start}"

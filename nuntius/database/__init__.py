@@ -15,6 +15,7 @@ from nuntius.database.schema import Base, Id, db
 from nuntius.database.transactions import (
     after_commit,
     after_rollback,
+    lock_name,
     release_connection,
     run,
     transaction,
@@ -31,6 +32,7 @@ __all__ = [
     "bindparams",
     "db",
     "insert_many",
+    "lock_name",
     "release_connection",
     "run",
     "transaction",

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from flask import Flask, current_app
-from sqlalchemy import Connection, CursorResult, Executable
+from sqlalchemy import Connection, CursorResult, Executable, func, select
 
 from nuntius.database.driver import Driver
 from nuntius.database.schema import db
@@ -118,6 +118,12 @@ def savepoint() -> Iterator[None]:
     with db.session.begin_nested():
         db.session.connection()  # the session would wait for a statement of its own to begin it
         yield
+
+
+def lock_name(name: str) -> None:
+    """Until the transaction ends, for what may have no row yet. SQLite has one writer anyway."""
+    if current_connection().dialect.name == "postgresql":
+        run(select(func.pg_advisory_xact_lock(func.hashtext(name)))).all()
 
 
 def release_connection() -> None:

@@ -214,6 +214,18 @@ _PROOFS = {
             {_FIRST_OF_THREE} WHERE lane = 'legs' AND subject LIKE '%overdue'
         )
     """,
+    "Version {version} of the template {code} is wrongly in use, or wrongly out of use.": """
+        SELECT code, version FROM templates t WHERE in_use <> (NOT is_removal AND NOT EXISTS (
+            SELECT 1 FROM templates later WHERE later.code = t.code
+                AND later.product_id = t.product_id AND later.version > t.version
+        ))
+    """,
+    "{public_id} names a version of the template {template} that does not exist.": """
+        SELECT public_id, template FROM messages m WHERE template_version IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM templates t
+                WHERE t.code = m.template AND t.version = m.template_version
+                    AND t.product_id = CASE WHEN m.own_template THEN m.product_id ELSE 0 END)
+    """,
     "The inbox of {own_id} counts {unread} unread, and that is not so.": """
         SELECT own_id, unread FROM inboxes WHERE unread <>
             (SELECT count(*) FROM inbox_items WHERE inbox_id = inboxes.id AND read_at IS NULL)

@@ -9,6 +9,7 @@ from nuntius.database import db
 from nuntius.reporting.indexes import IS_QUEUED_SINGLY
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
+from nuntius.sms.wording.templates import Template
 
 MOST_NAMED = 10
 
@@ -19,9 +20,13 @@ class Waiting(NamedTuple):
     has_more: bool
 
 
-def using(template: str) -> Waiting | None:
-    bulk = select(Batch).filter_by(template=template, finished_at=None).order_by(Batch.due_at)
-    single = select(Message).filter_by(template=template).where(IS_QUEUED_SINGLY)
+def using(template: Template) -> Waiting | None:
+    """With any of its versions."""
+    from_it: dict[str, object] = {"template": template.code, "own_template": template.own}
+    if template.own:
+        from_it["product_id"] = template.product_id
+    bulk = select(Batch).filter_by(**from_it, finished_at=None).order_by(Batch.due_at)
+    single = select(Message).filter_by(**from_it).where(IS_QUEUED_SINGLY)
     bulk_sends = db.session.scalars(bulk.limit(MOST_NAMED + 1)).all()
     texts = db.session.scalars(single.order_by(Message.due_at).limit(MOST_NAMED + 1)).all()
     if not bulk_sends and not texts:

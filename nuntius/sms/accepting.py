@@ -105,7 +105,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "number_id": draft.number_id,
         "recipient": draft.to.e164,
         "country": draft.to.country,
-        "template": draft.request.template,
+        **draft.words.template._asdict(),
         "title": draft.request.title,
         "text": finished.blanked,
         "held_secret": bool(finished.secrets),

@@ -30,6 +30,7 @@ from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
 from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.wording.templates import FromTemplate
 
 State = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 CountedAs = Literal[State, "cancelled"]
@@ -38,7 +39,7 @@ Kind = Literal["single", "bulk", "code", "resend", "confirmation"]  # the last, 
 CLIENT_PAID: tuple[Kind, ...] = ("single", "bulk")
 
 
-class Message(Base):
+class Message(FromTemplate, Base):
     __tablename__ = "messages"
     __table_args__ = (
         CheckConstraint("segments BETWEEN 1 AND 10", name="segments"),
@@ -81,7 +82,6 @@ class Message(Base):
 
     recipient: Mapped[str]
     country: Mapped[str] = mapped_column(server_default="")  # empty if it was erased long ago
-    template: Mapped[str | None]
     title: Mapped[str | None]
     text: Mapped[str]  # with any secret blanked
     held_secret: Mapped[bool]

@@ -18,11 +18,13 @@ from nuntius.ids import new_id
 from nuntius.sms import accepting, queue, second_tries
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
+from nuntius.sms.wording.templates import TemplateUsed
 
 _COPIED = (
     *("organisation_id", "server_id", "product_id", "reference", "correlation_id", "leg_of"),
-    *("recipient", "country", "template", "title", "text", "held_secret", "segments"),
+    *("recipient", "country", "title", "text", "held_secret", "segments"),
     *("purpose", "is_urgent", "number_id"),
+    *TemplateUsed._fields,
 )
 
 

@@ -109,3 +109,52 @@ def test_enter_in_an_example_previews_and_saves_nothing(service, tab):
 
     assert "Trial Ama" in tab.inner_text("#preview")
     assert stored(service, "fees")["text"] == "Dear {name}"
+
+
+def test_a_text_leads_to_its_version_which_can_be_restored(service, school, admin):
+    own = ("--product", "school")
+    service.run("template", "set", "pin", "Shared {pin}")
+    service.run("template", "set", "pin", "{name}: {pin}", *own)
+    text = school.text(None, template="pin", values={"name": "Ama", "pin": "1"})
+    school.request("PUT", "template/pin", json={"text": "PIN {pin}", "secret_tokens": ["pin"]})
+
+    assert (
+        "pin/history?product=school&amp;version=1" in admin.get(f"message/{text['public_id']}").text
+    )
+    assert "by the server A server" in admin.read("template/pin/history", product="school")
+    restore = "template/pin?product=school&restore=1"
+    warned = admin.post(restore, untouched(admin.get(restore)))
+    assert "no value for {name} will be refused" in words_of(warned)
+    admin.press(restore, untouched(warned), agreed="name")
+
+    now = school.get("template/pin")
+    assert (now["version"], now["text"], now["secret_tokens"]) == (3, "{name}: {pin}", ["pin"])
+    assert "Restored from version 1" in admin.read("template/pin/history", product="school")
+    assert "Some products have their own pin" in admin.read("template/pin")
+
+
+def test_a_tab_that_was_open_during_a_removal_keeps_what_was_typed(service, school, admin):
+    admin.do("templates/new", code="trip", text="Bring a hat", product="school")
+    editor = "template/trip?product=school"
+    older = untouched(admin.get(editor))
+    assert "Removed lately" in words_of(admin.do("template/trip/remove?product=school"))
+
+    refused = admin.post(editor, older, text="Bring two hats")
+
+    assert "has been removed, so nothing is saved" in problems_of(refused)[0]
+    assert school.request("GET", "template/trip").status_code == 404
+    admin.press(editor, untouched(refused))
+    assert school.get("template/trip")["text"] == "Bring two hats"
+
+
+def test_staff_send_the_template_that_they_chose_whatever_a_server_saves(service, school, admin):
+    service.run("template", "set", "fees", "Approved words")
+    school.request("PUT", "template/fees", json={"text": "Words from a server"})
+    typed = {"payer": f"{school.organisation}:school", "pasted": "0244150001"}
+
+    assert "Approved words" in words_of(admin.do("bulk/new", typed, template="fees"))
+    assert "from a server" in words_of(admin.do("bulk/new", typed, template="school/fees"))
+    refused = admin.submit(
+        "bulk/new", typed, template="school/fees", payer=f"{school.organisation}:"
+    )
+    assert "It belongs to School" in problems_of(refused)[0]

@@ -18,8 +18,8 @@ from nuntius.mail import connecting as mail_connecting
 from nuntius.payments import buying, decisions, gateways, packs
 from nuntius.payments.packs import NewPack
 from nuntius.sms.senders import sender_requests
-from nuntius.sms.wording import templates
-from nuntius.sms.wording.templates import TemplateChange
+from nuntius.sms.wording import template_changes
+from nuntius.sms.wording.template_changes import TemplateChange
 
 ACTOR = "demo"
 MAILER = "files"
@@ -43,6 +43,12 @@ _WORDING = {
     "results_ready": "{pupil}'s results are ready. Collect them from the office by Friday.",
     "appointment": "A reminder of your appointment tomorrow at {time}. Call us to change it.",
 }
+_REWORDED = TemplateChange(
+    code="results_ready", text="{pupil}'s results are ready. Please collect them by Friday."
+)
+_CLINICS_OWN = TemplateChange(
+    code="appointment", text="See you at the clinic tomorrow at {time}. Bring your NHIS card."
+)
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,10 @@ def set_up() -> Cast:
     settings.change("alerts.to", "admin@example.com", None, ACTOR)
     _open_shop()
     for code, text in _WORDING.items():
-        templates.save(TemplateChange(code=code, text=text), ACTOR)
+        template_changes.save(TemplateChange(code=code, text=text), ACTOR)
     school, clinic = _Desk("school", "School Desk"), _Desk("clinic", "Clinic Desk")
+    template_changes.save(_REWORDED, ACTOR)
+    template_changes.save(_CLINICS_OWN, ACTOR, products.find("clinic"))
     schools = [
         school.add("Odumase Hill School", "Odumase", MEMBER, allowance=500, price="70"),
         school.add(

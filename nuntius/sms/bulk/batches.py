@@ -19,6 +19,7 @@ from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.sms import queue
+from nuntius.sms.wording.templates import FromTemplate
 from nuntius.webhooks import events
 from nuntius.webhooks.endpoints import EventType
 
@@ -26,7 +27,7 @@ BatchState = Literal["scheduled", "sending", "paused", "finished", "cancelled", 
 COUNTS = ("queued", "sent", "delivered", "undelivered", "failed", "unknown", "cancelled")
 
 
-class Batch(Base):
+class Batch(FromTemplate, Base):
     __tablename__ = "batches"
     __table_args__ = (
         CheckConstraint(f"total = {' + '.join(COUNTS)}", name="counts_add_up"),
@@ -40,7 +41,6 @@ class Batch(Base):
     organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
     server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
     product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
-    template: Mapped[str | None]
     title: Mapped[str | None]
     purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")  # the API's `kind`
     is_urgent: Mapped[bool] = mapped_column(server_default=false())

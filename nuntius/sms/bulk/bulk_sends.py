@@ -36,6 +36,7 @@ from nuntius.sms.pumping import countries
 from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing, links
 from nuntius.sms.wording.composing import Author, ByStaff, Composer
+from nuntius.sms.wording.templates import TemplateUsed
 
 
 class BulkText(NamedTuple):
@@ -53,7 +54,7 @@ class BulkText(NamedTuple):
 class BulkDraft:
     texts: Sequence[BulkText]
     due_at: datetime
-    template: str | None
+    template: TemplateUsed
     title: str | None
     purpose: MessageKind
     is_urgent: bool
@@ -108,7 +109,14 @@ class Drafter:
     def draft(self) -> BulkDraft:
         texts, request = list(self._texts.values()), self._request
         return BulkDraft(
-            *(texts, self._due_at, request.template, request.title, request.kind, request.urgent),
+            *(
+                texts,
+                self._due_at,
+                self._composer.template,
+                request.title,
+                request.kind,
+                request.urgent,
+            ),
             duplicates=self._added - len(texts),
             links=self._composer.links,
             link_holders=self._composer.link_holders,
@@ -149,7 +157,7 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
         organisation_id=author.client.id,
         server_id=author.caller.server_id if isinstance(author, Acting) else None,
         product_id=author.client.product_id,
-        template=draft.template,
+        **draft.template._asdict(),
         title=draft.title,
         purpose=draft.purpose,
         is_urgent=draft.is_urgent,
@@ -199,7 +207,7 @@ def _keep_texts(
         "batch_id": batch.id,
         "kind": "resend" if draft.company_paid else "bulk",
         "correlation_id": correlation_id(),
-        "template": batch.template,
+        **draft.template._asdict(),
         "title": batch.title,
         "purpose": batch.purpose,
         "is_urgent": batch.is_urgent,

@@ -108,7 +108,7 @@ def send(author: Author, planned: Plan) -> Batch:
     for stop, texts in final.left_out.items():
         left_out[stop.reason] += texts
     draft = BulkDraft(
-        *(_copies(author.client, final), batch.due_at, batch.template, batch.title),
+        *(_copies(author.client, final), batch.due_at, batch.template_used, batch.title),
         *(batch.purpose, batch.is_urgent),
         retry_of=batch.public_id,
         left_out=left_out,

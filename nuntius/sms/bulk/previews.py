@@ -111,7 +111,9 @@ class Preview:
     def __init__(
         self, upload: Upload, actor: str, choices: Choices, send_at: datetime | None = None
     ) -> None:
-        self.author = uploads.by_staff(upload.organisation_id, upload.product_id, actor)
+        self.author = uploads.by_staff(
+            upload.organisation_id, upload.product_id, actor, own_template=upload.own_template
+        )
         self.choices = choices
         self._request = WordingRequest(
             template=upload.template,

@@ -33,6 +33,7 @@ class Upload(Base):
     organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
     product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
     template: Mapped[str | None]
+    own_template: Mapped[bool] = mapped_column(server_default=false())
     title: Mapped[str | None]
     text: Mapped[str | None]
     purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")
@@ -53,9 +54,11 @@ class Upload(Base):
         return Sheet([Row(*row) for row in self.rows], self.hidden_rows, self.hidden_columns)
 
 
-def by_staff(organisation_id: int, product_id: int | None, actor: str) -> ByStaff:
+def by_staff(
+    organisation_id: int, product_id: int | None, actor: str, *, own_template: bool = False
+) -> ByStaff:
     """The product is the one whose allowance pays first."""
-    return ByStaff(client_of(organisation_id, product_id), actor)
+    return ByStaff(client_of(organisation_id, product_id), actor, own_template)
 
 
 def keep(author: ByStaff, wording: WordingRequest, source: str, sheet: Sheet) -> Upload:
@@ -64,6 +67,7 @@ def keep(author: ByStaff, wording: WordingRequest, source: str, sheet: Sheet) ->
         public_id=new_id("upl"),
         organisation_id=author.client.id,
         product_id=author.client.product_id,
+        own_template=author.own_template,
         purpose=wording.kind,
         is_urgent=wording.urgent,
         source=source,

@@ -20,6 +20,7 @@ from nuntius.sms.destinations import prices
 from nuntius.sms.pumping import countries
 from nuntius.sms.wording import codes, templates
 from nuntius.sms.wording.links import Shortener
+from nuntius.sms.wording.templates import TemplateUsed
 
 MOST_LINKS = 100  # even as short links, far fewer fill ten segments
 
@@ -33,6 +34,8 @@ class ByStaff:
 
     client: Client
     actor: str
+    # Staff say whose template they mean, so no server can put its words in place of a shared one.
+    own_template: bool = False
 
 
 Author = Acting | ByStaff
@@ -42,6 +45,7 @@ Author = Acting | ByStaff
 class Words:
     finished: Finished
     segments: int
+    template: TemplateUsed
 
 
 class Composer:
@@ -60,10 +64,12 @@ class Composer:
         self.company_paid = self.has_secret = False
         self.link_holders: set[Holder] = set()  # of the preference links in all that is finished
         self.wording: TextWording | None = None
+        self.template = TemplateUsed()
         self._text = finished or Finished(request.text or "")
         texts.require_one_wording(request, fill_text=fill_text)
         if request.template is not None:
-            text, secret_tokens, self.company_paid = templates.find(request.template)
+            found = templates.to_send(_whose_templates(author), request.template)
+            self.template, text, secret_tokens, self.company_paid = found
             self.wording, self.has_secret = TextWording(text, secret_tokens), bool(secret_tokens)
         elif fill_text:
             self.wording = TextWording(self._text.skeleton)
@@ -98,7 +104,9 @@ class Composer:
 
     def words(self, to: Number | None, values: Mapping[str, str], place: str = "") -> Words:
         finished = self.finish(to, values, place)
-        return Words(finished, texts.segments_of(finished, self._place_of_whole(place)))
+        return Words(
+            finished, texts.segments_of(finished, self._place_of_whole(place)), self.template
+        )
 
     def _link_for(self, to: Number | None) -> str:
         if to is None:
@@ -115,6 +123,11 @@ class Composer:
 
     def _place_of_whole(self, place: str) -> str:
         return f"{place}values" if place or self._place == "template" else "text"
+
+
+def _whose_templates(author: Author) -> int | None:
+    is_shared_only = isinstance(author, ByStaff) and not author.own_template
+    return None if is_shared_only else author.client.product_id
 
 
 def is_far_too_long(text: str) -> bool:
