@@ -15,7 +15,7 @@ from nuntius.settings import Setting, Settings
 
 @dataclass(frozen=True)
 class Client:
-    """An organisation, as the user of one product or of none."""
+    """An organisation, as the user of one product or of none. Of a twin, only `id` is its own."""
 
     id: int
     public_id: str
@@ -40,7 +40,7 @@ class Client:
 
 @dataclass(frozen=True)
 class Caller:
-    """A server that has shown a good key."""
+    """A server that has shown a good key. With a test key, it is that server's twin."""
 
     server_id: int
     public_id: str
@@ -85,7 +85,8 @@ _own_organisation = (
 # All that a request needs to know, in one trip to the database.
 _IDENTIFY = Prepared(
     select(
-        *(Server.id, Server.public_id, Server.product_id, Server.finished_text, Key.scopes),
+        *(Server.id, Server.public_id, Server.product_id, Server.finished_text),
+        *(Key.scopes, Key.is_test),
         editions.CURRENT,
         settings.stored_where(Setting.organisation_id.is_(None)),
         settings.stored_where(Setting.organisation_id == Organisation.id),
@@ -116,12 +117,14 @@ def identify(secret: str, organisation: str | None) -> Caller:
     found = _IDENTIFY.run({"hash": hash_of(secret), "named": organisation})
     if not found:
         raise Unauthenticated("The key is wrong, or has been revoked.")
-    server_id, public_id, product_id, finished_text, scopes, edition, for_all, own, *named = found[
-        0
-    ]
+    server_id, public_id, product_id, finished_text, scopes, is_test, *rest = found[0]
+    edition, for_all, own, client_id, *named, texts_a_month, hosts = rest
+    if is_test:  # all else is the live server's and organisation's, as they stand now
+        server_id, public_id = twins.of_server(server_id), twins.public_id_of(public_id)
+        client_id = client_id and twins.of_organisation(client_id, product_id)
     in_force = settings.from_stored(for_all, own)
     rate_limits.spend(f"requests:{public_id}", in_force.requests_per_minute)
-    client_id, client_public_id, name, country, timezone, texts_a_month, hosts = named
+    client_public_id, name, country, timezone = named
     client = None
     if client_id is not None:
         terms = (texts_a_month or 0, hosts or [], in_force, edition)
@@ -141,10 +144,10 @@ def act_for(secret: str, organisation: str | None) -> Acting:
 
 def client_of(organisation_id: int, product_id: int | None) -> Client:
     """For work that no request with a key has just asked for."""
-    owner = db.session.get_one(Organisation, organisation_id)
+    owner = db.session.get_one(Organisation, twins.live_organisation(organisation_id))
     terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
     allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
-    named = (owner.id, owner.public_id, owner.name, owner.country, owner.timezone)
+    named = (organisation_id, owner.public_id, owner.name, owner.country, owner.timezone)
     return Client(*named, product_id, *allowed, settings.current(owner.id), editions.current())
 
 
@@ -153,4 +156,4 @@ def acting_later(server_id: int, organisation_id: int) -> Acting:
     server = db.session.get_one(Server, server_id)
     client = client_of(organisation_id, server.product_id)
     named = (server.id, server.public_id, server.product_id)
-    return Acting(Caller(*named, server.finished_text, [], client), client)
+    return Acting(Caller(*named, server.live.finished_text, [], client), client)

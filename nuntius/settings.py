@@ -30,7 +30,7 @@ from nuntius.database.read_cache import CachedRead
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import LARGEST_COUNT, Country, Input, Line, Words, checked, whole_number
-from nuntius.identity import audit, names
+from nuntius.identity import audit, names, twins
 from nuntius.identity.organisations import Organisation
 
 
@@ -166,13 +166,16 @@ _SUSPENSIONS = CachedRead(_STORED.where(Setting.key == "notify.suspended"))
 
 def current(organisation_id: int | None = None) -> Settings:
     """Read afresh each time, so that a command takes effect at once in a running server."""
-    ids = [organisation_id] if organisation_id else []
-    return _layered(_FOR_SOME.run({"ids": ids}), organisation_id)
+    if organisation_id:
+        return for_each([organisation_id])[organisation_id]
+    return _layered(_FOR_SOME.run({"ids": []}), None)
 
 
 def for_each(organisation_ids: Collection[int]) -> dict[int, Settings]:
-    rows = _FOR_SOME.run({"ids": list(organisation_ids)})
-    return {id_: _layered(rows, id_) for id_ in organisation_ids}
+    """A twin has those of the organisation that it stands for."""
+    live = {id_: twins.live_organisation(id_) for id_ in organisation_ids}
+    rows = _FOR_SOME.run({"ids": list(live.values())})
+    return {id_: _layered(rows, live_id) for id_, live_id in live.items()}
 
 
 def _layered(rows: Collection[Any], organisation_id: int | None) -> Settings:
@@ -197,7 +200,8 @@ def from_stored(for_all: str, own: str) -> Settings:
 def suspended_clients() -> list[int]:
     said = {owner: json.loads(value) for owner, _, value in _SUSPENSIONS.run({})}
     if said.get(None):
-        return [id_ for id_ in run(select(Organisation.id)).scalars() if said.get(id_, True)]
+        live = select(Organisation.id).where(twins.is_live(Organisation.id))
+        return [id_ for id_ in run(live).scalars() if said.get(id_, True)]
     return [id_ for id_, value in said.items() if id_ and value]
 
 

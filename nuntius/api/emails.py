@@ -52,7 +52,7 @@ class EmailUsage(View):
     days: list[DayOfEmail]
 
 
-@route("POST", "/notify/email", {201: Email}, idempotent=True, most_bytes=256 * KIB)
+@route("POST", "/notify/email", {201: Email}, idempotent=True, most_bytes=256 * KIB, keys="any")
 def send_email(acting: Acting, body: EmailRequest) -> Response:
     """Send an e-mail to as many as 50 people, none of whom sees another."""
     return send_once(

@@ -43,14 +43,14 @@ def read_rule(acting: Acting, event: str, channel: str) -> Rule:
     return Rule.model_validate(rules.that_holds(Owner.of(acting.client), event, channel))
 
 
-@route("PUT", f"/notify/{_ONE}", {200: Rule})
+@route("PUT", f"/notify/{_ONE}", {200: Rule}, keys="any")
 def set_rule(acting: Acting, event: str, channel: str, body: RuleChange) -> Rule:
     """Say whether an event goes on a channel, and for reminders how long beforehand."""
     owner = Owner.of(acting.client)
     return Rule.model_validate(rules.change(owner, event, channel, body, acting.caller.public_id))
 
 
-@route("DELETE", f"/notify/{_ONE}", {204: None})
+@route("DELETE", f"/notify/{_ONE}", {204: None}, keys="any")
 def remove_rule(acting: Acting, event: str, channel: str) -> None:
     """Remove the organisation's own rule, so that the product's default holds, if it has one."""
     rules.remove(Owner.of(acting.client), event, channel, acting.caller.public_id)
@@ -68,14 +68,14 @@ def read_default_rule(caller: Caller, event: str, channel: str) -> Rule:
     return Rule.model_validate(rules.that_holds(_product_of(caller), event, channel))
 
 
-@route("PUT", f"/notify/product/{_ONE}", {200: Rule})
+@route("PUT", f"/notify/product/{_ONE}", {200: Rule}, keys="any")
 def set_default_rule(caller: Caller, event: str, channel: str, body: RuleChange) -> Rule:
     """Set a rule for each of the product's organisations that has none of its own."""
     owner = _product_of(caller)
     return Rule.model_validate(rules.change(owner, event, channel, body, caller.public_id))
 
 
-@route("DELETE", f"/notify/product/{_ONE}", {204: None})
+@route("DELETE", f"/notify/product/{_ONE}", {204: None}, keys="any")
 def remove_default_rule(caller: Caller, event: str, channel: str) -> None:
     """Remove a default rule. Organisations keep their own."""
     rules.remove(_product_of(caller), event, channel, caller.public_id)
@@ -93,14 +93,14 @@ def read_fallback_rule(acting: Acting, event: str) -> FallbackRule:
     return FallbackRule.model_validate(fallback_rules.find(Owner.of(acting.client), event))
 
 
-@route("PUT", "/notify/fallback/<id:event>", {200: FallbackRule})
+@route("PUT", "/notify/fallback/<id:event>", {200: FallbackRule}, keys="any")
 def set_fallback_rule(acting: Acting, event: str, body: FallbackChange) -> FallbackRule:
     """Say whether an appointment's event goes on all its channels, or the first that succeeds."""
     owner, actor = Owner.of(acting.client), acting.caller.public_id
     return FallbackRule.model_validate(fallback_rules.change(owner, event, body, actor))
 
 
-@route("DELETE", "/notify/fallback/<id:event>", {204: None})
+@route("DELETE", "/notify/fallback/<id:event>", {204: None}, keys="any")
 def remove_fallback_rule(acting: Acting, event: str) -> None:
     """Remove the organisation's own fallback rule, so that the product's default holds."""
     fallback_rules.remove(Owner.of(acting.client), event, acting.caller.public_id)
@@ -118,14 +118,14 @@ def read_default_fallback_rule(caller: Caller, event: str) -> FallbackRule:
     return FallbackRule.model_validate(fallback_rules.find(_product_of(caller), event))
 
 
-@route("PUT", "/notify/product/fallback/<id:event>", {200: FallbackRule})
+@route("PUT", "/notify/product/fallback/<id:event>", {200: FallbackRule}, keys="any")
 def set_default_fallback_rule(caller: Caller, event: str, body: FallbackChange) -> FallbackRule:
     """Set a fallback rule for each of the product's organisations that has none of its own."""
     owner = _product_of(caller)
     return FallbackRule.model_validate(fallback_rules.change(owner, event, body, caller.public_id))
 
 
-@route("DELETE", "/notify/product/fallback/<id:event>", {204: None})
+@route("DELETE", "/notify/product/fallback/<id:event>", {204: None}, keys="any")
 def remove_default_fallback_rule(caller: Caller, event: str) -> None:
     """Remove a default fallback rule. Organisations keep their own."""
     fallback_rules.remove(_product_of(caller), event, caller.public_id)
@@ -146,4 +146,5 @@ def _product_of(caller: Caller) -> Owner:
     caller.require("notify")
     if caller.product_id is None:
         raise Forbidden("Only a product's server has default rules.")
-    return Owner.of_product(caller.product_id)
+    product = Owner.of_product(caller.product_id)
+    return product.for_tests if caller.is_test else product

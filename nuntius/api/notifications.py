@@ -125,6 +125,7 @@ def _summary(found: records.Notification, counts: dict[str, int]) -> Notificatio
     idempotent=True,
     most_bytes=8192 * KIB,
     prefer=_PREFERENCES,
+    keys="any",
 )
 def send_notification(acting: Acting, body: NotificationRequest) -> Response:
     """Tell as many as 10,000 people of an event.

@@ -36,7 +36,7 @@ class OptOutFilter(Paging):
     to: To | None = Field(None, description="Only those of this number or address.")
 
 
-@route("POST", "/notify/opt-out", {201: OptOut, 200: OptOut}, idempotent=True)
+@route("POST", "/notify/opt-out", {201: OptOut, 200: OptOut}, idempotent=True, keys="any")
 def add_opt_out(acting: Acting, body: NewOptOut) -> Response:
     """Stop the organisation's messages to someone, on one channel. 200 if they already were."""
 
@@ -68,7 +68,7 @@ def read_opt_out(acting: Acting, public_id: str) -> OptOut:
     return OptOut.of(opt_outs.find(acting.client, public_id))
 
 
-@route("DELETE", "/notify/opt-out/<id:public_id>", {204: None})
+@route("DELETE", "/notify/opt-out/<id:public_id>", {204: None}, keys="any")
 def lift_opt_out(acting: Acting, public_id: str) -> None:
     """Lift an opt-out that a product added. A person's own is a 403."""
     opt_outs.remove_for_product(acting, public_id)

@@ -18,6 +18,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.routing import BaseConverter
 
 from nuntius import body_limits, callers, waiting_room
+from nuntius.credit import pretend
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.fields import checked
 
@@ -75,6 +76,8 @@ class Route:
             given["caller"] = caller = callers.identify(_key(), None)
         waiting_room.count_against(caller.waits_as, caller.public_id)
         self._check_key(caller)
+        if caller.is_test and caller.named_client:
+            pretend.open_unless_there(caller.named_client, caller.public_id)
         if "query" in self.needs:
             given["query"] = checked(self.needs["query"], **request.args.to_dict())
         if "body" in self.needs:

@@ -30,7 +30,7 @@ class NewWebhook(Webhook):
     )
 
 
-@route("POST", "/webhook", {201: NewWebhook}, idempotent=True)
+@route("POST", "/webhook", {201: NewWebhook}, idempotent=True, keys="any")
 def add_webhook(caller: Caller, body: NewEndpoint) -> Webhook:
     """Ask to be told of events, signed as Standard Webhooks describes."""
     caller.require("notify")
@@ -57,7 +57,7 @@ def list_webhooks(caller: Caller, query: Paging) -> PageOf[Webhook]:
     return PageOf[Webhook].model_validate(endpoints.page(caller, query.cursor))
 
 
-@route("DELETE", "/webhook/<id:public_id>", {204: None})
+@route("DELETE", "/webhook/<id:public_id>", {204: None}, keys="any")
 def remove_webhook(caller: Caller, public_id: str) -> None:
     """Remove a webhook. Events that are waiting for it are dropped."""
     caller.require("notify")

@@ -17,9 +17,10 @@ from nuntius.database.schema import only_where
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Invalid, NotFound
 from nuntius.fields import MessageKind
-from nuntius.identity import organisations
+from nuntius.identity import organisations, twins
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
+from nuntius.providers import pretend
 
 Channel = Literal["email", "sms", "whatsapp"]
 OptOutCause = Literal["unsubscribed", "by_product"]  # the person's own wish, or a product's entry
@@ -37,6 +38,11 @@ EXPLAINED: dict[Cause, str] = {
 }
 OPTED_OUT = Stop("opted_out", "The person has opted out of these messages from the organisation.")
 BLOCKED_NUMBER = Stop("blocked", "The number is on the block list.")
+_BLOCKED_IN_TESTS: dict[str, Cause] = {
+    pretend.BLOCKED_NUMBER: "by_hand",
+    pretend.BLOCKED_ADDRESS: "bounced",
+}
+
 _NUMBER_FAULTS = {
     "not_a_number": "Give an e-mail address or a mobile number.",
     "needs_country": "No client has a country, so give the number with + and its country code.",
@@ -108,9 +114,9 @@ class Blocked:
             elif on == channel:
                 self._opt_outs.add((address, whose, stops))
 
-    def cause(self, address: str) -> Cause | None:
-        """Of a block on everything, for every organisation."""
-        return self._causes.get(address)
+    def cause(self, address: str, organisation_id: int | None) -> Cause | None:
+        """Of a block on everything. A test must not learn who is on the live list."""
+        return (_BLOCKED_IN_TESTS if twins.is_twin(organisation_id) else self._causes).get(address)
 
     def has_opted_out(self, address: str, organisation_id: int, kind: MessageKind) -> bool:
         return bool(self._opt_outs) and not self._opt_outs.isdisjoint(
@@ -120,7 +126,7 @@ class Blocked:
     def stop(self, address: str, organisation_id: int, kind: MessageKind | None) -> Stop | None:
         """Why a message must not go. One with no kind, such as a sign-in code, passes opt-outs."""
         is_mail = self._channel == "email"
-        if cause := self._causes.get(address):
+        if cause := self.cause(address, organisation_id):
             return Stop(cause, EXPLAINED[cause]) if is_mail else BLOCKED_NUMBER
         if kind and self.has_opted_out(address, organisation_id, kind):
             return Stop("unsubscribed", EXPLAINED["unsubscribed"]) if is_mail else OPTED_OUT

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.blocklist.entries import Cause, Channel, Source, Stops, fragment
 from nuntius.database import Base, Id, db
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.paging import Page, page_of
 
@@ -54,7 +55,8 @@ def of(address: str, cursor: str | None = None) -> Page[HistoryLine]:
 
 def last_resubscribed(channel: Channel, address: str) -> datetime | None:
     theirs = select(func.max(HistoryLine.at)).filter_by(channel=channel, address=address)
-    return db.session.scalar(theirs.filter_by(action="resubscribed"))
+    live = theirs.where(twins.is_live(HistoryLine.organisation_id))
+    return db.session.scalar(live.filter_by(action="resubscribed"))
 
 
 def soft_bounces(address: str, since: datetime) -> int:

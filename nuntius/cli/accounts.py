@@ -137,11 +137,12 @@ def retire_server(public_id: str, yes: bool) -> Answer:
 @key.command("add")
 @click.argument("public_id", metavar="SERVER")
 @scope_option
+@click.option("--test", is_flag=True, help="Nothing that it sends leaves, or is charged for.")
 @in_app
-def add_key(public_id: str, scopes: tuple[Scope, ...]) -> Answer:
+def add_key(public_id: str, scopes: tuple[Scope, ...], test: bool) -> Answer:
     """Give a server another key, and show it this once."""
-    issued = servers.issue_key(servers.find(public_id), scopes, actor())
-    return fields(issued.key, "public_id", "scopes") | {"key": issued.secret}
+    issued = servers.issue_key(servers.find(public_id), scopes, actor(), is_test=test)
+    return fields(issued.key, "public_id", "is_test", "scopes") | {"key": issued.secret}
 
 
 @key.command("list")
@@ -150,7 +151,8 @@ def add_key(public_id: str, scopes: tuple[Scope, ...]) -> Answer:
 def list_keys(public_id: str) -> Answer:
     """List a server's keys."""
     keys = servers.find(public_id).keys
-    return [fields(each, "public_id", "scopes", "created_at", "revoked_at") for each in keys]
+    shown = ("public_id", "is_test", "scopes", "created_at", "revoked_at")
+    return [fields(each, *shown) for each in keys]
 
 
 @key.command("revoke")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nuntius.callers import Client
-from nuntius.credit import counters, ledger
+from nuntius.credit import counters, ledger, pretend
 from nuntius.credit.ledger import Cost
 
 PaidFrom = Literal["allowance", "credit"]
@@ -52,8 +52,12 @@ class Paid:
     paid_from: PaidFrom | None
 
 
+def is_charged(client: Client) -> bool:
+    return client.settings.charge_texts or pretend.pays_for_all(client)
+
+
 def allowance_of(client: Client, month: str) -> Allowance:
-    if client.product_id is None:
+    if client.product_id is None or pretend.pays_for_all(client):
         return Allowance(0, 0)
     return Allowance(
         client.texts_a_month, counters.allowance_used(client.id, client.product_id, month)
@@ -76,7 +80,7 @@ def charge(
 def _pay(
     client: Client, month: str, costs: Sequence[Cost]
 ) -> Sequence[PaidFrom | None] | TurnedDown:
-    if not client.settings.charge_texts:
+    if not is_charged(client):
         return [None] * len(costs)
     left = allowance_of(client, month).left if client.texts_a_month else 0
     sources = _sources(costs, left)
@@ -92,7 +96,7 @@ def estimate(client: Client, month: str, costs: Sequence[Cost]) -> Estimate:
     """What `charge` would do now. It keeps and locks nothing."""
     allowance, credit = allowance_of(client, month).left, ledger.credit_of(client.id)
     taken: Counter[PaidFrom] = Counter()
-    if client.settings.charge_texts:
+    if is_charged(client):
         for cost, source in zip(costs, _sources(costs, allowance), strict=True):
             taken[source] += cost.credits
     turned_down = (

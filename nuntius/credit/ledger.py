@@ -34,6 +34,7 @@ class Balance(Base):
     warned_low: Mapped[bool] = mapped_column(server_default=false())
     warned_short: Mapped[bool] = mapped_column(server_default=false())
     warned_out: Mapped[bool] = mapped_column(server_default=false())
+    pays_for_all: Mapped[bool] = mapped_column(server_default=false())  # a test key has set it
 
 
 class LedgerLine(Base):

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.database import Base, insert_many
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
@@ -42,6 +43,8 @@ class WaitingNotice(Base):
 def raise_notice(organisation_id: int, notice: Notice, credit: int, mark: int) -> None:
     data = {"credit": credit, "low_mark": mark}
     events.tell_products([events.Event(_EVENTS[notice], organisation_id, data)])
+    if twins.is_twin(organisation_id):  # nobody is written to about pretend credit
+        return
     public_id, now = new_id("ntc"), clock.now()
     about = {"public_id": public_id, "organisation_id": organisation_id, "notice": notice}
     insert_many(WaitingNotice, [{**about, **data, "raised_at": now}])

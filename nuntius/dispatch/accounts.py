@@ -1,7 +1,7 @@
 """Provider accounts: the Service's own and its clients', for every channel, in one table."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -89,6 +89,10 @@ class ProviderAccount(Base):
         return self.driver != logged.DRIVER
 
     @property
+    def is_pretend(self) -> bool:
+        return self.id == PRETEND.id
+
+    @property
     def is_connected(self) -> bool:
         return self.disconnected_at is None
 
@@ -105,6 +109,19 @@ class ProviderAccount(Base):
     def for_the_log(self) -> dict[str, object]:
         return {"channel": self.channel, "account": self.name, "account_id": self.id}
 
+
+# It carries all that test keys send, on every channel, and nothing else. It has no row, so staff
+# can neither see it nor route to it, and it has no health or quota to change.
+PRETEND = ProviderAccount(
+    id=-2,
+    name="test key",  # no account's name can hold a space
+    driver="pretend",
+    from_address="test@example.com",
+    settings_changed_at=datetime.fromtimestamp(0, UTC),
+    per_second=300,  # on each channel, which leaves the database to live work
+    in_flight=32,
+    group_size=1,
+)
 
 _IN_ORDER = (ProviderAccount.position.nulls_last(), ProviderAccount.id)
 
@@ -154,6 +171,8 @@ def shared_snapshots(channel: str) -> list[ProviderAccount]:
 
 
 def snapshot(account_id: int) -> ProviderAccount | None:
+    if account_id == PRETEND.id:
+        return PRETEND
     return next(map(_snapshot, _BY_ID.run({"id": account_id})), None)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nuntius.dispatch import health, routing
+from nuntius.dispatch.accounts import PRETEND
 from nuntius.dispatch.channel import Channel
 from nuntius.dispatch.delivery_hooks import DeliveryHooks
 from nuntius.dispatch.routing import LeaseName
@@ -14,7 +15,7 @@ from nuntius.outbox.lanes import Lane, PoolSize
 from nuntius.outbox.lines import Line
 
 # Threads in a pool. The Service's accounts are few, and each has a limit of its own.
-FOR_THE_SERVICE, FOR_CLIENTS = 1024, 64
+FOR_THE_SERVICE, FOR_CLIENTS, FOR_TESTS = 1024, 64, 64
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class ByAccount:
         return {line: str(LeaseName.of(lane, account)) for line, account in chosen.items()}
 
     def pool_of(self, name: str) -> PoolSize:
-        lane, _, organisation_id = LeaseName.parse(name)
+        lane, account_id, organisation_id = LeaseName.parse(name)
+        if account_id == PRETEND.id:  # so that no live message waits for a test's turn
+            return PoolSize("tests", FOR_TESTS)
         if organisation_id:
             return PoolSize(f"own {lane}", FOR_CLIENTS)
         return PoolSize(lane, FOR_THE_SERVICE)

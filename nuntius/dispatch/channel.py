@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.accounts import PRETEND, ProviderAccount
 from nuntius.dispatch.retries import RetryPolicy
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim, Hold
@@ -76,6 +76,12 @@ class Outcome:
     # Its claim had been settled already, so this is news of that one try and of no other.
     is_late: bool = False
 
+    @property
+    def pretend_report(self) -> Any:
+        """What the pretend account says became of a test's message, to be applied at once."""
+        is_pretend = self.hand_over is not None and self.hand_over.account == PRETEND.name
+        return self.answer.report if is_pretend and self.answer else None
+
 
 class Channel(ABC, Generic[MessageT]):
     """One instance serves one dispatcher. Only `sender` runs outside the turn's transaction."""
@@ -89,11 +95,15 @@ class Channel(ABC, Generic[MessageT]):
 
     @abstractmethod
     def routes(self, lines: Sequence[Line]) -> Mapping[Line, Sequence[ProviderAccount]]:
-        """For each line, the accounts that could carry it, in order of preference."""
+        """For each live line, the accounts that could carry it, in order of preference."""
 
     @abstractmethod
     def sender(self, account: ProviderAccount) -> Sender[MessageT]:
         """Raises NoAnswer if the provider cannot be spoken to at all."""
+
+    @abstractmethod
+    def pretend(self, message: MessageT) -> Answer:
+        """The answer to a test's message, which goes nowhere. It runs as a driver does."""
 
     @abstractmethod
     def check(

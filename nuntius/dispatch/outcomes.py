@@ -150,7 +150,7 @@ class Outcomes:
         return True
 
     def _candidates(self, claim: Claim) -> list[ProviderAccount]:
-        return routing.candidates(claim.line, self._channel.routes([claim.line])[claim.line])
+        return routing.candidates_on(self._channel, claim.line)
 
     def _ask_again(self, claim: Claim, account: ProviderAccount, unknown: Outcome) -> None:
         if not claim.doubted_at:

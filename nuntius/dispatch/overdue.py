@@ -11,6 +11,7 @@ from nuntius.database import OUTAGES, run, transaction
 from nuntius.dispatch import health, outcomes, routing
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Stop
+from nuntius.identity import twins
 from nuntius.logs import log
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import URGENT, Line
@@ -49,7 +50,8 @@ def _end_in_line(
     *,
     is_aside: bool,
 ) -> int:
-    is_held = line.organisation_id in settings.suspended_clients() or (account and account.paused)
+    is_suspended = twins.live_organisation(line.organisation_id) in settings.suspended_clients()
+    is_held = is_suspended or (account and account.paused)
     if is_held and line.priority != URGENT:
         _hold(channel, line, now)
         return 0
@@ -71,7 +73,7 @@ def _why_it_ends(channel: Channel[Any], line: Line, account: ProviderAccount | N
     if account is None or account.resting_since is None or (too_late and line.priority == URGENT):
         return too_late
     # A bulk send may wait long for its turn, so waiting alone does not condemn it.
-    route = routing.candidates(line, channel.routes([line])[line])
+    route = routing.candidates_on(channel, line)
     if too_late or min(map(health.out_of_reach_for, route)) >= channel.retries.patience:
         return channel.out_of_reach
     return None

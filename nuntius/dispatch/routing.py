@@ -1,12 +1,13 @@
 """Which account a line's messages go by. It is decided afresh for each claim, and never stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from nuntius import settings
 from nuntius.dispatch import health
-from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.dispatch.accounts import PRETEND, ProviderAccount
 from nuntius.dispatch.channel import Channel
+from nuntius.identity import twins
 from nuntius.outbox import due
 from nuntius.outbox.lines import Line
 
@@ -38,12 +39,25 @@ def due_lines(lane: str, organisation_id: int | None = None) -> list[Line]:
     """Less those of suspended clients, which wait."""
     lines = due.lines_in(lane, organisation_id)
     suspended = set(settings.suspended_clients() if lines else ())
-    return [line for line in lines if line.organisation_id not in suspended]
+    return [it for it in lines if twins.live_organisation(it.organisation_id) not in suspended]
+
+
+def routes_for(
+    channel: Channel[Any], lines: Sequence[Line]
+) -> Mapping[Line, Sequence[ProviderAccount]]:
+    """A test's line is never shown to the channel, so no route or failover can make it leave."""
+    live = [line for line in lines if not line.is_test]
+    of_tests = {line: [PRETEND] for line in lines if line.is_test}
+    return {**channel.routes(live), **of_tests} if live else of_tests
 
 
 def choose(channel: Channel[Any], lines: Sequence[Line]) -> dict[Line, ProviderAccount | None]:
-    routes = channel.routes(lines) if lines else {}
+    routes = routes_for(channel, lines)
     return {line: first_fit(line, routes[line]) for line in lines}
+
+
+def candidates_on(channel: Channel[Any], line: Line) -> list[ProviderAccount]:
+    return candidates(line, routes_for(channel, [line])[line])
 
 
 def candidates(line: Line, route: Sequence[ProviderAccount]) -> list[ProviderAccount]:

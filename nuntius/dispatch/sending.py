@@ -131,6 +131,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
 
     def _learn_from(self, answers: Answers) -> None:
         account = accounts.snapshot(self._name.account_id) or answers[0][1].account
+        if account.is_pretend:  # its faults are asked for, and must hold up no other test
+            return
         is_per_recipient = self._sender_for(account).is_per_recipient
         of_account = []
         for claim, attempt in answers:
@@ -271,6 +273,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         sender, pace, calls = self._sender_for(account), self._pace, []
         for group in groups:
             claim, go = next(iter(group.items()))
+            if claim.line.is_test != account.is_pretend:
+                raise RuntimeError("A test's message and a live account must never meet.")
             starts_at = pace.book(go.requests, at_once=claim.line.priority == URGENT)
             request = attempts.Request(group, account, sender, pace, starts_at)
             calls.append(Call([*group], request.make, request.as_hung))
@@ -311,6 +315,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             turn.again_in = self._recipients.held_for()
 
     def _sender_for(self, account: ProviderAccount) -> Sender[MessageT]:
+        if account.is_pretend:
+            return Sender(lambda messages, _: self._channel.pretend(messages[0]))
         saved = (account.sealed_settings, account.base_url)
         if self._loaded is None or self._loaded[0] != saved:
             try:

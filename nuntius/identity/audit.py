@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, query_expression
 
 from nuntius import clock
 from nuntius.database import Base, Id, db
+from nuntius.identity import twins
 
 
 class AuditEntry(Base):
@@ -35,6 +36,8 @@ def record(
     after: Mapping[str, object] | None = None,
 ) -> None:
     """Call it inside the change's own transaction, and pass no secret."""
+    if twins.is_twin_server(actor):  # a test changes nothing live, and this log is kept for ever
+        return
     db.session.add(
         AuditEntry(
             at=clock.now(),

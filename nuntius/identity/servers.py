@@ -14,6 +14,7 @@ from sqlalchemy import (
     ForeignKey,
     SQLColumnExpression,
     false,
+    func,
     or_,
     select,
 )
@@ -25,11 +26,12 @@ from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.fields import Input, Line
 from nuntius.identity import audit, twins
 from nuntius.identity.organisations import Organisation, Subscription
-from nuntius.identity.products import Product
+from nuntius.identity.products import NO_PRODUCT, Product
 from nuntius.ids import new_id
 from nuntius.paging import Page, page_of
 
 Scope = Literal["notify", "organisations", "provision"]
+TEST_PREFIX = "nk_test_"
 
 
 class Server(Base):
@@ -62,7 +64,8 @@ class Server(Base):
 
     @property
     def live_keys(self) -> list["Key"]:
-        return [key for key in self.keys if key.revoked_at is None]
+        """Those not revoked that act as this server: for a twin, the test keys."""
+        return [it for it in self.live.keys if it.revoked_at is None and it.is_test == self.is_twin]
 
 
 class Key(Base):
@@ -105,8 +108,21 @@ def acts_for(organisation_id: ColumnElement[int] | int) -> ColumnElement[bool]:
     )
 
 
+def hears_of(organisation_id: int) -> ColumnElement[bool]:
+    """The servers that are told of its events. A twin's go to its own product's twin servers."""
+    may_act = acts_for(twins.live_organisation(organisation_id))
+    if not twins.is_twin(organisation_id):
+        return may_act & twins.is_live(Server.id)
+    its_product = func.coalesce(Server.product_id, NO_PRODUCT) == twins.product_of(organisation_id)
+    return may_act & twins.is_test(Server.id) & its_product
+
+
 def has_live_key(server_id: SQLColumnExpression[int]) -> ColumnElement[bool]:
-    return select(Key.id).where(Key.server_id == server_id, Key.revoked_at.is_(None)).exists()
+    its = (
+        Key.server_id == twins.live_server_in(server_id),
+        Key.is_test == twins.is_test(server_id),
+    )
+    return select(Key.id).where(*its, Key.revoked_at.is_(None)).exists()
 
 
 def hash_of(secret: str) -> str:
@@ -132,24 +148,51 @@ def add(
 
 
 @transaction()
-def issue_key(server: Server, scopes: Collection[Scope], actor: str) -> IssuedKey:
+def issue_key(
+    server: Server, scopes: Collection[Scope], actor: str, *, is_test: bool = False
+) -> IssuedKey:
     """With no scopes named, the key has all that its server can use, except `provision`."""
     lock_in_service(server.id)
     usual: list[Scope] = ["notify", "organisations"] if server.product else ["notify"]
     if not server.product and not set(scopes) <= set(usual):
         raise Invalid(("scope", "Only a product's server can add or provision organisations."))
-    secret = f"nk_{secrets.token_urlsafe(32)}"
+    if is_test and not twin_of(server):
+        _add_twin(server)
+    secret = _new_secret(is_test)
     key = Key(
         public_id=new_id("key"),
         server=server,
         secret_hash=hash_of(secret),
+        is_test=is_test,
         scopes=sorted(set(scopes or usual)),
         created_at=clock.now(),
     )
     db.session.add(key)
-    after = {"key": key.public_id, "scopes": key.scopes}
+    after = {"key": key.public_id, "scopes": key.scopes} | ({"test": True} if is_test else {})
     audit.record(actor, "key.issued", server.public_id, after=after)
     return IssuedKey(key, secret)
+
+
+def _new_secret(is_test: bool) -> str:
+    secret = (TEST_PREFIX if is_test else "nk_") + secrets.token_urlsafe(32)
+    return secret if secret.startswith(TEST_PREFIX) == is_test else _new_secret(is_test)
+
+
+def twin_of(server: Server) -> Server | None:
+    """It has one from its first test key on."""
+    return db.session.get(Server, twins.of_server(server.id))
+
+
+def _add_twin(server: Server) -> None:
+    copied = {name: getattr(server, name) for name in ("name", "product_id", "organisation_id")}
+    twin = Server(
+        id=twins.of_server(server.id),
+        public_id=twins.public_id_of(server.public_id),
+        finished_text=False,  # the live server's is read instead
+        created_at=clock.now(),
+        **copied,
+    )
+    db.session.add(twin)
 
 
 @transaction()
@@ -175,9 +218,11 @@ def lock_in_service(server_id: int) -> Server:
 def retire(server: Server, actor: str) -> None:
     """For good. What it has had accepted still goes."""
     if _locked(server.id).retired_at is None:
-        for key in server.live_keys:
+        for key in server.keys:
             revoke_key(key.public_id, actor)
         server.retired_at = clock.now()
+        if twin := twin_of(server):
+            twin.retired_at = server.retired_at
         audit.record(actor, "server.retired", server.public_id, before={"name": server.name})
 
 

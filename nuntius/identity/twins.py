@@ -46,8 +46,12 @@ def live_organisation_in(id_: IdColumn) -> ColumnElement[int]:
     return case((is_test(id_), -id_ // _PRODUCTS), else_=id_)
 
 
-def product_in(twin_id: SQLColumnExpression[int]) -> ColumnElement[int]:
+def product_of(twin_id: int) -> int:
     """The product that tests with a twin organisation, or NO_PRODUCT."""
+    return -twin_id % _PRODUCTS
+
+
+def product_in(twin_id: SQLColumnExpression[int]) -> ColumnElement[int]:
     return -twin_id % _PRODUCTS
 
 

@@ -19,7 +19,7 @@ from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
 from nuntius.fields import MessageKind
 from nuntius.identity.products import Product
-from nuntius.mail import bodies, drivers, rendering, routes, states
+from nuntius.mail import bodies, drivers, rendering, reports, routes, states
 from nuntius.mail.bodies import Secrets, Words
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.routes import Routes
@@ -27,7 +27,8 @@ from nuntius.mail.states import Change
 from nuntius.mail.unsubscribing import Links
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim, Hold
-from nuntius.providers.mail.contract import Letter
+from nuntius.providers import pretend
+from nuntius.providers.mail.contract import Answer, Letter
 from nuntius.providers.mail.log import Logged
 from nuntius.providers.mail.registry import DRIVERS
 from nuntius.providers.mail.smtp import Smtp
@@ -100,6 +101,9 @@ class MailChannel(Channel[Letter]):
         per_second = driver.per_second if isinstance(driver, Smtp) else None
         return Sender(lambda letters, admit: driver.send(letters[0], admit), per_second)
 
+    def pretend(self, message: Letter) -> Answer:
+        return pretend.send_letter(message)
+
     def knows_repeats(self, account: ProviderAccount) -> bool:
         return account.driver in DRIVERS and DRIVERS[account.driver].knows_repeats
 
@@ -147,6 +151,14 @@ class MailChannel(Channel[Letter]):
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         changes = [_change(outcome) for outcome in outcomes if not outcome.is_late]
         states.apply([change for change in changes if change.state != "queued"])
+        # After the e-mail has finished, as a real bounce is. It puts nobody on the block list.
+        states.apply(
+            [
+                reports.change_for(it.subject, it.pretend_report)
+                for it in outcomes
+                if it.pretend_report
+            ]
+        )
         for change in changes:
             if change.state == "queued":
                 why = {"mailer": change.mailer, "reason": change.reason, "detail": change.detail}

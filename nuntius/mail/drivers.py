@@ -52,7 +52,7 @@ def of(account: ProviderAccount) -> MailDriver:
 
 def is_remote(account: ProviderAccount) -> bool:
     """False for the mailers of a trial, whose letters are read on this machine."""
-    if account is routes.CATCHER or not account.is_real:
+    if account is routes.CATCHER or account.is_pretend or not account.is_real:
         return False
     values = credentials.readable(account.sealed_settings)
     host = values.get("host") or urlsplit(values.get("base_url", "")).hostname

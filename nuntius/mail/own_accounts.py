@@ -15,7 +15,7 @@ from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.identity.organisations import Organisation
 from nuntius.mail import drivers, routes
-from nuntius.providers import safe_http
+from nuntius.providers import pretend, safe_http
 from nuntius.providers.mail.contract import Tested
 
 DRIVER = "smtp"
@@ -67,6 +67,8 @@ def change(
 def try_out(organisation: Organisation, given: Values, product_id: int = EVERY_PRODUCT) -> Tested:
     """Try values as typed, over those saved. Nothing is saved or sent."""
     values = _values_for(organisation, product_id, given)
+    if organisation.is_twin:
+        return pretend.NOT_TRIED
     return drivers.try_out(DRIVER, values, is_own=True)
 
 

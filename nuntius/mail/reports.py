@@ -127,9 +127,13 @@ def _recipient_of(report: Report | KeptReport) -> Any:
 def _follow(source: str, report: Report | KeptReport, recipient: Any) -> Change:
     if recipient.address != report.address:  # it forwards to the one that was reported
         _block(source, report, recipient.address, recipient.email)
+    return change_for(recipient.public_id, report)
+
+
+def change_for(recipient: str, report: Report | KeptReport) -> Change:
     state, reason = _MEANS[report.outcome]
     detail = report.diagnostic if reason else None
-    return Change(recipient.public_id, state, reason, detail, provider_id=report.provider_id)
+    return Change(recipient, state, reason, detail, provider_id=report.provider_id or None)
 
 
 def _block(source: str, report: Report | KeptReport, address: str, email: str | None) -> None:

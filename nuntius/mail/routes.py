@@ -7,6 +7,7 @@ from nuntius.config import config
 from nuntius.dispatch import accounts, quotas
 from nuntius.dispatch.accounts import OwnAccounts, ProviderAccount
 from nuntius.dispatch.channel import Stop
+from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
 
 LANE = CHANNEL = "mail"
@@ -48,10 +49,14 @@ def in_use(mailers: Sequence[ProviderAccount]) -> Sequence[ProviderAccount]:
 
 def can_send(organisation_id: int | None = None, product_id: int | None = None) -> bool:
     """Whether any account would carry an organisation's mail."""
+    if twins.is_twin(organisation_id):  # the pretend account is always there
+        return True
     organisation_id = organisation_id or 0
     return bool(Routes([organisation_id]).of(organisation_id, product_id or NO_PRODUCT))
 
 
 def has_own_account(organisation_id: int, product_id: int | None) -> bool:
-    own = OwnAccounts(CHANNEL, [organisation_id])
-    return own.of(organisation_id, product_id or NO_PRODUCT) is not None
+    """A twin may write wherever the organisation that it stands for could."""
+    owners = {organisation_id, twins.live_organisation(organisation_id)}
+    own = OwnAccounts(CHANNEL, owners)
+    return any(own.of(owner, product_id or NO_PRODUCT) for owner in owners)

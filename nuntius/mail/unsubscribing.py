@@ -70,7 +70,8 @@ def opt_out_causes(reader: Reader) -> set[Cause]:
 
 def is_blocked(reader: Reader) -> bool:
     """For every kind of mail, which no button here undoes."""
-    return Blocked("email", [reader.address]).cause(reader.address) is not None
+    blocked = Blocked("email", [reader.address])
+    return blocked.cause(reader.address, reader.organisation.id) is not None
 
 
 def unsubscribe(reader: Reader) -> None:

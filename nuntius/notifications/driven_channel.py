@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
+from sqlalchemy import update
+
 from nuntius import clock
+from nuntius.database import run
 from nuntius.dispatch import credentials, retries
 from nuntius.dispatch.accounts import OwnAccounts, ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
@@ -19,17 +22,19 @@ from nuntius.notifications import (
     states,
 )
 from nuntius.notifications.dues import Due
+from nuntius.notifications.records import Delivery
 from nuntius.notifications.states import Change, ended
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import Claim, Hold, NewTask
-from nuntius.providers import http
+from nuntius.providers import http, pretend
 from nuntius.providers.channels.contract import ChannelDriver, Note
 from nuntius.providers.contract import Answer, NoAnswer
 
 LANE_KIND = "channel"
 LONGEST_WAIT = timedelta(days=1)
 NO_ACCOUNT = Stop("no_account", "The organisation has no account for this channel.")
+NOT_DELIVERED = Stop("not_delivered", "In a test, no message reaches this number.")
 
 
 def lane_of(channel: str) -> str:
@@ -39,7 +44,8 @@ def lane_of(channel: str) -> str:
 def begin(due: Due, _: Note) -> Change:
     occasion, channel = due.occasion, due.row.channel
     # A Slack recipient may bring their own address, but pace and health are kept on an account.
-    own_accounts.open_unless_there(occasion.owner, channel)
+    if not occasion.owner.is_test:
+        own_accounts.open_unless_there(occasion.owner, channel)
     task = NewTask(
         lane_of(channel),
         str(due.row.id),
@@ -76,6 +82,9 @@ class DrivenChannel(Channel[Note]):
             raise NoAnswer("Its settings are not those that the driver needs.") from None
         return Sender(partial(_send, driver), driver.per_second, driver.paced_by_address)
 
+    def pretend(self, message: Note) -> Answer:
+        return pretend.send_note(message)
+
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
     ) -> Mapping[str, Go[Note] | Stop | Hold]:
@@ -94,8 +103,13 @@ class DrivenChannel(Channel[Note]):
             ]
         )
         changes = [_change(outcome) for outcome in outcomes if outcome.state != "waiting"]
+        of_tests = {int(it.subject): it.pretend_report for it in outcomes if it.pretend_report}
+        if self._name == "whatsapp":  # no other says what became of a message
+            changes += [_pretend_status(id_, it) for id_, it in of_tests.items() if it.outcome]
         provider_opt_outs.record(changes)
         states.apply(changes)
+        for delivery_id, report in of_tests.items():
+            run(update(Delivery).filter_by(id=delivery_id).values(test_words=report.words))
 
     def _can_send(self, account: ProviderAccount) -> bool:
         channel = channels.every().get(self._name)
@@ -117,6 +131,12 @@ def _verdict(due: Due) -> Go[Note] | Stop | Hold:
 def _send(driver: ChannelDriver, notes: Sequence[Note], admit: Callable[[], None]) -> Answer:
     with http.before_write(admit):
         return driver.send(notes[0])
+
+
+def _pretend_status(delivery_id: int, report: pretend.NoteReport) -> Change:
+    if report.outcome == "delivered":
+        return Change(delivery_id, "delivered")
+    return Change(delivery_id, "undelivered", *NOT_DELIVERED)
 
 
 def _change(outcome: Outcome) -> Change:

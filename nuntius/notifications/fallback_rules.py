@@ -17,7 +17,7 @@ from nuntius.errors import Invalid, NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.notifications import topics
-from nuntius.notifications.owners import EVERY_ORGANISATION, Owner, Source
+from nuntius.notifications.owners import Owner, Source, defaults_first, is_its_or_default
 from nuntius.notifications.queueing import Order
 from nuntius.notifications.requests import Via
 
@@ -91,12 +91,12 @@ def _built_in(event: str) -> FallbackRule:
 def _in_force(owner: Owner) -> dict[str, FallbackRule]:
     query = (
         select(StoredFallbackRule.__table__)
-        .where(StoredFallbackRule.organisation_id.in_([EVERY_ORGANISATION, owner.organisation_id]))
+        .where(is_its_or_default(StoredFallbackRule.organisation_id))
         .where(StoredFallbackRule.product_id == owner.product_id)
-        .order_by(StoredFallbackRule.organisation_id)  # so an organisation's own wins
+        .order_by(defaults_first(StoredFallbackRule.organisation_id))
     )
     found = {}
-    for it in run(query):
+    for it in run(query, owner.with_defaults):
         source = Owner(it.organisation_id, it.product_id).source
         found[it.event] = FallbackRule(it.event, it.mode, it.channels, it.fallback_after, source)
     return found

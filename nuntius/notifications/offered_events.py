@@ -92,7 +92,7 @@ def _worded(owner: Owner, audiences: Collection[Audience], channels: Collection[
     query = (
         select(StoredWording.event, StoredWording.channel)
         .filter_by(product_id=owner.product_id)
-        .where(StoredWording.organisation_id.in_([EVERY_ORGANISATION, owner.organisation_id]))
+        .where(StoredWording.organisation_id.in_([EVERY_ORGANISATION, owner.live.organisation_id]))
         .where(StoredWording.audience.in_(audiences), StoredWording.channel.in_(channels))
         .distinct()
         .order_by(StoredWording.event, StoredWording.channel)

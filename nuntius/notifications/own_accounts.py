@@ -19,7 +19,7 @@ from nuntius.mail import own_accounts as smtp
 from nuntius.notifications import contacts, switches
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.owners import Owner
-from nuntius.providers import contract, deadline
+from nuntius.providers import contract, deadline, pretend
 from nuntius.providers.channels.contract import ChannelDriver
 from nuntius.providers.mail.contract import Tested
 from nuntius.providers.settings import fields_in
@@ -96,6 +96,8 @@ def try_out(owner: Owner, channel: Channel, given: Values) -> Tested:
         if channel.name == "email":
             return smtp.try_out(owner.organisation, _smtp_change(given).settings, owner.product_id)
         driver = driver_with(channel, values)
+    if owner.is_test:
+        return pretend.NOT_TRIED
     release_connection()  # no connection is kept while a server is waited for
     with deadline.within(deadline.LONGEST_QUESTION):
         return driver.test()

@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ForeignKey, select
+from sqlalchemy import ColumnElement, ForeignKey, SQLColumnExpression, bindparam, case, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.callers import Client
 from nuntius.database import db
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import NO_PRODUCT, Product
 from nuntius.identity.servers import Server
 
-EVERY_ORGANISATION = 0  # below every real ID, so a product's defaults sort first
+EVERY_ORGANISATION = 0  # nearer to 0 than any other ID, as its twins are: see `defaults_first`
 
 Source = Literal["organisation", "product", "built_in"]
 
@@ -31,8 +32,33 @@ class Owner(NamedTuple):
         return cls(EVERY_ORGANISATION, product_id)
 
     @property
+    def is_test(self) -> bool:
+        return twins.is_twin(self.organisation_id)
+
+    @property
+    def live(self) -> "Owner":
+        """A twin has no wording or subscription of its own, and reads this one's."""
+        return self._replace(organisation_id=twins.live_organisation(self.organisation_id))
+
+    @property
+    def for_tests(self) -> "Owner":
+        twin_id = twins.of_organisation(self.organisation_id, self.product_id)
+        return self._replace(organisation_id=twin_id)
+
+    @property
+    def defaults(self) -> "Owner":
+        """Whose rules hold where it has none. A product's tests have defaults of their own."""
+        product = Owner.of_product(self.product_id)
+        return product.for_tests if self.is_test else product
+
+    @property
+    def with_defaults(self) -> dict[str, int]:
+        """The values that `is_its_or_default` takes."""
+        return {**self.columns, "defaults_id": self.defaults.organisation_id}
+
+    @property
     def source(self) -> Source:
-        return "product" if self.organisation_id == EVERY_ORGANISATION else "organisation"
+        return "product" if self.live.organisation_id == EVERY_ORGANISATION else "organisation"
 
     @property
     def audit_subject(self) -> str:
@@ -54,11 +80,26 @@ class Owner(NamedTuple):
 
     @property
     def is_subscribed(self) -> bool:
-        return self.product_id == NO_PRODUCT or db.session.get(Subscription, self) is not None
+        return self.product_id == NO_PRODUCT or db.session.get(Subscription, self.live) is not None
 
     def described(self, **more: object) -> dict[str, object]:
         """For a line in the audit log."""
         return {"product": self.product and self.product.code, **more}
+
+
+def is_its_or_default(organisation_id: Mapped[int]) -> ColumnElement[bool]:
+    return organisation_id.in_([bindparam("defaults_id"), bindparam("organisation_id")])
+
+
+def defaults_for(organisation_id: SQLColumnExpression[int]) -> ColumnElement[int]:
+    """The ID of `Owner.defaults`, in SQL."""
+    of_tests = -twins.product_in(organisation_id)
+    return case((twins.is_test(organisation_id), of_tests), else_=EVERY_ORGANISATION)
+
+
+def defaults_first(organisation_id: Mapped[int]) -> ColumnElement[int]:
+    """An order in which an organisation's own rule comes last, and so wins."""
+    return func.abs(organisation_id)
 
 
 def every() -> list[tuple[Organisation, Product | None]]:

@@ -155,7 +155,7 @@ def _contacts(link: PreferenceLink) -> list[Contact]:
         Contact(
             channel,
             address,
-            is_blocked=blocked.cause(address) is not None,
+            is_blocked=blocked.cause(address, link.organisation_id) is not None,
             opt_outs=[it for it in found if it.channel == channel],
         )
         for channel, address in by_channel.items()

@@ -149,6 +149,8 @@ class Delivery(Base):
     provider_id: Mapped[str | None]
     sealed_values: Mapped[str | None]  # the person's own secrets, while it may need them
     changed_at: Mapped[datetime | None]
+    # What a test would have said, on a channel that makes no text, e-mail or inbox item to read.
+    test_words: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
     # In mode `first`, where one person's deliveries take turns in the order of their IDs:
     in_reserve: Mapped[bool] = mapped_column(server_default=false())  # its turn has not come

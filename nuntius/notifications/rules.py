@@ -18,7 +18,7 @@ from nuntius.fields import Input
 from nuntius.identity import audit
 from nuntius.notifications import channels, topics
 from nuntius.notifications.offsets import Offsets
-from nuntius.notifications.owners import EVERY_ORGANISATION, Owner, Source
+from nuntius.notifications.owners import Owner, Source, defaults_first, is_its_or_default
 from nuntius.notifications.requests import event_named
 
 USUAL_CHANNEL = "email"  # for an event that names none and has no rule
@@ -69,12 +69,12 @@ _Rules = Mapping[tuple[str, str], Rule]  # by event and channel
 def _in_force(owner: Owner, *wanted: ColumnElement[bool]) -> _Rules:
     query = (
         select(StoredRule.__table__)
-        .where(StoredRule.organisation_id.in_([EVERY_ORGANISATION, owner.organisation_id]))
+        .where(is_its_or_default(StoredRule.organisation_id))
         .where(StoredRule.product_id == owner.product_id, *wanted)
-        .order_by(StoredRule.organisation_id)  # so an organisation's own replaces the default
+        .order_by(defaults_first(StoredRule.organisation_id))
     )
     found = {}
-    for it in run(query):
+    for it in run(query, owner.with_defaults):
         source = Owner(it.organisation_id, it.product_id).source
         rule = Rule(it.event, it.channel, it.enabled, it.offsets, source, it.changed_at)
         found[it.event, it.channel] = rule

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint, bindparam, literal, literal_column, select
+from sqlalchemy import UniqueConstraint, literal_column, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -12,7 +12,7 @@ from nuntius.dispatch import accounts
 from nuntius.dispatch.channel import Stop
 from nuntius.identity import audit
 from nuntius.ids import new_id
-from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner
+from nuntius.notifications.owners import Owned, Owner, defaults_first, is_its_or_default
 from nuntius.notifications.rules import StoredRule
 
 CHANNEL_OFF = Stop("channel_off", "The organisation has switched this channel off.")
@@ -36,7 +36,7 @@ class Switch(Owned, Base):
         account = (
             accounts.of_client(self.channel, *self.owner) if self.channel == "whatsapp" else None
         )
-        if account is None or account.sealed_settings is None:
+        if account is None or account.sealed_settings is None or self.owner.is_test:
             return None
         return f"{config().base_url}/v1/notify/report/whatsapp/{self.public_id}"
 
@@ -66,12 +66,11 @@ def turn(owner: Owner, channel: str, active: bool, actor: str) -> None:
 
 
 _RULES = (
-    select(StoredRule.channel, StoredRule.enabled, StoredRule.organisation_id)
+    select(StoredRule.channel, StoredRule.enabled)
+    .add_columns(defaults_first(StoredRule.organisation_id).label("nearness"))
     .add_columns(literal_column("0").label("by_switch"))
     .filter_by(**bindparams("product_id", "event"))
-    .where(
-        StoredRule.organisation_id.in_([literal(EVERY_ORGANISATION), bindparam("organisation_id")])
-    )
+    .where(is_its_or_default(StoredRule.organisation_id))
 )
 _SWITCHED_OFF = (
     select(Switch.channel, Switch.active, Switch.organisation_id)
@@ -79,12 +78,12 @@ _SWITCHED_OFF = (
     .filter_by(**bindparams(*Owner._fields), active=False)
 )
 # For each channel the last row decides: the product's rule, the organisation's, then the switch.
-_SAID = Prepared(_RULES.union_all(_SWITCHED_OFF).order_by("by_switch", "organisation_id"))
+_SAID = Prepared(_RULES.union_all(_SWITCHED_OFF).order_by("by_switch", "nearness"))
 
 
 def stops_for(owner: Owner, event: str) -> dict[str, Stop]:
     """The channels that this event may not go on, each with why."""
-    rows = _SAID.run({**owner.columns, "event": event})
+    rows = _SAID.run({**owner.with_defaults, "event": event})
     last = {channel: (is_on, by_switch) for channel, is_on, _, by_switch in rows}
     return {
         channel: CHANNEL_OFF if by_switch else RULE_OFF

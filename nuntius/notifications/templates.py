@@ -95,7 +95,7 @@ class Wordings:
     """One event's wording as it stands now."""
 
     def __init__(self, owner: Owner, event: str) -> None:
-        self._owner, self._event = owner, event
+        self._owner, self._event = owner.live, event
         self._found: dict[tuple[str, Audience, str | None], Found | None] = {}
 
     def find(self, channel: str, audience: Audience, locale: str | None) -> Found | None:
@@ -156,7 +156,7 @@ def remove(owner: Owner, slot: Slot, actor: str) -> None:
 
 def every(owner: Owner) -> Sequence[StoredWording]:
     order = [getattr(StoredWording, name) for name in Slot._fields]
-    query = select(StoredWording).filter_by(**owner.columns).order_by(*order)
+    query = select(StoredWording).filter_by(**owner.live.columns).order_by(*order)
     return db.session.scalars(query).all()
 
 

@@ -91,7 +91,7 @@ def apply(changes: Sequence[Change]) -> None:
 def _account(public_id: str) -> tuple[Owner, WhatsApp]:
     switch = db.session.scalar(select(Switch).filter_by(public_id=public_id, channel=CHANNEL))
     with suppress(Invalid):  # it has been removed
-        if switch:
+        if switch and not switch.owner.is_test:
             channel = channels.find(CHANNEL)
             driver = own_accounts.driver_with(channel, own_accounts.saved(switch.owner, channel))
             return switch.owner, cast(WhatsApp, driver)

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ARRAY, FromClause, Text, and_, bindparam, func, literal, select, true
+from sqlalchemy import ARRAY, FromClause, Text, and_, bindparam, func, select, true
 
 from nuntius import clock
 from nuntius.client.checks import bookings
 from nuntius.client.checks.bookings import REMINDER, Booking, Event
 from nuntius.database import Prepared, among, bindparams, db
-from nuntius.notifications.owners import EVERY_ORGANISATION, Owner
+from nuntius.notifications.owners import Owner, defaults_first, is_its_or_default
 from nuntius.notifications.rules import StoredRule
 from nuntius.notifications.topics import WhyOutdated
 from nuntius.reminders import plans
@@ -19,14 +19,14 @@ from nuntius.reminders.plans import WHY_NOT, Reminder
 def _with_offsets(found: FromClause, source: FromClause) -> Prepared:
     """Each appointment that is `found`, once for each reminder rule. The product's come first."""
     its_rule = and_(
-        StoredRule.organisation_id.in_([literal(EVERY_ORGANISATION), bindparam("organisation_id")]),
+        is_its_or_default(StoredRule.organisation_id),
         StoredRule.product_id == found.c.product_id,
         StoredRule.event == REMINDER,
     )
     standing = found.c["status", "starts_at", "ends_at", "moves"]
     query = select(found.c.own_id, StoredRule.channel, StoredRule.offsets, *standing)
     joined = query.select_from(source.outerjoin(StoredRule, its_rule))
-    return Prepared(joined.order_by(StoredRule.organisation_id))
+    return Prepared(joined.order_by(defaults_first(StoredRule.organisation_id)))
 
 
 _OWNED = select(Appointment).filter_by(**bindparams(*Owner._fields))
@@ -68,7 +68,9 @@ def _time_of(booking: Booking, moves: int) -> str:
 
 
 def check_for(owner: Owner, own_ids: Collection[str]) -> WhyOutdated:
-    found = _AS_THEY_STAND[db.engine.dialect.name].run({**owner.columns, "ids": list(own_ids)})
+    found = _AS_THEY_STAND[db.engine.dialect.name].run(
+        {**owner.with_defaults, "ids": list(own_ids)}
+    )
     offsets_of = {channel: offsets for _, channel, offsets, *_ in found}
     standing = {own_id: appointment for own_id, _, _, *appointment in found}
 

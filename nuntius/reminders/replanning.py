@@ -7,6 +7,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     PrimaryKeyConstraint,
+    SQLColumnExpression,
     Text,
     cast,
     event,
@@ -23,10 +24,11 @@ from sqlalchemy.orm import Mapped, aliased
 from nuntius import clock
 from nuntius.client.checks.bookings import REMINDER
 from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.notifications import rules
 from nuntius.notifications.fallback_rules import StoredFallbackRule
-from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner
+from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner, defaults_for
 from nuntius.notifications.people import Person
 from nuntius.notifications.rules import StoredRule
 from nuntius.reminders import holding, timing
@@ -50,37 +52,43 @@ def _hours_set_for(whom: ColumnElement[bool]) -> ColumnElement[str]:
     return func.coalesce(stored.scalar_subquery(), "-")
 
 
-def _patience_set_for(organisation_id: Mapped[int] | int) -> ColumnElement[str]:
+def _patience_set_for(organisation_id: SQLColumnExpression[int]) -> ColumnElement[str]:
     rule = StoredFallbackRule
     stored = select(cast(rule.channels, Text) + cast(func.coalesce(rule.fallback_after, 0), Text))
     whose = (rule.organisation_id == organisation_id, rule.product_id == _EACH_RULE.c.product_id)
     return func.coalesce(stored.where(*whose, rule.event == REMINDER).scalar_subquery(), "-")
 
 
+# Whoever follows a product's default rules: its subscribers, and its twins.
+_TESTED = twins.product_in(Organisation.id)
+_FOLLOWERS = union_all(
+    select(Subscription.organisation_id, Subscription.product_id),
+    select(Organisation.id, _TESTED).where(twins.is_test(Organisation.id)),
+).subquery()
 _Own = aliased(StoredRule)
 _RULES = select(StoredRule.product_id, StoredRule.channel, StoredRule.changed_at).filter_by(
     event=REMINDER
 )
 _IS_REPLACED = exists().where(
-    _Own.organisation_id == Subscription.organisation_id,
+    _Own.organisation_id == _FOLLOWERS.c.organisation_id,
     _Own.product_id == StoredRule.product_id,
     _Own.event == REMINDER,
     _Own.channel == StoredRule.channel,
 )
 _EACH_RULE = union_all(
     _RULES.add_columns(StoredRule.organisation_id).where(
-        StoredRule.organisation_id != EVERY_ORGANISATION
+        twins.live_organisation_in(StoredRule.organisation_id) != EVERY_ORGANISATION
     ),
-    _RULES.add_columns(Subscription.organisation_id)
-    .join(Subscription, Subscription.product_id == StoredRule.product_id)
-    .where(StoredRule.organisation_id == EVERY_ORGANISATION, ~_IS_REPLACED),
+    _RULES.add_columns(_FOLLOWERS.c.organisation_id)
+    .join(_FOLLOWERS, _FOLLOWERS.c.product_id == StoredRule.product_id)
+    .where(StoredRule.organisation_id == defaults_for(_FOLLOWERS.c.organisation_id), ~_IS_REPLACED),
 ).subquery()
 _QUIET_HOURS = (
     Organisation.timezone
-    + _hours_set_for(Setting.organisation_id == Organisation.id)
+    + _hours_set_for(Setting.organisation_id == twins.live_organisation_in(Organisation.id))
     + _hours_set_for(Setting.organisation_id.is_(None))
     + _patience_set_for(Organisation.id)
-    + _patience_set_for(EVERY_ORGANISATION)
+    + _patience_set_for(defaults_for(Organisation.id))
 )
 _IN_FORCE = (
     select(_EACH_RULE, _QUIET_HOURS.label("quiet_hours"))

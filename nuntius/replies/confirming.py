@@ -120,7 +120,7 @@ class WhatsAppLane(PlainLane[Answer]):
 def _call_for(claim: Claim) -> Call[Answer] | None:
     """None if the person has since been erased or blocked, or the account removed."""
     reply = db.session.scalar(select(KeptReply).filter_by(public_id=claim.subject))
-    if reply is None or Blocked("whatsapp", [reply.sender]).cause(reply.sender):
+    if reply is None or Blocked("whatsapp", [reply.sender]).cause(reply.sender, None):
         return None
     channel = channels.find("whatsapp")
     owner = Owner(claim.line.organisation_id, claim.line.product_id)

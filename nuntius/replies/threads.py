@@ -12,6 +12,7 @@ from nuntius.database import run
 from nuntius.database.schema import UtcDateTime
 from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
 from nuntius.dispatch.routing import LeaseName
+from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.notifications.owners import Owner
 from nuntius.outbox.tasks import Task
@@ -82,8 +83,9 @@ class Thread:
 def has_left_for(person: str) -> list[ColumnElement[bool]]:
     """The texts that a person may be answering, found by the index of recipients."""
     is_answerable = (Message.state != "failed", Message.kind != "confirmation")
+    has_left = (IS_PAST_THE_QUEUE, twins.is_live(Message.organisation_id))
     # A text to someone who was erased has no recipient, and an SMSC may give no sender.
-    return [Message.recipient == person if person else false(), IS_PAST_THE_QUEUE, *is_answerable]
+    return [Message.recipient == person if person else false(), *has_left, *is_answerable]
 
 
 def of_texts(

@@ -9,6 +9,7 @@ from sqlalchemy import and_, func, select, union
 from nuntius.database import run
 from nuntius.dispatch import credentials
 from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.identity import twins
 from nuntius.notifications.dues import IS_THE_RECIPIENT
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import Person
@@ -41,7 +42,7 @@ def numbers_heard_by(owner: Owner) -> dict[str, Number]:
         select(Switch.organisation_id, Switch.product_id, Switch.public_id)
         .add_columns(ProviderAccount.sealed_settings)
         .join_from(Switch, ProviderAccount, is_its_account)
-        .where(Switch.channel == "whatsapp")
+        .where(Switch.channel == "whatsapp", twins.is_live(Switch.organisation_id))
         .order_by(Switch.id)
     )
     accounts = {Owner(*it[:2]): (it[2], credentials.readable(it[3])) for it in run(connected)}

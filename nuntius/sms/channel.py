@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
@@ -16,10 +16,11 @@ from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Move, Outcome, Sender, Stop, Wait
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
 from nuntius.fields import MessageKind
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.outbox.lines import SINGLE, URGENT, Line
 from nuntius.outbox.tasks import Claim, Hold
-from nuntius.providers import http
+from nuntius.providers import http, pretend
 from nuntius.providers.contract import Answer
 from nuntius.providers.sms.contract import GroupingDriver, OutgoingText, SessionDriver, TextDriver
 from nuntius.sms import accepting, providers, queue, second_tries, sessions, states
@@ -37,6 +38,7 @@ WAITED_AN_HOUR = Stop("too_late", "It was still waiting an hour after it was due
 NO_ROUTE = Stop("no_route", "No route covers this number.")
 NO_SENDER = Stop("no_sender", "There is no registered sender name that this text may use.")
 SECRET_LOST = Stop("secret_lost", "Its secret words are under a key that is no longer listed.")
+TEST_SENDER = "Test"  # where a live text would have no name to go under
 
 
 class _Text(NamedTuple):
@@ -95,6 +97,9 @@ class TextChannel(Channel[OutgoingText]):
             return Sender(lambda texts, admit: session.send(texts[0], admit), session=session)
         return Sender(partial(_send, driver))
 
+    def pretend(self, message: OutgoingText) -> Answer:
+        return pretend.send_text(message)
+
     def group_size(self, line: Line, account: ProviderAccount) -> int:
         can_group = account.group_size > 1 and line.group_id
         return account.group_size if can_group and self._has_one_wording(line.group_id) else 1
@@ -111,6 +116,9 @@ class TextChannel(Channel[OutgoingText]):
         not_now = self._not_now(texts.values())
         callback_url = providers.callback_url(account)
         goes_in_parts = providers.has_a_session(account.driver)
+        sender_for = cache(
+            _test_sender if account.is_pretend else partial(names.for_line, account.name)
+        )
 
         def verdict(claim: Claim, text: _Text) -> Go[OutgoingText] | Stop | Wait | Hold | Move:
             if not text.recipient:
@@ -128,7 +136,7 @@ class TextChannel(Channel[OutgoingText]):
                 return CODE_RAN_OUT
             if text.public_id in moves:
                 return moves[text.public_id]
-            if (sender := names.for_line(account.name, claim.line)) is None:
+            if (sender := sender_for(claim.line)) is None:
                 return _without_a_name(claim, names)
             return _go(claim, text, sender, callback_url, valid_for, goes_in_parts)
 
@@ -153,7 +161,10 @@ class TextChannel(Channel[OutgoingText]):
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         ended = [outcome for outcome in outcomes if outcome.state != "waiting"]
-        states.apply([*map(_change, ended), *parts.note_answers(ended)])
+        reports = (
+            receiving.change_for(it.subject, it.pretend_report) for it in ended if it.pretend_report
+        )
+        states.apply([*map(_change, ended), *parts.note_answers(ended), *reports])
 
 
 def _still_queued(subjects: Iterable[str]) -> dict[str, _Text]:
@@ -213,6 +224,11 @@ def _go(
     return Go(render, words.secrets, text.leg_of, sender, requests=requests)
 
 
+def _test_sender(line: Line) -> str:
+    live = line._replace(organisation_id=twins.live_organisation(line.organisation_id))
+    return choosing.sender_for(live) or TEST_SENDER
+
+
 def _without_a_name(claim: Claim, names: Names) -> Stop | Wait:
     """An account that has just lost the name leaves the text to one that has it."""
     route = routing.candidates(claim.line, choosing.on_routes([claim.line])[claim.line])
@@ -248,7 +264,7 @@ def _send(
 def _change(outcome: Outcome) -> Change:
     assert outcome.state != "waiting"
     over, answer = outcome.hand_over, outcome.answer
-    if over and over.account and answer and answer.report:
+    if over and over.account and answer and answer.report and not outcome.pretend_report:
         receiving.keep_for_later(over.account, answer.report)
     never_left = answer is not None and answer.fault in ("account", "pace")
     reason = "unreachable" if never_left else outcome.reason

@@ -132,6 +132,11 @@ def of_server(server: Server) -> Sequence[Endpoint]:
     return db.session.scalars(_of(server.id).order_by(Endpoint.id)).all()
 
 
+def of_server_and_twin(server: Server) -> Sequence[Endpoint]:
+    twin = servers.twin_of(server)
+    return [*of_server(server), *(of_server(twin) if twin else ())]
+
+
 def find(caller: Caller, public_id: str) -> Endpoint:
     return _the_one(_of(caller.server_id), public_id)
 
@@ -168,7 +173,7 @@ def remove(endpoint: Endpoint, actor: str) -> None:
 @transaction()
 def retire_with_server(server: Server, actor: str) -> None:
     servers.retire(server, actor)
-    for endpoint in of_server(server):
+    for endpoint in of_server_and_twin(server):
         remove(endpoint, actor)
 
 

@@ -46,6 +46,10 @@ _OUTCOMES: dict[str, Outcome | None] = {
 }
 
 
+def report_of(fate: str, provider_id: str) -> Report:
+    return Report(provider_id, fate, _OUTCOMES[fate], expired=fate == "expired")
+
+
 class Log:
     fields: ClassVar[tuple[Field, ...]] = ()
     takes_replies: ClassVar[bool] = True  # simulated ones
@@ -67,9 +71,7 @@ class Log:
 
     def look_up(self, provider_id: str) -> Report | None:
         fate = provider_id.partition("-")[0]
-        if fate not in _OUTCOMES:
-            return None
-        return Report(provider_id, fate, _OUTCOMES[fate], expired=fate == "expired")
+        return report_of(fate, provider_id) if fate in _OUTCOMES else None
 
     def balance(self) -> None:
         return None

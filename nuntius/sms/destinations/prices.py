@@ -81,7 +81,7 @@ class PriceList:
 
 
 def for_client(client: Client) -> PriceList:
-    return PriceList(client.edition, client.id)
+    return PriceList(client.edition, client.live_id)
 
 
 def current(client: Organisation | None) -> PriceList:

@@ -81,7 +81,7 @@ class Routes:
 
         The usual route's line names no accounts, so changing that route moves no text.
         """
-        route = None if line.number_id else self.winner(line, number, country)
+        route = None if line.number_id or line.is_test else self.winner(line, number, country)
         named = route.account_ids if route and route.scope != USUAL else ()
         return line if named == line.route else line._replace(route=named)
 

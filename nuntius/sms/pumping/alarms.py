@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
 from nuntius import clock
 from nuntius.database import Base, db, run, transaction, upsert
-from nuntius.identity import audit
+from nuntius.identity import audit, twins
 from nuntius.identity.organisations import Organisation
 
 MATTERS_FOR = timedelta(days=1)
@@ -31,6 +31,8 @@ class Alarm(Base):
 
 
 def sound(organisation_id: int, country: str, cause: Cause) -> None:
+    if twins.is_twin(organisation_id):
+        return
     key, now = {"organisation_id": organisation_id, "country": country, "cause": cause}, clock.now()
     last_at = run(select(Alarm.last_at).filter_by(**key)).scalar()
     if last_at and now < last_at + RENEWED_EVERY:

@@ -14,7 +14,7 @@ from nuntius.callers import Client
 from nuntius.credit.counters import MonthlyCount
 from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
 from nuntius.fields import Country, Input
-from nuntius.identity import organisations
+from nuntius.identity import organisations, twins
 from nuntius.identity.organisations import NewOrganisation, Organisation
 from nuntius.sms.pumping import alarms
 
@@ -48,7 +48,7 @@ _HISTORY = Prepared(
 )
 _MOST_USUAL = (
     select(Organisation.country)
-    .where(Organisation.country.is_not(None))
+    .where(Organisation.country.is_not(None), twins.is_live(Organisation.id))
     .group_by(Organisation.country)
     .order_by(func.count().desc(), Organisation.country)
     .limit(1)
@@ -81,7 +81,8 @@ def history(organisation_id: int) -> dict[str, int]:
 
 def own(organisation_id: int, named: str | None) -> str | None:
     """With no country named and no history, it is taken to be where most clients are."""
-    return named or next(iter(history(organisation_id)), None) or run(_MOST_USUAL).scalar()
+    live_id = twins.live_organisation(organisation_id)
+    return named or next(iter(history(live_id)), None) or run(_MOST_USUAL).scalar()
 
 
 def has_texted(organisation_id: int, country: str) -> bool:

@@ -193,7 +193,7 @@ def change_for(message: str, report: Report | KeptReport) -> Change:
         report.outcome,
         reason,
         detail,
-        report.provider_id,
+        report.provider_id or None,
         cost=_cost_in(report),
         opted_out=report.opted_out,
     )

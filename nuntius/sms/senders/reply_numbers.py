@@ -18,7 +18,7 @@ from nuntius.dispatch import logged
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict, Invalid, NotFound
-from nuntius.identity import audit, organisations
+from nuntius.identity import audit, organisations, twins
 from nuntius.identity.organisations import Organisation
 from nuntius.outbox.lines import Line
 from nuntius.sms import providers
@@ -67,7 +67,8 @@ class ReplyNumbers:
         return self._sending.get(number_id)
 
     def owned_by(self, organisation_id: int | None) -> list[ReplyNumber]:
-        return [it for it in self._sending.values() if it.organisation_id == organisation_id]
+        owner = organisation_id and twins.live_organisation(organisation_id)
+        return [it for it in self._sending.values() if it.organisation_id == owner]
 
     def at_account(self, account_id: int) -> list[ReplyNumber]:
         return [it for it in self._all if it.account_id == account_id]

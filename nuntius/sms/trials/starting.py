@@ -80,7 +80,7 @@ def _recipient(typed: str) -> Number:
         raise Invalid(("number", sentence)) from None
     if others:
         raise Invalid(("number", "It could be in two countries. Give it with + and its code."))
-    if cause := Blocked("sms", [number]).cause(number):
+    if cause := Blocked("sms", [number]).cause(number, None):
         raise Invalid(("number", f"{EXPLAINED[cause]} Lift the block, or use another number."))
     return Number(number, numbers.country_of(number))
 
