@@ -58,7 +58,14 @@ class DryRun(View):
     detail: str | None
 
 
-@route("POST", "/notify/batch", {201: Batch, 200: DryRun}, idempotent=True, most_bytes=8192 * KIB)
+@route(
+    "POST",
+    "/notify/batch",
+    {201: Batch, 200: DryRun},
+    idempotent=True,
+    most_bytes=8192 * KIB,
+    keys="any",
+)
 def send_batch(acting: Acting, body: BatchRequest) -> Response:
     """Send to as many as 10,000 people: all of them, or none."""
     if body.dry_run:
@@ -105,31 +112,31 @@ def list_batch_texts(acting: Acting, public_id: str, query: TextFilter) -> PageO
     return PageOf[Text].model_validate(messages.page(acting, batch=batch, **query.model_dump()))
 
 
-@route("POST", "/notify/batch/<id:public_id>/pause", {200: Batch})
+@route("POST", "/notify/batch/<id:public_id>/pause", {200: Batch}, keys="any")
 def pause_batch(acting: Acting, public_id: str) -> Batch:
     """Hold every text that has not been handed over, until the send is resumed or cancelled."""
     return Batch.model_validate(pausing.pause(batches.find(acting, public_id)))
 
 
-@route("POST", "/notify/batch/<id:public_id>/resume", {200: Batch})
+@route("POST", "/notify/batch/<id:public_id>/resume", {200: Batch}, keys="any")
 def resume_batch(acting: Acting, public_id: str) -> Batch:
     """Let a paused send go on: at once, or at its `send_at` if that is still to come."""
     return Batch.model_validate(pausing.resume(batches.find(acting, public_id)))
 
 
-@route("DELETE", "/notify/batch/<id:public_id>", {200: Batch})
+@route("DELETE", "/notify/batch/<id:public_id>", {200: Batch}, keys="any")
 def cancel_batch(acting: Acting, public_id: str) -> Batch:
     """Cancel every text that has not been handed over, and give back its cost."""
     return Batch.model_validate(bulk_sends.cancel(batches.find(acting, public_id)))
 
 
-@route("POST", "/notify/batch/<id:public_id>/retry", {201: Batch}, idempotent=True)
+@route("POST", "/notify/batch/<id:public_id>/retry", {201: Batch}, idempotent=True, keys="any")
 def retry_batch(acting: Acting, public_id: str) -> Response:
     """Start a new send, charged as usual, to those that failed or were undelivered."""
     return _follow_up(acting, public_id, "missed")
 
 
-@route("POST", "/notify/batch/<id:public_id>/finish", {201: Batch}, idempotent=True)
+@route("POST", "/notify/batch/<id:public_id>/finish", {201: Batch}, idempotent=True, keys="any")
 def finish_batch(acting: Acting, public_id: str) -> Response:
     """Start a new send, charged as usual, to those whom cancelling this one left unreached."""
     return _follow_up(acting, public_id, "rest")

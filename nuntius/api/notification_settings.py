@@ -79,7 +79,7 @@ def read_channel(acting: Acting, channel: str) -> Channel:
     )
 
 
-@route("PUT", "/notify/channel/<id:channel>", {200: Channel})
+@route("PUT", "/notify/channel/<id:channel>", {200: Channel}, keys="any")
 def set_channel(acting: Acting, channel: str, body: ChannelChange) -> Channel:
     """Switch a channel on or off, or set the organisation's own account for it."""
     owner, actor = Owner.of(acting.client), acting.caller.public_id
@@ -87,7 +87,7 @@ def set_channel(acting: Acting, channel: str, body: ChannelChange) -> Channel:
     return read_channel(acting, channel)
 
 
-@route("POST", "/notify/channel/<id:channel>/test", {200: AccountTried})
+@route("POST", "/notify/channel/<id:channel>/test", {200: AccountTried}, keys="any")
 def test_channel(acting: Acting, channel: str, body: AccountTrial) -> AccountTried:
     """Try an account's values, and save nothing."""
     tested = own_accounts.try_out(Owner.of(acting.client), channels.find(channel), body.account)

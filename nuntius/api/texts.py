@@ -56,7 +56,7 @@ class Quote(View):
     cheaper: None = Field(None, description="Always null: `text` has plain look-alikes already.")
 
 
-@route("POST", "/notify/sms", {201: Text}, idempotent=True)
+@route("POST", "/notify/sms", {201: Text}, idempotent=True, keys="any")
 def send_text(acting: Acting, body: TextRequest) -> Response:
     """Send one text, now or at `send_at`."""
     return send_once(
@@ -80,13 +80,13 @@ def read_text(acting: Acting, public_id: str) -> Text:
     return Text.model_validate(messages.find(acting, public_id))
 
 
-@route("DELETE", "/notify/message/<id:public_id>", {200: Text})
+@route("DELETE", "/notify/message/<id:public_id>", {200: Text}, keys="any")
 def cancel_text(acting: Acting, public_id: str) -> Text:
     """Cancel a text that is still waiting. Its cost is given back."""
     return Text.model_validate(accepting.cancel(acting, public_id))
 
 
-@route("POST", "/notify/quote", {200: Quote})
+@route("POST", "/notify/quote", {200: Quote}, keys="any")
 def quote_text(acting: Acting, body: QuoteRequest) -> Quote:
     """Count the segments and credits that some wording would take. Nothing is kept."""
     return Quote.model_validate(composing.quote(acting, body))

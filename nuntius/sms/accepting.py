@@ -107,7 +107,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "country": draft.to.country,
         **draft.words.template._asdict(),
         "title": draft.request.title,
-        "text": finished.blanked,
+        "text": composing.as_shown(acting.client, finished),
         "held_secret": bool(finished.secrets),
         "segments": draft.words.segments,
         "credits": credits,

@@ -130,6 +130,11 @@ def _whose_templates(author: Author) -> int | None:
     return None if is_shared_only else author.client.product_id
 
 
+def as_shown(client: Client, finished: Finished) -> str:
+    """A test must read its code to sign in, and that code has reached no phone."""
+    return finished.real if client.is_test else finished.blanked
+
+
 def is_far_too_long(text: str) -> bool:
     """A quick answer, which saves shortening each link and counting segments."""
     return len(text) > MOST_CHARACTERS or text.count("://") > MOST_LINKS
@@ -188,4 +193,6 @@ def quote(acting: Acting, request: QuoteRequest) -> Quote:
     priced_as = to or Number("", countries.own(client.id, client.country) or "")
     credits = prices.for_client(client).credits(priced_as, measured.segments)
     size = (measured.encoding, measured.segments)
-    return Quote(to.e164 if to else None, finished.blanked, *size, credits, measured.forced_by)
+    return Quote(
+        to.e164 if to else None, as_shown(client, finished), *size, credits, measured.forced_by
+    )
