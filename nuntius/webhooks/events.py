@@ -16,7 +16,7 @@ from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server, acts_for
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
-from nuntius.outbox.lines import Line
+from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.webhooks.endpoints import IS_LISTENING, Endpoint, EventType
 
 LANE_KIND = "webhook"
@@ -45,6 +45,7 @@ class Event:
     type: EventType
     organisation_id: int
     data: Mapping[str, object]  # never a message's words or its recipient
+    is_bulk: bool = False  # one of thousands, so the organisation's other events go first
 
 
 _LISTENING = select(Endpoint.id, Endpoint.server_id, Endpoint.events).where(IS_LISTENING)
@@ -108,14 +109,19 @@ def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
                 "created_at": now,
             }
         )
-        queued.append(task_for(endpoint_id, public_id, event.organisation_id))
+        queued.append(
+            task_for(endpoint_id, public_id, event.organisation_id, is_bulk=event.is_bulk)
+        )
     insert_many(Delivery, deliveries)
     tasks.add(*queued)
 
 
-def task_for(endpoint_id: int, delivery: str, organisation_id: int = 0) -> tasks.NewTask:
+def task_for(
+    endpoint_id: int, delivery: str, organisation_id: int = 0, *, is_bulk: bool = False
+) -> tasks.NewTask:
     # A lane for each endpoint, so a slow receiver delays nobody else.
-    return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, Line(organisation_id))
+    line = Line(organisation_id, priority=BULK if is_bulk else SINGLE)
+    return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, line)
 
 
 def server_of(lane: str) -> int | None:
