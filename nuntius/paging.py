@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from datetime import datetime
+from functools import cache
+from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Select
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, tuple_
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius.database import db
@@ -14,12 +18,27 @@ from nuntius.vault import Unreadable, vault
 PAGE_SIZE = 100
 
 RecordT = TypeVar("RecordT")
+PartT = TypeVar("PartT")
+
+_POSITION = TypeAdapter(int)
 
 
 @dataclass(frozen=True)
 class Page(Generic[RecordT]):
     data: Sequence[RecordT]
     next_cursor: str | None
+
+
+@dataclass(frozen=True)
+class Period:
+    """From `since`, up to but not including `until`. Either end may be open."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def covers(self, moment: SQLColumnExpression[datetime]) -> list[ColumnElement[bool]]:
+        conditions = [moment >= self.since] if self.since else []
+        return [*conditions, moment < self.until] if self.until else conditions
 
 
 def page_of(
@@ -38,6 +57,39 @@ def page_of(
     return Page(data, cursor_at(getattr(data[-1], by.key)) if len(found) > PAGE_SIZE else None)
 
 
+def page_by(
+    query: Select[RecordT],
+    key: Sequence[InstrumentedAttribute[Any]],
+    cursor: str | None,
+    *,
+    descending: bool = False,
+) -> Page[RecordT]:
+    """In the order of columns that together tell the records apart, such as a time and an ID."""
+    if cursor is not None:
+        types = tuple(column.type.python_type for column in key)
+        last = _opened(cursor, _reader_of(types))
+        query = query.where(tuple_(*key) < last if descending else tuple_(*key) > last)
+    query = query.order_by(*(column.desc() if descending else column for column in key))
+    found = db.session.scalars(query.limit(PAGE_SIZE + 1)).all()
+    if len(found) <= PAGE_SIZE:
+        return Page(found, None)
+    data = found[:PAGE_SIZE]
+    return Page(data, cursor_at([getattr(data[-1], column.key) for column in key]))
+
+
+def page_accepted_in(
+    period: Period, query: Select[RecordT], cursor: str | None, *, is_a_search: bool
+) -> Page[RecordT]:
+    """Of one server's sends, newest first. A search has an index that finds fewer than a period."""
+    record = query.column_descriptions[0]["entity"]
+    if period != Period() and not is_a_search:
+        in_period = query.where(*period.covers(record.created_at))
+        return page_by(in_period, (record.created_at, record.id), cursor, descending=True)
+    # The function keeps the planner off the period's index.
+    in_period = query.where(*period.covers(func.coalesce(record.created_at, None)))
+    return page_of(in_period, record.id, cursor, newest_first=True)
+
+
 def page_among(records: Sequence[RecordT], cursor: str | None) -> Page[RecordT]:
     """Of a list that is in memory already."""
     start = position_of(cursor) if cursor else 0
@@ -45,13 +97,23 @@ def page_among(records: Sequence[RecordT], cursor: str | None) -> Page[RecordT]:
     return Page(records[start:end], cursor_at(end) if end < len(records) else None)
 
 
-def cursor_at(position: int) -> str:
+def cursor_at(position: object) -> str:
     # Sealed, since a row's number tells one customer how much the others send.
-    return vault().seal(str(position)).rstrip("=")
+    return vault().seal(to_json(position).decode()).rstrip("=")
 
 
 def position_of(cursor: str) -> int:
+    return _opened(cursor, _POSITION)
+
+
+@cache
+def _reader_of(types: tuple[type, ...]) -> TypeAdapter[tuple[Any, ...]]:
+    return TypeAdapter(tuple[types])  # type: ignore[valid-type]
+
+
+def _opened(cursor: str, reader: TypeAdapter[PartT]) -> PartT:
+    padded = cursor + "=" * (-len(cursor) % 4)
     try:
-        return int(vault().open(cursor + "=="))
+        return reader.validate_json(vault().open(padded), strict=True)
     except (Unreadable, ValueError):
         raise Invalid(("cursor", "Pass the next_cursor of the page before, unchanged.")) from None

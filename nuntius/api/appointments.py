@@ -8,12 +8,14 @@ from flask import Response
 from pydantic import Field
 
 from nuntius import clock
+from nuntius.api.filters import PeriodFilter
 from nuntius.api.idempotency import send_once
 from nuntius.api.notifications import Notification
 from nuntius.api.routing import route
-from nuntius.api.views import View
+from nuntius.api.views import PageOf, View
 from nuntius.callers import Acting
 from nuntius.client.checks.bookings import Status
+from nuntius.fields import Reference
 from nuntius.notifications import reading as notifications
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import appointments, notifying, reading, updates
@@ -51,7 +53,7 @@ class AppointmentAnswer(View):
     at: datetime
 
 
-class Appointment(View):
+class AppointmentSummary(View):
     """Its times are written in its own zone, or else the organisation's."""
 
     id: str
@@ -68,6 +70,9 @@ class Appointment(View):
         description="The customer's, for this time. It does not change the status."
     )
     reminder_sent: bool = Field(description="For display only.")
+
+
+class Appointment(AppointmentSummary):
     notifications: list[Notification] = Field(description=f"The last {LATEST}, oldest first.")
     reminders: list[UpcomingReminder] = Field(description="Those still to go, soonest first.")
 
@@ -76,24 +81,8 @@ class Appointment(View):
         zone = ZoneInfo(found.zone)
         told = notifications.about(found.owner, appointments.TOPIC, found.own_id)[-LATEST:]
         coming = [each.reminder for each in reading.foresee(found, clock.now()) if each.will_go]
-        answer = found.answer and AppointmentAnswer(
-            choice=found.answer.choice,
-            source=found.answer.source,
-            at=found.answer.at.astimezone(zone),
-        )
         return cls(
-            id=found.own_id,
-            status=found.status,
-            starts_at=found.starts_at.astimezone(zone),
-            ends_at=found.ends_at and found.ends_at.astimezone(zone),
-            timezone=found.timezone,
-            booked_at=found.booked_at.astimezone(zone),
-            customer=Attendee.model_validate(found.customer),
-            staff=[Attendee.model_validate(each) for each in found.staff],
-            values=found.shared_values,
-            version=found.version,
-            answer=answer,
-            reminder_sent=reading.shows_as_reminded(found),
+            **dict(_summary(found, reading.shown_as_reminded(found))),
             notifications=[Notification.of(each) for each in told],
             reminders=[
                 UpcomingReminder(
@@ -107,10 +96,53 @@ class Appointment(View):
         )
 
 
+class AppointmentFilter(PeriodFilter):
+    status: Status | None = None
+    person: Reference | None = Field(None, description="The `id` of its customer or of its staff.")
+
+
+def _summary(found: appointments.Appointment, reminded: set[int]) -> AppointmentSummary:
+    zone = ZoneInfo(found.zone)
+    answer = found.answer and AppointmentAnswer(
+        choice=found.answer.choice,
+        source=found.answer.source,
+        at=found.answer.at.astimezone(zone),
+    )
+    return AppointmentSummary(
+        id=found.own_id,
+        status=found.status,
+        starts_at=found.starts_at.astimezone(zone),
+        ends_at=found.ends_at and found.ends_at.astimezone(zone),
+        timezone=found.timezone,
+        booked_at=found.booked_at.astimezone(zone),
+        customer=Attendee.model_validate(found.customer),
+        staff=[Attendee.model_validate(each) for each in found.staff],
+        values=found.shared_values,
+        version=found.version,
+        answer=answer,
+        reminder_sent=found.id in reminded,
+    )
+
+
 @route("PUT", "/notify/appointment/<own:id>", {200: Appointment})
 def put_appointment(acting: Acting, id: str, body: AppointmentRequest) -> Appointment:
     """Say how an appointment stands now. The same again tells nobody anything."""
     return Appointment.of(updates.put(acting, id, body))
+
+
+@route("GET", "/notify/appointment", {200: PageOf[AppointmentSummary]})
+def list_appointments(acting: Acting, query: AppointmentFilter) -> PageOf[AppointmentSummary]:
+    """List appointments, earliest first. `since` and `until` are about when they start."""
+    page = reading.page(
+        Owner.of(acting.client),
+        query.cursor,
+        starting=query.period(acting.client),
+        status=query.status,
+        person=query.person,
+    )
+    reminded = reading.shown_as_reminded(*page.data)
+    data = [_summary(each, reminded) for each in page.data]
+    return PageOf[AppointmentSummary](data=data, next_cursor=page.next_cursor)
 
 
 @route("GET", "/notify/appointment/<own:id>", {200: Appointment})

@@ -5,9 +5,11 @@ from typing import Any
 
 from pydantic import Field
 
+from nuntius.api.filters import WantedAddress, wanted_number
 from nuntius.api.routing import route
 from nuntius.api.views import PageOf, Paging, View
 from nuntius.callers import Acting
+from nuntius.client.checks.fields import PhoneNumber
 from nuntius.notifications import inbox, people
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.people import PersonChange
@@ -25,6 +27,11 @@ class Person(View):
     muted_by_person: list[str] = Field(
         description="Those that they chose on their own page, which no product can lift."
     )
+
+
+class PersonFilter(Paging):
+    email: WantedAddress | None = None
+    phone: PhoneNumber | None = None
 
 
 class InboxItem(View):
@@ -51,6 +58,14 @@ class MarkedRead(View):
 def set_person(acting: Acting, id: str, body: PersonChange) -> Person:
     """Keep a person's contact details, locale, time zone and mutes."""
     return Person.model_validate(people.change(acting.client, id, body))
+
+
+@route("GET", "/notify/person", {200: PageOf[Person]})
+def list_people(acting: Acting, query: PersonFilter) -> PageOf[Person]:
+    """List the people who are kept, in the order of their IDs."""
+    phone = wanted_number(acting.client, query.phone, "phone")
+    page = people.page(Owner.of(acting.client), query.cursor, email=query.email, phone=phone)
+    return PageOf[Person].model_validate(page)
 
 
 @route("GET", "/notify/person/<own:id>", {200: Person})

@@ -1,13 +1,15 @@
 """Shapes that several routes share."""
 
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, Field, model_validator
 
-from nuntius.fields import Input, Reference
+from nuntius.fields import Input
 
 _ABSENT = object()
+
+Cursor = Annotated[str, Field(min_length=1, max_length=2000)]  # it may hold a person's whole ID
 
 
 class View(BaseModel):
@@ -41,4 +43,4 @@ class PageOf(View, Generic[ViewT]):
 
 
 class Paging(Input):
-    cursor: Reference | None = Field(None, description="The `next_cursor` of the page before.")
+    cursor: Cursor | None = Field(None, description="The `next_cursor` of the page before.")

@@ -1,13 +1,13 @@
 """Appointments: say how each one stands, and Nuntius confirms and reminds."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 from .connection import KEEP, Keep, Routes, at
 from .notices import Notifiable
 from .notifications import Audience, Notification, only_json
-from .records import OneOf, Record
+from .records import OneOf, Pages, Record, period
 
 Status = Literal["pending", "confirmed", "completed", "cancelled", "no_show"]
 Choice = Literal["confirmed", "cancelled"]
@@ -39,7 +39,7 @@ class AppointmentAnswer(Record):
     at: datetime
 
 
-class Appointment(Record):
+class AppointmentSummary(Record):
     id: str
     status: OneOf[Status]
     starts_at: datetime
@@ -52,6 +52,9 @@ class Appointment(Record):
     version: int | None
     answer: AppointmentAnswer | None = None
     reminder_sent: bool
+
+
+class Appointment(AppointmentSummary):
     notifications: list[Notification]
     reminders: list[UpcomingReminder]
 
@@ -95,6 +98,19 @@ class Appointments(Routes):
 
     def get(self, id: str | int) -> Appointment:
         return Appointment.model_validate(self._connection.get(at("notify/appointment/{}", id)))
+
+    def list(
+        self,
+        *,
+        since: date | None = None,
+        until: date | None = None,
+        status: Status | None = None,
+        person: str | int | None = None,
+        cursor: str | None = None,
+    ) -> Pages[AppointmentSummary]:
+        """Earliest first. `since` and `until` are about when they start."""
+        wanted = {**period(since, until), "status": status, "person": person, "cursor": cursor}
+        return Pages(self._connection, AppointmentSummary, "notify/appointment", **wanted)
 
     def notify(
         self,

@@ -56,6 +56,13 @@ class People(Routes):
     def get(self, id: str | int) -> Person:
         return Person.model_validate(self._connection.get(at("notify/person/{}", id)))
 
+    def list(
+        self, *, email: str | None = None, phone: str | None = None, cursor: str | None = None
+    ) -> Pages[Person]:
+        """In the order of their IDs."""
+        wanted = {"email": email, "phone": phone, "cursor": cursor}
+        return Pages(self._connection, Person, "notify/person", **wanted)
+
     def delete(self, id: str | int) -> None:
         """Their inbox goes with them."""
         self._connection.remove(at("notify/person/{}", id))

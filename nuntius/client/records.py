@@ -1,6 +1,7 @@
 """What every answer is made of. A later Nuntius may add fields and states, and breaks nothing."""
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SkipValidation
@@ -43,3 +44,9 @@ class Pages(Generic[RecordT]):
 
     def _records(self, page: Any) -> list[RecordT]:
         return [self._kind.model_validate(each) for each in page[self._listed_under]]
+
+
+def period(since: date | None, until: date | None) -> dict[str, str]:
+    """For a list. Each end is a whole day, or a time with its zone."""
+    ends = {"since": since, "until": until}
+    return {name: end.isoformat() for name, end in ends.items() if end}

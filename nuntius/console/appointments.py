@@ -89,7 +89,7 @@ def appointment(public_id: str, code: str, own_id: str) -> Response:
         appointment=found,
         names=_names_kept(place.owner, found.attendees),
         timeline=diary.timeline(found),
-        is_reminded=reading.shows_as_reminded(found),
+        is_reminded=found.id in reading.shown_as_reminded(found),
         channels=channels.every(),
         in_words=in_words,
     )

@@ -18,6 +18,7 @@ from nuntius.notifications.contacts import Contacts, HasDetails, search_indexes
 from nuntius.notifications.mutes import Mute
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.requests import Details
+from nuntius.paging import Page, page_by
 
 MOST_MUTES = 200  # of a product's, which may send the person's own back with them
 
@@ -56,6 +57,16 @@ def find(owner: Owner, own_id: str) -> Person:
     if person := db.session.get(Person, (*owner, own_id)):
         return person
     raise NotFound(_NO_SUCH)
+
+
+def page(owner: Owner, cursor: str | None, *, email: str | None, phone: str | None) -> Page[Person]:
+    """In the order of their IDs."""
+    query = select(Person).filter_by(**owner.columns)
+    if email is not None:
+        query = query.filter_by(email=email)
+    if phone is not None:
+        query = query.filter_by(phone=phone)
+    return page_by(query, [Person.own_id], cursor)
 
 
 def find_many(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Person]:

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import select
+from sqlalchemy.orm import selectinload
 
 from nuntius import settings
-from nuntius.client.checks.bookings import REMINDER
+from nuntius.client.checks.bookings import REMINDER, Status
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import db
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Invalid, NotFound
 from nuntius.notifications import switches
+from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
+from nuntius.paging import Page, Period, page_by
 from nuntius.reminders import appointments, plans
-from nuntius.reminders.appointments import Appointment
+from nuntius.reminders.appointments import Appointment, Attendee
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
 NOBODY = Stop("nobody", "Nobody at the appointment takes this channel.")
@@ -54,20 +57,37 @@ def why_skipped(reminder: Reminder) -> Stop | None:
     return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
 
 
-def shows_as_reminded(appointment: Appointment) -> bool:
-    """The product's word, or else whether a reminder of this time has gone to the customer."""
-    if appointment.marked_reminded is not None:
-        return appointment.marked_reminded
-    fingerprint = appointment.booking.fingerprint
-    queued = appointments.reminders_of(appointment)[appointment.id]
-    ids = [each.notification for each in queued if each.fingerprint == fingerprint]
+def page(
+    owner: Owner, cursor: str | None, *, starting: Period, status: Status | None, person: str | None
+) -> Page[Appointment]:
+    """Earliest first, each with its attendees and its answer."""
+    query = appointments.of(owner).where(*starting.covers(Appointment.starts_at))
+    if status is not None:
+        query = query.filter_by(status=status)
+    if person is not None:
+        theirs = select(Attendee.appointment_id).filter_by(own_id=person)
+        query = query.where(Appointment.id.in_(theirs))
+    whole = map(selectinload, (Appointment.attendees, Appointment.answer))
+    return page_by(query.options(*whole), (Appointment.starts_at, Appointment.id), cursor)
+
+
+def shown_as_reminded(*found: Appointment) -> set[int]:
+    """IDs, by the product's word or else because this time's reminder reached the customer."""
+    queued = appointments.reminders_of(*found)
+    whose = {
+        reminder.notification: each.id
+        for each in found
+        for reminder in queued[each.id]
+        if each.marked_reminded is None and reminder.fingerprint == each.booking.fingerprint
+    }
     gone = (
-        select(Delivery.id)
-        .join(Notification, Notification.id == Delivery.notification_id)
-        .where(Notification.public_id.in_(ids), Delivery.position == appointments.CUSTOMER)
+        select(Notification.public_id)
+        .join(Delivery, Notification.id == Delivery.notification_id)
+        .where(Notification.public_id.in_(whose), Delivery.position == appointments.CUSTOMER)
         .where(Delivery.state.in_(["sent", "delivered"]))
     )
-    return bool(ids and db.session.scalar(gone.limit(1)))
+    marked = {each.id for each in found if each.marked_reminded}
+    return marked | {whose[public_id] for public_id in db.session.scalars(gone)}
 
 
 def among_products(organisation_id: int, own_id: str, product_id: int | None) -> Appointment:

@@ -177,6 +177,8 @@ def tour_notifications(nuntius, twilio):
         dict(nuntius.people.get(who)).items() >= {"id": who, "email": None, "name": "Ama"}.items()
     )
 
+    assert [each.id for each in nuntius.people.list(phone=NUMBER)] == [who]
+
     to = [Recipient(who, via=["sms", "inbox"]), *(Recipient(n) for n in range(100))]
     about = {"via": ["inbox"], "values": {"pupil": "Kofi"}, "reference": "t-1"}
     sent = nuntius.notifications.send("fees_due", to, **about, wait=30)
@@ -208,6 +210,8 @@ def tour_appointments(nuntius, twilio):
     nuntius.appointments.notify(5, "sms", audience="customer")
     eventually(lambda: twilio.received[-1].body.endswith("is cancelled."))
     assert len(nuntius.appointments.get(5).notifications) == 3
+    [listed] = nuntius.appointments.list(since=TOMORROW, until=TOMORROW.date(), person=12)
+    assert (listed.id, listed.status) == ("5", "cancelled")
 
 
 @pytest.fixture
