@@ -10,6 +10,7 @@ from bench import (
     accepting,
     billing,
     bulk,
+    client,
     isolation,
     lists,
     mail,
@@ -45,6 +46,7 @@ BENCHMARKS = {
         *(recipients.opt_outs, recipients.morning),
         stored.stored,
         isolation.isolation,
+        client.client,
     )
 }
 

@@ -1,26 +1,21 @@
 """Asking to hear of events, and checking that one came from Nuntius."""
 
+import base64
+import hmac
+import json
+import re
+import time
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Protocol
 
-import standardwebhooks
 from pydantic import Field
 
 from .connection import Routes, at
 from .errors import NuntiusError
 from .records import Pages, Record
 
-_MALFORMED = "A webhook-* header is missing or malformed."
-_STALE = "Its timestamp is over 5 minutes off: a replay, or a clock is wrong."
-# The library raises one kind of error, so only its words tell the causes apart.
-_CAUSES = {
-    "Missing required headers": _MALFORMED,
-    "Invalid Signature Headers": _MALFORMED,
-    "Message timestamp too old": _STALE,
-    "Message timestamp too new": _STALE,
-}
-_NO_MATCH = "No signature matches. Pass the body as it came, before any parsing."
+LONGEST_DELAY = 5 * 60  # seconds
 
 
 class Webhook(Record):
@@ -69,19 +64,28 @@ class Webhooks(Routes):
         self._connection.remove(at("webhook/{}", public_id))
 
 
-def verify_webhook(body: bytes, headers: Headers, *secrets: str) -> Event:
-    """The event in a request's raw body, if one of the secrets signed it in the last 5 minutes."""
-    keys = [each.strip().removeprefix("whsec_") for each in secrets]
+def verify_webhook(body: bytes | str, headers: Headers, *secrets: str) -> Event:
+    """The event in a request's raw body, if one of the secrets signed it in the last 5 minutes.
+
+    This is the `v1` signature of Standard Webhooks, and a test holds it to their library.
+    """
+    # Spare padding is ignored, and a secret may have been copied without its own.
+    keys = [base64.b64decode(each.strip().removeprefix("whsec_") + "==") for each in secrets]
     if not keys or not all(keys):  # anyone can sign with an unset variable
         raise ValueError("Give the webhook's secret, which starts with whsec_.")
     given = {name.lower(): value for name, value in headers.items()}
+    id, timestamp, signatures = (
+        given.get(f"webhook-{it}", "") for it in ("id", "timestamp", "signature")
+    )
+    if not (
+        id and signatures and (id + signatures).isascii() and re.fullmatch("[0-9]{1,12}", timestamp)
+    ):
+        raise BadSignature("A webhook-* header is missing or malformed.")
+    if abs(time.time() - int(timestamp)) > LONGEST_DELAY:
+        raise BadSignature("Its timestamp is over 5 minutes off: a replay, or a clock is wrong.")
+    signed = f"{id}.{timestamp}.".encode() + (body.encode() if isinstance(body, str) else body)
     for key in keys:
-        try:
-            content = standardwebhooks.Webhook(key).verify(body, given)
-        except standardwebhooks.WebhookVerificationError as error:
-            cause = _CAUSES.get(str(error), _NO_MATCH)
-        except UnicodeEncodeError:  # some servers pass on bytes that they could not decode
-            cause = _MALFORMED
-        else:
-            return Event.model_validate(content | {"id": given["webhook-id"]})
-    raise BadSignature(cause)
+        expected = "v1," + base64.b64encode(hmac.digest(key, signed, "sha256")).decode()
+        if any(hmac.compare_digest(expected, each) for each in signatures.split()):
+            return Event.model_validate(json.loads(body) | {"id": id})
+    raise BadSignature("No signature matches. Pass the body as it came, before any parsing.")

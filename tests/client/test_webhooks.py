@@ -1,4 +1,4 @@
-"""Checking that an event came from Nuntius."""
+"""Checking that an event came from Nuntius. The signatures are made by standardwebhooks."""
 
 import base64
 from datetime import UTC, datetime, timedelta
@@ -24,6 +24,7 @@ def signed(secret=SECRET, minutes_ago=0):
 def test_one_good_signature_under_one_of_the_secrets_is_enough():
     event = verify_webhook(BODY.encode(), signed(minutes_ago=4), OTHER, f"{SECRET}\n")
     assert (event.id, event.type, event.data) == ("evt_1", "message.changed", {"reference": "Kɔfi"})
+    assert verify_webhook(BODY, signed(), SECRET.rstrip("=")) == event
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,8 @@ def test_one_good_signature_under_one_of_the_secrets_is_enough():
         (BODY, {"minutes_ago": 6}, {}, "5 minutes off"),
         (BODY, {"minutes_ago": -6}, {}, "5 minutes off"),
         (BODY, {}, {"Webhook-Timestamp": "soon"}, "malformed"),
-        (BODY, {}, {"Webhook-Signature": "v1,é"}, "No signature matches"),
+        (BODY, {}, {"Webhook-Timestamp": "9" * 5000}, "malformed"),
+        (BODY, {}, {"Webhook-Signature": "v1,é"}, "malformed"),
         (BODY, {}, {"Webhook-Signature": "v1,\udcff"}, "malformed"),
     ],
 )
