@@ -2,7 +2,14 @@
 
 import math
 
-from nuntius.client.checks.problems import Invalid, Problems, Refusal, refuse_any
+from nuntius.client.checks.problems import (
+    Conflict,
+    Invalid,
+    NotFound,
+    Problems,
+    Refusal,
+    refuse_any,
+)
 
 __all__ = [
     "Conflict",
@@ -23,14 +30,6 @@ class Unauthenticated(Refusal):
 
 class Forbidden(Refusal):
     pass
-
-
-class NotFound(Refusal):
-    pass
-
-
-class Conflict(Refusal):
-    """The record is not in a state that allows this."""
 
 
 class TooMany(Refusal):

@@ -12,8 +12,9 @@ from nuntius.api.problems import problem
 from nuntius.api.routing import respond
 from nuntius.api.views import Kept
 from nuntius.callers import Acting, Caller
+from nuntius.client.checks.fields import idempotency_key
 from nuntius.database import transaction
-from nuntius.errors import Conflict, Invalid, NotFound, Refusal
+from nuntius.errors import Conflict, NotFound, Refusal
 from nuntius.idempotency_keys import IdempotencyKey
 
 DraftT = TypeVar("DraftT")
@@ -97,12 +98,9 @@ def _key_of(owner: Acting | Caller, body: BaseModel | None) -> IdempotencyKey | 
     header = request.headers.get("Idempotency-Key")
     if header is None:
         return None
-    key = header[1:-1] if len(header) > 1 and header[0] == header[-1] == '"' else header
-    if not (0 < len(key) <= 255 and key.isascii() and key.isprintable()):
-        raise Invalid(("Idempotency-Key", "A key is 1 to 255 printable ASCII characters."))
     # Defaults are left out, so that adding a field in a later release changes no fingerprint.
     content = body and body.model_dump(mode="json", exclude_defaults=True)
-    return IdempotencyKey(owner, key, [request.path, content])
+    return IdempotencyKey(owner, idempotency_key(header), [request.path, content])
 
 
 def _replay(key: IdempotencyKey, find: Callable[[str], RecordT]) -> Made[RecordT] | None:

@@ -87,8 +87,7 @@ class Client:
         idempotency_key: str | None = None,
     ) -> list[Notification]:
         """Return once it is queued. People who get the same content share one notification."""
-        key = notifying.new_key() if idempotency_key is None else idempotency_key
-        return notifying.queue(self.notifications, address(people, notice), key)
+        return notifying.tell(self.notifications, address(people, notice), idempotency_key, None)
 
     def notify(
         self,
@@ -99,10 +98,7 @@ class Client:
         idempotency_key: str | None = None,
     ) -> list[Notification]:
         """Wait for every channel, then raise one NotDelivered naming each that failed."""
-        key = notifying.new_key() if idempotency_key is None else idempotency_key
-        queued = self.notify_later(people, notice, idempotency_key=key)
-        with notifying.after_accepting(queued, key):
-            return notifying.see_through(self.notifications, queued, timeout)
+        return notifying.tell(self.notifications, address(people, notice), idempotency_key, timeout)
 
     def acting_for(self, organisation: str) -> Self:
         """A client for that organisation, on the same connections."""

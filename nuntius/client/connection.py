@@ -92,12 +92,16 @@ class Connection:
         response = self._answer_to(request, repeatable)
         return response.json() if response.content else None
 
+    def try_once(self, request: httpx.Request) -> httpx.Response:
+        """The fake in `testing` takes the place of this."""
+        return self.http.send(request)
+
     def _answer_to(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
         in_doubt = False
         for tries in range(self.retries + 1):
             last, asked_to_wait = tries == self.retries, 0
             try:
-                response = self.http.send(request)
+                response = self.try_once(request)
             except httpx.TransportError as error:
                 cause = type(error).__name__
                 in_doubt = in_doubt or not isinstance(error, _NEVER_LEFT)

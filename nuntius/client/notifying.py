@@ -54,7 +54,7 @@ class Unfinished(NuntiusError):
 
 
 @contextmanager
-def after_accepting(queued: list[Notification], key: str) -> Iterator[None]:
+def _after_accepting(queued: list[Notification], key: str) -> Iterator[None]:
     """An error must not pass for "nothing happened" once something has."""
     try:
         yield
@@ -64,18 +64,29 @@ def after_accepting(queued: list[Notification], key: str) -> Iterator[None]:
         raise
 
 
-def new_key() -> str:
-    return str(uuid.uuid4())
+def tell(
+    notifications: Notifications,
+    addressed: Sequence[Addressed],
+    key: str | None,
+    timeout: float | None,
+) -> list[Notification]:
+    """With no `timeout`, it does not wait for the outcomes."""
+    key = str(uuid.uuid4()) if key is None else key
+    queued = _queue(notifications, addressed, key)
+    if timeout is None:
+        return queued
+    with _after_accepting(queued, key):
+        return _see_through(notifications, queued, timeout)
 
 
-def queue(
+def _queue(
     notifications: Notifications, addressed: Sequence[Addressed], key: str
 ) -> list[Notification]:
     queued: list[Notification] = []
     calls = list(_alike(addressed))
     for count, places in enumerate(calls):
         first = addressed[places[0]]
-        with after_accepting(queued, key), _placed_as_given(places):
+        with _after_accepting(queued, key), _placed_as_given(places):
             sent = notifications.send(
                 first.event,
                 [addressed[place].recipient for place in places],
@@ -119,7 +130,7 @@ def _placed_as_given(places: Sequence[int]) -> Iterator[None]:
         raise
 
 
-def see_through(
+def _see_through(
     notifications: Notifications, queued: Sequence[Notification], timeout: float
 ) -> list[Notification]:
     until = time.monotonic() + timeout

@@ -9,9 +9,10 @@ from sqlalchemy.exc import IntegrityError
 from nuntius import clock
 from nuntius.callers import Acting, Client
 from nuntius.client.checks import bookings
+from nuntius.client.checks.appointments import rebooked, require_latest, require_start_and_customer
 from nuntius.client.checks.bookings import Booking
 from nuntius.database import db, transaction
-from nuntius.errors import Conflict, Invalid, Problems, refuse_any
+from nuntius.errors import Problems, refuse_any
 from nuntius.notifications.contacts import Contacts
 from nuntius.notifications.owners import Owner
 from nuntius.reminders import answers, appointments, notifying
@@ -57,9 +58,9 @@ def _keep(
     if appointment is None:
         appointment = _new(acting.client, own_id, wanted, now)
         _require_someone_to_tell(attendees)
-    elif wanted.version is not None and wanted.version < (appointment.version or 0):
-        raise Conflict(f"Version {appointment.version} is kept, and this one is older.")
-    after = _booking(appointment.booking, wanted)
+    else:
+        require_latest(wanted.version, appointment.version)
+    after = rebooked(appointment.booking, wanted)
     if before and (after.has_moved_from(before) or _has_new_customer(appointment, attendees)):
         answers.clear(appointment)
     appointment.attendees = _with_those_named(appointment.attendees, attendees, wanted)
@@ -90,8 +91,7 @@ def _require_someone_to_tell(attendees: dict[int, _Columns]) -> None:
 
 
 def _new(client: Client, own_id: str, wanted: AppointmentRequest, now: datetime) -> Appointment:
-    needed = (name for name in ("starts_at", "customer") if getattr(wanted, name) is None)
-    refuse_any((name, "A new appointment needs it.") for name in needed)
+    require_start_and_customer(wanted.starts_at, wanted.customer)
     return Appointment(
         **Owner.of(client).columns,
         own_id=own_id,
@@ -101,15 +101,6 @@ def _new(client: Client, own_id: str, wanted: AppointmentRequest, now: datetime)
         booked_at=now,
         moves=0,
     )
-
-
-def _booking(kept: Booking, wanted: AppointmentRequest) -> Booking:
-    starts_at, ends_at = wanted.starts_at or kept.starts_at, wanted.ends_at
-    if "ends_at" not in wanted.model_fields_set and kept.ends_at:
-        ends_at = starts_at + (kept.ends_at - kept.starts_at)
-    if ends_at and ends_at < starts_at:
-        raise Invalid(("ends_at", "It is before the start."))
-    return Booking(wanted.status or kept.status, starts_at, ends_at)
 
 
 def _with_those_named(

@@ -170,8 +170,8 @@ def test_the_fake_answers_who_was_told_how_and_what(faked):
     meeting, fees = caught.to(KOFI)
     assert (meeting.via, meeting.values) == (["email", "inbox", "sms"], {"day": MEETING.day})
     assert (fees.event, fees.content) == ("fees.due", {"inbox": {"amount": 450}})
-    with pytest.raises(pytest.fail.Exception, match="not POST /v1/notify/sms"):
-        nuntius.texts.send(NUMBER, template="fees")
+    with pytest.raises(pytest.fail.Exception, match="not GET /v1/notify/balance"):
+        nuntius.account.balance()
 
 
 @pytest.mark.parametrize(

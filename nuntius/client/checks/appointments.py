@@ -5,9 +5,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from .bookings import Status
+from .bookings import Booking, Status
 from .fields import Input, Moment, TimeZone
 from .notifications import DetailFields, OrBlank, OwnId
+from .problems import Conflict, Invalid, refuse_any
 from .values import Values
 
 MOST_STAFF = 50
@@ -47,3 +48,22 @@ class AppointmentFields(Input):
     silent: bool = Field(
         False, description="Store this change and tell nobody. Reminders still go."
     )
+
+
+def require_start_and_customer(starts_at: datetime | None, customer: AttendeeFields | None) -> None:
+    given = {"starts_at": starts_at, "customer": customer}
+    refuse_any((name, "A new appointment needs it.") for name, it in given.items() if it is None)
+
+
+def require_latest(version: int | None, kept: int | None) -> None:
+    if version is not None and version < (kept or 0):
+        raise Conflict(f"Version {kept} is kept, and this one is older.")
+
+
+def rebooked(kept: Booking, wanted: AppointmentFields) -> Booking:
+    starts_at, ends_at = wanted.starts_at or kept.starts_at, wanted.ends_at
+    if "ends_at" not in wanted.model_fields_set and kept.ends_at:
+        ends_at = starts_at + (kept.ends_at - kept.starts_at)
+    if ends_at and ends_at < starts_at:
+        raise Invalid(("ends_at", "It is before the start."))
+    return Booking(wanted.status or kept.status, starts_at, ends_at)

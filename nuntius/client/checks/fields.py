@@ -43,6 +43,13 @@ def checked(model: type[InputT], /, **values: Any) -> InputT:
         raise Invalid.from_pydantic(error, whole="input") from None
 
 
+def idempotency_key(header: str) -> str:
+    key = header[1:-1] if len(header) > 1 and header[0] == header[-1] == '"' else header
+    if not (0 < len(key) <= 255 and key.isascii() and key.isprintable()):
+        raise Invalid(("Idempotency-Key", "A key is 1 to 255 printable ASCII characters."))
+    return key
+
+
 def _without_nul(value: str) -> str:
     if "\x00" in value:
         raise ValueError("It holds a NUL character, which cannot be stored or sent")

@@ -1,4 +1,4 @@
-"""What is wrong with some input, as sentences by place."""
+"""Why a request is refused. What is wrong with its input is said in sentences, by place."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -66,3 +66,11 @@ class Problems:
 
     def refuse_any(self) -> None:
         refuse_any(self._found)
+
+
+class NotFound(Refusal):
+    pass
+
+
+class Conflict(Refusal):
+    """The record is not in a state that allows this."""

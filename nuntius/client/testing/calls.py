@@ -1,0 +1,58 @@
+"""One request to the fake, and what each of its routes needs to answer it."""
+
+import json
+import uuid
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from ..checks.problems import Invalid, NotFound
+from ..records import Record
+from .entries import Entry, Told
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+@dataclass
+class Call:
+    organisation: str | None
+    correlation_id: str
+    content: bytes
+    query: dict[str, str]
+    is_lenient: bool
+    install: Told
+    kept: dict[str, Any]  # the organisation's records, by kind and ID
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    entries: list[Entry] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.json: dict[str, Any] = json.loads(self.content or "{}")
+
+    def body(self, model: type[ModelT]) -> ModelT:
+        try:
+            return model.model_validate_json(self.content, context=self.install)
+        except ValidationError as error:
+            raise Invalid.from_pydantic(error, whole="body") from None
+
+    def find(self, kind: str, id: str) -> Any:
+        if f"{kind}/{id}" not in self.kept:
+            raise NotFound(f"There is no such {kind}. The fake has only what this test has sent.")
+        return self.kept[f"{kind}/{id}"]
+
+    def keep(self, kind: str, id: str, record: object) -> None:
+        self.kept[f"{kind}/{id}"] = record
+
+    def note(self, record: Record, **fields: Any) -> None:
+        """That one person was told."""
+        entry = Entry(organisation=self.organisation, request=self.json, record=record, **fields)
+        self.entries.append(entry)
+
+    def accepted(self, prefix: str) -> dict[str, Any]:
+        """The fields that the record of every send has."""
+        return {"public_id": new_id(prefix), "reason": None, "detail": None, "created_at": self.now}
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{uuid.uuid4().hex}"
