@@ -39,6 +39,7 @@ from nuntius.sms import queue, states
 from nuntius.sms.bulk.uploads import Upload
 from nuntius.sms.messages import Message
 from nuntius.sms.reports.receiving import KeptReport
+from nuntius.sms.wording.links import codes_in
 
 
 def address_of(typed: str) -> str:
@@ -98,7 +99,7 @@ def _texts(public_ids: Sequence[str]) -> None:
     links: set[str] = set()
     for part in in_parts(public_ids):
         theirs = Message.public_id.in_(part)
-        links |= unused_links.codes_in(run(select(Message.text).where(theirs)).scalars())
+        links |= codes_in(run(select(Message.text).where(theirs)).scalars())
         with transaction():
             waiting = tasks.withdraw(queue.LANE, Task.subject.in_(part))
             states.apply(states.failures(waiting, *ERASED))

@@ -1,23 +1,16 @@
 """A short link can say much about a person, so it goes with the last text that holds it."""
 
-import re
-from collections.abc import Iterable
 
 from sqlalchemy import delete, func, select
 
 from nuntius.database import run, transaction
 from nuntius.retention.parts import in_parts
 from nuntius.sms.messages import Message
-from nuntius.sms.wording.links import CODE_LENGTH, ShortLink
+from nuntius.sms.wording.links import ShortLink, codes_in
 
 READ_AT_ONCE = 50_000
 
-_CODE = re.compile(rf"/l/([A-Za-z0-9]{{{CODE_LENGTH}}})")
 _WITH_A_LINK = select(Message.text).where(Message.text.contains("/l/"))
-
-
-def codes_in(texts: Iterable[str]) -> set[str]:
-    return {code for text in texts for code in _CODE.findall(text)}
 
 
 def forget(codes: set[str]) -> None:

@@ -1,7 +1,7 @@
 """Short links: `/l/{code}` in a text, and where each leads."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, select
@@ -19,6 +19,7 @@ CODE_LENGTH = 10
 
 _OUR_SHORT_PATHS = ("l", "p", "a")  # these links, preferences and answers
 _CODE = re.compile(rf"[A-Za-z0-9]{{{CODE_LENGTH}}}")
+_IN_A_TEXT = re.compile(rf"/l/({_CODE.pattern})")
 
 
 class ShortLink(Base):
@@ -51,6 +52,10 @@ class Shortener:
         code = vault().link_code("short links", f"{self._organisation_id} {url}", CODE_LENGTH)
         self.links[code] = url
         return self._prefix + code
+
+
+def codes_in(texts: Iterable[str]) -> set[str]:
+    return {code for text in texts for code in _IN_A_TEXT.findall(text)}
 
 
 def _can_redirect_to(url: str) -> bool:
