@@ -94,6 +94,7 @@ def kind_stopped_by(stops: Stops) -> MessageKind | None:
     return None if stops == "all" else stops
 
 
+_LIVE = select(Block).where(twins.is_live(Block.organisation_id))
 _AMONG = Prepared(
     select(Block.address, Block.organisation_id, Block.channel, Block.stops, Block.cause).where(
         among(Block.address, "addresses")
@@ -152,7 +153,7 @@ def recipient_of(typed: str, countries: Collection[str] | None = None) -> tuple[
 
 
 def find(public_id: str) -> Block:
-    if block := db.session.scalar(select(Block).filter_by(public_id=public_id)):
+    if block := db.session.scalar(_LIVE.filter_by(public_id=public_id)):
         return block
     raise NotFound("There is no such block. It may have been lifted.")
 
@@ -176,7 +177,7 @@ def search(
     cause: Cause | None = None,
 ) -> Page[Block]:
     """By any part of an address or number, newest first."""
-    query = select(Block).where(Block.address.contains(fragment(words), autoescape=True))
+    query = _LIVE.where(Block.address.contains(fragment(words), autoescape=True))
     if channel:
         query = query.filter_by(channel=channel)
     if cause:

@@ -40,16 +40,12 @@ class HistoryLine(Base):
     organisation: Mapped[Organisation | None] = relationship(lazy="selectin")
 
 
+_LIVE = select(HistoryLine).where(twins.is_live(HistoryLine.organisation_id))
+
+
 def search(words: str = "", cursor: str | None = None) -> Page[HistoryLine]:
     """By any part of an address or number, newest first."""
-    query = select(HistoryLine).where(
-        HistoryLine.address.contains(fragment(words), autoescape=True)
-    )
-    return page_of(query, HistoryLine.id, cursor, newest_first=True)
-
-
-def of(address: str, cursor: str | None = None) -> Page[HistoryLine]:
-    query = select(HistoryLine).filter_by(address=address)
+    query = _LIVE.where(HistoryLine.address.contains(fragment(words), autoescape=True))
     return page_of(query, HistoryLine.id, cursor, newest_first=True)
 
 

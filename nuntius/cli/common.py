@@ -174,6 +174,9 @@ def confirm(question: str, yes: bool) -> None:
 
 
 NUMBER = WholeNumber()
+test_option = click.option(
+    "--test", "is_test", is_flag=True, help="Test traffic, in place of live."
+)
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 client_option = click.option("--client", metavar="ORG", help="For one organisation.")
 count_option = click.option(

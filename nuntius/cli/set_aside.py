@@ -2,7 +2,7 @@
 
 import click
 
-from nuntius.cli.common import Answer, actor, count_option, fields, in_app
+from nuntius.cli.common import Answer, actor, count_option, fields, in_app, test_option
 from nuntius.outbox import set_aside
 
 group = click.Group("set-aside", help="Work that raised an error, and was set aside.")
@@ -10,11 +10,12 @@ group = click.Group("set-aside", help="Work that raised an error, and was set as
 
 @group.command("list")
 @count_option
+@test_option
 @in_app
-def list_rows(count: int) -> Answer:
+def list_rows(count: int, is_test: bool) -> Answer:
     """Show what is set aside, oldest first."""
     shown = ("id", "lane", "subject", "set_aside_at", "last_error", "correlation_id")
-    return [fields(row, *shown) for row in set_aside.oldest(count)]
+    return [fields(row, *shown) for row in set_aside.oldest(count, of_tests=is_test)]
 
 
 @group.command("retry")

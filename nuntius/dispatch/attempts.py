@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -52,10 +53,7 @@ class Request(Generic[MessageT]):
     def _answers_to(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
         sleep_until(self.starts_at)
         try:
-            with (
-                deadline.within(deadline.LONGEST_SEND),
-                metrics.timed("answer_seconds", provider=self.account.name),
-            ):
+            with deadline.within(deadline.LONGEST_SEND), self._timed():
                 return self._send(messages)
         except Exception as error:
             # As an answer it rests the account, so a broken driver cannot spoil the whole queue.
@@ -64,6 +62,11 @@ class Request(Generic[MessageT]):
             )
             detail = f"The driver failed ({type(error).__name__}). The message may have left."
             return [Unknown(detail)] * len(messages)
+
+    def _timed(self) -> AbstractContextManager[None]:
+        if self.account.is_pretend:
+            return nullcontext()
+        return metrics.timed("answer_seconds", provider=self.account.name)
 
     def _send(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
         if time.monotonic() > self.starts_at + LATEST_START:

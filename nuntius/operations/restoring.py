@@ -14,7 +14,7 @@ from nuntius.notifications import fallback
 from nuntius.operations.lanes import KINDS
 from nuntius.outbox import due, scheduler
 from nuntius.outbox.leases import LeaseRow
-from nuntius.outbox.tasks import IS_WAITING, RESTORED, Task
+from nuntius.outbox.tasks import IS_LIVE, IS_WAITING, RESTORED, Task
 from nuntius.payments import receipts
 from nuntius.reminders import holding as held_reminders
 from nuntius.reminders import scheduler as reminders
@@ -75,4 +75,4 @@ def _doubt_what_was_due(now: datetime) -> int:
             )
             claim = {"claim_token": RESTORED, "claimed_at": now, "claimed_for": lease}
             run(waiting.values(**claim, attempts=Task.attempts + 1))
-    return int(run(select(func.count()).where(Task.claim_token == RESTORED)).scalar_one())
+    return int(run(select(func.count()).where(Task.claim_token == RESTORED, IS_LIVE)).scalar_one())

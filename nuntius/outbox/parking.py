@@ -18,9 +18,9 @@ NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 IS_PARKED = Task.run_at == NEVER
 
 
-def park(lane: str, group_id: int) -> None:
+def park(lane: str, group_id: int, *which: ColumnElement[bool]) -> None:
     parked = {"run_at": NEVER, "timed_at": None, "dormant_since": clock.now(), "expires_at": None}
-    run(_update(lane, group_id, ~IS_PARKED).values(parked | tasks.NOT_HELD))
+    run(_update(lane, group_id, ~IS_PARKED, *which).values(parked | tasks.NOT_HELD))
 
 
 def let_go(lane: str, group_id: int, run_at: datetime, *, expires_at: datetime) -> None:
@@ -35,8 +35,8 @@ def groups_in(lane: str) -> list[tuple[int, bool]]:
     return [(id_, bool(is_parked)) for id_, is_parked in run(unclaimed.distinct()) if id_]
 
 
-def _update(lane: str, group_id: int, which: ColumnElement[bool]) -> Update:
-    free = select(Task.id).filter_by(lane=lane, group_id=group_id, claim_token=None).where(which)
+def _update(lane: str, group_id: int, *which: ColumnElement[bool]) -> Update:
+    free = select(Task.id).filter_by(lane=lane, group_id=group_id, claim_token=None).where(*which)
     # Materialised, or PostgreSQL may run it again for each row.
     locked = free.with_for_update(skip_locked=True).cte("free").prefix_with("MATERIALIZED")
     return update(Task).where(Task.id.in_(select(locked.c.id)))

@@ -10,7 +10,7 @@ from nuntius.database import db, run, transaction
 from nuntius.identity import audit
 from nuntius.logs import log
 from nuntius.outbox import tasks
-from nuntius.outbox.tasks import Claim, Task
+from nuntius.outbox.tasks import IS_LIVE, Claim, Task
 
 TRIED_AGAIN_AFTER = timedelta(minutes=10)  # by itself, in case the fault has been mended
 
@@ -40,17 +40,18 @@ def put(claim: Claim, error: Exception) -> None:
 
 
 def count() -> int:
-    return int(run(select(func.count()).where(_IS_SET_ASIDE)).scalar_one())
+    return int(run(select(func.count()).where(_IS_SET_ASIDE, IS_LIVE)).scalar_one())
 
 
-def oldest(most: int) -> Sequence[Task]:
-    return db.session.scalars(select(Task).where(_IS_SET_ASIDE).order_by(Task.id).limit(most)).all()
+def oldest(most: int, *, of_tests: bool = False) -> Sequence[Task]:
+    rows = select(Task).where(_IS_SET_ASIDE, ~IS_LIVE if of_tests else IS_LIVE)
+    return db.session.scalars(rows.order_by(Task.id).limit(most)).all()
 
 
 @transaction()
 def retry(actor: str, row_id: int | None = None) -> int:
-    """One row, or with None all of them. A row that raises again is set aside again."""
-    rows = update(Task).where(_IS_SET_ASIDE, *([Task.id == row_id] if row_id is not None else []))
+    """One row, or with None all live ones. A row that raises again is set aside again."""
+    rows = update(Task).where(_IS_SET_ASIDE, IS_LIVE if row_id is None else Task.id == row_id)
     now = clock.now()
     retried = run(rows.values(set_aside_at=None, **tasks.due_in(timedelta(0), now))).rowcount
     if retried:

@@ -85,6 +85,8 @@ class Task(Base):
 
 
 IS_WAITING = and_(Task.claim_token.is_(None), Task.dormant_since.is_(None))
+# A line's key begins with its organisation's ID, and a twin's is negative.
+IS_LIVE = ~Task.line.startswith("-")
 
 
 def due_at(run_at: datetime, now: datetime) -> dict[str, datetime | None]:

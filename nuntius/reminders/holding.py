@@ -7,6 +7,7 @@ from sqlalchemy import Select, select, update
 
 from nuntius import clock
 from nuntius.database import run, transaction
+from nuntius.identity import twins
 from nuntius.outbox.parking import NEVER
 from nuntius.reminders.appointments import Appointment
 
@@ -16,7 +17,9 @@ IS_NOT_HELD = Appointment.look_at.is_distinct_from(NEVER)
 
 
 def hold_all() -> None:
-    run(update(Appointment).where(Appointment.look_at.is_not(None)).values(look_at=NEVER))
+    """But for tests' appointments, whose reminders reach nobody."""
+    live = update(Appointment).where(twins.is_live(Appointment.organisation_id))
+    run(live.where(Appointment.look_at.is_not(None)).values(look_at=NEVER))
 
 
 def appointments(organisation_id: int | None) -> Select[Appointment]:

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from nuntius.database import db
 from nuntius.dispatch import health
 from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.identity import twins
 
 
 class Health(NamedTuple):
@@ -38,6 +39,7 @@ def clients_resting() -> Sequence[ProviderAccount]:
     """Clients' own accounts that are in use and resting, the longest first."""
     resting = select(ProviderAccount).where(
         ProviderAccount.organisation_id.is_not(None),
+        twins.is_live(ProviderAccount.organisation_id),
         ProviderAccount.position.is_not(None),
         ProviderAccount.resting_since.is_not(None),
     )

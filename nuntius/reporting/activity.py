@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from nuntius.database import run
 from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import Product
 from nuntius.reporting import email_log, text_counts
@@ -56,7 +57,7 @@ def _every_day(days: Days) -> Days:
 
 
 def first_steps() -> FirstSteps:
-    first_client = select(Organisation.public_id).order_by(Organisation.id).limit(1)
+    clients = select(Organisation.public_id).where(twins.is_live(Organisation.id))
     evidence: Sequence[Any] = run(
         select(
             select(ProviderAccount)
@@ -64,9 +65,9 @@ def first_steps() -> FirstSteps:
             .exists(),
             select(SenderName).filter_by(state="registered").exists(),
             select(Product).exists(),
-            first_client.scalar_subquery(),
+            clients.order_by(Organisation.id).limit(1).scalar_subquery(),
             select(Subscription).exists(),
-            select(Usage).exists(),
+            select(Usage).where(twins.is_live(Usage.organisation_id)).exists(),
         )
     ).one()
     return FirstSteps(*evidence)

@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from nuntius import clock
 from nuntius.database import run
 from nuntius.dispatch.accounts import ProviderAccount
-from nuntius.outbox.tasks import Task
+from nuntius.outbox.tasks import IS_LIVE, Task
 from nuntius.providers.sms.contract import ReportsBy
 from nuntius.providers.sms.registry import DRIVERS
 from nuntius.reporting import spending, text_counts
@@ -145,7 +145,7 @@ def can_move(channels: Sequence[Channel]) -> bool:
 
 def texts_due() -> int:
     due = select(func.count()).where(Task.lane == queue.LANE, Task.run_at <= clock.now())
-    return int(run(due).scalar_one())
+    return int(run(due.where(IS_LIVE)).scalar_one())
 
 
 def _daily(counts: Sequence[Count]) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Text, func, or_, select, tuple_, union_all
 
 from nuntius.database import db, run
-from nuntius.identity import organisations
+from nuntius.identity import organisations, twins
 from nuntius.identity.names import END_OF_AN_ID, folded
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import Product
@@ -29,8 +29,8 @@ def named_with(parts: Sequence[str]) -> list[list[str]]:
     Compared here, since SQLite knows the capitals of no letter outside ASCII, such as Ɛ or É.
     """
     every = union_all(
-        select(Organisation.public_id, Organisation.name),
-        select(Server.public_id, Server.name),
+        select(Organisation.public_id, Organisation.name).where(twins.is_live(Organisation.id)),
+        select(Server.public_id, Server.name).where(twins.is_live(Server.id)),
         select(Product.code, Product.name),
     )
     known = [(key, folded(name)) for key, name in run(every)] if parts else []
@@ -40,7 +40,12 @@ def named_with(parts: Sequence[str]) -> list[list[str]]:
 def clients(search: str, after: str | None) -> Page[Organisation]:
     """By name. The cursor is the public ID of the last one shown."""
     order = (func.lower(Organisation.name, type_=Text), Organisation.id)
-    query = select(Organisation).order_by(*order).limit(PAGE_SIZE + 1)
+    query = (
+        select(Organisation)
+        .where(twins.is_live(Organisation.id))
+        .order_by(*order)
+        .limit(PAGE_SIZE + 1)
+    )
     if search:
         [named] = named_with([search])
         referenced = select(Subscription.organisation_id).filter_by(reference=search)

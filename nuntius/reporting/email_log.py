@@ -59,9 +59,7 @@ def find(public_id: str) -> Email:
 
 
 def _conditions(scope: Scope) -> list[ColumnElement[bool]]:
-    conditions = scope.on_its_days(Email.created_at)
-    if scope.organisation_id:
-        conditions.append(Email.organisation_id == scope.organisation_id)
+    conditions = [scope.whose(Email.organisation_id), *scope.on_its_days(Email.created_at)]
     if scope.term:
         conditions.append(_matches(scope.term))
     return conditions

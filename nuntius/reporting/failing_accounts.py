@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from nuntius import clock
 from nuntius.database import db, run
+from nuntius.identity import twins
 from nuntius.notifications import channels, switches
 from nuntius.notifications.channels import Channel
 from nuntius.notifications.owners import Owner
@@ -35,6 +36,7 @@ def every() -> Iterator[Failing]:
         .join(Notification, Notification.id == Delivery.notification_id)
         .where(Attempt.id > newest - LATEST_ATTEMPTS, Attempt.at > clock.now() - WITHIN)
         .where(Attempt.outcome != "throttled", Delivery.channel.in_(driven))
+        .where(twins.is_live(Notification.organisation_id))
         .subquery()
         .c
     )

@@ -7,7 +7,7 @@ from typing import Protocol
 from sqlalchemy import select
 
 from nuntius.database import db, run
-from nuntius.identity import organisations, products
+from nuntius.identity import organisations, products, twins
 from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
@@ -32,17 +32,23 @@ class Origin:
 
 
 def origin_of(record: Sent) -> Origin:
+    """Staff know no twin, so a test's record gets the live client and server."""
+    client_id = twins.live_organisation(record.organisation_id or 0)
+    server_id = twins.live_server(record.server_id or 0)
     return Origin(
-        db.session.get(Organisation, record.organisation_id) if record.organisation_id else None,
+        db.session.get(Organisation, client_id) if client_id else None,
         db.session.get(Product, record.product_id) if record.product_id else None,
-        db.session.get(Server, record.server_id) if record.server_id else None,
+        db.session.get(Server, server_id) if server_id else None,
     )
 
 
 def clients_of(records: Iterable[Sent]) -> dict[int | None, Organisation]:
-    ids = {record.organisation_id for record in records}
-    found = db.session.scalars(select(Organisation).where(Organisation.id.in_(ids)))
-    return {client.id: client for client in found}
+    """By each record's `organisation_id`. A test's record gets the live client."""
+    ids = filter(None, {record.organisation_id for record in records})
+    live_ids = {id_: twins.live_organisation(id_) for id_ in ids}
+    found = db.session.scalars(select(Organisation).where(Organisation.id.in_(live_ids.values())))
+    by_id = {client.id: client for client in found}
+    return {id_: by_id[live_id] for id_, live_id in live_ids.items()}
 
 
 @dataclass(frozen=True)

@@ -58,9 +58,9 @@ def find(
         return None
 
     def in_scope(owned: Any) -> list[ColumnElement[bool]]:
-        """The sum keeps the planner off the client's index, which would read all of its rows."""
-        wanted = {"organisation_id": scope.organisation_id, "product_id": product_id}
-        return [getattr(owned, name) + 0 == id_ for name, id_ in wanted.items() if id_ is not None]
+        """By the client's index, it would read all of the client's rows."""
+        of_product = [] if product_id is None else [owned.product_id + 0 == product_id]
+        return [scope.whose(owned.organisation_id, by_index=False), *of_product]
 
     stored = _joined(select(Person), id_columns(Person, Person), _ids(at, own_id))
     by_id = stored.where(*in_scope(Person)).order_by(*id_columns(Person, Person))
@@ -74,7 +74,7 @@ def find(
     )
     deliveries = page_of(theirs, Delivery.id, cursor, newest_first=True)
     also_at = {address for each in people for address in (each.phone, each.email) if address}
-    blocks = _blocks(at | also_at, scope.organisation_id)
+    blocks = _blocks(at | also_at, scope)
     notifications = _notifications_of(deliveries.data)
     named = owners.named({it.owner for it in people} | {it.owner for it in notifications.values()})
     return Found(at, people, blocks, deliveries, notifications, named)
@@ -114,11 +114,12 @@ def _joined(query: QueryT, columns: Sequence[Any], keys: Sequence[Select[*Row]])
     return query.join(wanted, and_(*(a == b for a, b in zip(columns, wanted.c, strict=True))))
 
 
-def _blocks(at: Collection[str], organisation_id: int | None) -> Sequence[Block]:
-    found = db.session.scalars(select(Block).where(Block.address.in_(at)).order_by(Block.id))
-    return [
-        it for it in found if not organisation_id or it.organisation_id in (None, organisation_id)
-    ]
+def _blocks(at: Collection[str], scope: Scope) -> Sequence[Block]:
+    applies = scope.whose(Block.organisation_id, by_index=False)
+    if not scope.is_test:  # a block on everything stops no test
+        applies |= Block.organisation_id.is_(None)
+    found = select(Block).where(Block.address.in_(at), applies)
+    return db.session.scalars(found.order_by(Block.id)).all()
 
 
 def _notifications_of(deliveries: Sequence[Delivery]) -> dict[int, Notification]:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, or_, select
 
 from nuntius.content import numbers
 from nuntius.database import db
-from nuntius.identity import organisations
+from nuntius.identity import organisations, twins
 from nuntius.paging import Page, page_of
 from nuntius.replies.records import KeptReply
 from nuntius.reporting.scope import Scope
@@ -51,7 +51,8 @@ def conversation_around(reply: KeptReply) -> list[Message | KeptReply]:
     """The person's replies on its channel, and by text what was sent to them. Oldest first."""
     moment, found = reply.received_at, list[Message | KeptReply]()
     replies = select(KeptReply).filter_by(sender=reply.sender, channel=reply.channel)
-    texts = select(Message).where(Message.recipient == reply.sender, IS_PAST_THE_QUEUE)
+    to_them = select(Message).where(Message.recipient == reply.sender, IS_PAST_THE_QUEUE)
+    texts = to_them.where(twins.is_live(Message.organisation_id))
     sides = [(replies, KeptReply.received_at), (texts, Message.handed_at)]
     for query, at in sides if reply.channel == "sms" and reply.sender else sides[:1]:
         near = query.limit(MOST_EACH_WAY)

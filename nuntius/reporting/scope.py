@@ -18,6 +18,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 from nuntius import clock
 from nuntius.config import config
 from nuntius.database import db
+from nuntius.identity import twins
 
 _SLOT = 15 * 60  # seconds; every time zone's midnight falls between two slots
 
@@ -32,10 +33,22 @@ class Scope:
     term: str | None = None
     batch_id: int | None = None
     reason: str | None = None
+    is_test: bool = False  # test keys' messages, in place of the live ones
 
     @classmethod
     def of_last(cls, days: int) -> "Scope":
         return cls(first_day=today() - timedelta(days=days - 1))
+
+    def whose(self, owner: twins.IdColumn, *, by_index: bool = True) -> ColumnElement[bool]:
+        """Unless it is to go `by_index`, a sum keeps the planner off the index of owners."""
+        owner = owner if by_index else owner + 0
+        if not self.organisation_id:
+            return twins.is_test(owner) if self.is_test else twins.is_live(owner)
+        if self.is_test:
+            return twins.is_test(owner) & (
+                twins.live_organisation_in(owner) == self.organisation_id
+            )
+        return owner == self.organisation_id
 
     def on_its_days(self, accepted: InstrumentedAttribute[Any]) -> list[ColumnElement[bool]]:
         conditions = []

@@ -1,7 +1,7 @@
 """Texts by day, client, provider and outcome: exact, without reading them all.
 
 An outcome is final, so timed work adds settled texts to stored totals. A count is those totals,
-and the few texts that are still open or have settled since.
+and the few texts that are still open or have settled since. No test's text is in the totals.
 """
 
 from collections import Counter
@@ -28,6 +28,7 @@ from nuntius import clock
 from nuntius.config import config
 from nuntius.database import Base, Id, run, transaction
 from nuntius.dispatch.logged import LOGGED
+from nuntius.identity import twins
 from nuntius.reporting.indexes import IS_QUEUED_SINGLY, is_in
 from nuntius.reporting.scope import Scope, day_of_slot, slot_of
 from nuntius.sms import providers
@@ -106,12 +107,10 @@ def spans_of(*parts: ColumnElement[bool]) -> dict[str, Span]:
 
 
 def _not_in_the_totals(scope: Scope, mark: datetime) -> list[ColumnElement[bool]]:
-    narrowed = scope.on_its_days(Message.created_at)
-    if scope.organisation_id:
-        # The sum keeps the planner off the client's index, by which it would read all its texts.
-        narrowed.append(Message.organisation_id + 0 == scope.organisation_id)
+    # By the client's index, it would read all of the client's texts.
+    whose = scope.whose(Message.organisation_id, by_index=False)
     parts = (Message.settled_at >= mark, IS_QUEUED_SINGLY, is_in("sent"), is_in("unknown"))
-    return [and_(part, *narrowed) for part in parts]
+    return [and_(part, whose, *scope.on_its_days(Message.created_at)) for part in parts]
 
 
 def _queued_in_bulk(scope: Scope) -> list[Count]:
@@ -123,8 +122,7 @@ def _queued_in_bulk(scope: Scope) -> list[Count]:
     query = select(Batch.created_at, Batch.queued, *ids).where(
         Batch.finished_at.is_(None), Batch.queued > 0, *scope.on_its_days(Batch.created_at)
     )
-    if scope.organisation_id:
-        query = query.where(Batch.organisation_id + 0 == scope.organisation_id)
+    query = query.where(scope.whose(Batch.organisation_id, by_index=False))
     return [
         Count(clock.day_of(at), "", "queued", texts, 0, first_id, last_id)
         for at, texts, first_id, last_id in run(query)
@@ -158,9 +156,13 @@ def add_those_settled() -> None:
     settled = _counted([and_(Message.settled_at >= since, Message.settled_at < until)])
     if not settled:
         return
+    # The mark moves past tests' texts too, or every count would go on reading them.
+    live = [
+        {"organisation_id": id_, **it._asdict()} for id_, it in settled if not twins.is_twin(id_)
+    ]
     with transaction():
-        if run(update(Mark).filter_by(at=since).values(at=until)).rowcount:
-            run(_ADD, [{"organisation_id": id_, **count._asdict()} for id_, count in settled])
+        if run(update(Mark).filter_by(at=since).values(at=until)).rowcount and live:
+            run(_ADD, live)
 
 
 def _stored(scope: Scope) -> tuple[datetime, list[Count]]:

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from nuntius.content import money
 from nuntius.database import db, run
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.reporting.margin.entries import MAY_BE_BILLED
@@ -41,7 +42,8 @@ def in_the_books(month: str, account: str | None) -> Iterator[Line]:
     No index leads to them, since each one slows sending. So it walks the table once, and in short
     steps, whose cost does not depend on how rare these texts are or on what the planner expects.
     """
-    wanted = select(Message).filter_by(booked_in=month).order_by(Message.id)
+    live = select(Message).where(twins.is_live(Message.organisation_id))
+    wanted = live.filter_by(booked_in=month).order_by(Message.id)
     if account is not None:
         wanted = wanted.where(func.coalesce(Message.provider, "") == account)
     start, last = _first_id_from(0), run(select(func.max(Message.id))).scalar() or 0

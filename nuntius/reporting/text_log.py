@@ -35,8 +35,8 @@ class TextLog:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._is_few = scope, bool(scope.term or scope.batch_id)
         self._spans = (
-            text_counts.spans_of(and_(*_conditions(scope, by_client=False)))
-            if self._is_few
+            text_counts.spans_of(and_(*_conditions(scope, by_client=not self._is_few)))
+            if self._is_few or scope.is_test  # which no stored total holds
             else text_counts.spans_within(scope)
         )
 
@@ -45,7 +45,8 @@ class TextLog:
         return Counter({outcome: span.texts for outcome, span in self._spans.items()})
 
     def page(self, outcome: ShownAs | None, cursor: str | None) -> Page[Message]:
-        by_client = not self._is_few and outcome in (None, "delivered", "logged")
+        is_common = outcome in (None, "delivered", "logged")
+        by_client = not self._is_few and (is_common or self._scope.is_test)
         query = select(Message).where(*_conditions(self._scope, by_client=by_client))
         if outcome:
             query = query.where(is_shown_as(outcome))
@@ -69,17 +70,14 @@ class TextLog:
 
 
 def _conditions(scope: Scope, *, by_client: bool) -> list[ColumnElement[bool]]:
-    """Unless it is to go `by_client`, a sum keeps the planner off the client's index."""
     conditions = scope.on_its_days(Message.created_at)
+    conditions.append(scope.whose(Message.organisation_id, by_index=by_client))
     if scope.term:
         conditions.append(_matches(scope.term))
     if scope.batch_id:
         conditions.append(Message.batch_id == scope.batch_id)
     if scope.batch_id and scope.reason:
         conditions.append(Message.reason == scope.reason)
-    if scope.organisation_id:
-        owner = Message.organisation_id if by_client else Message.organisation_id + 0
-        conditions.append(owner == scope.organisation_id)
     return conditions
 
 

@@ -15,13 +15,14 @@ from nuntius.content import money
 from nuntius.database import db, run
 from nuntius.dispatch import quotas
 from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server, has_live_key
 from nuntius.mail import mailers, routes
 from nuntius.notifications import channels as notification_channels
 from nuntius.outbox import set_aside, timed
-from nuntius.outbox.tasks import Task
+from nuntius.outbox.tasks import IS_LIVE, Task
 from nuntius.payments import gateways, packs, records, strays
 from nuntius.replies import assigning
 from nuntius.reporting import account_health, failing_accounts, pumping, route_list
@@ -81,14 +82,15 @@ def _no_worker() -> Iterator[Trouble]:
     long_ago = clock.now() - WORKER_SILENT_FOR
     next_run = timed.heartbeat_due_at()
     if next_run is None:  # none has ever run
-        next_run = run(select(func.min(Task.run_at))).scalar()
+        next_run = run(select(func.min(Task.run_at)).where(IS_LIVE)).scalar()
     if next_run and next_run < long_ago:
         advice = "Nothing is being sent. Start “nuntius serve” or, with Redis, “nuntius worker”."
         yield Trouble("no_worker", "bad", "No worker is alive", advice)
 
 
 def _no_provider(channels: Sequence[Channel]) -> Iterator[Trouble]:
-    if not channels and run(select(Message.id).limit(1)).first():
+    a_text = select(Message.id).where(twins.is_live(Message.organisation_id)).limit(1)
+    if not channels and run(a_text).first():
         advice = "Every text fails until one is."
         yield Trouble("no_provider", "bad", "No text provider is connected", advice, "channels")
     elif channels and not any(channel.route_count for channel in channels):
@@ -180,6 +182,7 @@ def _set_aside() -> Iterator[Trouble]:
 def _paused_sends() -> Iterator[Trouble]:
     long_ago = clock.now() - SEND_PAUSED_FOR
     paused = select(Batch, Organisation.name).join(Organisation).order_by(Batch.id)
+    paused = paused.where(twins.is_live(Batch.organisation_id))
     needs_staff = Batch.pause_reason.is_not(None) | (Batch.paused_at < long_ago)
     for batch, client in db.session.execute(paused.where(Batch.finished_at.is_(None), needs_staff)):
         title = f"“{batch.title or batch.template}” is paused for {client}"
@@ -244,6 +247,7 @@ def _failing_webhooks() -> Iterator[Trouble]:
     failing = failing.where(
         *(Endpoint.removed_at.is_(None), Endpoint.disabled_by.is_(None), has_live_key(Server.id)),
         Endpoint.failing_since < clock.now() - WEBHOOK_FAILING_FOR,
+        twins.is_live(Server.id),
     )
     for public_id, disabled_at, server in run(failing.order_by(Endpoint.id)):
         state, advice = "failing", "Its events are kept and tried again."

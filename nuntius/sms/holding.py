@@ -1,4 +1,7 @@
-"""Scheduled texts in a restored backup may have been cancelled since, so they wait for a person."""
+"""Scheduled texts in a restored backup may have been cancelled since, so they wait for a person.
+
+A test's texts reach nobody, and are not held.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, select, u
 
 from nuntius import clock
 from nuntius.database import db, run, transaction
+from nuntius.identity import twins
 from nuntius.outbox import parking, tasks
 from nuntius.outbox.tasks import Task
 from nuntius.sms import queue, states
@@ -30,8 +34,9 @@ def was_due_by(moment: datetime) -> ColumnElement[bool]:
 
 def hold_the_unclaimed(now: datetime, actor: str) -> None:
     """A send that is paused already keeps its own reason, so letting these go leaves it paused."""
-    parking.park(queue.LANE, _NO_SEND)
+    parking.park(queue.LANE, _NO_SEND, tasks.IS_LIVE)
     scheduled = select(Batch).where(_IS_OPEN, Batch.paused_at.is_(None), Batch.due_at > now)
+    scheduled = scheduled.where(twins.is_live(Batch.organisation_id))
     for batch in db.session.scalars(scheduled.order_by(Batch.id)).all():
         pausing.pause(batch, actor, REASON)
     db.session.flush()

@@ -69,9 +69,11 @@ def lock(*which: ColumnElement[bool]) -> None:
 
 def check_client(client: Client) -> None:
     """For staff. A server's key and its charge say the same of a server."""
+    if client.is_test:
+        raise Conflict("This is test traffic, so staff cannot send it again.")
     if client.settings.suspended:
         raise Conflict(charging.SUSPENDED.detail)
-    if client.product_id and not db.session.get(Subscription, (client.live_id, client.product_id)):
+    if client.product_id and not db.session.get(Subscription, (client.id, client.product_id)):
         raise Conflict(f"{client.name} no longer subscribes to the product that sent it.")
 
 

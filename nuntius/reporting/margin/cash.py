@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from nuntius.credit.ledger import Balance, LedgerLine
 from nuntius.credit.lots import Lot
 from nuntius.database import run
+from nuntius.identity import twins
 from nuntius.payments.records import Payment
 from nuntius.reporting.margin import months
 from nuntius.reporting.margin.amounts import Amounts, at_price
@@ -59,9 +60,12 @@ def _adjustments(days: Scope) -> Iterator[tuple[str, int]]:
 def unspent() -> Unspent:
     """Today's. It is one statement, so a text that is sent meanwhile cannot be counted twice."""
     alike = (Lot.currency, Lot.price, Lot.credits)
-    in_balances = select(summed(Balance.credit)).scalar_subquery()
+    live = select(summed(Balance.credit)).where(twins.is_live(Balance.organisation_id))
+    in_balances = live.scalar_subquery()
     query = select(*alike, summed(Lot.unused).label("unused"), in_balances.label("in_balances"))
-    lots = run(query.where(Lot.unused > 0).group_by(*alike)).all()
+    lots = run(
+        query.where(Lot.unused > 0, twins.is_live(Lot.organisation_id)).group_by(*alike)
+    ).all()
     credits = sum(it.unused for it in lots)
     bought = [it for it in lots if it.currency]
     return Unspent(

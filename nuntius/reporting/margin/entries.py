@@ -18,6 +18,7 @@ from sqlalchemy import (
 
 from nuntius.credit.lots import Lot
 from nuntius.database import run
+from nuntius.identity import twins
 from nuntius.sms import books
 from nuntius.sms.books import Total
 from nuntius.sms.trials.records import Trial
@@ -28,6 +29,7 @@ Key = int | str  # a client's or product's ID, or an account's name or a country
 
 MAY_BE_BILLED = Trial.taken != "no"
 
+_IS_LIVE = twins.is_live(Total.organisation_id)
 _NOBODY = literal(0)  # a trial is for no client and no product
 _COLUMNS: dict[By, tuple[SQLColumnExpression[Key], SQLColumnExpression[Key]]] = {
     "client": (Total.organisation_id, _NOBODY),
@@ -74,7 +76,7 @@ def divided(month: str, by: By) -> dict[Key, list[Entry]]:
 def without_a_cost(month: str) -> list[Uncosted]:
     """The most texts first."""
     where = (Total.account, Total.country)
-    booked = select(*where, summed(Total.texts)).filter_by(month=month, currency="")
+    booked = select(*where, summed(Total.texts)).filter_by(month=month, currency="").where(_IS_LIVE)
     texts = Counter({(account, to): count for account, to, count in run(booked.group_by(*where))})
     tried = select(Trial.account, Trial.country).filter_by(month=month, cost=None)
     texts.update((account, to) for account, to in run(tried.where(MAY_BE_BILLED)))
@@ -83,12 +85,13 @@ def without_a_cost(month: str) -> list[Uncosted]:
 
 
 def has_more_rows_than(count: int, first: str, last: str) -> bool:
-    within = select(Total.month).where(Total.month.between(first, last))
+    within = select(Total.month).where(Total.month.between(first, last), _IS_LIVE)
     return run(within.offset(count).limit(1)).first() is not None
 
 
 def first_month() -> str | None:
-    firsts = (run(select(func.min(month))).scalar() for month in (Total.month, Trial.month))
+    booked = select(Total.month).where(_IS_LIVE).order_by(Total.month).limit(1)
+    firsts = (run(first).scalar() for first in (booked, select(func.min(Trial.month))))
     return min(filter(None, firsts), default=None)
 
 
@@ -107,7 +110,7 @@ def _booked(month: str, key: SQLColumnExpression[Key] | None) -> Iterator[tuple[
     else:
         alike += [key.label("key"), Total.category]
         query = select(*alike, *sums)
-    by_lot = query.where(Total.month == month).group_by(*alike).subquery()
+    by_lot = query.where(Total.month == month, _IS_LIVE).group_by(*alike).subquery()
     its = by_lot.c
     priced = (its.key, its.category, its.currency, Lot.currency, Lot.price, Lot.tax, Lot.credits)
     by_price = select(*priced, *(summed(its[name]) for name in names)).group_by(*priced)
