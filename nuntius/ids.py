@@ -1,7 +1,10 @@
 """Public IDs: a prefix, then the time, which keeps indexes compact, then 96 random bits."""
 
+import re
 import secrets
 import time
+
+PUBLIC_ID = re.compile(r"[a-z]{3}_[0-9a-f]{35}")
 
 
 def new_id(prefix: str) -> str:

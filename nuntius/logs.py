@@ -3,12 +3,53 @@
 import logging
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
 from pathlib import Path
 
 import structlog
+from pydantic_core import to_json
 from structlog.typing import EventDict, WrappedLogger
 
 log = structlog.stdlib.get_logger("nuntius")
+
+_routine = logging.getLogger("nuntius.routine")
+_is_hushed = ContextVar("is_hushed", default=False)
+
+
+def routine(event: str, /, **fields: object) -> None:
+    """A line at level info that every request or message has. Fields that are None are left out.
+
+    It reads as one from `log.info` does, at a fraction of the cost.
+    """
+    if routine_is_kept():
+        fields = structlog.contextvars.get_contextvars() | fields
+        given = {name: value for name, value in fields.items() if value is not None}
+        line = to_json({"event": event, **given, "level": "info", "timestamp": datetime.now(UTC)})
+        _routine.handle(
+            logging.LogRecord(_routine.name, logging.INFO, "", 0, line.decode(), (), None)
+        )
+
+
+def routine_is_kept() -> bool:
+    return _routine.isEnabledFor(logging.INFO) and not _is_hushed.get()
+
+
+@contextmanager
+def without_routine() -> Iterator[None]:
+    """For a command that tells its reader the same in its own words."""
+    token = _is_hushed.set(True)
+    try:
+        yield
+    finally:
+        _is_hushed.reset(token)
+
+
+class _Formatter(structlog.stdlib.ProcessorFormatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return record.getMessage() if record.name == _routine.name else super().format(record)
 
 
 def _exception_without_message(_: WrappedLogger, __: str, event: EventDict) -> EventDict:
@@ -38,9 +79,7 @@ def configure(level: str = "info") -> None:
     )
     handler = logging.StreamHandler()
     handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=shared, processor=structlog.processors.JSONRenderer()
-        )
+        _Formatter(foreign_pre_chain=shared, processor=structlog.processors.JSONRenderer())
     )
     # Libraries stay at WARNING: httpx logs whole addresses at INFO.
     logging.basicConfig(handlers=[handler], level=logging.WARNING)

@@ -1,4 +1,4 @@
-"""Every request's IDs, for the log and the answer, and its count and time, for `/metrics`."""
+"""Every request's IDs, its line in the log, and its count and time, for `/metrics`."""
 
 import re
 import time
@@ -8,7 +8,7 @@ from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from nuntius import logs, metrics
 from nuntius.database import db
-from nuntius.ids import new_id
+from nuntius.ids import PUBLIC_ID, new_id
 
 _CORRELATION_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 
@@ -31,9 +31,10 @@ def _end(response: Response) -> Response:
     response.headers["X-Correlation-Id"] = logs.correlation_id() or ""
     response.headers["X-Content-Type-Options"] = "nosniff"
     # The route's name, never its address, which may hold a token.
-    route = request.endpoint or "none"
+    route, seconds = request.endpoint or "none", time.monotonic() - began
+    _log(response.status_code, seconds)
     metrics.count("requests", route=route, status=str(response.status_code))
-    metrics.took("request_seconds", time.monotonic() - began, route=route)
+    metrics.took("request_seconds", seconds, route=route)
     # Saving waits for its turn to write, which a load balancer's question must not.
     may_wait = request.blueprint != "monitoring" and not response.is_streamed
     if metrics.are_due() and response.status_code < 500 and may_wait:
@@ -41,3 +42,11 @@ def _end(response: Response) -> Response:
         metrics.save()
     clear_contextvars()
     return response
+
+
+def _log(status: int, seconds: float) -> None:
+    """The path is the route's pattern. A real one may hold a token, and its query a number."""
+    rule, named = request.url_rule, (request.view_args or {}).get("public_id", "")
+    about = {"id": named} if PUBLIC_ID.fullmatch(named) else {}
+    asked = {"method": request.method, "path": rule and rule.rule}
+    logs.routine("request", **asked, status=status, ms=round(seconds * 1000, 1), **about)

@@ -5,6 +5,7 @@ from http import HTTPStatus
 
 from flask import Flask, Response
 from pydantic import BaseModel, ConfigDict, Field
+from structlog.contextvars import bind_contextvars
 from werkzeug.exceptions import HTTPException
 
 from nuntius import errors
@@ -36,6 +37,7 @@ class Problem(BaseModel):
 
 
 def problem(status: int, code: str, detail: str, /, **more: object) -> Response:
+    bind_contextvars(code=code, id=more.get("public_id"))  # for the request's line in the log
     body = {**more, "title": HTTPStatus(status).phrase, "status": status, "code": code}
     return Response(json.dumps({**body, "detail": detail}), status, mimetype=MEDIA_TYPE)
 

@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar, get_type_hints
 
 from flask import Blueprint, Response, request
 from pydantic import BaseModel, ValidationError
+from structlog.contextvars import bind_contextvars
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.routing import BaseConverter
 
@@ -75,6 +76,7 @@ class Route:
         else:
             given["caller"] = caller = callers.identify(_key(), None)
         waiting_room.count_against(caller.waits_as, caller.public_id)
+        _name_in_the_log(caller)
         self._check_key(caller)
         if caller.is_test and caller.named_client:
             pretend.open_unless_there(caller.named_client, caller.public_id)
@@ -90,6 +92,14 @@ class Route:
             raise Forbidden("A test key cannot do this, as it would change something live.")
         if not caller.is_test and self.keys == "test":
             raise Forbidden("Only a test key can do this.")
+
+
+def _name_in_the_log(caller: callers.Caller) -> None:
+    bind_contextvars(server=caller.public_id)
+    if caller.named_client:
+        bind_contextvars(organisation=caller.named_client.public_id)
+    if caller.is_test:
+        bind_contextvars(test=True)
 
 
 ROUTES: list[Route] = []
@@ -119,6 +129,7 @@ def route(
 def respond(answer: BaseModel | None, status: int) -> Response:
     if answer is None:
         return Response(status=status)
+    bind_contextvars(id=getattr(answer, "public_id", None))  # for the request's line in the log
     return Response(answer.model_dump_json(by_alias=True), status, mimetype="application/json")
 
 

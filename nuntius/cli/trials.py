@@ -4,6 +4,7 @@ import time
 
 import click
 
+from nuntius import logs
 from nuntius.cli.common import Answer, WholeNumber, actor, in_app, printable, show
 from nuntius.cli.providers import name_argument, provider
 from nuntius.database import db, release_connection
@@ -45,6 +46,7 @@ class _Printer:
     help="How long to wait for the callback and the outcome.",
 )
 @in_app
+@logs.without_routine()
 def try_provider(name: str, number: str, wait: int) -> Answer:
     """Send one real text through this account, at the Service's cost, and follow it."""
     as_json = click.get_current_context().params["as_json"]

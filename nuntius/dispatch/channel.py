@@ -42,6 +42,8 @@ class Go(Generic[MessageT]):
     sender: str | None = None  # the name that it goes under
     recipient: str | None = None  # if the provider paces each recipient by itself
     requests: int = 1  # of the account's pace, if it goes in parts
+    known_as: str | None = None  # in the log: the ID that its caller was given
+    part_of: str | None = None  # likewise, if it goes in bulk: the ID of the whole send
 
 
 @dataclass(frozen=True, repr=False)

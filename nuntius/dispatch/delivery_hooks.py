@@ -39,13 +39,12 @@ class Tried(NamedTuple):
     at: datetime
     outcome: Outcome
     detail: str | None
-    correlation_id: str | None
 
     @classmethod
     def of(cls, delivery_id: int, claim: Claim, answer: Answer) -> Self:
         outcome = "sent" if answer.taken == "yes" else _OUTCOMES[answer.fault]
         detail = answer.detail or None
-        return cls(delivery_id, claim.claimed_at, outcome, detail, claim.correlation_id)
+        return cls(delivery_id, claim.claimed_at, outcome, detail)
 
 
 class DeliveryHooks(Protocol):
@@ -53,7 +52,7 @@ class DeliveryHooks(Protocol):
         """Of these deliveries, each about to go to that address, those that must not go now."""
 
     def note(self, tried: Sequence[Tried]) -> None:
-        """Log the attempts that have just been answered."""
+        """Record the attempts that have just been answered."""
 
 
 def tell_of(changed: Collection[tuple[int, str, str]]) -> None:

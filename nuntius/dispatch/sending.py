@@ -21,7 +21,7 @@ from itertools import chain
 from typing import Generic
 
 from nuntius import clock
-from nuntius.dispatch import accounts, attempts, health, outcomes, quotas, routing
+from nuntius.dispatch import accounts, attempts, health, outcomes, quotas, routing, trail
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.attempts import Attempt
 from nuntius.dispatch.channel import Channel, Go, MessageT, Move, Sender, Stop, Wait
@@ -111,7 +111,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     # 1. Record
 
     def _record(self, answers: Answers, decided: Outcomes) -> None:
-        tried, not_taken = [], []
+        tried, not_taken, failures = [], [], []
         for claim, attempt in answers:
             go, answer = attempt.go, attempt.answer
             if not claim.doubted_at and (not isinstance(answer, Answer) or answer.taken == "no"):
@@ -123,8 +123,10 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                 decided.stop(claim, answer)
             else:
                 decided.answered(claim, attempt.account, answer, go.sender)
+                failures += [(claim, go, answer)] if answer.taken != "yes" else []
                 tried += [Tried.of(go.delivery_id, claim, answer)] if go.delivery_id else []
         quotas.count(answers[0][1].account, not_taken, -1)
+        trail.not_taken(self._name.lane, answers[0][1].account, failures)
         self._hooks.note(tried)
 
     # 2. Learn
@@ -284,6 +286,9 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
                 health.note_test(account, calls[0].claims[0])
         first_tries = (it.claimed_at for group in groups for it in group if not it.doubted_at)
         quotas.count(account, first_tries)
+        trail.handed_over(
+            self._name.lane, account, (it for group in groups for it in group.items())
+        )
         return calls
 
     # 7. Plan

@@ -140,7 +140,8 @@ class MailChannel(Channel[Letter]):
                 holders.append(Holder(to.organisation_id, to.product_id, email=to.address))
                 marked[rendering.PREFERENCES_LINK] = holders[-1].url
             render = partial(_letter, to, said, account, self._links, marked)
-            return Go(render, secrets, to.leg_of)
+            whole = None if to.leg_of else to.email  # each of a crowd has an e-mail of their own
+            return Go(render, secrets, to.leg_of, known_as=to.email, part_of=whole)
 
         verdicts = {
             it.subject: verdict(it, queued[it.subject]) for it in claims if it.subject in queued

@@ -10,7 +10,9 @@ from sqlalchemy import bindparam, func, select, update
 
 from nuntius import clock, metrics
 from nuntius.database import Prepared, after_commit, among, bindparams
-from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch import delivery_hooks, trail
+from nuntius.dispatch.trail import Moved, Whose
+from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, Email, Recipient, State, status_of
@@ -44,12 +46,13 @@ class _Email(NamedTuple):
     product_id: int | None
     reference: str | None
     leg_of: int | None
+    correlation_id: str | None
 
 
 # An e-mail's lock guards all of its recipients, so exactly one change is the one that finishes it.
 _LOCK = Prepared(
     select(Email.id, Email.public_id, Email.organisation_id, Email.server_id, Email.product_id)
-    .add_columns(Email.reference, Email.leg_of)
+    .add_columns(Email.reference, Email.leg_of, Email.correlation_id)
     .where(Email.id.in_(select(Recipient.email_id).where(among(Recipient.public_id, "recipients"))))
     .order_by(Email.id)
     .with_for_update(key_share=True)
@@ -94,7 +97,7 @@ def apply(changes: Sequence[Change]) -> None:
     states, email_of = {}, {}
     for recipient, email_id, state in _STATES.run({"recipients": wanted}):
         states[recipient], email_of[recipient] = state, emails[email_id]
-    made, news, now = [], [], clock.now()
+    made, news, moves, now = [], [], [], clock.now()
     reached: Counter[usage.Key] = Counter()
     for change in changes:
         email = email_of[change.recipient]
@@ -105,6 +108,11 @@ def apply(changes: Sequence[Change]) -> None:
         made.append({**vars(change), "now": now})
         if email.leg_of:
             news.append((email.leg_of, email.public_id, change.state))
+        else:  # a leg is logged as its delivery
+            whose = Whose(
+                email.public_id, email.correlation_id, twins.is_twin(email.organisation_id)
+            )
+            moves.append((whose, Moved("email", change.state, change.reason)))
         mailer = change.mailer or "none"
         after_commit(partial(metrics.count, "emails", mailer=mailer, state=change.state))
         if change.state in REACHED and was not in REACHED and email.organisation_id:
@@ -113,6 +121,7 @@ def apply(changes: Sequence[Change]) -> None:
     _WRITE.run_each(made)
     usage.add(reached)
     delivery_hooks.tell_of(news)
+    trail.states_changed(moves)
     _finish(emails)
 
 

@@ -97,9 +97,9 @@ class DrivenChannel(Channel[Note]):
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         states.note_attempts(
             [
-                Tried(int(it.subject), it.hand_over.at, "unknown", it.detail, None)
+                Tried(int(it.subject), it.hand_over.at, "unknown", it.detail)
                 for it in outcomes
-                if it.hand_over and not it.answer  # abandoned, so no answer was logged
+                if it.hand_over and not it.answer  # abandoned, so no answer was recorded
             ]
         )
         changes = [_change(outcome) for outcome in outcomes if outcome.state != "waiting"]
@@ -125,7 +125,8 @@ def _verdict(due: Due) -> Go[Note] | Stop | Hold:
     if hold := due.hold():
         return hold
     secrets = tuple(due.secrets_in(note).values())
-    return Go(lambda: note, secrets, delivery_id=due.row.id, recipient=note.to)
+    whole = due.occasion.public_id
+    return Go(lambda: note, secrets, due.row.id, recipient=note.to, known_as=whole, part_of=whole)
 
 
 def _send(driver: ChannelDriver, notes: Sequence[Note], admit: Callable[[], None]) -> Answer:

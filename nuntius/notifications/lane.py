@@ -159,5 +159,5 @@ def _put_in_inbox(due: Due, note: Note) -> Change:
         data = values.with_moments_written(due.given_values, due.reader)
         data |= {part: text for part, text in said.items() if text}
     inbox.add(occasion.owner, note.to, note.uid, note.event, data)
-    states.note_attempts([Tried(due.row.id, clock.now(), "sent", None, occasion.correlation_id)])
+    states.note_attempts([Tried(due.row.id, clock.now(), "sent", None)])
     return Change(due.row.id, "sent")

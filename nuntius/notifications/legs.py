@@ -87,14 +87,12 @@ def begin_email(due: Due, note: Note) -> Change:
 _DELIVERIES = select(Delivery.id, Delivery.state).where(among(Delivery.id, "deliveries"))
 _TEXT_LEGS = (
     _DELIVERIES.add_columns(Message.state, case((IS_LOGGED, logged.LOGGED), else_=Message.reason))
-    .add_columns(Message.detail, Message.correlation_id)
+    .add_columns(Message.detail)
     .join_from(Delivery, Message, Message.public_id == Delivery.leg)
     .where(Message.state != "queued")
 )
 _EMAIL_LEGS = (
-    _DELIVERIES.add_columns(
-        Recipient.state, Recipient.reason, Recipient.detail, Email.correlation_id
-    )
+    _DELIVERIES.add_columns(Recipient.state, Recipient.reason, Recipient.detail)
     .join_from(Delivery, Email, Email.public_id == Delivery.leg)
     .join(Email.recipients)
     .where(Recipient.state != "queued")
@@ -139,10 +137,10 @@ def _read(news: Sequence[Claim]) -> list[Change]:
     delivery_ids = list({delivery_hooks.delivery_in(claim) for claim in news})
     states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
     cut_short = []
-    for id_, was, state, reason, detail, correlation_id in _LEGS.run({"deliveries": delivery_ids}):
+    for id_, was, state, reason, detail in _LEGS.run({"deliveries": delivery_ids}):
         changes.append(_following(id_, state, reason, detail))
-        if (was, reason) == ("queued", "interrupted"):  # no lane had an answer to log
-            cut_short.append(Tried(id_, clock.now(), "unknown", detail, correlation_id))
+        if (was, reason) == ("queued", "interrupted"):  # no lane had an answer to record
+            cut_short.append(Tried(id_, clock.now(), "unknown", detail))
     states.note_attempts(cut_short)
     return changes
 

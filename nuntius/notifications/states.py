@@ -10,9 +10,11 @@ from sqlalchemy import Boolean, and_, bindparam, case, exists, func, null, selec
 from nuntius import clock
 from nuntius.client.checks.notifications import Mode
 from nuntius.database import Prepared, among, bindparams, insert_many
+from nuntius.dispatch import trail
 from nuntius.dispatch.delivery_hooks import Tried
+from nuntius.dispatch.trail import Moved, Whose
+from nuntius.identity import twins
 from nuntius.ids import new_id
-from nuntius.logs import log
 from nuntius.notifications import announcing, fallback, stops
 from nuntius.notifications.chains import News
 from nuntius.notifications.fallback import Queued
@@ -71,6 +73,16 @@ class _Locked(NamedTuple):
     organisation_id: int
     people: int
     mode: Mode
+    correlation_id: str
+
+
+class _Row(NamedTuple):
+    id: int
+    notification_id: int
+    channel: str
+    state: State
+    in_reserve: bool
+    leg: str | None
 
 
 _WANTED = among(Delivery.id, "deliveries")
@@ -83,11 +95,7 @@ _LOCK = Prepared(
     .order_by(Notification.id)
     .with_for_update(key_share=True)
 )
-_STATES = Prepared(
-    select(Delivery.id, Delivery.notification_id, Delivery.state, Delivery.in_reserve).where(
-        _WANTED
-    )
-)
+_ROWS = Prepared(select(*(getattr(Delivery, name) for name in _Row._fields)).where(_WANTED))
 _WRITE = Prepared(
     update(Delivery)
     .where(Delivery.id == bindparam("delivery_id"))
@@ -142,8 +150,11 @@ def lock(delivery_ids: list[int]) -> dict[int, _Locked]:
 def still_queued(delivery_ids: list[int]) -> set[int]:
     """Lock their notifications, so that the answer holds until the transaction ends."""
     lock(delivery_ids)
-    found = _STATES.run({"deliveries": delivery_ids})
-    return {id_ for id_, _, state, _ in found if state == "queued"}
+    return {id_ for id_, row in _rows(delivery_ids).items() if row.state == "queued"}
+
+
+def _rows(delivery_ids: list[int]) -> dict[int, _Row]:
+    return {row[0]: _Row(*row) for row in _ROWS.run({"deliveries": delivery_ids})}
 
 
 def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
@@ -154,12 +165,13 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
     delivery_ids = list({change.delivery_id for change in changes}.union(overdue))
     if not delivery_ids:
         return
-    locked, rows = lock(delivery_ids), _STATES.run({"deliveries": delivery_ids})
-    part_of = {id_: notification_id for id_, notification_id, _, _ in rows}
-    reserves = {id_ for id_, _, _, in_reserve in rows if in_reserve}
+    locked, rows = lock(delivery_ids), _rows(delivery_ids)
+    part_of = {id_: row.notification_id for id_, row in rows.items()}
+    reserves = {id_ for id_, row in rows.items() if row.in_reserve}
     now = clock.now()
-    made = list(_allowed(changes, {id_: state for id_, _, state, _ in rows}, reserves))
+    made = list(_allowed(changes, {id_: row.state for id_, row in rows.items()}, reserves))
     _WRITE.run_each([{**vars(it), "now": now, "waits": it.state == "queued"} for _, it in made])
+    trail.states_changed(_for_the_log(it, rows[it.delivery_id], locked) for _, it in made)
     queued = [
         Queued(part_of[it.delivery_id], it.delivery_id, not it.in_reserve)
         for _, it in made
@@ -178,6 +190,14 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
     finish_those_done(list(locked))
     if in_chains:
         _DROP_SECRETS.run({"ids": list(locked)})
+
+
+def _for_the_log(change: Change, row: _Row, locked: Mapping[int, _Locked]) -> tuple[Whose, Moved]:
+    """A crowd's deliveries are not told apart, so that it logs by the turn."""
+    of = locked[row.notification_id]
+    which = () if of.people > LARGEST_FEW else (row.id, change.leg or row.leg)
+    whose = Whose(of.public_id, of.correlation_id, twins.is_twin(of.organisation_id), *which)
+    return whose, Moved(row.channel, change.state, change.reason)
 
 
 def _allowed(
@@ -226,9 +246,4 @@ def finish_those_done(notification_ids: list[int]) -> None:
 
 
 def note_attempts(tried: Sequence[Tried]) -> None:
-    rows = [each._asdict() for each in tried]
-    for row in rows:
-        correlation_id = row.pop("correlation_id")
-        named = {"delivery": row["delivery_id"], "outcome": row["outcome"]}
-        log.info("delivery_attempted", **named, correlation_id=correlation_id)
-    insert_many(Attempt, rows)
+    insert_many(Attempt, [each._asdict() for each in tried])

@@ -11,9 +11,15 @@ from prometheus_client.utils import floatToGoString
 from sqlalchemy import func, select
 
 from nuntius import clock, metrics
-from nuntius.database import run
+from nuntius.database import db, run
+from nuntius.dispatch import quotas
+from nuntius.dispatch.accounts import ProviderAccount
+from nuntius.identity import twins
+from nuntius.identity.organisations import Organisation
+from nuntius.identity.products import Product
 from nuntius.outbox import set_aside, timed
 from nuntius.outbox.tasks import Task
+from nuntius.reporting import account_health
 
 _COUNTERS = {
     "texts": "Texts that came to each state, by provider.",
@@ -24,6 +30,15 @@ _HISTOGRAMS = {
     "answer_seconds": "How long a provider or mailer took to answer.",
     "request_seconds": "How long an HTTP request took, by route.",
 }
+_IN_USE = (
+    select(ProviderAccount, Organisation.public_id, Product.code)
+    .outerjoin(Organisation, Organisation.id == ProviderAccount.organisation_id)
+    .outerjoin(Product, Product.id == ProviderAccount.product_id)
+    .where(ProviderAccount.disconnected_at.is_(None))
+    .where(ProviderAccount.organisation_id.is_(None) | ProviderAccount.position.is_not(None))
+    .where(twins.is_live(ProviderAccount.organisation_id))
+    .order_by(ProviderAccount.id)
+)
 
 
 def exposition() -> bytes:
@@ -37,6 +52,7 @@ class _Install(Collector):
         yield GaugeMetricFamily("nuntius_sending", "1 while a sender is alive.", is_sending)
         yield GaugeMetricFamily("nuntius_set_aside", "Work that raised.", set_aside.count())
         yield from _lanes()
+        yield from _accounts()
         yield from map(_counter, _COUNTERS)
         yield from map(_histogram, _HISTOGRAMS)
 
@@ -52,6 +68,34 @@ def _lanes() -> Iterator[Metric]:
         waiting.add_metric([lane], rows)
         age.add_metric([lane], (now - oldest).total_seconds())
     yield from (waiting, age)
+
+
+def _accounts() -> Iterator[Metric]:
+    """As they were last stored. A scrape asks no provider."""
+    health = GaugeMetricFamily(
+        "nuntius_account_health",
+        "1, with the state that each account is in.",
+        labels=["channel", "account", "organisation", "product", "state"],
+    )
+    balance = GaugeMetricFamily(
+        "nuntius_account_balance",
+        "What a provider last said was left, or what is left of a mailer's monthly quota.",
+        labels=["channel", "account", "unit"],
+    )
+    age = GaugeMetricFamily(
+        "nuntius_account_balance_age_seconds",
+        "How long ago the provider said so.",
+        labels=["channel", "account"],
+    )
+    for account, organisation, product in db.session.execute(_IN_USE):
+        named, state = [account.channel, account.name], account_health.of(account).label.lower()
+        health.add_metric([*named, organisation or "", product or "", state], 1)
+        if account.balance is not None and account.balance_at:
+            balance.add_metric([*named, account.balance_unit or ""], float(account.balance))
+            age.add_metric(named, (clock.now() - account.balance_at).total_seconds())
+        elif account.is_shared and (left := quotas.left(account)) is not None:
+            balance.add_metric([*named, "emails"], left)
+    yield from (health, balance, age)
 
 
 def _counter(name: str) -> Metric:

@@ -56,6 +56,7 @@ class _Text(NamedTuple):
     timezone: str  # the organisation's
     is_cancelled: bool
     is_paused: bool
+    batch: str | None
 
 
 _QUEUED = Prepared(
@@ -63,7 +64,7 @@ _QUEUED = Prepared(
     .add_columns(Message.segments, Message.leg_of, Message.resend_of)
     .add_columns(Message.kind, Message.purpose, Message.is_urgent)
     .add_columns(Message.organisation_id, Organisation.timezone)
-    .add_columns(Batch.cancelled_at.is_not(None), Batch.paused_at.is_not(None))
+    .add_columns(Batch.cancelled_at.is_not(None), Batch.paused_at.is_not(None), Batch.public_id)
     .join_from(Message, Organisation)
     .outerjoin(Batch, Batch.id == Message.batch_id)
     .where(among(Message.public_id, "messages"), Message.state == "queued")
@@ -221,7 +222,15 @@ def _go(
         return SECRET_LOST
     outgoing = (claim.subject, text.recipient, sender, words.real, callback_url, valid_for)
     render, requests = partial(OutgoingText, *outgoing), text.segments if in_parts else 1
-    return Go(render, words.secrets, text.leg_of, sender, requests=requests)
+    return Go(
+        render,
+        words.secrets,
+        text.leg_of,
+        sender,
+        requests=requests,
+        known_as=text.public_id,
+        part_of=text.batch,
+    )
 
 
 def _test_sender(line: Line) -> str:

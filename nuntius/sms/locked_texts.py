@@ -26,6 +26,7 @@ class LockedText:
     leg_of: int | None
     kind: Kind
     reference: str | None
+    correlation_id: str | None
     recipient: str
     country: str
     segments: int

@@ -13,8 +13,10 @@ from nuntius.credit import charging
 from nuntius.credit.charging import Paid
 from nuntius.credit.ledger import Cost
 from nuntius.database import after_commit
-from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch import delivery_hooks, trail
 from nuntius.dispatch.channel import HandOver
+from nuntius.dispatch.trail import Moved, Whose
+from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.sms import books, locked_texts, usage
 from nuntius.sms.bulk import batches
@@ -89,6 +91,7 @@ class _Effects:
         self._events: list[tuple[int | None, events.Event]] = []
         self._opt_outs: dict[tuple[int, str, Stops], str | None] = {}  # each with our sender
         self._legs: list[tuple[int, str, str]] = []
+        self._moves: list[tuple[LockedText, Moved]] = []
 
     def note(self, text: LockedText, change: Change) -> None:
         if text.state in MOVES:
@@ -131,6 +134,8 @@ class _Effects:
             self._opt_outs[text.organisation_id, text.recipient, change.opted_out] = text.sender
         if text.leg_of:
             self._legs.append((text.leg_of, text.public_id, state))
+        if not text.leg_of or text.kind == "resend":  # otherwise it is logged as its delivery
+            self._moves.append((text, Moved("sms", state, text.reason)))
         self._outcomes[text.provider or "none", state] += 1
         if text.batch_id is None:
             self._tell_sender(text)
@@ -147,15 +152,20 @@ class _Effects:
             )
 
     def write(self) -> None:
-        batches.tally(self._counts)
+        self._batches |= batches.tally(self._counts)
         charging.give_back(self._given_back)
         usage.add(self._usage)
         for (organisation_id, person, stops), sender in sorted(self._opt_outs.items()):
             opt_outs.add_own(organisation_id, "sms", person, stops, "provider", heard_at=sender)
         events.tell_senders(self._events)
         delivery_hooks.tell_of(self._legs)
+        trail.states_changed((self._whose(text), moved) for text, moved in self._moves)
         for (provider, state), texts in self._outcomes.items():
             after_commit(partial(metrics.count, "texts", texts, provider=provider, state=state))
+
+    def _whose(self, text: LockedText) -> Whose:
+        is_test = twins.is_twin(text.organisation_id)
+        return Whose(self._batch_of(text) or text.public_id, text.correlation_id, is_test)
 
     def _batch_of(self, text: LockedText) -> str | None:
         if text.batch_id and text.batch_id not in self._batches:

@@ -171,7 +171,7 @@ def test_only_what_was_certainly_not_taken_waits_and_no_secret_is_ever_shown(
         errors_of(try_notify(school, [{"slack": f"a {slack_wire.SECRET}"}], ["slack"])),
     ]
     service.stop_sending()
-    assert "delivery_attempted" in caplog.text
+    assert "hand_over_failed" in caplog.text
     everywhere = (
         json.dumps(answers) + service.everything_stored() + caplog.text + capfd.readouterr().err
     )

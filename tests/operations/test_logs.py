@@ -2,10 +2,96 @@
 
 import json
 
-from tests.support.product import NUMBER, created
+import pytest
+
+from nuntius.sms import books
+from tests.standins.slack import Slack
+from tests.support import mail
+from tests.support.mail import smtp  # noqa: F401
+from tests.support.notifications import AMA, CONTENT, finished, notify
+from tests.support.product import NUMBER, created, numbers
 from tests.support.waiting import eventually
 
 WORDS = "Your results are ready"
+
+
+def lines_in(caplog):
+    return [json.loads(it.message) for it in caplog.records if it.name == "nuntius.routine"]
+
+
+def story(lines, public_id):
+    """What searching the log for an ID finds."""
+    found = [line for line in lines if public_id in line.values()]
+    return [line.get("state") or line.get("status") or line["event"] for line in found]
+
+
+def test_one_message_can_be_followed_on_any_channel(service, school, twilio, smtp, caplog):  # noqa: F811
+    service.set("mail.from", "nuntius@example.com")
+    traced = {"X-Correlation-Id": "order-42"}
+    twilio.script("throttle")
+    text = created(school.post("sms", {"to": NUMBER, "title": "A", "text": WORDS}, headers=traced))
+    service.start_sending()
+    eventually(lambda: "sent" in story(lines_in(caplog), text["public_id"]))
+    service.report(twilio, twilio.received[0], "delivered")
+    eventually(lambda: "delivered" in story(lines_in(caplog), text["public_id"]))
+    email = mail.send(school)
+    with Slack() as slack:
+        to = [AMA | {"slack": slack.hook()}]
+        notice = notify(school, to, ["sms", "slack"], headers={"X-Correlation-Id": "order-43"})
+        finished(school, notice), mail.settled(school, email)
+    school.request("GET", f"message/{NUMBER[1:]}", params={"to": NUMBER})
+    service.http.get("/p/a-secret-tok")
+    service.stop_sending()
+
+    lines = lines_in(caplog)
+    tried = ["handed_over", "hand_over_failed", "handed_over"]
+    assert story(lines, text["public_id"]) == [201, *tried, "sent", "delivered"]
+    assert story(lines, "order-42") == story(lines, text["public_id"])
+    assert [it for it in story(lines, email["public_id"]) if it != 200] == [
+        201,
+        "handed_over",
+        "sent",
+    ]
+    for channel in ("sms", "slack"):
+        by_it = [line for line in lines if line.get("channel") == channel]
+        assert story(by_it, "order-43") == ["queued", "handed_over", "sent"]
+    assert (
+        lines[0].items()
+        >= {
+            "path": "/v1/notify/sms",
+            "server": school.server,
+            "organisation": school.organisation,
+        }.items()
+    )
+    private = [WORDS, CONTENT["slack"], NUMBER[-9:], mail.AMA, slack.hook(), "a-secret-tok"]
+    assert [each for each in private if each in caplog.text] == []
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_bulk_send_logs_by_the_turn_and_only_what_was_committed(
+    service, school, twilio, caplog, monkeypatch
+):
+    send, stopped = school.bulk(numbers(60)), school.bulk(numbers(500))
+    with monkeypatch.context() as broken:
+        broken.setattr(books.Entries, "enter", None)
+        assert school.cancel(stopped).status_code == 500
+    school.cancel(stopped)
+    service.start_sending()
+    school.until(send, "finished")
+    service.stop_sending()
+
+    def counts(of, event):
+        return [
+            it["count"]
+            for it in lines_in(caplog)
+            if (it.get("id"), it["event"]) == (of["public_id"], event)
+        ]
+
+    assert counts(stopped, "state_changed") == [500]
+    for event in ("handed_over", "state_changed"):
+        assert sum(counts(send, event)) == 60
+        assert max(counts(send, event)) > 1
+    assert "msg_" not in caplog.text
 
 
 def test_trouble_is_logged_as_json_with_its_ids_and_nothing_private(
@@ -31,5 +117,7 @@ def test_trouble_is_logged_as_json_with_its_ids_and_nothing_private(
     [entry] = [it for it in map(json.loads, log.splitlines()) if it["event"] == "request_failed"]
     assert entry["request_id"] == failed.headers["X-Request-Id"]
     assert entry["correlation_id"] == "order-42"
+    [answered] = [json.loads(it) for it in log.splitlines() if '"status":50' in it]
+    assert (answered["event"], answered["request_id"]) == ("request", entry["request_id"])
     private = [WORDS, "482913", NUMBER[-9:], school.key, twilio.credentials["auth_token"]]
     assert [each for each in private if each in log] == []

@@ -8,6 +8,7 @@ from sqlalchemy import event, text
 
 from nuntius.database import db, run, transaction
 from nuntius.reporting import readiness
+from tests.support.notifications import put
 from tests.support.product import numbers
 from tests.support.waiting import PATIENCE, eventually
 
@@ -58,6 +59,26 @@ def test_any_process_tells_what_waits_and_what_another_has_sent(service, school,
     assert [added["texts_total", state, "twilio"] for state in ("sent", "failed")] == [2, 1]
     assert added["answer_seconds_count", "twilio"] == 3
     assert added["answer_seconds_bucket", "+Inf", "twilio"] == 3
+
+
+def test_each_account_has_its_health_and_last_balance(service, school, arkesel):
+    service.reconfigure(metrics_token="for-prometheus")
+    service.run("mailer", "connect", "log", "files", "--monthly-quota", 3000)
+    put(school, "channel/slack", account={"url": arkesel.url})
+    service.run("check")
+    service.run("provider", "pause", "arkesel")
+    arkesel.balance = 0
+
+    found = {name: value for name, value in metrics(service).items() if "account" in name[0]}
+
+    assert 0 <= found.pop(("account_balance_age_seconds", "arkesel", "sms")) < PATIENCE
+    assert {(name[0], *filter(None, name[1:])): value for name, value in found.items()} == {
+        ("account_health", "arkesel", "paused", "sms"): 1,
+        ("account_health", "files", "mail", "well"): 1,
+        ("account_health", school.organisation, "school", "slack", "slack", "well"): 1,
+        ("account_balance", "arkesel", "sms", "texts"): 1450,
+        ("account_balance", "emails", "files", "mail"): 3000,
+    }
 
 
 # Each is a statement for every connection, by database. PostgreSQL has no limit on its size.

@@ -118,17 +118,24 @@ _TALLY = Prepared(
     update(Batch)
     .filter_by(id=bindparam("id"))
     .values({name: getattr(Batch, name) + bindparam(name) for name in _TALLIED})
-    .returning(Batch.queued, Batch.finished_at, Batch.sent + Batch.unknown)
+    .returning(Batch.public_id, Batch.queued, Batch.finished_at, Batch.sent + Batch.unknown)
 )
 
 
-def tally(moves: Mapping[int, Counter[str]]) -> None:
-    """Apply the change in each send's counts, and raise the events that follow from them."""
+def tally(moves: Mapping[int, Counter[str]]) -> dict[int, str]:
+    """Apply the change in each send's counts, and raise the events that follow from them.
+
+    Returns the sends' public IDs.
+    """
+    public_ids = {}
     for batch_id, moved in sorted(moves.items()):
         values = {name: moved[name] for name in _TALLIED}
-        [(queued, finished_at, open_texts)] = _TALLY.run({"id": batch_id, **values})
+        [(public_ids[batch_id], queued, finished_at, open_texts)] = _TALLY.run(
+            {"id": batch_id, **values}
+        )
         if queued == 0 and (finished_at is None or open_texts == 0):
             end(db.session.get_one(Batch, batch_id, populate_existing=True))
+    return public_ids
 
 
 def end(batch: Batch) -> None:
