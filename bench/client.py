@@ -16,7 +16,7 @@ BARE = "import httpx, pydantic"
 
 
 def client(_):
-    """With no server beside it, httpx finds neither click nor rich, which would double its time."""
+    """Beside the server, httpx would load click and rich too, and so flatter the ratio."""
     with tempfile.TemporaryDirectory(prefix="nuntius-bench-") as folder:
         alone = ClientAlone(Path(folder))
 

@@ -1,6 +1,5 @@
 """A short link can say much about a person, so it goes with the last text that holds it."""
 
-
 from sqlalchemy import delete, func, select
 
 from nuntius.database import run, transaction

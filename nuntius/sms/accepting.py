@@ -10,6 +10,7 @@ from nuntius import clock
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
+from nuntius.client.checks.codes import require_at_once
 from nuntius.client.checks.texts import TextRequest
 from nuntius.client.checks.wording import Finished
 from nuntius.content.numbers import Number
@@ -18,7 +19,7 @@ from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import insert_many, transaction
 from nuntius.dispatch.delivery_hooks import DeliveryRef
-from nuntius.errors import Conflict, Invalid, Problems
+from nuntius.errors import Conflict, Problems
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
@@ -77,8 +78,7 @@ def _draft(acting: Acting, request: TextRequest, finished: Finished | None) -> D
         hold = composing.hold_for(acting.client, due_at, is_urgent=request.urgent)
         timing = (due_at, due_at + queue.LONGEST_WAIT, hold)
         return Draft(request, "single", to, words, composer.links, *timing, composer.link_holders)
-    if request.send_at:
-        raise Invalid(("send_at", "A code goes at once or not at all."))
+    require_at_once(request.send_at)
     expires_at = codes.deadline(request.values, due_at)
     return Draft(request, "code", to, words, composer.links, due_at, expires_at)
 

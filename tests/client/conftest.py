@@ -4,6 +4,7 @@ import pytest
 from werkzeug.serving import make_server
 
 from nuntius.client import Client
+from tests.support.client_alone import ClientAlone
 from tests.support.mail import school, smtp  # noqa: F401  (fixtures)
 
 
@@ -11,6 +12,11 @@ from tests.support.mail import school, smtp  # noqa: F401  (fixtures)
 def database():
     """The client cannot tell one database from the other."""
     return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def alone(tmp_path_factory):
+    return ClientAlone(tmp_path_factory.mktemp("alone"))
 
 
 @pytest.fixture
