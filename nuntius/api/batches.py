@@ -1,19 +1,21 @@
 """Bulk sends."""
 
 from datetime import datetime
+from functools import partial
 
 from flask import Response
 from pydantic import Field
 
+from nuntius.api.filters import PeriodFilter
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, respond, route
 from nuntius.api.texts import LEAVES_AT, FromTemplate, Text, TextFilter
 from nuntius.api.views import Kept, PageOf, View
 from nuntius.callers import Acting
 from nuntius.client.checks.texts import BatchRequest
-from nuntius.fields import MessageKind
+from nuntius.fields import MessageKind, Reference
 from nuntius.sms import messages
-from nuntius.sms.bulk import batches, bulk_sends, follow_ups, pausing
+from nuntius.sms.bulk import batches, bulk_sends, follow_ups, pausing, skipped
 from nuntius.sms.bulk.batches import BatchState
 from nuntius.sms.bulk.follow_ups import Whom
 
@@ -31,8 +33,16 @@ class Counts(View):
     cancelled: int
 
 
-class Batch(FromTemplate, Kept):
+class SkippedPlace(View):
+    position: int = Field(description="The recipient's place in `recipients`, counted from 0.")
+    place: str = Field(description="As in a 422, such as `recipients.3.to`.")
+    cause: str
+
+
+class BatchSummary(FromTemplate, Kept):
     state: BatchState
+    reference: str | None
+    skipped_count: int = Field(description="Recipients that `skip_invalid` left out.")
     duplicates: int = Field(description="Recipients dropped for having the same number and words.")
     counts: Counts
     retry_of: str | None = Field(description="The send that this one retries or finishes.")
@@ -43,9 +53,20 @@ class Batch(FromTemplate, Kept):
     leaves_at: datetime | None = Field(validation_alias="held_until", description=LEAVES_AT)
 
 
+class Batch(BatchSummary):
+    skipped: list[SkippedPlace] = Field(description="Every bad place in those recipients.")
+
+
+class BatchFilter(PeriodFilter):
+    state: BatchState | None = None
+    reference: Reference | None = None
+
+
 class DryRun(View):
     count: int = Field(description="The texts that would go.")
     duplicates: int
+    skipped_count: int
+    skipped: list[SkippedPlace]
     opted_out: int = Field(description="More texts, which would fail at no cost.")
     leaves_at: datetime | None = Field(description=LEAVES_AT)
     segments: int
@@ -67,16 +88,30 @@ class DryRun(View):
     keys="any",
 )
 def send_batch(acting: Acting, body: BatchRequest) -> Response:
-    """Send to as many as 10,000 people: all of them, or none."""
+    """Send to as many as 10,000 people: all or none, unless `skip_invalid` is set."""
     if body.dry_run:
         return respond(_dry_run(acting, body), 200)
     return send_once(
         acting,
         body,
         draft=lambda: bulk_sends.draft(acting, body),
-        keep=lambda draft: Batch.model_validate(bulk_sends.accept(acting, draft)),
-        find=lambda public_id: read_batch(acting, public_id),
+        keep=lambda draft: BatchSummary.model_validate(bulk_sends.accept(acting, draft)),
+        find=lambda public_id: BatchSummary.model_validate(batches.find(acting, public_id)),
+        then=partial(_in_full, acting),
     )
+
+
+def _in_full(acting: Acting, found: Kept | batches.Batch) -> Batch:
+    """Call it outside any transaction, as there may be thousands of bad places."""
+    summary = BatchSummary.model_validate(found)
+    kept = (
+        skipped.kept_for(batches.find(acting, summary.public_id)) if summary.skipped_count else {}
+    )
+    return Batch.model_construct(**dict(summary), skipped=_places(kept))
+
+
+def _places(grouped: skipped.ByCause) -> list[SkippedPlace]:
+    return [SkippedPlace(**each._asdict()) for each in skipped.places_of(grouped)]
 
 
 def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
@@ -86,6 +121,8 @@ def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
     return DryRun(
         count=len(draft.texts),
         duplicates=draft.duplicates,
+        skipped_count=draft.skipped_count,
+        skipped=_places(draft.skipped),
         opted_out=len(draft.opted_out),
         leaves_at=hold.until if hold else None,
         segments=sum(text.segments for text in draft.texts),
@@ -99,10 +136,18 @@ def _dry_run(acting: Acting, body: BatchRequest) -> DryRun:
     )
 
 
+@route("GET", "/notify/batch", {200: PageOf[BatchSummary]})
+def list_batches(acting: Acting, query: BatchFilter) -> PageOf[BatchSummary]:
+    """List or search this server's bulk sends, newest first."""
+    period = query.period(acting.client)
+    page = batches.page(acting, query.cursor, period, state=query.state, reference=query.reference)
+    return PageOf[BatchSummary].model_validate(page)
+
+
 @route("GET", "/notify/batch/<id:public_id>", {200: Batch})
 def read_batch(acting: Acting, public_id: str) -> Batch:
     """Read a bulk send and its counts."""
-    return Batch.model_validate(batches.find(acting, public_id))
+    return _in_full(acting, batches.find(acting, public_id))
 
 
 @route("GET", "/notify/batch/<id:public_id>/message", {200: PageOf[Text]})
@@ -115,19 +160,19 @@ def list_batch_texts(acting: Acting, public_id: str, query: TextFilter) -> PageO
 @route("POST", "/notify/batch/<id:public_id>/pause", {200: Batch}, keys="any")
 def pause_batch(acting: Acting, public_id: str) -> Batch:
     """Hold every text that has not been handed over, until the send is resumed or cancelled."""
-    return Batch.model_validate(pausing.pause(batches.find(acting, public_id)))
+    return _in_full(acting, pausing.pause(batches.find(acting, public_id)))
 
 
 @route("POST", "/notify/batch/<id:public_id>/resume", {200: Batch}, keys="any")
 def resume_batch(acting: Acting, public_id: str) -> Batch:
     """Let a paused send go on: at once, or at its `send_at` if that is still to come."""
-    return Batch.model_validate(pausing.resume(batches.find(acting, public_id)))
+    return _in_full(acting, pausing.resume(batches.find(acting, public_id)))
 
 
 @route("DELETE", "/notify/batch/<id:public_id>", {200: Batch}, keys="any")
 def cancel_batch(acting: Acting, public_id: str) -> Batch:
     """Cancel every text that has not been handed over, and give back its cost."""
-    return Batch.model_validate(bulk_sends.cancel(batches.find(acting, public_id)))
+    return _in_full(acting, bulk_sends.cancel(batches.find(acting, public_id)))
 
 
 @route("POST", "/notify/batch/<id:public_id>/retry", {201: Batch}, idempotent=True, keys="any")
@@ -147,6 +192,7 @@ def _follow_up(acting: Acting, public_id: str, whom: Whom) -> Response:
         acting,
         None,
         draft=lambda: follow_ups.plan(acting.client, batches.find(acting, public_id), whom),
-        keep=lambda plan: Batch.model_validate(follow_ups.send(acting, plan)),
-        find=lambda follow_up: read_batch(acting, follow_up),
+        keep=lambda plan: BatchSummary.model_validate(follow_ups.send(acting, plan)),
+        find=lambda follow_up: BatchSummary.model_validate(batches.find(acting, follow_up)),
+        then=partial(_in_full, acting),
     )

@@ -1,15 +1,17 @@
 """Bulk sends."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal, NotRequired, TypedDict
 
 from pydantic import Field
 
 from .connection import Routes, at
 from .emails import Kind
-from .records import OneOf, Pages, Record
+from .records import OneOf, Pages, Record, period
 from .texts import FromTemplate, Text, TextState, Values, how_it_goes
+
+BatchState = Literal["scheduled", "sending", "paused", "finished", "cancelled", "refused"]
 
 
 class BatchRecipient(TypedDict):
@@ -29,9 +31,17 @@ class Counts(Record):
     cancelled: int
 
 
-class Batch(FromTemplate):
+class SkippedPlace(Record):
+    position: int
+    place: str
+    cause: str
+
+
+class BatchSummary(FromTemplate):
     public_id: str
-    state: OneOf[Literal["scheduled", "sending", "paused", "finished", "cancelled", "refused"]]
+    state: OneOf[BatchState]
+    reference: str | None = None
+    skipped_count: int = 0
     reason: str | None
     detail: str | None
     duplicates: int
@@ -45,9 +55,15 @@ class Batch(FromTemplate):
     kind: OneOf[Kind] = "transactional"
 
 
+class Batch(BatchSummary):
+    skipped: list[SkippedPlace] = Field(default_factory=list)
+
+
 class DryRun(Record):
     count: int
     duplicates: int
+    skipped_count: int = 0
+    skipped: list[SkippedPlace] = Field(default_factory=list)
     opted_out: int = 0
     leaves_at: datetime | None = None
     segments: int
@@ -73,11 +89,14 @@ class Batches(Routes):
         kind: Kind | None = None,
         urgent: bool = False,
         replies: bool = False,
+        reference: str | None = None,
+        skip_invalid: bool = False,
         idempotency_key: str | None = None,
     ) -> Batch:
-        """To as many as 10,000 people: all of them, or none."""
+        """To as many as 10,000 people: all or none, unless `skip_invalid` leaves out the bad."""
         wording = {"template": template, "values": values, "text": text, "title": title}
         sending = how_it_goes(send_at, kind, urgent=urgent, replies=replies)
+        sending |= {"reference": reference, "skip_invalid": skip_invalid or None}
         body = {"recipients": _listed(recipients), **wording, **sending}
         return Batch.model_validate(self._connection.send("notify/batch", body, idempotency_key))
 
@@ -93,15 +112,31 @@ class Batches(Routes):
         kind: Kind | None = None,
         urgent: bool = False,
         replies: bool = False,
+        reference: str | None = None,
+        skip_invalid: bool = False,
     ) -> DryRun:
         """What `send` would cost, given the same. Nothing is kept."""
         wording = {"template": template, "values": values, "text": text, "title": title}
         sending = how_it_goes(send_at, kind, urgent=urgent, replies=replies)
+        sending |= {"reference": reference, "skip_invalid": skip_invalid or None}
         body = {"recipients": _listed(recipients), **wording, **sending, "dry_run": True}
         return DryRun.model_validate(self._connection.call("POST", "notify/batch", body=body))
 
     def get(self, public_id: str) -> Batch:
         return Batch.model_validate(self._connection.get(at("notify/batch/{}", public_id)))
+
+    def list(
+        self,
+        *,
+        state: BatchState | None = None,
+        reference: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        cursor: str | None = None,
+    ) -> Pages[BatchSummary]:
+        """Newest first."""
+        wanted = {"state": state, "reference": reference, **period(since, until), "cursor": cursor}
+        return Pages(self._connection, BatchSummary, "notify/batch", **wanted)
 
     def texts(
         self,

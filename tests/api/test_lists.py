@@ -64,3 +64,27 @@ def test_appointments_are_listed_by_their_start(service, clinic, diary):  # noqa
         assert each.items() <= diary.read(each["id"]).items()
     assert reads_during(partial(clinic.get, "appointment")) == reads_for_one
     assert [each.every("appointment") for each in strangers_to(service, clinic)] == [[], []]
+
+
+def test_bulk_sends_are_listed_by_state_reference_and_time(service, clinic, at):  # noqa: F811
+    def listed(**query):
+        return [each["state"] for each in clinic.every("batch", **query)]
+
+    at("2027-06-01T10:00Z")
+    cancelled = clinic.cancel(clinic.bulk([NUMBER], reference="term-2")).json()
+    reads_for_one = reads_during(partial(clinic.get, "batch"))
+    at("2027-06-02T10:00Z")
+    clinic.post(f"{clinic.path_of(cancelled)}/finish")
+    clinic.post(f"{clinic.path_of(clinic.bulk([NUMBER]))}/pause")
+    clinic.bulk([NUMBER], send_at="2027-07-01T10:00Z")
+    service.set("notify.charge_texts", "true")
+    clinic.try_bulk([NUMBER])
+
+    states = ["refused", "scheduled", "paused", "sending", "cancelled"]
+    assert listed() == states
+    assert [listed(state=each) for each in states] == [[each] for each in states]
+    assert listed(reference="term-2") == ["sending", "cancelled"]
+    assert (listed(until="2027-06-01"), listed(since="2027-06-02")) == (states[4:], states[:4])
+    assert reads_during(partial(clinic.get, "batch")) == reads_for_one
+    colleague = service.add_server(clinic.organisation, "--product", "clinic")
+    assert [it.every("batch") for it in (colleague, *strangers_to(service, clinic))] == [[]] * 3

@@ -99,6 +99,8 @@ def test_a_dry_run_says_what_the_send_then_costs(service):
     assert dry.json() == {
         "count": 3,
         "duplicates": 1,
+        "skipped_count": 0,
+        "skipped": [],
         "opted_out": 0,
         "leaves_at": None,
         "segments": 5,
@@ -167,6 +169,7 @@ def test_cancelling_gives_back_all_that_is_not_in_flight(service, school, twilio
         "batch": batch["public_id"],
         "state": "cancelled",
         "counts": NONE | {"total": 250, "sent": 4, "cancelled": 246},
+        "reference": None,
     }
     assert [text["to"] for text in texts_of(school, batch, state="cancelled")] == numbers(246, 4)
     assert texts_of(school, batch, state="failed") == []

@@ -1,9 +1,15 @@
 """What a text or a bulk send may ask for. The models also describe it in OpenAPI."""
 
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, NamedTuple
 
-from pydantic import Field
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from . import segments
 from .fields import (
@@ -18,7 +24,7 @@ from .fields import (
     PhoneNumber,
     Words,
 )
-from .problems import Invalid, refuse_any
+from .problems import MOST_PROBLEMS_LISTED, Invalid, refuse_any
 from .wording import Finished, TextWording
 
 MOST_CHARACTERS = 10_000  # far past ten segments; stops a long value being repeated without end
@@ -55,9 +61,73 @@ class Recipient(Input):
     reference: OwnReference | None = None
 
 
+class Misshapen(Recipient):
+    """Stands in for a row that could not be read. Its `to` is the whole row, written out."""
+
+    problems: tuple[tuple[str, str], ...]  # by place within the row
+
+    def refusal(self, place: str, tokens: Collection[str]) -> Invalid:
+        """It is stored, so it repeats no name that the caller chose, which could be a person's."""
+        known = {*Recipient.model_fields, *(f"values.{token}" for token in tokens)}
+
+        def placed(field: str, cause: str) -> tuple[str, str]:
+            if field in known:
+                return f"{place}.{field}", cause
+            if field.startswith("values."):
+                return f"{place}.values", cause
+            return place, "It must be an object with only to, values and reference."
+
+        return Invalid(*dict.fromkeys(placed(*problem) for problem in self.problems))
+
+
+def _or_misshapen(row: object, read: ValidatorFunctionWrapHandler, info: ValidationInfo) -> object:
+    try:
+        return read(row)
+    except ValidationError as error:
+        if not info.data.get("skip_invalid"):
+            raise
+        problems = Invalid.from_pydantic(error, whole="").problems
+        return Misshapen.model_construct(to=ascii(row), problems=problems)
+
+
 class BatchRequest(WordingRequest):
-    recipients: Annotated[list[Recipient], Field(min_length=1, max_length=MOST_RECIPIENTS)]
+    reference: OwnReference | None = None
+    # It comes before `recipients`, whose check reads it.
+    skip_invalid: bool = Field(False, description="Leave out bad recipients, and send to the rest.")
+    recipients: Annotated[
+        list[Annotated[Recipient, WrapValidator(_or_misshapen)]],
+        Field(min_length=1, max_length=MOST_RECIPIENTS),
+    ]
     dry_run: bool = Field(False, description="Keep nothing, and answer with the cost.")
+
+
+class Skipped(NamedTuple):
+    """One bad place in a recipient that was left out. It holds nothing of a person's."""
+
+    position: int
+    place: str
+    cause: str
+
+
+def take_each(
+    request: BatchRequest, tokens: Collection[str], take: Callable[[Recipient, str], object]
+) -> list[Skipped]:
+    """`take` is given each recipient and the start of its places, and refuses a bad one."""
+    skipped: list[Skipped] = []
+    taken = 0
+    for position, each in enumerate(request.recipients):
+        try:
+            if isinstance(each, Misshapen):
+                raise each.refusal(f"recipients.{position}", tokens)
+            take(each, f"recipients.{position}.")
+            taken += 1
+        except Invalid as error:
+            skipped += [Skipped(position, *problem) for problem in error.problems]
+        if len(skipped) >= MOST_PROBLEMS_LISTED and not request.skip_invalid:
+            break
+    if not (taken and request.skip_invalid):
+        refuse_any((each.place, each.cause) for each in skipped)
+    return skipped
 
 
 def require_title(request: WordingRequest) -> None:

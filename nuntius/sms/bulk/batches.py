@@ -5,7 +5,19 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, bindparam, false, select, update
+from sqlalchemy import (
+    JSON,
+    CheckConstraint,
+    ColumnElement,
+    ForeignKey,
+    Index,
+    Select,
+    bindparam,
+    case,
+    false,
+    select,
+    update,
+)
 from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from nuntius import clock
@@ -18,6 +30,7 @@ from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
+from nuntius.paging import Page, Period, page_of
 from nuntius.sms import queue
 from nuntius.sms.wording.templates import FromTemplate
 from nuntius.webhooks import events
@@ -34,6 +47,7 @@ class Batch(FromTemplate, Base):
         Index("ix_batches_unfinished", "due_at", **only_where("finished_at IS NULL")),
         Index("ix_batches_unsettled", "finished_at", **only_where("settled_at IS NULL")),
         Index(None, "organisation_id", "id"),
+        Index(None, "reference", **only_where("reference IS NOT NULL")),
     )
 
     id: Mapped[Id] = mapped_column()
@@ -42,6 +56,7 @@ class Batch(FromTemplate, Base):
     server_id: Mapped[int | None] = mapped_column(ForeignKey(Server.id))
     product_id: Mapped[int | None] = mapped_column(ForeignKey(Product.id))
     title: Mapped[str | None]
+    reference: Mapped[str | None]
     purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")  # the API's `kind`
     is_urgent: Mapped[bool] = mapped_column(server_default=false())
     retry_of: Mapped[str | None]  # the send that it follows up
@@ -49,6 +64,7 @@ class Batch(FromTemplate, Base):
     reason: Mapped[str | None]  # why it was refused
     detail: Mapped[str | None]
     duplicates: Mapped[int]
+    skipped_count: Mapped[int] = mapped_column(server_default="0")  # recipients, as invalid
     total: Mapped[int]
     queued: Mapped[int]
     sent: Mapped[int]
@@ -101,12 +117,43 @@ class Batch(FromTemplate, Base):
 
 
 def find(acting: Acting, public_id: str) -> Batch:
-    owned = select(Batch).filter_by(
-        public_id=public_id, server_id=acting.caller.server_id, organisation_id=acting.client.id
-    )
-    if batch := db.session.scalar(owned):
+    if batch := db.session.scalar(_sent_by(acting).filter_by(public_id=public_id)):
         return batch
     raise NotFound("There is no such bulk send.")
+
+
+def page(
+    acting: Acting,
+    cursor: str | None,
+    period: Period,
+    *,
+    state: BatchState | None,
+    reference: str | None,
+) -> Page[Batch]:
+    query = _sent_by(acting).where(*period.covers(Batch.created_at))
+    if state is not None:
+        query = query.where(_state_now() == state)
+    if reference is not None:
+        query = query.filter_by(reference=reference)
+    return page_of(query, Batch.id, cursor, newest_first=True)
+
+
+def _sent_by(acting: Acting) -> Select[Batch]:
+    return select(Batch).filter_by(
+        server_id=acting.caller.server_id, organisation_id=acting.client.id
+    )
+
+
+def _state_now() -> ColumnElement[str]:
+    """`Batch.state`, in SQL."""
+    return case(
+        (Batch.reason.is_not(None), "refused"),
+        (Batch.cancelled_at.is_not(None), "cancelled"),
+        (Batch.finished_at.is_not(None), "finished"),
+        (Batch.paused_at.is_not(None), "paused"),
+        (Batch.due_at > clock.now(), "scheduled"),
+        else_="sending",
+    )
 
 
 def public_id_of(batch_id: int) -> str:
@@ -164,5 +211,10 @@ def _settle(batch: Batch) -> None:
 
 
 def announce(event: EventType, batch: Batch) -> None:
-    data = {"batch": batch.public_id, "state": batch.state, "counts": batch.counts}
+    data = {
+        "batch": batch.public_id,
+        "state": batch.state,
+        "counts": batch.counts,
+        "reference": batch.reference,
+    }
     events.tell_senders([(batch.server_id, events.Event(event, batch.organisation_id, data))])

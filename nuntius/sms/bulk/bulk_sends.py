@@ -13,7 +13,7 @@ from nuntius.blocklist import preference_links
 from nuntius.blocklist.entries import OPTED_OUT, Blocked
 from nuntius.blocklist.preference_links import Holder
 from nuntius.callers import Acting, Client
-from nuntius.client.checks.texts import BatchRequest, WordingRequest
+from nuntius.client.checks.texts import BatchRequest, WordingRequest, take_each
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
@@ -28,8 +28,9 @@ from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, Line
 from nuntius.outbox.tasks import Hold, NewTask, Task
 from nuntius.sms import queue, states
-from nuntius.sms.bulk import batches
+from nuntius.sms.bulk import batches, skipped
 from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.bulk.skipped import ByCause
 from nuntius.sms.destinations import prices, routes
 from nuntius.sms.messages import Message
 from nuntius.sms.pumping import countries
@@ -65,6 +66,9 @@ class BulkDraft:
     opted_out: Sequence[BulkText] = ()  # kept as failed, and never charged
     left_out: Mapping[str, int] = field(default_factory=dict)  # of a follow-up, by reason
     company_paid: bool = False
+    reference: str | None = None
+    skipped: ByCause = field(default_factory=dict)
+    skipped_count: int = 0
 
     def hold(self, client: Client) -> Hold | None:
         return composing.hold_for(client, max(self.due_at, clock.now()), is_urgent=self.is_urgent)
@@ -108,6 +112,8 @@ class Drafter:
 
     def draft(self) -> BulkDraft:
         texts, request = list(self._texts.values()), self._request
+        # A recipient who was left out must leave no link behind, as no erasure could find it.
+        in_use = links.codes_in(text.text for text in texts) if self._composer.links else ()
         return BulkDraft(
             *(
                 texts,
@@ -118,19 +124,25 @@ class Drafter:
                 request.urgent,
             ),
             duplicates=self._added - len(texts),
-            links=self._composer.links,
+            links={code: url for code, url in self._composer.links.items() if code in in_use},
             link_holders=self._composer.link_holders,
         )
 
 
 def draft(author: Author, request: BatchRequest) -> BulkDraft:
     """The slow part, done before any lock is taken."""
-    drafter, problems = Drafter(author, request), Problems()
-    for index, each in enumerate(request.recipients):
-        with problems:
-            drafter.add(each.to, each.values, each.reference, f"recipients.{index}.")
-    problems.refuse_any()
-    return _with_opted_out_apart(author.client, drafter.draft())
+    drafter = Drafter(author, request)
+    bad_places = take_each(
+        request,
+        drafter.wording.tokens,
+        lambda each, place: drafter.add(each.to, each.values, each.reference, place),
+    )
+    return replace(
+        _with_opted_out_apart(author.client, drafter.draft()),
+        reference=request.reference,
+        skipped=skipped.by_cause(bad_places),
+        skipped_count=len({each.position for each in bad_places}),
+    )
 
 
 def _with_opted_out_apart(client: Client, draft: BulkDraft) -> BulkDraft:
@@ -162,7 +174,9 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
         purpose=draft.purpose,
         is_urgent=draft.is_urgent,
         retry_of=draft.retry_of,
+        reference=draft.reference,
         duplicates=draft.duplicates,
+        skipped_count=draft.skipped_count,
         left_out=dict(draft.left_out),
         created_at=now,
         due_at=max(draft.due_at, now),
@@ -171,6 +185,8 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
     month, free = clock.month_of(now), [None] * len(costs)
     paid = free if draft.company_paid else charging.charge(author.client, month, costs)
     db.session.add(batch)
+    db.session.flush()
+    skipped.keep(batch, draft.skipped)
     if isinstance(paid, TurnedDown):
         batch.reason, batch.detail = paid.reason, paid.detail
         batch.finished_at = batch.settled_at = now

@@ -111,6 +111,7 @@ def send(author: Author, planned: Plan) -> Batch:
         *(_copies(author.client, final), batch.due_at, batch.template_used, batch.title),
         *(batch.purpose, batch.is_urgent),
         retry_of=batch.public_id,
+        reference=batch.reference,
         left_out=left_out,
         company_paid=final.company_paid,
     )
