@@ -19,6 +19,8 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.routing import BaseConverter
 
 from nuntius import body_limits, callers, waiting_room
+from nuntius.api import large_bodies
+from nuntius.client.checks.attachments import MOST_BODY_BYTES, WithAttachments
 from nuntius.credit import pretend
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.fields import checked
@@ -64,9 +66,13 @@ class Route:
     answers: Mapping[int, type[BaseModel] | None]  # the first is the usual one
     needs: Mapping[str, Any] = field(repr=False)
     idempotent: bool
-    most_bytes: int
+    most_bytes: int  # apart from any attachments' content
     keys: Keys
     prefer: str | None  # what the route makes of a `Prefer` header
+
+    @property
+    def takes_attachments(self) -> bool:
+        return issubclass(self.needs.get("body", object), WithAttachments)
 
     def handle(self, **path_values: str) -> Response:
         given: dict[str, object] = {}
@@ -83,9 +89,20 @@ class Route:
         if "query" in self.needs:
             given["query"] = checked(self.needs["query"], **request.args.to_dict())
         if "body" in self.needs:
-            given["body"] = _json_body(self.needs["body"])
+            given["body"] = self._body()
         answer = self.view(**path_values, **given)
         return answer if isinstance(answer, Response) else respond(answer, next(iter(self.answers)))
+
+    def _body(self) -> BaseModel:
+        length = request.content_length
+        if not self.takes_attachments or (length is not None and length <= self.most_bytes):
+            return _parsed(self.needs["body"], raw_body())
+        if (length or 0) > MOST_BODY_BYTES:
+            raise large_bodies.too_large(self.most_bytes)
+        request.max_content_length = MOST_BODY_BYTES + 1
+        large = large_bodies.LargeBody(request.stream, self.most_bytes, MOST_VALUES)
+        large.read()
+        return _parsed(self.needs["body"], large.without_files, large.files)
 
     def _check_key(self, caller: callers.Caller) -> None:
         if caller.is_test and self.keys == "live":
@@ -119,7 +136,8 @@ def route(
         needs, open_to = get_type_hints(view), "any" if method == "GET" else keys
         added = Route(method, path, view, answers, needs, idempotent, most_bytes, open_to, prefer)
         ROUTES.append(added)
-        handle = body_limits.at_most(most_bytes)(added.handle)
+        in_all = MOST_BODY_BYTES if added.takes_attachments else most_bytes
+        handle = body_limits.at_most(in_all)(added.handle)
         blueprint.add_url_rule(path, view.__name__, handle, methods=[method])
         return view
 
@@ -142,19 +160,20 @@ def raw_body() -> bytes:
     return body
 
 
-def _json_body(model: type[BaseModel]) -> BaseModel:
-    body = raw_body()
+def _parsed(
+    model: type[BaseModel], body: bytes | bytearray, files: dict[str, bytes] | None = None
+) -> BaseModel:
     if len(body) > MOST_VALUES and _values_in(body) > MOST_VALUES:
         raise Invalid(("body", f"It may hold {MOST_VALUES:,} values at most."))
     try:
-        return model.model_validate_json(body.decode("utf-8-sig"))
+        return model.model_validate_json(body.decode("utf-8-sig"), context=files)
     except UnicodeDecodeError:
         raise Invalid(("body", "It is not UTF-8.")) from None
     except ValidationError as error:
         raise Invalid.from_pydantic(error, whole="body") from None
 
 
-def _values_in(body: bytes) -> int:
+def _values_in(body: bytes | bytearray) -> int:
     """Counted before parsing: a megabyte of tiny values takes a hundred to parse and refuse."""
     return sum(1 for _ in islice(_UP_TO_A_VALUE.finditer(body), MOST_VALUES + 1))
 

@@ -126,6 +126,15 @@ def lock_name(name: str) -> None:
         run(select(func.pg_advisory_xact_lock(func.hashtext(name)))).all()
 
 
+def checkpoint() -> None:
+    """Between transactions that write megabytes, move SQLite's log into its file.
+
+    Otherwise the commit that fills the log would do it, while it still had the turn to write.
+    """
+    if db.engine.dialect.name == "sqlite" and not _open.get():
+        current_connection().exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+
+
 def release_connection() -> None:
     """Before a wait, outside any transaction. The records that have been read stay as they are."""
     session = db.session()

@@ -8,7 +8,7 @@ In a lane that they share, tests have a turn only when nothing live is waiting.
 import heapq
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 
 from nuntius.outbox.lanes import Claimer
 from nuntius.outbox.lines import BULK, URGENT, Line
@@ -16,6 +16,7 @@ from nuntius.outbox.tasks import Claim
 
 BULK_COSTS = 4  # turns, so others' single messages mostly go first, but never stop a bulk send
 MOST_KEPT = 2  # of an account's calls at once, which `Slots` keeps from any one flood
+MOST_LARGE = 4  # of an account's calls at once, as each takes megabytes of memory and of bandwidth
 
 Request = Sequence[Claim]  # messages that a provider is given together
 
@@ -27,6 +28,21 @@ def _singly(line: Line) -> int:
 def _one_for_each_send(lines: Iterable[Line]) -> Iterable[Line]:
     """A bulk send has a line for each route, but no more turns for that. They go one by one."""
     return {(it._replace(route=()) if it.group_id else it): it for it in lines}.values()
+
+
+def large_among(claims: Iterable[Claim]) -> int:
+    return sum(claim.line.is_large for claim in claims)
+
+
+def _room_in(lines: list[Line], room: int, claimer: Claimer) -> int:
+    """How many requests to share out next. Once no large one fits, their lines are removed."""
+    if not any(line.is_large for line in lines):
+        return room
+    under_way = large_among(chain(claimer.open, claimer.taken))
+    if under_way < MOST_LARGE:
+        return min(room, MOST_LARGE - under_way)
+    lines[:] = [line for line in lines if not line.is_large]
+    return room
 
 
 class Turns:
@@ -51,9 +67,9 @@ class Turns:
         most: int,
         size_of: Callable[[Line], int] = _singly,
     ) -> list[Request]:
-        """Claim the rows for `most` requests. Lines that run out are removed from `lines`."""
+        """Claim the rows for `most` requests. Lines that can give no more leave `lines`."""
         requests: list[Request] = []
-        while lines and (room := most - len(requests)) > 0:
+        while (room := _room_in(lines, most - len(requests), claimer)) > 0 and lines:
             for line, share in self._share_out(lines, room).items():
                 size = size_of(line)
                 taken = claimer.take(line, share * size)

@@ -26,7 +26,7 @@ from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.attempts import Attempt
 from nuntius.dispatch.channel import Channel, Go, MessageT, Move, Sender, Stop, Wait
 from nuntius.dispatch.delivery_hooks import DeliveryHooks, Tried
-from nuntius.dispatch.fairness import Request, Slots, Turns
+from nuntius.dispatch.fairness import Request, Slots, Turns, large_among
 from nuntius.dispatch.outcomes import Outcomes
 from nuntius.dispatch.pace import Pace
 from nuntius.dispatch.recipients import Recipients
@@ -316,6 +316,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             turn.stragglers_for = SESSION_GATHER if self._keeper.session else 0
         elif lines_left:
             turn.again_in = 0
+        elif large_among(claimer.taken) > large_among(call.claims[0] for call in turn.calls):
+            turn.again_in = 0  # one that was stopped has left room for another
         else:
             turn.again_in = self._recipients.held_for()
 

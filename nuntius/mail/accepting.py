@@ -20,6 +20,8 @@ from nuntius.identity.products import NO_PRODUCT, Product
 from nuntius.ids import new_id
 from nuntius.logs import correlation_id
 from nuntius.mail import bodies, rendering, routes, states
+from nuntius.mail.attachments import records as attachments
+from nuntius.mail.attachments.records import Attached, Stored
 from nuntius.mail.bodies import Secrets, SharedBody
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.requests import Addressee, EmailRequest
@@ -38,10 +40,12 @@ class Draft:
     priority: int
     secret: str | None = None  # sealed
     cannot_go: tuple[str, str] | None = None  # a reason and its detail
+    attached: Attached = field(default_factory=Attached, repr=False)
 
 
 def draft(acting: Acting, request: EmailRequest) -> Draft:
     acting.caller.require_finished_text()
+    attachments.check(acting, request, request.to)
     try:
         words = rendering.render(
             acting.client.name,
@@ -54,7 +58,8 @@ def draft(acting: Acting, request: EmailRequest) -> Draft:
         )
     except TooLarge as error:
         raise Invalid(("body", str(error))) from None
-    return _draft(acting, request, vars(words))
+    drafted = _draft(acting, request, vars(words))
+    return replace(drafted, attached=attachments.store(acting, request, request.to))
 
 
 def accept_leg(
@@ -65,13 +70,15 @@ def accept_leg(
     leg: DeliveryRef,
     uid: str,
     secrets: Secrets | None,
+    carried: Sequence[Stored] = (),
 ) -> Email:
     """One person's e-mail of a notification. `body` and `filling` stand in for the request's."""
     drafted = _draft(acting, request, {"html": "", "text": "", "filling": filling})
     as_leg = {"body_id": bodies.keep(body), "leg_of": leg.delivery_id, "uid": uid}
     priority = BULK if leg.in_crowd else drafted.priority
     columns, secret = {**drafted.columns, **as_leg}, secrets.sealed() if secrets else None
-    return accept(replace(drafted, columns=columns, priority=priority, secret=secret))
+    drafted = replace(drafted, columns=columns, priority=priority, secret=secret)
+    return accept(replace(drafted, attached=Attached(carried)))
 
 
 def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> Draft:
@@ -114,7 +121,9 @@ def accept(draft: Draft) -> Email:
     )
     db.session.add(email)
     db.session.flush()
-    recipients = _add_recipients(email, draft.to)
+    by_position = _add_recipients(email, draft)
+    attachments.add(email.id, draft.attached, by_position)
+    recipients = by_position.values()
     can_send = routes.can_send(email.organisation_id, email.product_id)
     if cannot_go := draft.cannot_go or (None if can_send else routes.NONE_CONNECTED):
         states.apply([Change(recipient, "failed", *cannot_go) for recipient in recipients])
@@ -123,24 +132,33 @@ def accept(draft: Draft) -> Email:
     waiting = partial(
         NewTask,
         routes.LANE,
-        line=line,
         expires_at=email.created_at + routes.LONGEST_WAIT,
         correlation_id=email.correlation_id,
         secret=draft.secret,
     )
-    tasks.add(*map(waiting, recipients))
+    tasks.add(
+        *(
+            waiting(recipient, line=line.for_large() if draft.attached.is_large(at) else line)
+            for at, recipient in by_position.items()
+        )
+    )
     return email
 
 
-def _add_recipients(email: Email, to: Sequence[Addressee]) -> list[str]:
-    """An address that is given twice is written to once."""
+def _add_recipients(email: Email, draft: Draft) -> dict[int, str]:
+    """Returns their public IDs, by their places in `to`.
+
+    An address that is given twice is written to once, unless its own attachments differ.
+    """
     waiting = {"state": "queued", "at": email.created_at}
-    rows: dict[str, dict[str, Any]] = {}
-    for each in to:
+    rows: dict[int, dict[str, Any]] = {}
+    firsts: dict[object, int] = {}
+    for at, each in enumerate(draft.to):
         who = {"email_id": email.id, "address": each.email, "name": each.name or None}
-        rows.setdefault(each.email, {"public_id": new_id("rcp"), **who, **waiting})
+        if firsts.setdefault((each.email, *draft.attached.own.get(at, ())), at) == at:
+            rows[at] = {"public_id": new_id("rcp"), **who, **waiting}
     insert_many(Recipient, list(rows.values()))
-    return [row["public_id"] for row in rows.values()]
+    return {at: row["public_id"] for at, row in rows.items()}
 
 
 _DOMAIN = Prepared(

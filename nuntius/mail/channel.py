@@ -20,6 +20,8 @@ from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
 from nuntius.fields import MessageKind
 from nuntius.identity.products import Product
 from nuntius.mail import bodies, drivers, rendering, reports, routes, states
+from nuntius.mail.attachments import sending as attachments
+from nuntius.mail.attachments.sending import Carrier, Outgoing, Sealed
 from nuntius.mail.bodies import Secrets, Words
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.routes import Routes
@@ -76,7 +78,7 @@ _NOTE_WHY_IT_WAITS = update(Recipient).where(
 )
 
 
-class MailChannel(Channel[Letter]):
+class MailChannel(Channel[Outgoing]):
     lane = routes.LANE
     retries = retries.for_messages(routes.LONGEST_WAIT)
     shares_the_load = True  # unlike a text, a letter looks the same by any mailer
@@ -96,30 +98,31 @@ class MailChannel(Channel[Letter]):
             line: _pinned(line) or found.of(line.organisation_id, line.product_id) for line in lines
         }
 
-    def sender(self, account: ProviderAccount) -> Sender[Letter]:
+    def sender(self, account: ProviderAccount) -> Sender[Outgoing]:
         driver = drivers.of(account)
         per_second = driver.per_second if isinstance(driver, Smtp) else None
-        return Sender(lambda letters, admit: driver.send(letters[0], admit), per_second)
+        return Sender(Carrier(driver, is_shared=account.is_shared).send, per_second)
 
-    def pretend(self, message: Letter) -> Answer:
-        return pretend.send_letter(message)
+    def pretend(self, message: Outgoing) -> Answer:
+        return pretend.send_letter(message.letter)
 
     def knows_repeats(self, account: ProviderAccount) -> bool:
         return account.driver in DRIVERS and DRIVERS[account.driver].knows_repeats
 
     def check(
         self, claims: Sequence[Claim], account: ProviderAccount
-    ) -> Mapping[str, Go[Letter] | Stop | Hold]:
+    ) -> Mapping[str, Go[Outgoing] | Stop | Hold]:
         found = map(_Queued._make, _QUEUED.run({"recipients": [claim.subject for claim in claims]}))
         queued = {each.public_id: each for each in found}
         words = bodies.words_of({each.email_id for each in queued.values()})
+        carried = attachments.of_recipients({id_: it.email_id for id_, it in queued.items()})
         blocked = Blocked("email", [each.address for each in queued.values()])
         stops = self._hooks.check({it.leg_of: it.address for it in queued.values() if it.leg_of})
         links_are_dead = not config().has_public_address and drivers.is_remote(account)
         with_own_link = {id_ for id_, it in words.items() if rendering.PREFERENCES_LINK in it.text}
         holders: list[Holder] = []
 
-        def verdict(claim: Claim, to: _Queued) -> Go[Letter] | Stop | Hold:
+        def verdict(claim: Claim, to: _Queued) -> Go[Outgoing] | Stop | Hold:
             if not to.address:
                 return ERASED
             if to.leg_of and to.leg_of in stops:
@@ -131,6 +134,8 @@ class MailChannel(Channel[Letter]):
                 return NO_SENDER
             if to.announcer_id and links_are_dead:
                 return NO_BASE_URL
+            if isinstance(files := carried[to.public_id], Stop):
+                return files
             try:
                 said, link, secrets = _unsealed(words[to.email_id], claim.secret)
             except Unreadable:
@@ -139,7 +144,7 @@ class MailChannel(Channel[Letter]):
             if to.organisation_id and to.email_id in with_own_link:
                 holders.append(Holder(to.organisation_id, to.product_id, email=to.address))
                 marked[rendering.PREFERENCES_LINK] = holders[-1].url
-            render = partial(_letter, to, said, account, self._links, marked)
+            render = partial(_outgoing, to, said, files, account, self._links, marked)
             whole = None if to.leg_of else to.email  # each of a crowd has an e-mail of their own
             return Go(render, secrets, to.leg_of, known_as=to.email, part_of=whole)
 
@@ -186,20 +191,21 @@ def _unsealed(words: Words, sealed: str | None) -> tuple[Words, str | None, Sequ
     return words, link, (link,)
 
 
-def _letter(
+def _outgoing(
     to: _Queued,
     words: Words,
+    files: Sequence[Sealed],
     account: ProviderAccount,
     links: Links,
     marked: Mapping[str, str | None],
-) -> Letter | Stop:
+) -> Outgoing | Stop:
     way_out = links.to(to.announcer_id, to.email_id, to.address) if to.announcer_id else None
     try:
         finished = words.finished()
     except TooLarge as error:
         return Stop("bad_wording", str(error))
     body = finished.with_links({rendering.UNSUBSCRIBE_LINK: way_out, **marked})
-    return Letter(
+    letter = Letter(
         key=to.uid or to.public_id,
         email=to.email,
         sender=Mailbox(account.from_address or to.from_address or "", words.from_name),
@@ -212,6 +218,7 @@ def _letter(
         # An organisation's own SES account would refuse the name of one of our sets.
         configuration_set=to.product_code if account.is_shared else None,
     )
+    return Outgoing(letter, files)
 
 
 def _change(outcome: Outcome) -> Change:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, case, false, select
+from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, and_, case, false, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.callers import Acting
@@ -17,11 +17,15 @@ from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
+from nuntius.mail.attachments.records import EmailAttachment
 from nuntius.paging import Page, page_of
 
 State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
 Status = Literal["queued", "sent", "partly_sent", "failed"]
 REACHED: set[State] = {"sent", "bounced", "complained"}
+
+_IS_NAMED = EmailAttachment.filename != ""  # or else it has been erased
+_AS_A_LIST: dict[str, Any] = {"order_by": EmailAttachment.id, "lazy": "selectin", "viewonly": True}
 
 
 class Body(Base):
@@ -81,6 +85,12 @@ class Email(Base):
     recipients: Mapped[list["Recipient"]] = relationship(
         lambda: Recipient, order_by=lambda: Recipient.id, lazy="selectin"
     )
+    attachments: Mapped[list[EmailAttachment]] = relationship(  # those that all of them get
+        primaryjoin=lambda: and_(
+            EmailAttachment.email_id == Email.id, EmailAttachment.recipient.is_(None), _IS_NAMED
+        ),
+        **_AS_A_LIST,
+    )
 
     @property
     def status(self) -> Status:
@@ -114,6 +124,11 @@ class Recipient(Base):
     mailer: Mapped[str | None]
     provider_id: Mapped[str | None]
     at: Mapped[datetime]  # when it came to this state
+
+    attachments: Mapped[list[EmailAttachment]] = relationship(  # their own
+        primaryjoin=lambda: and_(EmailAttachment.recipient == Recipient.public_id, _IS_NAMED),
+        **_AS_A_LIST,
+    )
 
     @property
     def shown_as(self) -> str:

@@ -75,9 +75,11 @@ _RECIPIENTS = select(
     *(Email.public_id.label("email"), Email.held_secret),
 ).join_from(Recipient, Email)
 _BY_PROVIDER_ID = _RECIPIENTS.where(Recipient.provider_id == bindparam("provider_id"))
+# An address may have had several messages of one e-mail. Those with an ID are not this report's,
+# and one that is still queued may be about to get it.
 _BY_HEADER = _RECIPIENTS.where(
     Email.public_id == bindparam("email"), Recipient.address == bindparam("address")
-)
+).order_by(Recipient.provider_id.is_not(None), Recipient.state != "queued")
 
 
 @transaction()

@@ -14,6 +14,7 @@ class EmailRequest(EmailFields):
     to: list[Addressee] = Field(
         min_length=1,
         max_length=MOST_ADDRESSEES,
-        description="Each address gets one message of its own.",
+        description="Each address gets one message of its own, or one for each set of attachments"
+        " that it is given with.",
     )
     reply_to: Address | None = None

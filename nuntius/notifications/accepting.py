@@ -24,6 +24,7 @@ from nuntius.client.checks.texts import FAR_TOO_LONG, too_long
 from nuntius.client.checks.wording import Finished, Wording
 from nuntius.errors import Invalid, Problems, refuse_any
 from nuntius.fields import checked
+from nuntius.mail.attachments import records as attachments
 from nuntius.notifications import channels, people, queueing, rendering, secret_values, switches
 from nuntius.notifications.contacts import DETAILS, why_bad
 from nuntius.notifications.dues import known_values
@@ -49,6 +50,8 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
     if request.content:
         acting.caller.require_finished_text()
     problems, content, told = Problems(), {}, []
+    with problems:
+        attachments.check(acting, request, request.to)
     with problems:
         check_channels(request, [request.via if it.via is None else it.via for it in request.to])
     with problems:
@@ -79,7 +82,8 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
     rehearsal.check()
     if not lenient:
         rehearsal.require_something_to_send()
-    return secret_values.sealed(order)
+    attached = attachments.store(acting, request, request.to)
+    return secret_values.sealed(replace(order, attached=attached))
 
 
 def _via(request: NotificationRequest, addressee: NotificationRecipient) -> Sequence[str]:
@@ -99,7 +103,7 @@ def _content(name: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _each_once(request: NotificationRequest, told: Sequence[Told]) -> list[Told]:
-    """Someone named twice with the same values is told once, on the channels of both.
+    """Someone named twice with the same values and files is told once, on the channels of both.
 
     Any detail that differs makes two people: children share a parent's phone, and not a name.
     """
@@ -107,7 +111,8 @@ def _each_once(request: NotificationRequest, told: Sequence[Told]) -> list[Told]
     for addressee, each in zip(request.to, told, strict=True):
         reached_at = (addressee.email, each.details["phone"] or addressee.phone, addressee.slack)
         who = each.own_id or (reached_at if any(reached_at) else each.position)
-        key: object = (who, each.audience, json.dumps(each.values, sort_keys=True))
+        said = (json.dumps(each.values, sort_keys=True), *addressee.attachments)
+        key: object = (who, each.audience, said)
         if key in kept and _differ(kept[key], each, request.to):
             key = (key, *_given(each, request.to).items())
         if first := kept.get(key):

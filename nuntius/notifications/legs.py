@@ -19,7 +19,7 @@ from nuntius.mail.bodies import Secrets
 from nuntius.mail.channel import NO_SENDER
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.requests import Addressee, EmailRequest
-from nuntius.notifications import fallback, follow_ups, rendering, states
+from nuntius.notifications import attachments, fallback, follow_ups, rendering, states
 from nuntius.notifications.dues import Due
 from nuntius.notifications.records import Delivery
 from nuntius.notifications.states import Change, ended
@@ -75,9 +75,10 @@ def begin_email(due: Due, note: Note) -> Change:
     )
     body, leg = occasion.email_body(note.words), DeliveryRef(due.row.id, occasion.is_crowd)
     filling = body.filling(note.values, due.row.locale)
+    carried = attachments.carried_to(due.row.notification_id, due.row.position)
     try:
         email = mail.accept_leg(
-            occasion.sender.acting, request, body, filling, leg, note.uid, secrets
+            occasion.sender.acting, request, body, filling, leg, note.uid, secrets, carried
         )
     except Invalid as error:
         return ended(due.row.id, NO_SENDER[0], error.problems[0][1])

@@ -21,7 +21,8 @@ from nuntius.dispatch.channel import Stop
 from nuntius.errors import Problems
 from nuntius.fields import MessageKind
 from nuntius.ids import new_id
-from nuntius.notifications import rules, states, switches
+from nuntius.mail.attachments.records import Attached
+from nuntius.notifications import attachments, rules, states, switches
 from nuntius.notifications.chains import STANDING_BY
 from nuntius.notifications.contacts import Contacts, why_bad
 from nuntius.notifications.owners import Owner
@@ -69,6 +70,7 @@ class Order:
     quiet_hours: QuietHours | None = None  # its own, which it keeps where none are set
     mode: Mode = "all"  # "first" tries each person's channels in order, until one succeeds
     fallback_after: int | None = None  # minutes
+    attached: Attached = field(default_factory=Attached)  # for its e-mails
 
 
 def checked_recipients(client: Client, by_place: Mapping[str, NotificationRecipient]) -> list[Told]:
@@ -106,6 +108,7 @@ def queue_many(orders: Sequence[tuple[Acting, Order]]) -> list[str]:
     for public_id, (acting, order) in zip(public_ids, orders, strict=True):
         id_, client = ids[public_id], acting.client
         recipients += [_recipient(id_, told) for told in order.to]
+        attachments.add(id_, order.attached, [told.position for told in order.to])
         its = _deliveries(id_, client, order, stops(Owner.of(client), order.event))
         deliveries += its
         if any(each["state"] == "queued" for each in its):

@@ -11,7 +11,8 @@ from nuntius.database import run, transaction
 from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict
 from nuntius.identity import audit
-from nuntius.notifications import dues, fallback, last_checks, states
+from nuntius.mail.attachments.sending import GONE
+from nuntius.notifications import attachments, dues, fallback, last_checks, states
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.stops import OUTDATED
 from nuntius.sms import second_tries
@@ -39,6 +40,7 @@ def foresee(notification: Notification) -> Retry:
         return Retry([], {why: len(failed) + left_out.total()})
     loaded = dues.load(list(failed))
     listed = last_checks.on_the_block_list(loaded)
+    lacking = attachments.lacking_a_file(notification.id, failed.values())
     going = []
     for due in loaded:
         if isinstance(address := due.address(), Stop):
@@ -46,6 +48,8 @@ def foresee(notification: Notification) -> Retry:
             left_out[f"{opening}{address.detail}"] += 1
         elif due.row.id in listed:
             left_out[listed[due.row.id].detail] += 1
+        elif due.row.channel == "email" and due.row.position in lacking:
+            left_out[GONE.detail] += 1
         else:
             going.append(due.row.id)
     return Retry(going, left_out)

@@ -7,6 +7,7 @@ from flask import Flask
 from nuntius.database import copies
 from nuntius.dispatch import quiet
 from nuntius.dispatch.sessions import close_those_adrift
+from nuntius.mail.attachments.sending import free_idle_memory
 from nuntius.operations import check, clock_skew
 from nuntius.operations.lanes import KINDS
 from nuntius.outbox.scheduler import Scheduler
@@ -31,7 +32,7 @@ class Background:
     """The sending side of a process. With Redis or without, only the waking of a lane differs."""
 
     def __init__(self, app: Flask) -> None:
-        chores = [copies.raise_the_mark, close_those_adrift]
+        chores = [copies.raise_the_mark, close_those_adrift, free_idle_memory]
         self._scheduler = Scheduler(app, KINDS, TIMED, chores, sessions.wanted)
         self._listener = None
         if redis_url := app.extensions["config"].redis_url:

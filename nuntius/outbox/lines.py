@@ -8,6 +8,8 @@ from nuntius.identity import twins
 # Priorities. Sign-in codes and Nuntius's own mail are urgent.
 URGENT, SINGLE, BULK = range(3)
 
+_LARGE = -1  # in place of a bulk send's ID
+
 
 class Line(NamedTuple):
     """All that decides whose turn a row has and which account it goes by."""
@@ -26,6 +28,14 @@ class Line(NamedTuple):
     @property
     def is_test(self) -> bool:
         return twins.is_twin(self.organisation_id)
+
+    @property
+    def is_large(self) -> bool:
+        return self.group_id == _LARGE
+
+    def for_large(self) -> Self:
+        """Messages of megabytes have a line of their own, so that only a few go at once."""
+        return self._replace(group_id=_LARGE)
 
     @property
     def key(self) -> str:

@@ -24,6 +24,7 @@ from nuntius.identity import audit, organisations
 from nuntius.mail import bodies, routes
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
+from nuntius.mail.attachments.records import EmailAttachment
 from nuntius.mail.emails import Email, Recipient
 from nuntius.notifications import owners
 from nuntius.notifications.records import Delivery
@@ -31,7 +32,7 @@ from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Task
 from nuntius.replies.choices import LastChoice
 from nuntius.replies.records import KeptReply
-from nuntius.retention import notified, traces, unused_links
+from nuntius.retention import attachments, notified, traces, unused_links
 from nuntius.retention.parts import among, in_parts
 from nuntius.retention.traces import Traces
 from nuntius.retention.unguarded import unguarded
@@ -82,6 +83,7 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
     _preference_links(address, chosen)
     for part in in_parts(emails):
         _cancel_emails(Recipient.public_id.in_(part))
+        _attachments(part)
         _blank_emails(Recipient.public_id.in_(part))
     if traces.OTHER in keys:
         _reports(address)
@@ -128,6 +130,15 @@ def _cancel_emails(theirs: ColumnElement[bool]) -> None:
     to_them = Task.subject.in_(select(Recipient.public_id).where(theirs))
     ended = tasks.withdraw(routes.LANE, to_them, Task.doubted_at.is_(None))
     mail_states.apply([mail_states.Change(each, "failed", *ERASED) for each in ended])
+
+
+def _attachments(recipients: Sequence[str]) -> None:
+    """Their own, and the shared ones of an e-mail that leaves nobody else."""
+    kept, are_they = EmailAttachment, Recipient.public_id.in_(recipients)
+    others = select(Recipient.id).filter_by(email_id=kept.email_id)
+    others = others.where(Recipient.address != "", ~are_they)
+    to_them = kept.email_id.in_(select(Recipient.email_id).where(are_they))
+    attachments.erase(kept, to_them & (kept.recipient.in_(recipients) | ~others.exists()))
 
 
 @transaction()

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, or_, select, update
 
 from nuntius import clock
 from nuntius.database import run, transaction
 from nuntius.notifications import people
+from nuntius.notifications.attachments import NotificationAttachment
 from nuntius.notifications.contacts import GIVEN_DETAILS
 from nuntius.notifications.inbox import Item
 from nuntius.notifications.records import Attempt, Delivery, Notification, Recipient, uid_of
 from nuntius.reminders.answer_links import AnswerLink
 from nuntius.reminders.appointments import CUSTOMER, Answer, Appointment, Attendee
+from nuntius.retention import attachments
 from nuntius.retention.parts import Row, among, in_parts
 from nuntius.retention.traces import ATTENDEE, DELIVERED_TO, RECIPIENT, Traces
 
@@ -22,6 +24,7 @@ def erase(chosen: Sequence[Traces]) -> dict[str, int]:
     recipients = sorted({place for each in chosen for place in each.recipients})
     attendees = sorted({place for each in chosen for place in each.attendees})
     for part in in_parts(recipients):
+        _attachments(part)
         _blank_recipients(part)
     for part in in_parts(attendees):
         _blank_attendees(part)
@@ -31,6 +34,18 @@ def erase(chosen: Sequence[Traces]) -> dict[str, int]:
         if each.owner and each.own_id and each.holds_the_id
     )
     return {"notifications": len(recipients), "appointments": len(attendees), "people": stored}
+
+
+def _attachments(places: Sequence[Row]) -> None:
+    """Their own, and the shared ones of a notification that leaves nobody else."""
+    kept = NotificationAttachment
+    [are_they] = among(RECIPIENT, places)
+    others = select(Recipient.position).where(~are_they)
+    others = others.filter_by(notification_id=kept.notification_id, erased_at=None)
+    to_them_alone = kept.notification_id.in_({id_ for id_, _ in places}) & ~others.exists()
+    attachments.erase(
+        kept, or_(*among((kept.notification_id, kept.position), places), to_them_alone)
+    )
 
 
 @transaction()

@@ -32,7 +32,7 @@ from nuntius.replies.choices import LastChoice
 from nuntius.replies.records import KeptReply
 from nuntius.reporting.indexes import is_in
 from nuntius.reporting.text_counts import TextTotal
-from nuntius.retention import purged_texts, unused_links
+from nuntius.retention import attachments, purged_texts, unused_links
 from nuntius.retention.unguarded import unguarded
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import IS_PAST_THE_QUEUE, Message
@@ -67,6 +67,7 @@ def purge() -> dict[str, int]:
         "replies": _in_steps(KeptReply.id, KeptReply.received_at < texted_by),
         "emails": _in_steps(Email.id, Email.finished_at < mailed_by, remove=_emails, step=100),
         "notifications": _notifications(notified_by),
+        "attachments": attachments.purge(),
         "inbox_items": _in_steps(Item.id, Item.read_at < notified_by),
         "reports": _reports(now - REPORTS_KEPT_FOR),
         "webhook_events": _webhook_events(now - REPORTS_KEPT_FOR),

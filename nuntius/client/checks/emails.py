@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, ValidationError
 
+from .attachments import WithAttachments
 from .fields import Input, Line, MessageKind, Reference
 
 MOST_ADDRESSEES = 50
@@ -66,13 +67,13 @@ class HttpsAction(Action):
     url: Annotated[WebLink, AfterValidator(_https)] = Field(repr=False, description="An https URL.")
 
 
-class AddresseeFields(Input):
+class AddresseeFields(WithAttachments):
     """All but the address, which the server checks more closely than the fake can."""
 
     name: HeaderLine | None = None
 
 
-class EmailFields(Input):
+class EmailFields(WithAttachments):
     """All but those that hold an address."""
 
     subject: Subject

@@ -14,6 +14,7 @@ from pydantic import (
     WrapValidator,
 )
 
+from .attachments import WithAttachments
 from .emails import Body, Subject
 from .fields import (
     Code,
@@ -104,7 +105,7 @@ class DetailFields(Input):
     timezone: Annotated[TimeZone | None, OrBlank] = None
 
 
-class RecipientFields(DetailFields):
+class RecipientFields(DetailFields, WithAttachments):
     id: OwnId | None = Field(None, description="Your own user ID. Left out for a stranger.")
     values: Values = Field(default_factory=dict, description="These win over the shared ones.")
     audience: Audience = Field("customer", alias="class")
@@ -136,7 +137,7 @@ class WordsRequest(Input):
     )
 
 
-class NotificationFields(Input):
+class NotificationFields(WithAttachments):
     """All but those that hold an address, or name a channel, which a plug-in may have added."""
 
     event: Code

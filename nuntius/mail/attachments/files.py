@@ -1,0 +1,157 @@
+"""Attachments' bytes, stored once for each owner and encrypted.
+
+Each file has a random key of its own, and only that key is sealed under the secret one. Resealing
+therefore rewrites no file, and a deleted file's pages cannot be read once its key has gone.
+"""
+
+import hashlib
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from sqlalchemy import ForeignKey, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius import clock
+from nuntius.callers import Client
+from nuntius.database import Base, Id, Prepared, among, bindparams, run, transaction, upsert
+from nuntius.database.transactions import checkpoint
+from nuntius.vault import vault
+
+PIECE_BYTES = 512 * 1024  # and about the most that one transaction writes
+FILES_AT_ONCE = 200
+BREATH = 0.002  # between transactions, for whoever is waiting to write
+
+
+class File(Base):
+    __tablename__ = "attachment_files"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[Id]
+    digest: Mapped[str] = mapped_column(unique=True)  # keyed, of its owner and its bytes
+    size: Mapped[int]
+    sealed_key: Mapped[str]
+    given_at: Mapped[datetime]  # when a request last held it
+
+
+class Piece(Base):
+    __tablename__ = "attachment_pieces"
+
+    file_id: Mapped[int] = mapped_column(ForeignKey(File.id, ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    encrypted: Mapped[bytes]
+
+
+class Gone(Exception):
+    """The file has been deleted, or what is stored is not whole."""
+
+
+_NEW_FILE = upsert(File).values(bindparams("digest", "size", "sealed_key", "given_at"))
+_KEEP_FILE = Prepared(
+    _NEW_FILE.on_conflict_do_update(
+        index_elements=["digest"], set_={"given_at": _NEW_FILE.excluded.given_at}
+    )
+)
+_FILES = Prepared(
+    select(File.digest, File.id, File.sealed_key).where(among(File.digest, "digests"))
+)
+_PIECES_KEPT = Prepared(select(Piece.file_id, Piece.number).where(among(Piece.file_id, "ids")))
+_KEEP_PIECE = Prepared(
+    upsert(Piece).values(bindparams("file_id", "number", "encrypted")).on_conflict_do_nothing()
+)
+
+
+def store(owner: Client, contents: Collection[bytes]) -> dict[bytes, int]:
+    """Returns each one's ID. Call it outside any transaction, unless all that it stores is small.
+
+    It writes only the pieces that are missing, a few in each transaction. So two requests can
+    store one file at once, and what a crash cuts short is finished by the next to give that file.
+    """
+    by_digest = {_digest(owner, content): content for content in contents}
+    digests = iter(sorted(by_digest))  # their rows are locked in this order
+    ids: dict[bytes, int] = {}
+    while some := {digest: by_digest[digest] for digest in islice(digests, FILES_AT_ONCE)}:
+        ids |= _store_some(some)
+    return ids
+
+
+def key_in(sealed_key: str) -> bytes:
+    """Raises Unreadable."""
+    return bytes.fromhex(vault().open(sealed_key))
+
+
+def load(file_id: int, key: bytes, size: int) -> bytes:
+    """Raises Gone."""
+    pieces = select(Piece.number, Piece.encrypted).filter_by(file_id=file_id).order_by(Piece.number)
+    try:
+        content = b"".join(AESGCM(key).decrypt(_nonce(n), piece, None) for n, piece in run(pieces))
+    except InvalidTag:
+        raise Gone from None
+    if len(content) != size:
+        raise Gone
+    return content
+
+
+def _digest(owner: Client, content: bytes) -> str:
+    """Of the owner too, or a quick answer would tell one that another had stored the same file."""
+    whose = f"{owner.id}/{owner.product_id}/".encode()
+    return vault().digests("attachments", whose + hashlib.sha256(content).digest())[0].hex()
+
+
+def _store_some(by_digest: Mapping[str, bytes]) -> dict[bytes, int]:
+    rows = [_new_file(digest, content) for digest, content in by_digest.items()]
+    with transaction():
+        _KEEP_FILE.run_each(rows)
+        files = _FILES.run({"digests": list(by_digest)})
+    kept = set(_PIECES_KEPT.run({"ids": [file_id for _, file_id, _ in files]}))
+    missing = (
+        piece
+        for digest, file_id, sealed_key in files
+        for piece in _encrypted(file_id, key_in(sealed_key), by_digest[digest], but_for=kept)
+    )
+    for number, pieces in enumerate(_in_transactions(missing)):
+        if number:
+            checkpoint()
+            time.sleep(BREATH)
+        with transaction():
+            _KEEP_PIECE.run_each(pieces)
+    return {by_digest[digest]: file_id for digest, file_id, _ in files}
+
+
+def _new_file(digest: str, content: bytes) -> dict[str, Any]:
+    sealed_key = vault().seal(AESGCM.generate_key(256).hex())
+    return {
+        "digest": digest,
+        "size": len(content),
+        "sealed_key": sealed_key,
+        "given_at": clock.now(),
+    }
+
+
+def _encrypted(
+    file_id: int, key: bytes, content: bytes, but_for: Collection[tuple[int, int]]
+) -> Iterator[dict[str, Any]]:
+    for number, start in enumerate(range(0, len(content), PIECE_BYTES)):
+        if (file_id, number) not in but_for:
+            piece = AESGCM(key).encrypt(_nonce(number), content[start : start + PIECE_BYTES], None)
+            yield {"file_id": file_id, "number": number, "encrypted": piece}
+
+
+def _nonce(number: int) -> bytes:
+    """A key encrypts one content only, so a piece's number never stands for other bytes."""
+    return number.to_bytes(12)
+
+
+def _in_transactions(pieces: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    together, size = [], 0
+    for piece in pieces:
+        together.append(piece)
+        if (size := size + len(piece["encrypted"])) >= PIECE_BYTES:
+            yield together
+            together, size = [], 0
+    if together:
+        yield together

@@ -1,0 +1,110 @@
+"""Which e-mail carries which file, and under what name. The name outlives the bytes."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ForeignKey, Index, false
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.callers import Acting, Client
+from nuntius.client.checks.attachments import WithAttachments, require_each_message_to_fit
+from nuntius.database import Base, Id, insert_many
+from nuntius.database.schema import only_where
+from nuntius.mail.attachments import files
+from nuntius.mail.attachments.files import File
+from nuntius.providers.mail.contract import Attachment
+
+LARGE = 1_000_000  # bytes. An account sends only a few letters of more than this at once.
+ERASED = {"filename": "", "file_id": None}
+
+
+class Stored(NamedTuple):
+    """An attachment whose bytes have been stored."""
+
+    filename: str
+    content_type: str
+    size: int
+    file_id: int | None  # None once they are no longer kept
+
+
+class NamesAFile:
+    """The columns of `Stored`. An erased one keeps its row, so that nothing goes without it."""
+
+    id: Mapped[Id]
+    filename: Mapped[str]
+    content_type: Mapped[str]
+    size: Mapped[int]
+    file_id: Mapped[int | None] = mapped_column(ForeignKey(File.id))
+
+
+class EmailAttachment(NamesAFile, Base):
+    __tablename__ = "email_attachments"
+    __table_args__ = (
+        Index(None, "recipient", **only_where("recipient IS NOT NULL")),
+        Index(None, "file_id", **only_where("file_id IS NOT NULL")),
+    )
+
+    email_id: Mapped[int] = mapped_column(ForeignKey("emails.id", ondelete="CASCADE"), index=True)
+    recipient: Mapped[str | None] = mapped_column(  # None: it is for all of them
+        ForeignKey("email_recipients.public_id", ondelete="CASCADE")
+    )
+    is_generated: Mapped[bool] = mapped_column(server_default=false())  # by us, not by the caller
+
+
+class Attached(NamedTuple):
+    """All of one call's attachments."""
+
+    shared: Sequence[Stored] = ()
+    own: Mapping[int, Sequence[Stored]] = {}  # by the recipient's place in `to`
+
+    def is_large(self, position: int) -> bool:
+        return sum(each.size for each in (*self.shared, *self.own.get(position, ()))) > LARGE
+
+
+def check(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments]) -> None:
+    """A file is the caller's own wording, so a server that may send only templates sends none."""
+    if request.attachments or any(each.attachments for each in to):
+        acting.caller.require_finished_text()
+        require_each_message_to_fit(request, to)
+
+
+def store(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments]) -> Attached:
+    """Call it after every check, and outside any transaction.
+
+    If the call is then not accepted, the purge deletes what was stored.
+    """
+    client = acting.client
+    contents = {each.content for given in (request, *to) for each in given.attachments}
+    # A suspended organisation's call is kept, but can never go.
+    ids = {} if client.settings.suspended else files.store(client, contents)
+
+    def stored(given: WithAttachments) -> tuple[Stored, ...]:
+        return tuple(
+            Stored(each.filename, each.content_type, len(each.content), ids.get(each.content))
+            for each in given.attachments
+        )
+
+    own = {position: stored(each) for position, each in enumerate(to) if each.attachments}
+    return Attached(stored(request), own)
+
+
+def add(email_id: int, attached: Attached, recipients: Mapping[int, str]) -> None:
+    """`recipients` has the public ID of each, by its place in `to`."""
+    by_recipient: dict[str | None, Sequence[Stored]] = {None: attached.shared}
+    by_recipient |= {public_id: attached.own.get(at, ()) for at, public_id in recipients.items()}
+    rows = [
+        {"email_id": email_id, "recipient": recipient, **each._asdict()}
+        for recipient, stored in by_recipient.items()
+        for each in stored
+    ]
+    insert_many(EmailAttachment, rows)
+
+
+def add_generated(client: Client, email_id: int, made: Attachment) -> None:
+    """A small file of our own, such as a calendar entry, in the transaction that adds the e-mail.
+
+    The e-mail is whole without it, so a driver that carries no attachments still sends that.
+    """
+    [file_id] = files.store(client, [made.content]).values()
+    stored = Stored(made.filename, made.content_type, len(made.content), file_id)
+    insert_many(EmailAttachment, [{"email_id": email_id, "is_generated": True, **stored._asdict()}])

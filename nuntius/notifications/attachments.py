@@ -1,0 +1,66 @@
+"""What a notification's e-mails will carry. Each takes its own list as its delivery begins."""
+
+from collections.abc import Collection
+
+from sqlalchemy import ForeignKey, Index, bindparam, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nuntius.database import Base, Prepared, among, insert_many, run
+from nuntius.database.schema import only_where
+from nuntius.mail.attachments.records import Attached, NamesAFile, Stored
+from nuntius.notifications.records import Notification
+
+EVERYONE = -1  # in place of a recipient's position
+
+
+class NotificationAttachment(NamesAFile, Base):
+    __tablename__ = "notification_attachments"
+    __table_args__ = (
+        Index(None, "notification_id", "position"),
+        Index(None, "file_id", **only_where("file_id IS NOT NULL")),
+    )
+
+    notification_id: Mapped[int] = mapped_column(ForeignKey(Notification.id, ondelete="CASCADE"))
+    position: Mapped[int]
+
+
+def add(notification_id: int, attached: Attached, positions: Collection[int]) -> None:
+    """`positions` are those of its recipients. Someone who was named twice has only the first."""
+    by_position = {EVERYONE: attached.shared} | {at: attached.own.get(at, ()) for at in positions}
+    rows = [
+        {"notification_id": notification_id, "position": position, **each._asdict()}
+        for position, stored in by_position.items()
+        for each in stored
+    ]
+    insert_many(NotificationAttachment, rows)
+
+
+_OF = Prepared(
+    select(*(getattr(NotificationAttachment, name) for name in ("position", *Stored._fields)))
+    .filter_by(notification_id=bindparam("notification"))
+    .where(among(NotificationAttachment.position, "positions"))
+    .order_by(NotificationAttachment.id)
+)
+
+
+def of(notification_id: int, positions: Collection[int]) -> Attached:
+    """The shared ones, and these recipients' own."""
+    found: dict[int, list[Stored]] = {}
+    wanted = {"notification": notification_id, "positions": [EVERYONE, *positions]}
+    for position, *stored in _OF.run(wanted):
+        found.setdefault(position, []).append(Stored(*stored))
+    return Attached(found.pop(EVERYONE, ()), found)
+
+
+def carried_to(notification_id: int, position: int) -> list[Stored]:
+    shared, own = of(notification_id, [position])
+    return [*shared, *own.get(position, ())]
+
+
+def lacking_a_file(notification_id: int, positions: Collection[int]) -> set[int]:
+    """Those of these recipients whose e-mail could not go again."""
+    gone = select(NotificationAttachment.position).filter_by(
+        notification_id=notification_id, file_id=None
+    )
+    lacking = set(run(gone).scalars())
+    return set(positions) if EVERYONE in lacking else lacking.intersection(positions)
