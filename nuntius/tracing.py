@@ -8,6 +8,7 @@ from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from nuntius import logs, metrics
 from nuntius.database import db
+from nuntius.identity.servers import TEST_PREFIX
 from nuntius.ids import PUBLIC_ID, new_id
 
 _CORRELATION_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
@@ -33,8 +34,9 @@ def _end(response: Response) -> Response:
     # The route's name, never its address, which may hold a token.
     route, seconds = request.endpoint or "none", time.monotonic() - began
     _log(response.status_code, seconds)
-    metrics.count("requests", route=route, status=str(response.status_code))
-    metrics.took("request_seconds", seconds, route=route)
+    if not _has_a_test_key():  # a test that asks for errors must set off no monitor
+        metrics.count("requests", route=route, status=str(response.status_code))
+        metrics.took("request_seconds", seconds, route=route)
     # Saving waits for its turn to write, which a load balancer's question must not.
     may_wait = request.blueprint != "monitoring" and not response.is_streamed
     if metrics.are_due() and response.status_code < 500 and may_wait:
@@ -42,6 +44,10 @@ def _end(response: Response) -> Response:
         metrics.save()
     clear_contextvars()
     return response
+
+
+def _has_a_test_key() -> bool:
+    return f" {TEST_PREFIX}" in request.headers.get("Authorization", "")
 
 
 def _log(status: int, seconds: float) -> None:

@@ -1,7 +1,5 @@
 """Mailers, organisations' own SMTP accounts, and what has become of e-mails."""
 
-from itertools import islice
-
 import click
 
 from nuntius.cli.common import (
@@ -13,15 +11,17 @@ from nuntius.cli.common import (
     fields,
     in_app,
     key_values,
+    test_option,
 )
 from nuntius.dispatch import quotas
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.identity import organisations
-from nuntius.mail import connecting, drivers, emails, mailers, own_accounts, own_mail, routes
+from nuntius.mail import connecting, drivers, mailers, own_accounts, own_mail, routes
 from nuntius.providers.mail.contract import Tested
-from nuntius.web.exports import every
+from nuntius.reporting import email_log
+from nuntius.reporting.scope import Scope
 
 mailer = click.Group("mailer", help="The chain of mailers that e-mail leaves by.")
 own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")
@@ -107,13 +107,14 @@ def remove_mailer(name: str) -> Answer:
 
 @click.command("emails")
 @count_option
+@test_option
 @in_app
-def list_emails(count: int) -> Answer:
+def list_emails(count: int, is_test: bool) -> Answer:
     """Show what has become of the latest e-mails, a line for each recipient."""
     shown = ("address", "state", "mailer", "reason", "detail", "at")
     return [
         {"email": email.public_id} | fields(recipient, *shown)
-        for email in islice(every(emails.page_for_staff), count)
+        for email in email_log.latest(Scope(is_test=is_test), count)
         for recipient in email.recipients
     ]
 

@@ -180,7 +180,7 @@ def show_notification(public_id: str) -> Answer:
     """Show how many of its deliveries are in each state."""
     found = reading.find_for_staff(public_id)
     shown = fields(found, "public_id", "event", "state", "correlation_id")
-    return {**shown, **announcing.counts_of([found.id])[found.id]}
+    return {**shown, "is_test": found.owner.is_test, **announcing.counts_of([found.id])[found.id]}
 
 
 @notification.command("retry")

@@ -32,7 +32,7 @@ class ExampleForm(Form):
 def client_appointments(public_id: str, code: str) -> Response:
     place, past = find_place(public_id, code), request.args.get("when") == "past"
     search, cursor = (_asked_for(name) for name in ("search", "cursor"))
-    zone = place.owner.organisation.timezone
+    zone = place.owner.live.organisation.timezone
     form = ExampleForm(request.args)
     starts_at = _example_start(form, ZoneInfo(zone))
     page = diary.page(place.owner, cursor, past=past, search=search)
@@ -46,7 +46,7 @@ def client_appointments(public_id: str, code: str) -> Response:
         zone=zone,
         example=form.example,
         starts_at=starts_at,
-        offsets=_examples(place.owner, starts_at),
+        offsets=_examples(place.owner.live, starts_at),
         channels=channels.every(),
         in_words=in_words,
     )

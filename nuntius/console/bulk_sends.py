@@ -3,10 +3,12 @@
 from flask import Response, flash, request
 
 from nuntius import clock
+from nuntius.console import traffic
 from nuntius.console.routing import actor, route
 from nuntius.errors import Conflict
 from nuntius.identity import organisations
 from nuntius.reporting import bulk_log, origins
+from nuntius.reporting.scope import Scope
 from nuntius.sms.bulk import bulk_sends as sends
 from nuntius.sms.bulk import pausing, uploads, waiving
 from nuntius.web import is_partial, redirect_to, render
@@ -17,7 +19,8 @@ from nuntius.web.forms import Form
 @route("/bulk", get="staff")
 def bulk_sends() -> Response:
     client = organisations.find(named) if (named := request.args.get("client")) else None
-    page = bulk_log.page(client.id if client else None, request.args.get("cursor"))
+    scope = Scope(client.id if client else None, is_test=traffic.is_test())
+    page = bulk_log.page(scope, request.args.get("cursor"))
     return render(
         "console/bulk/_list.html" if is_partial() else "console/bulk/list.html",
         page=page,
@@ -30,7 +33,7 @@ def bulk_sends() -> Response:
 
 @route("/bulk/<id:public_id>", get="staff")
 def bulk_send(public_id: str) -> Response:
-    batch = bulk_log.find(public_id)
+    batch = traffic.marked(bulk_log.find(public_id))
     misses, cost = bulk_log.breakdown(batch)
     return render(
         "console/bulk/_send.html" if is_partial() else "console/bulk/send.html",
@@ -60,7 +63,7 @@ def pause_bulk_send(public_id: str) -> Response:
 
 @route("/bulk/<id:public_id>/resume", get="admin", post="admin")
 def resume_bulk_send(public_id: str) -> Response:
-    batch, form = bulk_log.find(public_id), Form()
+    batch, form = traffic.marked(bulk_log.find(public_id)), Form()
     if form.validate_on_submit():
         with form.refusals():
             pausing.resume(batch, actor())
@@ -77,7 +80,7 @@ def resume_bulk_send(public_id: str) -> Response:
 
 @route("/bulk/<id:public_id>/cancel", get="admin", post="admin")
 def cancel_bulk_send(public_id: str) -> Response:
-    batch, form = bulk_log.find(public_id), Form()
+    batch, form = traffic.marked(bulk_log.find(public_id)), Form()
     if not form.validate_on_submit():
         return render("console/bulk/cancel.html", batch=batch, form=form)
     try:

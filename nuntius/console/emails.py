@@ -5,6 +5,7 @@ from typing import get_args
 from flask import Response, request
 
 from nuntius import settings
+from nuntius.console import traffic
 from nuntius.console.messages import search
 from nuntius.console.routing import route
 from nuntius.console.searching import FilterForm
@@ -72,12 +73,12 @@ def export_emails() -> Response:
         ]
         return Page(rows, page.next_cursor)
 
-    return exports.download("emails.csv", _EXPORTED, exports.every(rows_after))
+    return exports.download(traffic.file_name("emails.csv"), _EXPORTED, exports.every(rows_after))
 
 
 @route("/email/<id:public_id>", get="staff")
 def email(public_id: str) -> Response:
-    found = email_log.find(public_id)
+    found = traffic.marked(email_log.find(public_id))
     try:
         finished = bodies.words_of([found.id])[found.id].finished()
         words = finished.with_links(_LINKS_NOT_KEPT).text.strip()

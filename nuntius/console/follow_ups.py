@@ -3,6 +3,7 @@
 from flask import Response, request
 
 from nuntius import clock
+from nuntius.console import traffic
 from nuntius.console.messages import ResendForm
 from nuntius.console.routing import actor, route
 from nuntius.errors import Conflict
@@ -31,7 +32,7 @@ def resend_unknown_texts(public_id: str) -> Response:
 
 
 def _follow_up(public_id: str, whom: Whom) -> Response:
-    batch, form = bulk_log.find(public_id), ResendForm()
+    batch, form = traffic.marked(bulk_log.find(public_id)), ResendForm()
     author = uploads.by_staff(batch.organisation_id, batch.product_id, actor())
     plan = follow_ups.plan(author.client, batch, whom)
     why_not, credits = _why_not(author, plan), plan.credits(author.client)
@@ -72,7 +73,7 @@ def _why_not(author: ByStaff, plan: Plan) -> str | None:
 
 @route("/bulk/<id:public_id>/give-back", get="admin", post="admin")
 def give_back_unknown_texts(public_id: str) -> Response:
-    batch, form = bulk_log.find(public_id), Form()
+    batch, form = traffic.marked(bulk_log.find(public_id)), Form()
     if form.validate_on_submit():
         with form.refusals():
             credits = counted(waiving.waive(batch, actor(), at_most=_quoted()), "credit")

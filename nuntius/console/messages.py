@@ -7,6 +7,7 @@ from flask import Response, request, url_for
 from wtforms import BooleanField
 
 from nuntius import settings
+from nuntius.console import traffic
 from nuntius.console.routing import actor, blueprint, is_admin, route
 from nuntius.console.searching import FilterForm, sealed
 from nuntius.errors import Conflict, Forbidden, Invalid
@@ -81,12 +82,14 @@ def export_messages() -> Response:
         page = log.page(outcome, cursor)
         return Page(text_export.lines_of(page.data), page.next_cursor)
 
-    return exports.download("texts.csv", text_export.HEADER, exports.every(rows_after))
+    return exports.download(
+        traffic.file_name("texts.csv"), text_export.HEADER, exports.every(rows_after)
+    )
 
 
 @route("/message/<id:public_id>", get="staff", post="staff")
 def message(public_id: str) -> Response:
-    text, form = text_log.find(public_id), ResendForm()
+    text, form = traffic.marked(text_log.find(public_id)), ResendForm()
     not_allowed = None if is_admin() else resending.needs_an_admin(text)
     if request.method == "POST" and not_allowed:
         raise Forbidden(not_allowed)
@@ -123,7 +126,8 @@ def unmatched_reports() -> Response:
 
 
 def _batch() -> Batch | None:
-    return bulk_log.find(public_id) if (public_id := request.args.get("batch")) else None
+    public_id = request.args.get("batch")
+    return traffic.marked(bulk_log.find(public_id)) if public_id else None
 
 
 def _scope(form: FilterForm, batch: Batch | None) -> Scope:

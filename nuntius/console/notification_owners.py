@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import url_for
 
+from nuntius.console import traffic
 from nuntius.identity import organisations, products
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT, Product
@@ -18,11 +19,13 @@ OWNER_PATH = "/client/<id:public_id>/notifications/<id:code>"
 class Place:
     client: Organisation | None  # none for the defaults that a product gives all its clients
     product: Product | None  # none for a client's own servers
+    is_test: bool = False
 
     @property
     def owner(self) -> Owner:
         product_id = self.product.id if self.product else NO_PRODUCT
-        return Owner(self.client.id, product_id) if self.client else Owner.of_product(product_id)
+        live = Owner(self.client.id, product_id) if self.client else Owner.of_product(product_id)
+        return live.for_tests if self.is_test else live
 
     @property
     def name(self) -> str:
@@ -51,4 +54,4 @@ def product_place(code: str) -> Place:
 
 def find_place(public_id: str, code: str) -> Place:
     product = None if code == OWN_SERVERS else products.find(code)
-    return Place(organisations.find(public_id), product)
+    return Place(organisations.find(public_id), product, traffic.is_test())

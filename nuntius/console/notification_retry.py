@@ -2,6 +2,7 @@
 
 from flask import Response
 
+from nuntius.console import traffic
 from nuntius.console.routing import actor, route
 from nuntius.notifications import reading, retrying
 from nuntius.web import redirect_to, render
@@ -11,7 +12,7 @@ from nuntius.web.forms import Form
 
 @route("/notification/<id:public_id>/retry", get="admin", post="admin")
 def retry_notification(public_id: str) -> Response:
-    found, form = reading.find_for_staff(public_id), Form()
+    found, form = traffic.marked(reading.find_for_staff(public_id)), Form()
     if form.validate_on_submit():
         with form.refusals():
             retried = counted(retrying.retry_failed(found, actor()), "delivery", "deliveries")

@@ -2,17 +2,15 @@
 
 from flask import Response, request
 
-from nuntius.console import searching
+from nuntius.console import searching, traffic
 from nuntius.console.notification_owners import OWNER_PATH, Place, find_place
 from nuntius.console.notification_rules import in_words
 from nuntius.console.routing import blueprint, route
 from nuntius.console.searching import SearchForm
-from nuntius.database import db
 from nuntius.identity import products
-from nuntius.identity.servers import Server
 from nuntius.notifications import channels, owners, people, reading, retrying, waiting
 from nuntius.notifications.chains import REPORTING
-from nuntius.reporting import person_log
+from nuntius.reporting import origins, person_log
 from nuntius.reporting.scope import Scope
 from nuntius.web import redirect_to, render
 
@@ -36,7 +34,10 @@ def notification_log(public_id: str, code: str) -> Response:
     if form.validate_on_submit():
         return redirect_to(".notification_log", **place.in_path, q=searching.sealed(form.term.data))
     page = reading.page_for_staff(owner, request.args.get("cursor"), term, state)
-    scope, older = Scope(owner.organisation_id, term=term), request.args.get("older")
+    scope, older = (
+        Scope(owner.live.organisation_id, term=term, is_test=owner.is_test),
+        request.args.get("older"),
+    )
     return render(
         "console/notifications/log.html",
         place=place,
@@ -51,14 +52,15 @@ def notification_log(public_id: str, code: str) -> Response:
 
 @route("/notification/<id:public_id>", get="staff")
 def notification(public_id: str) -> Response:
-    found, state = reading.find_for_staff(public_id), _state_asked_for()
+    found, state = traffic.marked(reading.find_for_staff(public_id)), _state_asked_for()
     page = reading.shown_deliveries(found, request.args.get("cursor"), state)
+    origin = origins.origin_of(found)
     own_ids = [each.recipient.own_id for each in page.data if each.recipient.own_id]
     return render(
         "console/notifications/notification.html",
         notification=found,
-        place=Place(found.owner.organisation, found.owner.product),
-        server=db.session.get_one(Server, found.server_id),
+        place=Place(origin.client, origin.product),
+        server=origin.server,
         counts=reading.shown_counts([found.id])[found.id],
         made_up_for=reading.made_up_for([found])[found.id],
         patience=in_words(found.fallback_after or 0),

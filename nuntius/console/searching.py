@@ -7,6 +7,7 @@ from flask import request
 from wtforms import DateField, SearchField, SelectField, ValidationError
 from wtforms.validators import Length, Optional
 
+from nuntius.console import traffic
 from nuntius.errors import Invalid
 from nuntius.identity import organisations
 from nuntius.reporting.scope import Scope
@@ -71,7 +72,8 @@ class FilterForm(SearchForm):
 
     def scope(self) -> Scope:
         term = (self.term.data or "").strip() or None
-        return Scope(self._ids.get(self.client.data), self.since.data, self.until.data, term)
+        client, days = self._ids.get(self.client.data), (self.since.data, self.until.data)
+        return Scope(client, *days, term, is_test=traffic.is_test())
 
     def query(self) -> dict[str, Any]:
         kept = {name: self[name].data or None for name in ("client", "since", "until")}

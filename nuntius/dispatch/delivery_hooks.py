@@ -10,7 +10,9 @@ from datetime import datetime
 from typing import Literal, NamedTuple, Protocol, Self
 
 from nuntius.dispatch.channel import Stop
+from nuntius.identity import twins
 from nuntius.outbox import tasks
+from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim, Hold, NewTask
 from nuntius.providers.contract import Answer, Fault
 
@@ -55,10 +57,22 @@ class DeliveryHooks(Protocol):
         """Record the attempts that have just been answered."""
 
 
-def tell_of(changed: Collection[tuple[int, str, str]]) -> None:
-    """Each is a delivery, its message's public ID and the state that the message has come to."""
+class LegNews(NamedTuple):
+    delivery_id: int
+    message: str  # a public ID
+    state: str  # that the message has come to
+    organisation_id: int
+
+    @property
+    def task(self) -> NewTask:
+        """Live news shares one line. A test's has its own, where it holds up none of that."""
+        line = Line(self.organisation_id if twins.is_twin(self.organisation_id) else 0)
+        return NewTask(NEWS_LANE, f"{self.delivery_id} {self.message} {self.state}", line)
+
+
+def tell_of(changed: Collection[LegNews]) -> None:
     # One outbox row per state change. With a shared row, finishing it could delete a newer change.
-    tasks.add_unless_there(*(NewTask(NEWS_LANE, " ".join(map(str, each))) for each in changed))
+    tasks.add_unless_there(*(each.task for each in changed))
 
 
 def delivery_in(news: Claim) -> int:

@@ -8,9 +8,13 @@ A twin's ID is negative, and is worked out from the live one's: -42_000_003 is o
 product 3 tests it. Any row therefore says whether it is a test's, and whose, with no join or query.
 """
 
+from datetime import timedelta
+
 from sqlalchemy import ColumnElement, SQLColumnExpression, case, func
 
 from nuntius.identity.products import NO_PRODUCT
+
+KEPT_FOR = timedelta(days=7)  # a test's records, whatever the `log` settings say
 
 _PRODUCTS = 1_000_000  # more than any install has
 _PREFIX = "test_"

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, func, select, update
 from nuntius import clock, metrics
 from nuntius.database import Prepared, after_commit, among, bindparams
 from nuntius.dispatch import delivery_hooks, trail
+from nuntius.dispatch.delivery_hooks import LegNews
 from nuntius.dispatch.trail import Moved, Whose
 from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
@@ -107,14 +108,17 @@ def apply(changes: Sequence[Change]) -> None:
         states[change.recipient] = change.state
         made.append({**vars(change), "now": now})
         if email.leg_of:
-            news.append((email.leg_of, email.public_id, change.state))
+            news.append(
+                LegNews(email.leg_of, email.public_id, change.state, email.organisation_id or 0)
+            )
         else:  # a leg is logged as its delivery
             whose = Whose(
                 email.public_id, email.correlation_id, twins.is_twin(email.organisation_id)
             )
             moves.append((whose, Moved("email", change.state, change.reason)))
-        mailer = change.mailer or "none"
-        after_commit(partial(metrics.count, "emails", mailer=mailer, state=change.state))
+        if not twins.is_twin(email.organisation_id):
+            mailer = change.mailer or "none"
+            after_commit(partial(metrics.count, "emails", mailer=mailer, state=change.state))
         if change.state in REACHED and was not in REACHED and email.organisation_id:
             product_id = email.product_id or NO_PRODUCT
             reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1

@@ -10,9 +10,10 @@ from sqlalchemy import func, select
 from nuntius import clock, settings
 from nuntius.database import db, run
 from nuntius.errors import NotFound
-from nuntius.identity import audit
+from nuntius.identity import audit, twins
 from nuntius.outbox import due
 from nuntius.paging import Page, page_of
+from nuntius.reporting.scope import Scope
 from nuntius.sms import queue
 from nuntius.sms.bulk import follow_ups
 from nuntius.sms.bulk.batches import Batch
@@ -44,16 +45,14 @@ class Cost(NamedTuple):
     given_back: int
 
 
-def page(organisation_id: int | None, cursor: str | None) -> Page[Batch]:
-    query = select(Batch)
-    if organisation_id:
-        query = query.filter_by(organisation_id=organisation_id)
+def page(scope: Scope, cursor: str | None) -> Page[Batch]:
+    query = select(Batch).where(scope.whose(Batch.organisation_id))
     return page_of(query, Batch.id, cursor, newest_first=True)
 
 
 def unfinished(most: int) -> Sequence[Batch]:
     """Paused sends come last, so that they cannot hide those that are going."""
-    query = select(Batch).where(Batch.finished_at.is_(None))
+    query = select(Batch).where(Batch.finished_at.is_(None), twins.is_live(Batch.organisation_id))
     in_order = query.order_by(Batch.paused_at.is_not(None), Batch.due_at)
     return db.session.scalars(in_order.limit(most)).all()
 
@@ -87,15 +86,15 @@ def progress_of(batches: Sequence[Batch]) -> dict[int, Progress]:
     for batch in sending:
         seconds = max(1, min(RATE_OVER, now - batch.due_at).total_seconds())
         rate = handed.get(batch.id, 0) / seconds
-        hold = "The client is suspended." if batch.organisation_id in suspended else None
-        hold = hold or held_by.get(batch.id)
+        is_suspended = twins.live_organisation(batch.organisation_id) in suspended
+        hold = "The client is suspended." if is_suspended else held_by.get(batch.id)
         progress[batch.id] = Progress(rate, batch.queued / rate if rate else None, hold)
     return progress
 
 
 def _held_by_providers() -> dict[int, str]:
     """Why some or all of a send's texts cannot go, by its ID."""
-    lines = [line for line in due.lines_in(queue.LANE) if line.group_id]
+    lines = [line for line in due.lines_in(queue.LANE) if line.group_id and not line.is_test]
     held = {}
     for line, route in choosing.accounts_for(lines).items():
         if route and route[0].paused:
@@ -123,7 +122,7 @@ def breakdown(batch: Batch) -> tuple[list[Miss], Cost]:
 
 def left_to_follow_up(batch: Batch) -> dict[Whom, int]:
     """How many texts each follow-up would send. None is offered until the send has stopped."""
-    if not (batch.finished_at or batch.cancelled_at):
+    if twins.is_twin(batch.organisation_id) or not (batch.finished_at or batch.cancelled_at):
         return {}
     most: dict[Whom, int] = {
         "rest": batch.cancelled,

@@ -18,7 +18,7 @@ from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.outbox import set_aside, timed
-from nuntius.outbox.tasks import Task
+from nuntius.outbox.tasks import IS_LIVE, Task
 from nuntius.reporting import account_health
 
 _COUNTERS = {
@@ -64,7 +64,7 @@ def _lanes() -> Iterator[Metric]:
     )
     now = clock.now()
     due = select(Task.lane, func.count(), func.min(Task.run_at)).where(Task.run_at <= now)
-    for lane, rows, oldest in run(due.group_by(Task.lane)):
+    for lane, rows, oldest in run(due.where(IS_LIVE).group_by(Task.lane)):
         waiting.add_metric([lane], rows)
         age.add_metric([lane], (now - oldest).total_seconds())
     yield from (waiting, age)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from nuntius.database import db
+from nuntius.identity import twins
 from nuntius.reporting.indexes import IS_QUEUED_SINGLY
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
@@ -27,6 +28,8 @@ def using(template: Template) -> Waiting | None:
         from_it["product_id"] = template.product_id
     bulk = select(Batch).filter_by(**from_it, finished_at=None).order_by(Batch.due_at)
     single = select(Message).filter_by(**from_it).where(IS_QUEUED_SINGLY)
+    bulk = bulk.where(twins.is_live(Batch.organisation_id))
+    single = single.where(twins.is_live(Message.organisation_id))
     bulk_sends = db.session.scalars(bulk.limit(MOST_NAMED + 1)).all()
     texts = db.session.scalars(single.order_by(Message.due_at).limit(MOST_NAMED + 1)).all()
     if not bulk_sends and not texts:

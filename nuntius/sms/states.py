@@ -15,6 +15,7 @@ from nuntius.credit.ledger import Cost
 from nuntius.database import after_commit
 from nuntius.dispatch import delivery_hooks, trail
 from nuntius.dispatch.channel import HandOver
+from nuntius.dispatch.delivery_hooks import LegNews
 from nuntius.dispatch.trail import Moved, Whose
 from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
@@ -90,7 +91,7 @@ class _Effects:
         self._usage: defaultdict[usage.Key, usage.Amount] = defaultdict(usage.Amount)
         self._events: list[tuple[int | None, events.Event]] = []
         self._opt_outs: dict[tuple[int, str, Stops], str | None] = {}  # each with our sender
-        self._legs: list[tuple[int, str, str]] = []
+        self._legs: list[LegNews] = []
         self._moves: list[tuple[LockedText, Moved]] = []
 
     def note(self, text: LockedText, change: Change) -> None:
@@ -133,10 +134,11 @@ class _Effects:
         if state == "failed" and change.opted_out and text.recipient:
             self._opt_outs[text.organisation_id, text.recipient, change.opted_out] = text.sender
         if text.leg_of:
-            self._legs.append((text.leg_of, text.public_id, state))
+            self._legs.append(LegNews(text.leg_of, text.public_id, state, text.organisation_id))
         if not text.leg_of or text.kind == "resend":  # otherwise it is logged as its delivery
             self._moves.append((text, Moved("sms", state, text.reason)))
-        self._outcomes[text.provider or "none", state] += 1
+        if not twins.is_twin(text.organisation_id):
+            self._outcomes[text.provider or "none", state] += 1
         if text.batch_id is None:
             self._tell_sender(text)
         else:
