@@ -9,8 +9,8 @@ from nuntius.api.idempotency import Made, make_once
 from nuntius.api.routing import route
 from nuntius.api.views import View
 from nuntius.callers import Acting
-from nuntius.credit import charging, ledger
-from nuntius.fields import Input
+from nuntius.credit import charging, ledger, pretend
+from nuntius.fields import LARGEST_COUNT, Input
 from nuntius.idempotency_keys import WITH_NO_LASTING_RECORD
 from nuntius.sms import usage
 from nuntius.sms.senders import sender_requests
@@ -26,6 +26,10 @@ class Balance(View):
     charged: bool
     allowance: Allowance = Field(description="This month's, for this server's product.")
     credit: int
+
+
+class PretendBalance(Input):
+    credit: int = Field(ge=0, le=LARGEST_COUNT)
 
 
 class UsageQuery(Input):
@@ -63,10 +67,26 @@ def read_balance(acting: Acting) -> Balance:
     client = acting.client
     allowance = charging.allowance_of(client, clock.month_of(clock.now()))
     return Balance(
-        charged=client.settings.charge_texts,
+        charged=charging.is_charged(client),
         allowance=Allowance.model_validate(allowance),
         credit=ledger.credit_of(client.id),
     )
+
+
+@route("PUT", "/notify/balance", {200: Balance}, keys="test")
+def set_balance(acting: Acting, body: PretendBalance) -> Balance:
+    """Set the pretend credit.
+
+    From then on it pays for every text, even where a live one is free or within an allowance.
+    """
+    pretend.change(acting.client, body.credit, acting.caller.public_id)
+    return read_balance(acting)
+
+
+@route("DELETE", "/notify/balance", {204: None}, keys="test")
+def reset_balance(acting: Acting) -> None:
+    """Go back to the opening pretend credit, and to the organisation's live terms."""
+    pretend.change(acting.client, None, acting.caller.public_id)
 
 
 @route("GET", "/notify/usage", {200: Usage})
@@ -100,5 +120,5 @@ def read_sender(acting: Acting) -> Sender:
     """Read where the request for a sender name stands."""
     has_product = acting.client.product_id is not None
     return Sender.model_validate(
-        sender_requests.standing(acting.client.id, has_product=has_product)
+        sender_requests.standing(acting.client.live_id, has_product=has_product)
     )

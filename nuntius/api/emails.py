@@ -12,7 +12,7 @@ from nuntius.api.routing import KIB, route
 from nuntius.api.views import Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.fields import MessageKind, Reference
-from nuntius.mail import accepting, emails, usage
+from nuntius.mail import accepting, emails, reading_back, usage
 from nuntius.mail.emails import State, Status
 from nuntius.mail.requests import EmailRequest
 
@@ -26,6 +26,11 @@ class EmailRecipient(View):
     at: datetime = Field(description="When it came to this state.")
 
 
+class EmailWords(View):
+    text: str
+    html: str
+
+
 class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one attribute
     status: Status = Field(description="`failed` means that certainly nobody got it.")
     state: Status = Field(
@@ -36,6 +41,9 @@ class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one att
     subject: str
     reference: str | None
     recipients: list[EmailRecipient]
+    words: EmailWords | None = Field(
+        None, description="When a test key reads one e-mail: what its first recipient would get."
+    )
 
 
 class EmailFilter(Paging):
@@ -73,7 +81,11 @@ def list_emails(acting: Acting, query: EmailFilter) -> PageOf[Email]:
 @route("GET", "/notify/email/<id:public_id>", {200: Email})
 def read_email(acting: Acting, public_id: str) -> Email:
     """Read an e-mail and its recipients as they stand now."""
-    return Email.model_validate(emails.find(acting, public_id))
+    found = emails.find(acting, public_id)
+    email = Email.model_validate(found)
+    if acting.client.is_test and (words := reading_back.words_of(found)):
+        email.words = EmailWords.model_validate(words)
+    return email
 
 
 @route("GET", "/notify/usage/email", {200: EmailUsage})

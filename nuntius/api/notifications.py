@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from flask import Response, request
 from pydantic import Field
@@ -46,6 +46,9 @@ class Delivery(View):
     attempt_log: list[DeliveryAttempt]
     message: str | None = Field(description="The ID of the text that it became.")
     email: str | None = Field(description="The ID of the e-mail that it became.")
+    words: dict[str, Any] | None = Field(
+        description="For a test key: what a Slack, WhatsApp or added channel would have been given."
+    )
 
     @classmethod
     def of(cls, delivery: records.Delivery, notification: str, leaves_at: datetime | None) -> Self:
@@ -59,6 +62,7 @@ class Delivery(View):
             attempt_log=[DeliveryAttempt.model_validate(each) for each in delivery.attempts],
             message=delivery.leg if delivery.channel == "sms" else None,
             email=delivery.leg if delivery.channel == "email" else None,
+            words=delivery.test_words,
         )
 
 

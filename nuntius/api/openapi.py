@@ -32,6 +32,11 @@ _IDEMPOTENCY_KEY = {
     "schema": {"type": "string", "minLength": 1, "maxLength": 255},
 }
 _PREFER: Json = {"name": "Prefer", "in": "header", "schema": {"type": "string"}}
+_WHICH_KEYS = {
+    "any": "",
+    "live": "A test key gets a 403, as this changes something live.",
+    "test": "It is for test keys. A live key gets a 403.",
+}
 _TOO_MANY = {
     "description": "Not done: a rate was passed, or too many slow requests are under way.",
     "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
@@ -87,7 +92,7 @@ def _operation(route: Route, schemas: Schemas) -> Json:
     operation = {
         "operationId": route.view.__name__,
         "summary": summary,
-        "description": description,
+        "description": f"{description}\n\n{_WHICH_KEYS[route.keys]}".strip(),
         "parameters": _parameters(route),
         "responses": responses,
     }

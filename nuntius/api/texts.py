@@ -29,7 +29,7 @@ class FromTemplate(View):
 class Text(FromTemplate, Kept):
     state: State
     to: str = Field(validation_alias="recipient")
-    text: str = Field(description="With any secret value blanked.")
+    text: str = Field(description="With any secret value blanked, except for a test key.")
     segments: int
     credits: int = Field(description="Its price, fixed when it was accepted. See `paid_from`.")
     paid_from: PaidFrom | None

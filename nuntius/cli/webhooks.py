@@ -32,7 +32,7 @@ def add_webhook(public_id: str, url: str, events: tuple[EventType, ...]) -> Answ
 @in_app
 def list_webhooks(public_id: str) -> Answer:
     """List a server's webhooks."""
-    return [_described(each) for each in endpoints.of_server(servers.find(public_id))]
+    return [_described(each) for each in endpoints.of_server_and_twin(servers.find(public_id))]
 
 
 @webhook.command("off")
@@ -70,7 +70,7 @@ def remove_webhook(public_id: str, yes: bool) -> Answer:
 def _described(endpoint: Endpoint) -> dict[str, object]:
     is_listening = endpoint.active and bool(endpoint.server.live_keys)
     shown = {"url": endpoint.shown_url, "events": endpoint.events, "active": is_listening}
-    return fields(endpoint, "public_id") | shown
+    return fields(endpoint, "public_id") | shown | {"is_test": endpoint.server.is_twin}
 
 
 @webhook.command("attempts")

@@ -52,6 +52,14 @@ class Account(Routes):
     def balance(self) -> Balance:
         return Balance.model_validate(self._connection.get("notify/balance"))
 
+    def set_balance(self, credit: int) -> Balance:
+        """For a test key. From then on, this pretend credit pays for every text."""
+        return Balance.model_validate(self._connection.put("notify/balance", credit=credit))
+
+    def reset_balance(self) -> None:
+        """For a test key. Go back to the opening pretend credit, and to the live terms."""
+        self._connection.remove("notify/balance")
+
     def text_usage(self, month: str | None = None) -> TextUsage:
         """For a month such as `2027-01`, or this one."""
         return TextUsage.model_validate(self._connection.get("notify/usage", month=month))

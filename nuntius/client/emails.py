@@ -30,6 +30,11 @@ class EmailRecipient(Record):
     at: datetime
 
 
+class EmailWords(Record):
+    text: str
+    html: str
+
+
 class Email(Record):
     public_id: str
     status: OneOf[EmailStatus]
@@ -41,6 +46,7 @@ class Email(Record):
     reference: str | None
     created_at: datetime
     recipients: list[EmailRecipient]
+    words: EmailWords | None = None  # when a test key gets one e-mail
 
 
 class Emails(Routes):

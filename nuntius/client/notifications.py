@@ -87,6 +87,7 @@ class Delivery(Record):
     attempt_log: list[Attempt]
     message: str | None
     email: str | None
+    words: dict[str, Any] | None = None  # for a test key, on Slack, WhatsApp or an added channel
 
 
 class NotificationSummary(Record):

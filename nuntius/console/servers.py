@@ -32,6 +32,16 @@ class ServerForm(Form):
 
 
 class KeyForm(Form):
+    kind = RadioField(
+        "Kind of key",
+        default="live",
+        choices=options(
+            {
+                "live": "Live: its messages are sent and charged for",
+                "test": "Test: nothing is sent or charged for, and it reads no live message",
+            }
+        ),
+    )
     scope = RadioField(
         "What the key may do",
         default="all",
@@ -73,9 +83,8 @@ def new_server() -> Response:
 @route("/server/<id:public_id>", get="staff")
 def server(public_id: str) -> Response:
     found = servers.find(public_id)
-    return render(
-        "console/products/server.html", server=found, endpoints=endpoints.of_server(found)
-    )
+    its = endpoints.of_server_and_twin(found)
+    return render("console/products/server.html", server=found, endpoints=its)
 
 
 @route("/server/<id:public_id>/keys/new", get="admin", post="admin")
@@ -83,7 +92,8 @@ def new_key(public_id: str) -> Response:
     found, form = servers.find(public_id), KeyForm()
     if form.validate_on_submit():
         with form.refusals():
-            return _show(servers.issue_key(found, _SCOPES[form.scope.data], actor()))
+            scopes, is_test = _SCOPES[form.scope.data], form.kind.data == "test"
+            return _show(servers.issue_key(found, scopes, actor(), is_test=is_test))
     return render("console/products/new_key.html", server=found, form=form)
 
 
@@ -103,8 +113,9 @@ def revoke_key(public_id: str, key_id: str) -> Response:
     found = servers.find(public_id)
     key = servers.find_key(found, key_id)
     if request.method != "POST":
-        its = endpoints.of_server(found)
-        return render("console/products/revoke_key.html", server=found, key=key, endpoints=its)
+        acts_as = (key.is_test and servers.twin_of(found)) or found
+        shown = {"key": key, "acts_as": acts_as, "endpoints": endpoints.of_server(acts_as)}
+        return render("console/products/revoke_key.html", server=found, **shown)
     servers.revoke_key(key.public_id, actor())
     return redirect_to(".server", "The key is revoked.", public_id=public_id)
 
@@ -121,7 +132,7 @@ def set_finished_text(public_id: str) -> Response:
 def retire_server(public_id: str) -> Response:
     found = servers.find(public_id)
     if request.method != "POST":
-        its = endpoints.of_server(found)
+        its = endpoints.of_server_and_twin(found)
         return render("console/products/retire_server.html", server=found, endpoints=its)
     endpoints.retire_with_server(found, actor())
     return redirect_to(".server", f"{found.name} is retired.", public_id=public_id)

@@ -64,7 +64,9 @@ def remove_webhook(public_id: str) -> Response:
     if request.method != "POST":
         return render("console/webhooks/remove.html", endpoint=endpoint)
     endpoints.remove(endpoint, actor())
-    return redirect_to(".server", "The webhook is removed.", public_id=endpoint.server.public_id)
+    return redirect_to(
+        ".server", "The webhook is removed.", public_id=endpoint.server.live.public_id
+    )
 
 
 @route("/webhook/<id:public_id>/replay/<id:event>", post="admin")

@@ -189,6 +189,13 @@ _PROOFS = {
             OR batches.unknown <> count(*) FILTER (WHERE state = 'unknown')
             OR cancelled <> count(*) FILTER (WHERE messages.reason = 'cancelled')
     """,
+    "{public_id} went by {account}, but only a test's message goes by `test key`, and always.": """
+        SELECT * FROM (
+            SELECT public_id, organisation_id, provider AS account FROM messages UNION ALL
+            SELECT e.public_id, coalesce(organisation_id, 0), mailer
+            FROM emails e JOIN email_recipients ON email_id = e.id
+        ) AS handed_over WHERE (organisation_id < 0) <> (account = 'test key')
+    """,
     "{public_id} is queued, but nothing is waiting to send it.": """
         SELECT public_id FROM messages WHERE state = 'queued'
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE subject = public_id AND lane = 'sms')

@@ -37,6 +37,7 @@ EventType = Literal[
     "notify.batch_settled",
     "notify.credit_low",
     "notify.credit_out",
+    "notify.delivery_changed",
     "notify.email_finished",
     "notify.notification_finished",
     "notify.opted_in",

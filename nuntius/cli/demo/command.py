@@ -43,6 +43,7 @@ class _Keys(NamedTuple):
     """A product's new key, and the organisation that the demo uses it for."""
 
     key: str
+    test_key: str
     organisation: str
     owner: Owner
 
@@ -94,7 +95,8 @@ def _keys_for(server: Server) -> _Keys:
     served = select(Organisation).join(Subscription).filter_by(product_id=server.product_id)
     first = db.session.scalars(served.order_by(Organisation.id)).first() or organisations.every()[0]
     owner = Owner(first.id, server.product_id or NO_PRODUCT)
-    return _Keys(servers.issue_key(server, (), ACTOR).secret, first.public_id, owner)
+    live, test = (servers.issue_key(server, (), ACTOR, is_test=it) for it in (False, True))
+    return _Keys(live.secret, test.secret, first.public_id, owner)
 
 
 def _let_people_in() -> str:
@@ -138,6 +140,7 @@ def _show_around(url: str, school: _Keys, password: str, data_dir: Path) -> None
         f"\nSign in as    {MEMBER}"
         f"\nPassword      {password}"
         f"\n\nKey           {school.key}"
+        f"\nTest key      {school.test_key}"
         f"\nOrganisation  {school.organisation}"
         f"\nThe API       {url}/v1/docs"
         f"\nTexts go to   {data_dir / 'texts.jsonl'}, and no phone"
