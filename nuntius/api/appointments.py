@@ -124,7 +124,7 @@ def _summary(found: appointments.Appointment, reminded: set[int]) -> Appointment
     )
 
 
-@route("PUT", "/notify/appointment/<own:id>", {200: Appointment})
+@route("PUT", "/notify/appointment/<own:id>", {200: Appointment}, keys="any")
 def put_appointment(acting: Acting, id: str, body: AppointmentRequest) -> Appointment:
     """Say how an appointment stands now. The same again tells nobody anything."""
     return Appointment.of(updates.put(acting, id, body))
@@ -151,7 +151,7 @@ def read_appointment(acting: Acting, id: str) -> Appointment:
     return Appointment.of(appointments.find(Owner.of(acting.client), id))
 
 
-@route("POST", "/notify/appointment/<own:id>/notify", {201: Notification}, idempotent=True)
+@route("POST", "/notify/appointment/<own:id>/notify", {201: Notification}, idempotent=True, keys="any")
 def resend_appointment(acting: Acting, id: str, body: ResendRequest) -> Response:
     """Send the event of its current status again, on one channel."""
     return send_once(

@@ -54,7 +54,7 @@ class MarkedRead(View):
     marked: int
 
 
-@route("PUT", "/notify/person/<own:id>", {200: Person})
+@route("PUT", "/notify/person/<own:id>", {200: Person}, keys="any")
 def set_person(acting: Acting, id: str, body: PersonChange) -> Person:
     """Keep a person's contact details, locale, time zone and mutes."""
     return Person.model_validate(people.change(acting.client, id, body))
@@ -74,7 +74,7 @@ def read_person(acting: Acting, id: str) -> Person:
     return Person.model_validate(people.find(Owner.of(acting.client), id))
 
 
-@route("DELETE", "/notify/person/<own:id>", {204: None})
+@route("DELETE", "/notify/person/<own:id>", {204: None}, keys="any")
 def remove_person(acting: Acting, id: str) -> None:
     """Forget a person, and empty their inbox."""
     people.remove(Owner.of(acting.client), id)
@@ -87,19 +87,19 @@ def read_inbox(acting: Acting, id: str, query: InboxFilter) -> Inbox:
     return Inbox.model_validate(page)
 
 
-@route("POST", "/notify/person/<own:id>/inbox/<id:item>/read", {200: InboxItem})
+@route("POST", "/notify/person/<own:id>/inbox/<id:item>/read", {200: InboxItem}, keys="any")
 def mark_item_read(acting: Acting, id: str, item: str) -> InboxItem:
     """Mark one item as read."""
     return InboxItem.model_validate(inbox.mark_read(Owner.of(acting.client), id, item))
 
 
-@route("POST", "/notify/person/<own:id>/inbox/read-all", {200: MarkedRead})
+@route("POST", "/notify/person/<own:id>/inbox/read-all", {200: MarkedRead}, keys="any")
 def mark_inbox_read(acting: Acting, id: str) -> MarkedRead:
     """Mark every item as read."""
     return MarkedRead(marked=inbox.mark_all_read(Owner.of(acting.client), id))
 
 
-@route("DELETE", "/notify/person/<own:id>/inbox/<id:item>", {204: None})
+@route("DELETE", "/notify/person/<own:id>/inbox/<id:item>", {204: None}, keys="any")
 def remove_item(acting: Acting, id: str, item: str) -> None:
     """Delete one item."""
     inbox.remove(Owner.of(acting.client), id, item)

@@ -12,8 +12,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.database import Base, Id, insert_many, run
 from nuntius.dispatch.retries import RetryPolicy
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
-from nuntius.identity.servers import Server, acts_for
+from nuntius.identity.servers import Server, hears_of
 from nuntius.ids import new_id
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
@@ -72,7 +73,7 @@ def tell_senders(events: Sequence[tuple[int | None, Event]]) -> None:
 def tell_products(events: Sequence[Event], *only: ColumnElement[bool]) -> None:
     """Each event goes to the servers that may act for its organisation."""
     endpoints = {
-        id_: run(_LISTENING.join(Server).where(acts_for(id_), *only)).all()
+        id_: run(_LISTENING.join(Server).where(hears_of(id_), *only)).all()
         for id_ in {event.organisation_id for event in events}
     }
     _queue(
@@ -88,17 +89,18 @@ def tell_products(events: Sequence[Event], *only: ColumnElement[bool]) -> None:
 def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
     if not addressed:
         return
-    ids = list({event.organisation_id for _, event in addressed})
+    ids = list({twins.live_organisation(event.organisation_id) for _, event in addressed})
     organisations = {row.id: row.public_id for row in run(_PUBLIC_IDS, {"ids": ids})}
     now = clock.now()
     deliveries, queued = [], []
     for endpoint_id, event in addressed:
         public_id = new_id("evt")
+        organisation = organisations[twins.live_organisation(event.organisation_id)]
         body = {
             "type": event.type,
             "timestamp": now.isoformat().replace("+00:00", "Z"),
-            "data": {"organisation": organisations[event.organisation_id], **event.data},
-        }
+            "data": {"organisation": organisation, **event.data},
+        } | ({"test": True} if twins.is_twin(event.organisation_id) else {})
         deliveries.append(
             {
                 "public_id": public_id,

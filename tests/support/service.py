@@ -108,6 +108,11 @@ class Service:
         named = [f"--scope={each}" for each in scopes]
         return replace(client, key=self.run("key", "add", client.server, *named)["key"])
 
+    def with_test_key(self, client, *scopes):
+        """The same server, on a new test key."""
+        named = [f"--scope={each}" for each in scopes]
+        return replace(client, key=self.run("key", "add", client.server, "--test", *named)["key"])
+
     def give_credit(self, client, credits):
         """And turn charging on."""
         self.set("notify.charge_texts", "true")
