@@ -37,6 +37,7 @@ class Event(Record):
     type: str
     timestamp: datetime
     data: dict[str, Any]
+    test: bool = False  # it is about what a test key did
 
 
 class BadSignature(NuntiusError):

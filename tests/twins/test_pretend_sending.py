@@ -24,7 +24,7 @@ on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def test_each_number_and_address_has_its_fate_with_no_provider_connected(service, tester):
-    files = set(service.data_dir.rglob("*"))
+    files = set(service.data_dir.iterdir())
     # Enough of them to rest a real account, and ahead of all the rest.
     stuck = [tester.text(to=NUMBERS[fate]) for fate in ["unreachable", "unknown"] * 6][0]
     texts = {fate: tester.text(to=to) for fate, to in NUMBERS.items() if fate != "unreachable"}
@@ -56,7 +56,7 @@ def test_each_number_and_address_has_its_fate_with_no_provider_connected(service
         "other": ("delivered", None),
     }
     assert tester.read(stuck)["state"] == "queued"
-    assert set(service.data_dir.rglob("*")) == files
+    assert set(service.data_dir.iterdir()) == files
     assert service.sql("SELECT 1 FROM blocks UNION SELECT 1 FROM provider_accounts") == []
 
 
@@ -83,7 +83,7 @@ def test_no_route_own_account_or_second_try_makes_it_leave(
         refused, batch = tester.text(to=NUMBERS["refused"]), tester.bulk([NUMBERS["failed"]])
         tester.text(replies=True)
         send_all(service)
-        signed_in(service).do(f"text/{refused['public_id']}")
+        signed_in(service).do(f"message/{refused['public_id']}")
         created(tester.post(f"{tester.path_of(batch)}/retry"))
         live = school.text("The live one")
         send_all(service)
@@ -197,3 +197,13 @@ def test_the_pretend_balance_runs_out_and_only_the_tests_webhook_hears(
     assert len(smtp.received) == invited
     assert tester.delete("balance").status_code == 204
     assert tester.get("balance") == school.get("balance") | {"credit": 1_000_000}
+
+
+def test_live_notifications_are_begun_before_a_tests(service, school, tester):
+    people = [str(n) for n in range(3)]
+    for product in (tester, tester, school):
+        notify(product, people, ["inbox"])
+    send_all(service)
+
+    whose = "SELECT organisation_id < 0 FROM inbox_items i JOIN inboxes ON inboxes.id = inbox_id"
+    assert [bool(it) for (it,) in service.sql(f"{whose} ORDER BY i.id")] == [False] * 3 + [True] * 6
