@@ -151,7 +151,9 @@ def read_appointment(acting: Acting, id: str) -> Appointment:
     return Appointment.of(appointments.find(Owner.of(acting.client), id))
 
 
-@route("POST", "/notify/appointment/<own:id>/notify", {201: Notification}, idempotent=True, keys="any")
+@route(
+    "POST", "/notify/appointment/<own:id>/notify", {201: Notification}, idempotent=True, keys="any"
+)
 def resend_appointment(acting: Acting, id: str, body: ResendRequest) -> Response:
     """Send the event of its current status again, on one channel."""
     return send_once(

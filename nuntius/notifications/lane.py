@@ -63,6 +63,7 @@ class NotificationLane(Lane[None]):
             return Turn()
         lines = routing.due_lines(states.LANE)
         self._turns.forget_all_but(lines)
+        lines = [it for it in lines if not it.is_test] or lines  # tests go behind live work
         # A large notification fills its share of a turn, so only one is taken.
         requests = self._turns.take(
             claimer, [it for it in lines if it.priority != BULK], self._at_once

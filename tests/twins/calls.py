@@ -66,7 +66,11 @@ class Party:
         name, path = route.view.__name__, route.path
         kind = ABOUT.get(name) or path.partition("/<")[0].rpartition("/")[2]
         named = {"organisation": self.product.organisation, **ids}.get(kind, "none")
-        for place, value in {**SHARED_NAMES, "<id:public_id>": named, "<id:item>": ids["item"]}.items():
+        for place, value in {
+            **SHARED_NAMES,
+            "<id:public_id>": named,
+            "<id:item>": ids["item"],
+        }.items():
             path = path.replace(place, value)
         body = self._bodies()[name] if "body" in route.needs else None
         return self.product.request(route.method, f"/v1{path}", json=body, key=key)

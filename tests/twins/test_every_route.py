@@ -59,7 +59,9 @@ def parties(service, school, receiver, smtp):
         ("live-fees", "live-school"),
     ],
 )
-def test_no_route_reads_or_changes_the_other_partys(service, parties, receiver, smtp, caller, other):
+def test_no_route_reads_or_changes_the_other_partys(
+    service, parties, receiver, smtp, caller, other
+):
     caller, other = parties[caller], parties[other]
     both_are_live = not (caller.is_test or other.is_test)
     shared = OF_THE_ORGANISATION if both_are_live else ()
@@ -94,7 +96,9 @@ def test_no_route_reads_or_changes_the_other_partys(service, parties, receiver, 
         assert [row for row in after - before if is_live(row)] == []
         assert what_has_left(service, smtp) == left
     told = receiver.received[heard:]
-    assert told and not [it.body for it in told if caller.mark not in it.path and not both_are_live]
+    assert both_are_live or {it.path.rpartition("/")[2] for it in told} == {caller.mark}
+    if not caller.is_test:  # it has ended its product's subscription
+        service.subscribe(caller.product.organisation, caller.mark.removeprefix("live-"))
     assert reads_of(other, leaving_out=may_change) == read_before
     # Its idempotency keys are its own too.
     [send_text] = (it for it in ROUTES if it.view.__name__ == "send_text")

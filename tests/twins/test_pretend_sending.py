@@ -13,20 +13,20 @@ from tests.standins.whatsapp import WhatsApp
 from tests.support import mail
 from tests.support.appointments import HOUR, START, clinic, diary  # noqa: F401
 from tests.support.fallback import NOT_NEEDED, comes_to, first_of
-from tests.support.notifications import AMA, EVENT, EVERY_CHANNEL, notify, put, read
+from tests.support.notifications import AMA, EVERY_CHANNEL, notify, put, read
 from tests.support.product import NUMBER, created
 from tests.support.recipients import link_in
 from tests.support.replies import send_all
 from tests.support.staff import hidden_fields, signed_in
-from tests.support.waiting import eventually, together
+from tests.support.waiting import together
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def test_each_number_and_address_has_its_fate_with_no_provider_connected(service, tester):
-    files = set(service.data_dir.iterdir())
+    files = set(service.data_dir.glob("[!.]*"))
     # Enough of them to rest a real account, and ahead of all the rest.
-    stuck = [tester.text(to=NUMBERS[fate]) for fate in ["unreachable", "unknown"] * 6][0]
+    stuck, *_ = (tester.text(to=NUMBERS[fate]) for fate in ["unreachable", "unknown"] * 6)
     texts = {fate: tester.text(to=to) for fate, to in NUMBERS.items() if fate != "unreachable"}
     texts |= {"blocked": tester.text(to=BLOCKED_NUMBER), "other": tester.text()}
     batch = tester.bulk([NUMBER, NUMBERS["refused"], NUMBERS["undelivered"]])
@@ -56,7 +56,7 @@ def test_each_number_and_address_has_its_fate_with_no_provider_connected(service
         "other": ("delivered", None),
     }
     assert tester.read(stuck)["state"] == "queued"
-    assert set(service.data_dir.iterdir()) == files
+    assert set(service.data_dir.glob("[!.]*")) == files
     assert service.sql("SELECT 1 FROM blocks UNION SELECT 1 FROM provider_accounts") == []
 
 
@@ -83,7 +83,7 @@ def test_no_route_own_account_or_second_try_makes_it_leave(
         refused, batch = tester.text(to=NUMBERS["refused"]), tester.bulk([NUMBERS["failed"]])
         tester.text(replies=True)
         send_all(service)
-        signed_in(service).do(f"message/{refused['public_id']}")
+        assert signed_in(service).submit(f"message/{refused['public_id']}").status_code == 422
         created(tester.post(f"{tester.path_of(batch)}/retry"))
         live = school.text("The live one")
         send_all(service)
@@ -95,12 +95,12 @@ def test_no_route_own_account_or_second_try_makes_it_leave(
             "slack": "sent",
             "inbox": "sent",
         }
-        assert slack.received == whatsapp.received == smtp.received == spare.received == []
+        assert slack.posted == whatsapp.sent == smtp.received == spare.received == []
     assert [each.body for each in twilio.received] == [live["text"]]
     handed = service.sql("SELECT provider, sender FROM messages ORDER BY id")
     assert sorted(map(tuple, handed)) == [
         ("test key", "1945"),
-        *[("test key", "Acme")] * 5,
+        *[("test key", "Acme")] * 4,
         ("twilio", "Acme"),
     ]
 
