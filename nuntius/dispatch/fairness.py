@@ -2,7 +2,6 @@
 
 Urgent messages go first. Otherwise organisations take turns, so one message never waits for ten
 thousand. In an organisation's turn its single messages go before its bulk sends, which take turns.
-In a lane that they share, tests have a turn only when nothing live is waiting.
 """
 
 import heapq
@@ -86,7 +85,7 @@ class Turns:
         heapq.heapify(queue)
         shares: Counter[Line] = Counter()
         for _ in range(requests):
-            _, _, place, *_, line = queue[0]
+            _, place, *_, line = queue[0]
             shares[line] += 1
             self._front, self._served_at[line] = max(self._front, place), next(self._ticks)
             self._places[line.organisation_id] = place + (
@@ -95,11 +94,10 @@ class Turns:
             heapq.heapreplace(queue, self._next_of(by_organisation[line.organisation_id]))
         return shares
 
-    def _next_of(self, own: Sequence[Line]) -> tuple[bool, bool, int, int, int, Line]:
+    def _next_of(self, own: Sequence[Line]) -> tuple[bool, int, int, int, Line]:
         line = min(own, key=lambda it: (it.priority, self._served_at.get(it, 0)))
         place = max(self._places.get(line.organisation_id, 0), self._front)
-        rank = (line.is_test, line.priority != URGENT)
-        return *rank, place, line.priority, self._served_at.get(line, 0), line
+        return line.priority != URGENT, place, line.priority, self._served_at.get(line, 0), line
 
 
 class Slots:
