@@ -22,6 +22,7 @@ from nuntius.api import (  # noqa: F401  (each adds its routes as it is imported
     replies,
     templates,
     texts,
+    top_ups,
     webhooks,
     whatsapp_reports,
 )

@@ -22,6 +22,7 @@ from .people import Inbox, People
 from .replies import Replies
 from .settings import Channels, DefaultRules, Rules, Wordings
 from .texts import Texts
+from .top_ups import TopUps
 from .webhooks import Webhooks
 
 
@@ -76,6 +77,7 @@ class Client:
         self.replies = Replies(connection)
         self.rules = Rules(connection)
         self.texts = Texts(connection)
+        self.top_ups = TopUps(connection)
         self.webhooks = Webhooks(connection)
         self.wording = Wordings(connection)
 

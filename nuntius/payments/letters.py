@@ -11,7 +11,7 @@ def paid(payment: Payment, balance: int) -> None:
     body = (
         f"Thank you. Your payment of **{amount}** ({payment.reference}) has arrived.\n"
         f"Credits added for {_client(payment)}: **{payment.credits_added:,}**."
-        f" The balance is now {balance:,}."
+        f"{_balance_now(payment, balance)}"
     )
     body = "\n".join([body, *_tax_breakdown(payment)])
     action = Action(label="View the receipt", url=f"{payment.url}/receipt")
@@ -60,7 +60,7 @@ def credit_taken(payment: Payment, credits: int, balance: int) -> None:
     body = (
         f"Money from your payment {payment.reference} went back to you.\n"
         f"Credits taken back from {_client(payment)}: **{credits:,}**."
-        f" The balance is now {balance:,}."
+        f"{_balance_now(payment, balance)}"
     )
     _send(payment, f"Credit was taken back for payment {payment.reference}", body)
 
@@ -68,6 +68,11 @@ def credit_taken(payment: Payment, credits: int, balance: int) -> None:
 def _tell(payment: Payment, what: str, more: str) -> None:
     body = f"Your payment {payment.reference}, for text credit for {_client(payment)}, {what}."
     _send(payment, f"Payment {payment.reference} {what}", f"{body}\n{more}")
+
+
+def _balance_now(payment: Payment, balance: int) -> str:
+    """A top-up's payer may be no member, and the balance is then not theirs to know."""
+    return "" if payment.top_up else f" The balance is now {balance:,}."
 
 
 def _client(payment: Payment) -> str:

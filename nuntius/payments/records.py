@@ -1,4 +1,4 @@
-"""A payment's record. `states` alone changes its state, and the database guards the rest."""
+"""A payment's records. `states` alone changes its state, and the database guards the rest."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -15,7 +15,9 @@ from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
+from nuntius.identity.servers import Server
 from nuntius.paging import Page, page_of
+from nuntius.payments.packs import Pack
 from nuntius.providers.payments.contract import Charge, DisputeState
 
 Unpaid = Literal["open", "abandoned", "failed", "cancelled"]
@@ -97,6 +99,7 @@ class Payment(Base):
     credits_taken: Mapped[int] = mapped_column(server_default="0")  # back, for `returned`
 
     organisation: Mapped[Organisation] = relationship()
+    top_up: Mapped["TopUp | None"] = relationship(back_populates="payment")
 
     @property
     def receipt(self) -> str | None:
@@ -106,11 +109,15 @@ class Payment(Base):
 
     @property
     def url(self) -> str:
+        """The page on which its buyer follows it."""
+        if self.top_up:
+            return self.top_up.page_url
         return f"{config().base_url}/billing/payment/{self.public_id}"
 
     @property
     def charge(self) -> Charge:
-        return Charge(self.reference, self.price, self.currency, self.buyer, self.url)
+        back_to = f"{self.url}/return" if self.top_up else self.url
+        return Charge(self.reference, self.price, self.currency, self.buyer, back_to)
 
     @property
     def is_unpaid(self) -> bool:
@@ -172,6 +179,55 @@ class Payment(Base):
     def as_money(self, subunits: int) -> str:
         """In the currency that it was paid in."""
         return money.written(subunits, self.paid_currency or self.currency)
+
+
+class TopUp(Base):
+    """A product's request for a payment. Its payer has no sign-in, and a link in place of one."""
+
+    __tablename__ = "top_ups"
+    __table_args__ = (
+        # A test key's has no payment, so nothing of it can reach the receipts or the books.
+        CheckConstraint("(payment_id IS NULL) = (organisation_id < 0)", name="payment_if_live"),
+        Index(None, "organisation_id", "created_at"),
+    )
+
+    id: Mapped[Id]
+    public_id: Mapped[str] = mapped_column(unique=True)  # the same as its payment's
+    server_id: Mapped[int] = mapped_column(ForeignKey(Server.id))
+    organisation_id: Mapped[int] = mapped_column(ForeignKey(Organisation.id))
+    pack_id: Mapped[int] = mapped_column(ForeignKey(Pack.id))
+    payment_id: Mapped[int | None] = mapped_column(ForeignKey(Payment.id), unique=True)
+    test_outcome: Mapped[Literal["paid", "failed"] | None]
+    payer: Mapped[str]  # an e-mail address
+    gateway: Mapped[str]
+    return_url: Mapped[str | None]
+    code: Mapped[str] = mapped_column(unique=True)  # of the payer's link
+    created_at: Mapped[datetime]
+
+    organisation: Mapped[Organisation] = relationship()
+    pack: Mapped[Pack] = relationship()
+    payment: Mapped[Payment | None] = relationship(back_populates="top_up")
+
+    @property
+    def state(self) -> State:
+        return self.payment.state if self.payment else self.test_outcome or "open"
+
+    @property
+    def credits_added(self) -> int:
+        if self.payment:
+            return self.payment.credits_added or 0
+        return self.pack.credits if self.state == "paid" else 0
+
+    @property
+    def page_url(self) -> str:
+        return f"{config().base_url}/pay/{self.code}"
+
+    @property
+    def url(self) -> str | None:
+        """Where the payer pays. None until the gateway has opened its checkout."""
+        if self.payment is None or self.gateway == "manual":
+            return self.page_url
+        return self.payment.checkout_url
 
 
 _EVERY = select(Payment).options(joinedload(Payment.organisation))

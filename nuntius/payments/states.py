@@ -8,7 +8,8 @@ from nuntius.credit.lots import PaidFor
 from nuntius.database import db
 from nuntius.identity import audit
 from nuntius.payments import letters, receipts
-from nuntius.payments.records import Payment, State
+from nuntius.payments.records import Payment, State, TopUp
+from nuntius.webhooks import events
 
 
 def locked(reference: str) -> Payment:
@@ -20,10 +21,18 @@ def move(payment: Payment, state: State, actor: str) -> bool:
     """False if it was in that state already."""
     if payment.state == state:
         return False
+    if payment.top_up:  # read first: a read flushes, and a `paid` with no receipt is refused
+        announce(payment.top_up, state)
     before, payment.state = {"state": payment.state}, state
     after = {"state": state}
     audit.record(actor, f"payment.{state}", payment.public_id, before=before, after=after)
     return True
+
+
+def announce(top_up: TopUp, state: State) -> None:
+    data = {"top_up": top_up.public_id, "state": state}
+    event = events.Event("notify.top_up_changed", top_up.organisation_id, data)
+    events.tell_senders([(top_up.server_id, event)])
 
 
 def pay(payment: Payment, credits: int, actor: str) -> None:

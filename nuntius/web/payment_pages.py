@@ -1,4 +1,4 @@
-"""The pages of a payment that members and staff share."""
+"""The pages of a payment that members, payers and staff share."""
 
 from flask import Response
 
@@ -11,11 +11,11 @@ from nuntius.web.readers import reader
 from nuntius.web.rendering import redirect_to, render
 
 
-def receipt(payment: Payment) -> Response:
-    if payment.receipt is None:
+def receipt(payment: Payment | None, template: str = "receipt.html") -> Response:
+    if payment is None or payment.receipt is None:
         raise NotFound("There is no receipt, since this payment has added no credit.")
     seller = payment.seller or settings.current().seller  # if none was set when it was paid
-    return render("receipt.html", payment=payment, seller=seller)
+    return render(template, payment=payment, seller=seller)
 
 
 def cancel(payment: Payment) -> Response:

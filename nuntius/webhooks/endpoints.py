@@ -43,6 +43,7 @@ EventType = Literal[
     "notify.opted_in",
     "notify.opted_out",
     "notify.sender_changed",
+    "notify.top_up_changed",
 ]
 
 

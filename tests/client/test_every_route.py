@@ -32,6 +32,7 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
         tour_opt_outs(nuntius)
         tour_email(nuntius, smtp)
         tour_account(nuntius)
+        tour_top_ups(nuntius, service)
         tour_settings(nuntius, smtp)
         tour_notifications(nuntius, twilio)
         tour_appointments(nuntius, twilio)
@@ -102,6 +103,15 @@ def tour_batches(nuntius, twilio):
     again = nuntius.batches.retry(small.public_id)
     eventually(lambda: nuntius.batches.get(again.public_id).counts.sent)
     assert (again.retry_of, twilio.received[-1].body) == (small.public_id, "Hello Kofi")
+
+
+def tour_top_ups(nuntius, service):
+    service.run("pack", "add", "--credits", 1000, "--price", 5000)
+    service.set("billing.how_to_pay", "GCB Bank, account 1234")
+    [pack] = nuntius.top_ups.packs()
+    first, second = (nuntius.top_ups.start(pack.public_id, "pta@example.com") for _ in range(2))
+    assert first == second == nuntius.top_ups.get(first.public_id)
+    assert nuntius.top_ups.start(pack.public_id, first.email, idempotency_key="another") != first
 
 
 def tour_opt_outs(nuntius):

@@ -130,7 +130,8 @@ class _Desk:
         client = organisations.add(new, ACTOR)
         host = f"{name.split()[0].lower()}.{self._product.domain}"
         terms = Terms(texts_a_month=allowance, hosts=[host])
-        organisations.subscribe(client, self._product, terms, ACTOR)
+        subscription = organisations.subscribe(client, self._product, terms, ACTOR)
+        organisations.set_reference(subscription, f"customer-{client.id}", ACTOR)
         members.add(client, NewMember(email=owner, role="owner"), ACTOR)
         opening = {"by": 1000, "reason": "correction", "note": "Opening credit"}
         paid = {"price": price, "currency": "GHS"} if price else {}
