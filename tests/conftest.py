@@ -133,6 +133,7 @@ def service(make_service, request):
     service.stop()
     if not request.node.get_closest_marker("damages_the_books"):
         service.run("verify")
+        assert service.unlisted_reasons() == set()
 
 
 @pytest.fixture

@@ -24,7 +24,8 @@ from nuntius.providers import pretend
 
 Channel = Literal["email", "sms", "whatsapp"]
 OptOutCause = Literal["unsubscribed", "by_product"]  # the person's own wish, or a product's entry
-Cause = Literal["bounced", "complained", "soft_bounces", "by_hand", OptOutCause]
+BlockCause = Literal["bounced", "complained", "soft_bounces", "by_hand"]
+Cause = Literal[BlockCause, OptOutCause]
 Stops = Literal["all", MessageKind]
 Source = Literal["link", "reply", "provider", "product", "import"]
 
@@ -38,7 +39,7 @@ EXPLAINED: dict[Cause, str] = {
 }
 OPTED_OUT = Stop("opted_out", "The person has opted out of these messages from the organisation.")
 BLOCKED_NUMBER = Stop("blocked", "The number is on the block list.")
-_BLOCKED_IN_TESTS: dict[str, Cause] = {
+_BLOCKED_IN_TESTS: dict[str, BlockCause] = {
     pretend.BLOCKED_NUMBER: "by_hand",
     pretend.BLOCKED_ADDRESS: "bounced",
 }
@@ -107,7 +108,7 @@ class Blocked:
 
     def __init__(self, channel: Channel, recipients: Collection[str]) -> None:
         self._channel = channel
-        self._causes: dict[str, Cause] = {}
+        self._causes: dict[str, BlockCause] = {}
         self._opt_outs: set[tuple[str, int, Stops]] = set()
         for address, whose, on, stops, cause in _AMONG.run({"addresses": list(recipients)}):
             if whose is None:  # a number that staff have blocked gets no WhatsApp message either
@@ -115,7 +116,7 @@ class Blocked:
             elif on == channel:
                 self._opt_outs.add((address, whose, stops))
 
-    def cause(self, address: str, organisation_id: int | None) -> Cause | None:
+    def cause(self, address: str, organisation_id: int | None) -> BlockCause | None:
         """Of a block on everything. A test must not learn who is on the live list."""
         return (_BLOCKED_IN_TESTS if twins.is_twin(organisation_id) else self._causes).get(address)
 

@@ -8,14 +8,14 @@ from typing import Literal
 from nuntius.callers import Client
 from nuntius.credit import counters, ledger, pretend
 from nuntius.credit.ledger import Cost
+from nuntius.reasons import TurnedDownReason
 
 PaidFrom = Literal["allowance", "credit"]
-Reason = Literal["no_credit", "over_limit", "suspended"]
 
 
 @dataclass(frozen=True)
 class TurnedDown:
-    reason: Reason
+    reason: TurnedDownReason
     detail: str
 
 

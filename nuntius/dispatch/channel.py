@@ -11,6 +11,7 @@ from nuntius.dispatch.retries import RetryPolicy
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim, Hold
 from nuntius.providers.contract import Answer, Session
+from nuntius.reasons import Reason
 
 MessageT = TypeVar("MessageT")  # as the channel's drivers take it
 
@@ -18,7 +19,7 @@ MessageT = TypeVar("MessageT")  # as the channel's drivers take it
 class Stop(NamedTuple):
     """It must not go."""
 
-    reason: str
+    reason: Reason
     detail: str
 
 
@@ -71,7 +72,7 @@ class Outcome:
 
     subject: str
     state: Literal["sent", "failed", "unknown", "waiting"]
-    reason: str | None = None
+    reason: Reason | None = None
     detail: str | None = None
     hand_over: HandOver | None = None
     answer: Answer | None = None

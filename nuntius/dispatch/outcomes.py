@@ -21,8 +21,9 @@ from nuntius.dispatch.channel import Channel, HandOver, Move, Outcome, Stop
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.contract import Answer, Fault
+from nuntius.reasons import Reason
 
-REASONS: dict[Fault | None, str] = {
+REASONS: dict[Fault | None, Reason] = {
     "message": "refused",
     "route": "no_route",
     "account": "unreachable",

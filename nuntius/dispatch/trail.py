@@ -16,6 +16,7 @@ from nuntius.dispatch.channel import Go, MessageT
 from nuntius.outbox.lines import BULK
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.contract import Answer, Fault
+from nuntius.reasons import Reason
 
 
 class Whose(NamedTuple):
@@ -29,7 +30,7 @@ class Whose(NamedTuple):
 class Moved(NamedTuple):
     channel: str
     state: str
-    reason: str | None  # never its detail, in which a provider may quote the words or the number
+    reason: Reason | None  # never its detail, in which a provider may quote the words or the number
 
 
 class _HandedOver(NamedTuple):

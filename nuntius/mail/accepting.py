@@ -29,6 +29,7 @@ from nuntius.mail.states import Change
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask
+from nuntius.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Draft:
     to: Sequence[Addressee] = field(repr=False)
     priority: int
     secret: str | None = None  # sealed
-    cannot_go: tuple[str, str] | None = None  # a reason and its detail
+    cannot_go: tuple[Reason, str] | None = None  # a reason and its detail
     attached: Attached = field(default_factory=Attached, repr=False)
 
 

@@ -19,6 +19,7 @@ from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.mail.attachments.records import EmailAttachment
 from nuntius.paging import Page, page_of
+from nuntius.reasons import Reason, TurnedDownReason
 
 State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
 Status = Literal["queued", "sent", "partly_sent", "failed"]
@@ -76,7 +77,7 @@ class Email(Base):
     filling: Mapped[str | None]  # JSON: the person's locale and their own values
     held_secret: Mapped[bool] = mapped_column(server_default=false())
 
-    reason: Mapped[str | None]  # why it was turned down
+    reason: Mapped[TurnedDownReason | None]
     detail: Mapped[str | None]
     created_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]
@@ -119,7 +120,7 @@ class Recipient(Base):
     name: Mapped[str | None]
 
     state: Mapped[State]
-    reason: Mapped[str | None]
+    reason: Mapped[Reason | None]
     detail: Mapped[str | None]
     mailer: Mapped[str | None]
     provider_id: Mapped[str | None]

@@ -14,10 +14,14 @@ from nuntius.mail import accepting, rendering, routes
 from nuntius.mail.emails import Email
 from nuntius.mail.requests import Addressee
 from nuntius.outbox.lines import URGENT
+from nuntius.reasons import Reason
 from nuntius.vault import vault
 
 USUAL_NAME = "Nuntius"
-NO_ADDRESS = ("no_sender", "The setting mail.from is empty, so Nuntius's own mail cannot be sent.")
+NO_ADDRESS: tuple[Reason, str] = (
+    "no_sender",
+    "The setting mail.from is empty, so Nuntius's own mail cannot be sent.",
+)
 
 
 class _OwnMail(Input):

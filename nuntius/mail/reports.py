@@ -20,13 +20,14 @@ from nuntius.mail.emails import Email, Recipient, State
 from nuntius.mail.states import Change
 from nuntius.outbox import tasks
 from nuntius.providers.mail.contract import Event, Outcome, Report
+from nuntius.reasons import Reason
 
 LANE = "mail-reports"
 
 _SMTP_CODES = re.compile(
     r"(?:smtp; ?)?[245]\d\d\b(?:[ -][245]\.\d{1,3}\.\d{1,3}\b)?", re.IGNORECASE
 )
-_MEANS: dict[Outcome, tuple[State, str | None]] = {
+_MEANS: dict[Outcome, tuple[State, Reason | None]] = {
     "reached": ("sent", None),
     "soft_bounce": ("sent", "soft_bounce"),
     "unexplained_bounce": ("sent", "soft_bounce"),

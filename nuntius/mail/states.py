@@ -17,6 +17,7 @@ from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import usage
 from nuntius.mail.emails import REACHED, Email, Recipient, State, status_of
+from nuntius.reasons import Reason
 from nuntius.webhooks import events
 
 FINISHED: Final = "notify.email_finished"
@@ -33,7 +34,7 @@ class Change:
 
     recipient: str
     state: State
-    reason: str | None = None
+    reason: Reason | None = None
     detail: str | None = None
     mailer: str | None = None
     provider_id: str | None = None

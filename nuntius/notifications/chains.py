@@ -12,6 +12,7 @@ from typing import NamedTuple
 from nuntius.dispatch.channel import Stop
 from nuntius.notifications.records import State
 from nuntius.notifications.stops import NOT_NEEDED, RESTORED
+from nuntius.reasons import Reason
 
 REPORTING = ("sms", "whatsapp")  # these succeed when reported delivered, and the rest when taken
 UNSETTLED: tuple[State, ...] = ("queued", "sent", "unknown")
@@ -31,7 +32,7 @@ class Link(NamedTuple):
     id: int
     channel: str
     state: State
-    reason: str | None
+    reason: Reason | None
     detail: str | None
     begun: bool
     in_reserve: bool

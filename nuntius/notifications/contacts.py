@@ -19,9 +19,10 @@ from nuntius.errors import Invalid, TooMany
 from nuntius.notifications import channels
 from nuntius.notifications.requests import Details
 from nuntius.providers import safe_http
+from nuntius.reasons import Reason
 from nuntius.vault import vault
 
-BAD_CONTACT = "bad_contact"
+BAD_CONTACT: Reason = "bad_contact"
 MOST_SLACK_HOSTS = 10  # in one call, as each is looked up
 
 

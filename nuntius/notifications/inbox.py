@@ -36,6 +36,7 @@ from nuntius.notifications import states
 from nuntius.notifications.owners import Owned, Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.paging import Page, page_of
+from nuntius.reasons import Reason
 
 
 class Inbox(Owned, Base):
@@ -130,7 +131,10 @@ def remove(owner: Owner, own_id: str, uid: str) -> None:
     db.session.delete(item)
 
 
-_DELETED = ("cancelled", "The person was deleted before it reached their inbox.")
+_DELETED: tuple[Reason, str] = (
+    "cancelled",
+    "The person was deleted before it reached their inbox.",
+)
 _MAY_YET_COME = (
     select(Delivery.id)
     .join(Delivery.recipient)

@@ -27,6 +27,7 @@ from nuntius.notifications.stops import ADDRESS_CHANGED, RESTORED
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
+from nuntius.reasons import Reason
 from nuntius.sms import accepting as sms
 from nuntius.sms.messages import IS_LOGGED, Message
 from nuntius.sms.senders import reply_numbers
@@ -146,7 +147,7 @@ def _read(news: Sequence[Claim]) -> list[Change]:
     return changes
 
 
-def _following(delivery_id: int, state: str, reason: str | None, detail: str | None) -> Change:
+def _following(delivery_id: int, state: str, reason: Reason | None, detail: str | None) -> Change:
     if reason == ADDRESS_CHANGED.reason:
         return states.afresh(delivery_id)
     if state in ("failed", "blocked"):
@@ -162,5 +163,5 @@ def _following(delivery_id: int, state: str, reason: str | None, detail: str | N
     if state in ("undelivered", "bounced") or reason in _MAILER_GAVE_UP:
         return Change(delivery_id, "undelivered", reason, detail)
     if state == "complained":
-        return Change(delivery_id, "sent", state, detail)
+        return Change(delivery_id, "sent", "complained", detail)
     return Change(delivery_id, "sent")

@@ -29,6 +29,7 @@ from nuntius.fields import MessageKind
 from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned
+from nuntius.reasons import Reason, TurnedDownReason
 
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"
@@ -80,7 +81,7 @@ class Notification(Owned, Base):
     content: Mapped[dict[str, dict[str, Any]]] = mapped_column(JSON)  # by channel
     people: Mapped[int]
 
-    reason: Mapped[str | None]  # why it was turned down
+    reason: Mapped[TurnedDownReason | None]
     detail: Mapped[str | None]
     created_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]  # no delivery is queued
@@ -143,7 +144,7 @@ class Delivery(Base):
 
     state: Mapped[State]
     begun: Mapped[bool]  # it has a leg, or a row in its channel's lane
-    reason: Mapped[str | None]
+    reason: Mapped[Reason | None]
     detail: Mapped[str | None]
     leg: Mapped[str | None]  # the public ID of the text or e-mail that it became
     provider_id: Mapped[str | None]

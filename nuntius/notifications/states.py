@@ -30,6 +30,7 @@ from nuntius.notifications.records import (
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.outbox.tasks import NewTask
+from nuntius.reasons import Reason
 
 LANE = "notifications"
 
@@ -47,7 +48,7 @@ class Change:
 
     delivery_id: int
     state: State
-    reason: str | None = None
+    reason: Reason | None = None
     detail: str | None = None
     leg: str | None = None
     provider_id: str | None = None
@@ -62,7 +63,7 @@ def afresh(delivery_id: int, *, in_reserve: bool = False) -> Change:
 
 
 def ended(
-    delivery_id: int, reason: str | None, detail: str | None, leg: str | None = None
+    delivery_id: int, reason: Reason | None, detail: str | None, leg: str | None = None
 ) -> Change:
     """For a delivery that certainly has not gone."""
     return Change(delivery_id, stops.state_after(reason), reason, detail, leg)

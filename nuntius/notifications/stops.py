@@ -4,9 +4,10 @@ from nuntius.blocklist.entries import OPTED_OUT
 from nuntius.dispatch.channel import Stop
 from nuntius.notifications.records import State
 from nuntius.notifications.switches import CHANNEL_OFF, RULE_OFF
+from nuntius.reasons import Reason
 
-OUTDATED = "outdated"
-NO_CONTACT = "no_contact"
+OUTDATED: Reason = "outdated"
+NO_CONTACT: Reason = "no_contact"
 MUTED = Stop("muted", "The person has muted this event or channel.")
 NOT_NEEDED = Stop("not_needed", "Another channel succeeded.")
 ADDRESS_CHANGED = Stop("address_changed", "The person's address changed before it left.")
@@ -22,7 +23,7 @@ _NOT_MEANT_TO_GO = (CHANNEL_OFF, RULE_OFF, MUTED, OPTED_OUT, NOT_NEEDED)
 _SKIPPED = {NO_CONTACT, "unsubscribed", *(stop.reason for stop in _NOT_MEANT_TO_GO)}
 
 
-def state_after(reason: str | None) -> State:
+def state_after(reason: Reason | None) -> State:
     """Only a fault makes it `failed`."""
     if reason in (OUTDATED, "cancelled"):
         return "cancelled"

@@ -27,17 +27,18 @@ from nuntius.outbox.tasks import NewTask
 from nuntius.providers.channels.whatsapp import Status, WhatsApp
 from nuntius.providers.channels.whatsapp_incoming import Incoming, Preference
 from nuntius.providers.contract import BadSignature
+from nuntius.reasons import Reason
 
 CHANNEL = "whatsapp"
 LANE = "whatsapp-statuses"
 
-_MEANS: dict[str, tuple[State, str | None]] = {
+_MEANS: dict[str, tuple[State, Reason | None]] = {
     "sent": ("sent", None),
     "delivered": ("delivered", None),
     "read": ("delivered", None),
     "failed": ("undelivered", "not_delivered"),
 }
-_OPTED_OUT: tuple[State, str | None] = ("failed", OPTED_OUT.reason)
+_OPTED_OUT: tuple[State, Reason | None] = ("failed", OPTED_OUT.reason)
 _UID = re.compile(r"(ntf_[0-9a-f]+)-([0-9]{1,9})")
 _THEIRS = (
     select(Delivery.id, Notification.secret_names.is_not(None))

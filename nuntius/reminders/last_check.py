@@ -88,6 +88,6 @@ def check_for(owner: Owner, own_ids: Collection[str]) -> WhyOutdated:
                 # One that is tried on several channels holds while it holds on any.
                 reason = None if None in reasons else reasons.pop()
                 return reason and WHY_NOT[reason]
-        return WHY_NOT["moved"]
+        return "The appointment has since been moved or reinstated."
 
     return why_outdated

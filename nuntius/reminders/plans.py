@@ -19,6 +19,7 @@ from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.stops import OUTDATED
+from nuntius.reasons import ReminderReason
 from nuntius.reminders import appointments
 from nuntius.reminders.appointments import Appointment, Attendee, QueuedReminder
 from nuntius.reminders.timing import Timing
@@ -27,10 +28,9 @@ Offsets = Mapping[str, Sequence[int]]  # minutes, by channel
 Zones = Mapping[str, str]  # for each channel that quiet hours hold
 Fate = Literal["upcoming", "due", "queued", "skipped"]
 
-WHY_NOT = {
+WHY_NOT: dict[ReminderReason, str] = {
     "before_booking": "It fell due before the booking was made.",
     "before_move": "It fell due before the appointment was moved to this time, or reinstated.",
-    "moved": "The appointment has since been moved or reinstated.",
     "cancelled": "The appointment is cancelled.",
     "completed": "The appointment is completed.",
     "no_show": "The appointment was missed.",
@@ -76,7 +76,7 @@ class Reminder:
     offset: int
     timing: Timing
     fate: Fate
-    reason: str | None = None  # a key of WHY_NOT
+    reason: ReminderReason | None = None
     notification: str | None = None
     leaves_at: datetime | None = None  # of one that is to come
     follows: str | None = None  # the channel that is tried before it
@@ -203,7 +203,7 @@ class _Channel:
             return Reminder(self.name, offset, timing, "skipped", reason)
         return to_come
 
-    def _why_not(self, offset: int, leaves_at: datetime) -> str | None:
+    def _why_not(self, offset: int, leaves_at: datetime) -> ReminderReason | None:
         """Of two that quiet hours bring together or out of order, the later offset goes."""
         if reason := why_too_late(self.appointment.booking, offset, self.timings, self.now):
             return reason
@@ -245,7 +245,7 @@ def due_at(starts_at: datetime, offset: int) -> datetime:
     return starts_at.astimezone(UTC) - timedelta(minutes=offset)
 
 
-def _why_too_early(appointment: Appointment, due: datetime) -> str | None:
+def _why_too_early(appointment: Appointment, due: datetime) -> ReminderReason | None:
     """The customer has only just heard."""
     if due < appointment.booked_at:
         return "before_booking"
@@ -262,8 +262,8 @@ def _had_this_time_at(appointment: Appointment, moment: datetime) -> bool:
 
 def why_too_late(
     booking: Booking, offset: int, on_its_channel: Collection[int], now: datetime
-) -> str | None:
-    if not booking.is_expected:
+) -> ReminderReason | None:
+    if booking.status != "pending" and booking.status != "confirmed":
         return booking.status
     if now >= booking.starts_at:
         return "begun"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
@@ -17,12 +18,19 @@ from nuntius.notifications import switches
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
 from nuntius.paging import Page, Period, page_by
+from nuntius.reasons import ReminderReason
 from nuntius.reminders import appointments, plans
 from nuntius.reminders.appointments import Appointment, Attendee
 from nuntius.reminders.plans import WHY_NOT, Reminder
 
-NOBODY = Stop("nobody", "Nobody at the appointment takes this channel.")
-NOT_SUBSCRIBED = Stop("not_subscribed", "The organisation no longer subscribes to the product.")
+
+class Skip(NamedTuple):
+    reason: ReminderReason
+    detail: str
+
+
+NOBODY = Skip("nobody", "Nobody at the appointment takes this channel.")
+NOT_SUBSCRIBED = Skip("not_subscribed", "The organisation no longer subscribes to the product.")
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Foreseen:
     """A reminder, and why it does not go if it does not, with the switches as they stand now."""
 
     reminder: Reminder
-    stop: Stop | None
+    stop: Skip | Stop | None
 
     @property
     def will_go(self) -> bool:
@@ -39,11 +47,11 @@ class Foreseen:
 
 def foresee(appointment: Appointment, at: datetime) -> list[Foreseen]:
     off = switches.stops_for(appointment.owner, REMINDER)
-    held = None if appointment.owner.is_subscribed else NOT_SUBSCRIBED
+    held: Skip | Stop | None = None if appointment.owner.is_subscribed else NOT_SUBSCRIBED
     if settings.current(appointment.organisation_id).suspended:
         held = Stop(SUSPENDED.reason, SUSPENDED.detail)
 
-    def stop(reminder: Reminder) -> Stop | None:
+    def stop(reminder: Reminder) -> Skip | Stop | None:
         if not reminder.is_to_come:
             return why_skipped(reminder)
         if not any(each.takes(reminder.channel) for each in appointment.attendees):
@@ -53,8 +61,8 @@ def foresee(appointment: Appointment, at: datetime) -> list[Foreseen]:
     return [Foreseen(each, stop(each)) for each in plans.as_it_stands(appointment, at)]
 
 
-def why_skipped(reminder: Reminder) -> Stop | None:
-    return Stop(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
+def why_skipped(reminder: Reminder) -> Skip | None:
+    return Skip(reminder.reason, WHY_NOT[reminder.reason]) if reminder.reason else None
 
 
 def page(

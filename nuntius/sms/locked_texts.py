@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, func, literal_column, select, update
 
 from nuntius.credit.charging import PaidFrom
 from nuntius.database import Prepared, among, bindparams, db
+from nuntius.reasons import Reason
 from nuntius.sms.messages import Kind, Message, State
 
 
@@ -35,7 +36,7 @@ class LockedText:
     paid_from: PaidFrom | None
     # From here on, the columns that can change.
     state: State
-    reason: str | None
+    reason: Reason | None
     detail: str | None
     waived: bool
     provider: str | None

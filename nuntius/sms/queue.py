@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from nuntius.reasons import Reason
+
 LANE = "sms"
 LONGEST_WAIT = timedelta(hours=1)
-CANCELLED = ("cancelled", "It was cancelled before it left.")
+CANCELLED: tuple[Reason, str] = ("cancelled", "It was cancelled before it left.")

@@ -15,6 +15,7 @@ from nuntius.dispatch.delivery_hooks import DeliveryHooks
 from nuntius.errors import Conflict, NotFound
 from nuntius.identity import audit
 from nuntius.ids import new_id
+from nuntius.reasons import TurnedDownReason
 from nuntius.sms import accepting, queue, second_tries
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import Message
@@ -50,7 +51,7 @@ def _was_stopped(text: Message) -> bool:
 
 def client_pays_for(text: Message) -> bool:
     """The company pays for a copy, unless that would get a text past its credit or its limit."""
-    return text.reason in get_args(charging.Reason)
+    return text.reason in get_args(TurnedDownReason)
 
 
 def check(text: Message, hooks: DeliveryHooks) -> None:

@@ -9,27 +9,36 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import aliased
 
-from nuntius.blocklist.entries import Blocked
+from nuntius.blocklist.entries import OPTED_OUT, Blocked
 from nuntius.callers import Client
 from nuntius.content.numbers import Number
 from nuntius.credit import charging
 from nuntius.database import Prepared, among, db, run
-from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict, Invalid
 from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Subscription
+from nuntius.reasons import LeftOutReason
 from nuntius.sms.destinations import prices
 from nuntius.sms.messages import Kind, Message, State
 from nuntius.sms.senders import reply_numbers
 from nuntius.sms.states import HAS_LEFT
 from nuntius.sms.wording import composing
 
-ARRIVED = Stop("arrived", "An earlier try turned out to have left.")
-CONFIRMATION = Stop("confirmation", "An opt-out is confirmed only once.")
-ERASED = Stop("erased", "The person that it went to has been erased.")
-GIVEN_BACK = Stop("given_back", "It may have arrived, and staff have given its cost back.")
-SECRET = Stop("secret", "It held a code or secret, which is not kept. The product must send anew.")
-SENT_AGAIN = Stop("sent_again", "It has been sent again already.")
+
+class LeftOut(NamedTuple):
+    reason: LeftOutReason
+    detail: str
+
+
+ARRIVED = LeftOut("arrived", "An earlier try turned out to have left.")
+CONFIRMATION = LeftOut("confirmation", "An opt-out is confirmed only once.")
+ERASED = LeftOut("erased", "The person that it went to has been erased.")
+GIVEN_BACK = LeftOut("given_back", "It may have arrived, and staff have given its cost back.")
+NUMBER_GONE = LeftOut("no_number", reply_numbers.GONE.detail)
+SECRET = LeftOut(
+    "secret", "It held a code or secret, which is not kept. The product must send anew."
+)
+SENT_AGAIN = LeftOut("sent_again", "It has been sent again already.")
 
 _successor = aliased(Message)
 _HAS_A_COPY = select(_successor.id).where(_successor.resend_of == Message.public_id).exists()
@@ -77,7 +86,7 @@ def check_client(client: Client) -> None:
         raise Conflict(f"{client.name} no longer subscribes to the product that sent it.")
 
 
-def stops(texts: Sequence[Original]) -> dict[str, Stop]:
+def stops(texts: Sequence[Original]) -> dict[str, LeftOut]:
     """Those that must not go again, by ID."""
     blocked = Blocked("sms", {text.recipient for text in texts})
     numbers = reply_numbers.current()
@@ -85,7 +94,7 @@ def stops(texts: Sequence[Original]) -> dict[str, Stop]:
     arrived = {public_id for public_id, each in tries if each.got_through}
     given_back = {public_id for public_id, each in tries if each.was_given_back}
 
-    def stop_for(text: Original) -> Stop | None:
+    def stop_for(text: Original) -> LeftOut | None:
         if text.has_a_copy:
             return SENT_AGAIN
         if not text.recipient:
@@ -95,24 +104,25 @@ def stops(texts: Sequence[Original]) -> dict[str, Stop]:
         if text.kind == "confirmation":
             return CONFIRMATION
         if text.number_id and not numbers.sending(text.number_id):
-            return reply_numbers.GONE
+            return NUMBER_GONE
         if text.public_id in given_back or (text.waived and text.state == "unknown"):
             return GIVEN_BACK
         if text.public_id in arrived:
             return ARRIVED
-        return blocked.stop(text.recipient, text.organisation_id, text.purpose)
+        stop = blocked.stop(text.recipient, text.organisation_id, text.purpose)
+        return stop and LeftOut("opted_out" if stop == OPTED_OUT else "blocked", stop.detail)
 
     return {text.public_id: stop for text in texts if (stop := stop_for(text))}
 
 
-def refused_numbers(client: Client, texts: Collection[Original]) -> dict[str, Stop]:
+def refused_numbers(client: Client, texts: Collection[Original]) -> dict[str, LeftOut]:
     """By ID. Reading numbers is slow, so ask before any lock is taken."""
     refused = {}
     for text in texts:
         try:
             composing.number_for(client, text.recipient)
         except Invalid as error:
-            refused[text.public_id] = Stop("number_refused", error.problems[0][1])
+            refused[text.public_id] = LeftOut("number_refused", error.problems[0][1])
     return refused
 
 

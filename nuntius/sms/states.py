@@ -19,6 +19,7 @@ from nuntius.dispatch.delivery_hooks import LegNews
 from nuntius.dispatch.trail import Moved, Whose
 from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
+from nuntius.reasons import Reason
 from nuntius.sms import books, locked_texts, usage
 from nuntius.sms.bulk import batches
 from nuntius.sms.destinations import costs
@@ -42,7 +43,7 @@ class Change:
 
     message: str
     state: State | None
-    reason: str | None = None
+    reason: Reason | None = None
     detail: str | None = None
     provider_id: str | None = None
     hand_over: HandOver | None = None
@@ -52,7 +53,7 @@ class Change:
     opted_out: Stops | None = None  # the provider's word, which is kept as the person's opt-out
 
 
-def failures(messages: Iterable[str], reason: str, detail: str) -> list[Change]:
+def failures(messages: Iterable[str], reason: Reason, detail: str) -> list[Change]:
     return [Change(message, "failed", reason, detail) for message in messages]
 
 

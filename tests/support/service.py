@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import httpx
 from click.testing import CliRunner
@@ -18,6 +19,7 @@ from nuntius.cli import main
 from nuntius.config import Config
 from nuntius.database import db, transaction
 from nuntius.operations.background import Background
+from nuntius.reasons import Reason, TurnedDownReason
 from tests.support.ports import free_port, is_free
 from tests.support.product import Product
 from tests.support.waiting import PATIENCE, eventually
@@ -189,6 +191,17 @@ class Service:
     def everything_stored(self):
         rows = [self.sql(f'SELECT * FROM "{table}"') for table in db.metadata.tables]
         return "\n".join(str(value) for table in rows for row in table for value in row)
+
+    def unlisted_reasons(self):
+        """Rows that are written as plain dictionaries or in SQL get past mypy."""
+
+        def stored_in(*tables):
+            found = self.sql(" UNION ".join(f"SELECT reason FROM {table}" for table in tables))
+            return {reason for (reason,) in found if reason}
+
+        of_sends = stored_in("batches", "emails", "notifications")
+        of_messages = stored_in("messages", "email_recipients", "deliveries")
+        return (of_sends - set(get_args(TurnedDownReason))) | (of_messages - set(get_args(Reason)))
 
     def stop(self):
         self.stop_sending()

@@ -39,6 +39,7 @@ from nuntius.outbox.lanes import Claimer, Lane
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Task
 from nuntius.replies import simulating
+from nuntius.reasons import Reason
 from nuntius.sms import accepting, providers, queue, states
 from nuntius.sms.bulk import bulk_sends, pausing
 from nuntius.sms.destinations import routes as text_routes
@@ -51,7 +52,7 @@ DAYS = 30
 DAYS_OF_LAST_MONTH = 7  # at the least, however late in this month it is
 FAMILIES = 320  # at each client, so that a search for one finds its month
 
-_Fate = tuple[State, str | None, str | None]
+_Fate = tuple[State, Reason | None, str | None]
 _PROVIDER = "example"  # the mailer and the IDs of history are made up, like the answers
 _FATES: dict[_Fate, float] = {
     ("delivered", None, None): 94.5,

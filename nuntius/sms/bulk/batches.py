@@ -31,6 +31,7 @@ from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.paging import Page, Period, page_of
+from nuntius.reasons import LeftOutReason, TurnedDownReason
 from nuntius.sms import queue
 from nuntius.sms.wording.templates import FromTemplate
 from nuntius.webhooks import events
@@ -60,8 +61,8 @@ class Batch(FromTemplate, Base):
     purpose: Mapped[MessageKind] = mapped_column(server_default="transactional")  # the API's `kind`
     is_urgent: Mapped[bool] = mapped_column(server_default=false())
     retry_of: Mapped[str | None]  # the send that it follows up
-    left_out: Mapped[dict[str, int]] = mapped_column(JSON, server_default="{}")  # by reason
-    reason: Mapped[str | None]  # why it was refused
+    left_out: Mapped[dict[LeftOutReason, int]] = mapped_column(JSON, server_default="{}")
+    reason: Mapped[TurnedDownReason | None]
     detail: Mapped[str | None]
     duplicates: Mapped[int]
     skipped_count: Mapped[int] = mapped_column(server_default="0")  # recipients, as invalid

@@ -27,6 +27,7 @@ from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, Line
 from nuntius.outbox.tasks import Hold, NewTask, Task
+from nuntius.reasons import LeftOutReason
 from nuntius.sms import queue, states
 from nuntius.sms.bulk import batches, skipped
 from nuntius.sms.bulk.batches import Batch
@@ -64,7 +65,7 @@ class BulkDraft:
     retry_of: str | None = None
     link_holders: Collection[Holder] = ()
     opted_out: Sequence[BulkText] = ()  # kept as failed, and never charged
-    left_out: Mapping[str, int] = field(default_factory=dict)  # of a follow-up, by reason
+    left_out: Mapping[LeftOutReason, int] = field(default_factory=dict)  # of a follow-up
     company_paid: bool = False
     reference: str | None = None
     skipped: ByCause = field(default_factory=dict)

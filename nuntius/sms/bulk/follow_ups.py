@@ -12,14 +12,14 @@ from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import run, transaction
-from nuntius.dispatch.channel import Stop
 from nuntius.errors import Conflict
+from nuntius.reasons import LeftOutReason
 from nuntius.sms import second_tries
 from nuntius.sms.bulk import bulk_sends
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.bulk.bulk_sends import BulkDraft, BulkText
 from nuntius.sms.messages import Message, is_counted_as
-from nuntius.sms.second_tries import Original
+from nuntius.sms.second_tries import LeftOut, Original
 from nuntius.sms.wording import composing
 from nuntius.sms.wording.composing import Author, ByStaff
 
@@ -32,7 +32,7 @@ class Plan:
     batch: Batch
     whom: Whom
     texts: list[Original]
-    left_out: Counter[Stop]
+    left_out: Counter[LeftOut]
 
     def credits(self, client: Client) -> int:
         return sum(second_tries.price(client, text) for text in self.texts)
@@ -42,7 +42,7 @@ class Plan:
         """A client pays for an unknown text once, however many tries it then takes."""
         return self.whom == "unknown" or any(text.kind == "resend" for text in self.texts)
 
-    def without(self, stops: dict[str, Stop]) -> "Plan":
+    def without(self, stops: dict[str, LeftOut]) -> "Plan":
         texts = [text for text in self.texts if text.public_id not in stops]
         return replace(self, texts=texts, left_out=self.left_out + Counter(stops.values()))
 
@@ -104,7 +104,7 @@ def send(author: Author, planned: Plan) -> Batch:
     still = [text for text in second_tries.originals(is_among) if text.public_id in is_planned]
     final = replace(planned, texts=still).without(second_tries.stops(still))
     check(author, final)
-    left_out: Counter[str] = Counter()
+    left_out: Counter[LeftOutReason] = Counter()
     for stop, texts in final.left_out.items():
         left_out[stop.reason] += texts
     draft = BulkDraft(

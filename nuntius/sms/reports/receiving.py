@@ -25,6 +25,7 @@ from nuntius.providers.sms.contract import (
     Reply,
     Report,
 )
+from nuntius.reasons import Reason
 from nuntius.sms import providers, states
 from nuntius.sms.destinations import costs
 from nuntius.sms.destinations.costs import Charge
@@ -178,7 +179,8 @@ def kept_unmatched(account: str, provider_id: str) -> Sequence[KeptReport]:
 
 def change_for(message: str, report: Report | KeptReport) -> Change:
     """A report with no outcome still tells an unknown text its ID, so that it can be looked up."""
-    reason = detail = None
+    reason: Reason | None = None
+    detail = None
     said = f"{report.word}, code {report.error_code}" if report.error_code else report.word
     if report.outcome == "failed" and report.opted_out:
         reason, detail = "opted_out", f"The person has opted out at the provider ({said})."
