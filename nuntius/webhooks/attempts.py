@@ -59,7 +59,8 @@ def replay(public_id: str, actor: str) -> None:
     if endpoint.disabled_by:
         raise Conflict("Staff have switched that event's webhook off. Switch it on first.")
     if not endpoint.server.live_keys:
-        raise Conflict("That event's server has no live key, so it is sent no events.")
+        kind = "test" if endpoint.server.is_twin else "live"
+        raise Conflict(f"That event's server has no {kind} key, so it is sent no events.")
     task = task_for(endpoint.id, public_id)
     tasks.withdraw(task.lane, tasks.Task.subject == public_id)
     tasks.add_unless_there(task)

@@ -33,6 +33,8 @@ def test_moving_to_postgresql_keeps_every_row_and_sends_what_waits_once(
     service.give_credit(school, 10)
     service.start_sending()
     school.until(school.bulk(numbers(3), "Ɛte sɛn?\t\\N"), "finished")
+    tester = service.with_test_key(school)
+    tester.until(tester.text(), "delivered")
     service.stop_sending()
     code, _ = created(school.try_code(key="once")), mail.send(school)
     before = every_row(service)
