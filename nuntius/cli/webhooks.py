@@ -68,7 +68,7 @@ def remove_webhook(public_id: str, yes: bool) -> Answer:
 
 
 def _described(endpoint: Endpoint) -> dict[str, object]:
-    is_listening = endpoint.active and bool(endpoint.server.live_keys)
+    is_listening = endpoint.active and bool(endpoint.server.working_keys)
     shown = {"url": endpoint.shown_url, "events": endpoint.events, "active": is_listening}
     return fields(endpoint, "public_id") | shown | {"is_test": endpoint.server.is_twin}
 

@@ -63,7 +63,7 @@ class Server(Base):
         return db.session.get_one(Server, twins.live_server(self.id))
 
     @property
-    def live_keys(self) -> list["Key"]:
+    def working_keys(self) -> list["Key"]:
         """Those not revoked that act as this server: for a twin, the test keys."""
         return [it for it in self.live.keys if it.revoked_at is None and it.is_test == self.is_twin]
 
@@ -117,7 +117,7 @@ def hears_of(organisation_id: int) -> ColumnElement[bool]:
     return may_act & twins.is_test(Server.id) & its_product
 
 
-def has_live_key(server_id: SQLColumnExpression[int]) -> ColumnElement[bool]:
+def has_working_key(server_id: SQLColumnExpression[int]) -> ColumnElement[bool]:
     its = (
         Key.server_id == twins.live_server_in(server_id),
         Key.is_test == twins.is_test(server_id),

@@ -18,7 +18,7 @@ from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
 from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
-from nuntius.identity.servers import Server, has_live_key
+from nuntius.identity.servers import Server, has_working_key
 from nuntius.mail import mailers, routes
 from nuntius.notifications import channels as notification_channels
 from nuntius.outbox import set_aside, timed
@@ -245,7 +245,11 @@ def _failing_accounts() -> Iterator[Trouble]:
 def _failing_webhooks() -> Iterator[Trouble]:
     failing = select(Endpoint.public_id, Endpoint.disabled_at, Server.name).join(Server)
     failing = failing.where(
-        *(Endpoint.removed_at.is_(None), Endpoint.disabled_by.is_(None), has_live_key(Server.id)),
+        *(
+            Endpoint.removed_at.is_(None),
+            Endpoint.disabled_by.is_(None),
+            has_working_key(Server.id),
+        ),
         Endpoint.failing_since < clock.now() - WEBHOOK_FAILING_FOR,
         twins.is_live(Server.id),
     )

@@ -58,7 +58,7 @@ def replay(public_id: str, actor: str) -> None:
         raise Conflict("That event's webhook has been removed.")
     if endpoint.disabled_by:
         raise Conflict("Staff have switched that event's webhook off. Switch it on first.")
-    if not endpoint.server.live_keys:
+    if not endpoint.server.working_keys:
         kind = "test" if endpoint.server.is_twin else "live"
         raise Conflict(f"That event's server has no {kind} key, so it is sent no events.")
     task = task_for(endpoint.id, public_id)

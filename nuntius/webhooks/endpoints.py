@@ -18,7 +18,7 @@ from nuntius.database import Base, Id, db, release_connection, transaction
 from nuntius.errors import Conflict, Invalid, NotFound
 from nuntius.fields import Input
 from nuntius.identity import audit, servers
-from nuntius.identity.servers import Server, has_live_key
+from nuntius.identity.servers import Server, has_working_key
 from nuntius.ids import new_id
 from nuntius.paging import Page, page_of
 from nuntius.providers import safe_http
@@ -83,7 +83,9 @@ class Endpoint(Base):
 
 # Revoking a server's last key cuts it off, and so must silence its webhooks too.
 IS_LISTENING = and_(
-    Endpoint.disabled_at.is_(None), Endpoint.removed_at.is_(None), has_live_key(Endpoint.server_id)
+    Endpoint.disabled_at.is_(None),
+    Endpoint.removed_at.is_(None),
+    has_working_key(Endpoint.server_id),
 )
 
 

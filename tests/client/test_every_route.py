@@ -37,6 +37,8 @@ def test_the_client_has_every_route_and_field(service, school, twilio, smtp, rec
         tour_notifications(nuntius, twilio)
         tour_appointments(nuntius, twilio)
         tour_replies(nuntius, service, twilio)
+    with Client(service.url, service.with_test_key(school).key, transport=watched) as product:
+        tour_pretend_balance(product.acting_for(school.organisation))
 
     document = service.http.get("/v1/openapi.json").json()
     assert list(watched.missing_from(document)) == []
@@ -147,6 +149,12 @@ def tour_account(nuntius):
     assert sum(day.recipients for day in nuntius.account.email_usage().days) == 1
     assert nuntius.account.request_sender("Odumase").state == "pending"
     assert nuntius.account.sender().name == "Odumase"
+
+
+def tour_pretend_balance(nuntius):
+    assert nuntius.account.set_balance(3).credit == 3
+    nuntius.account.reset_balance()
+    assert nuntius.account.balance().credit == 1_000_000
 
 
 def tour_settings(nuntius, smtp):

@@ -38,8 +38,8 @@ from nuntius.outbox import leases, tasks
 from nuntius.outbox.lanes import Claimer, Lane
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Task
-from nuntius.replies import simulating
 from nuntius.reasons import Reason
+from nuntius.replies import simulating
 from nuntius.sms import accepting, providers, queue, states
 from nuntius.sms.bulk import bulk_sends, pausing
 from nuntius.sms.destinations import routes as text_routes
