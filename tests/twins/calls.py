@@ -32,6 +32,7 @@ class Party:
     def __init__(self, product, mark, phone, receiver, smtp):
         self.product, self.mark, self.phone = product, mark, phone
         self._receiver, self._smtp = receiver, smtp
+        self._pack = product.service.run("pack", "list")[0]["public_id"]
         self.is_test = product.key.startswith("nk_test_")
 
     def make_records(self):
@@ -50,6 +51,7 @@ class Party:
             "email": mail.send(product, f"{mark}@example.com", subject=mark),
             "notification": notify(product, ["ama"], ["inbox", "sms"], values={"said": mark}),
             "opt-out": created(product.post("opt-out", {"channel": "whatsapp", "to": self.phone})),
+            "top-up": created(product.post("top-up", bodies["start_top_up"])),
             "webhook": created(product.post("/v1/webhook", bodies["add_webhook"])),
         }
         product.text(mark, self.phone, replies=True)
@@ -112,5 +114,6 @@ class Party:
             "set_rule": rule,
             "set_template": {"text": "Fees are due."},
             "set_wording": {"subject": "Soon", "body": "See you soon."},
+            "start_top_up": {"pack": self._pack, **to},
             "test_channel": {"account": self._smtp.settings},
         }

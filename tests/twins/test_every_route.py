@@ -21,7 +21,7 @@ ONLY_FOR_TESTS = {"set_balance", "reset_balance"}
 READ_LIVE = ("/organisation", "/notify/sender", "/notify/template", "/notify/wording")
 # These belong to the organisation, and so to all of its products' live keys.
 OF_THE_ORGANISATION = ("/notify/balance", "/notify/opt-out", "/notify/sender")
-ITS_TABLES = {"balances", "credit_lots", "monthly_counts", "blocks", "account_use"}
+ITS_TABLES = {"balances", "credit_lots", "monthly_counts", "blocks", "account_use", "rate_windows"}
 # The scheduler's and the monitor's own, which record no message.
 BOOKKEEPING = {"home", "leases", "timed_runs", "tallies", "text_totals", "text_totals_mark"}
 
@@ -35,6 +35,8 @@ def parties(service, school, receiver, smtp):
     service.run("product", "add", "fees", "--name", "Fees", "--domain", "fees.example")
     service.subscribe(school.organisation, "fees")
     service.give_credit(school, 1000)
+    service.run("pack", "add", "--credits", 1000, "--price", 5000)
+    service.set("billing.how_to_pay", "GCB Bank, account 1234")
     keys = {}
     for name, server in {
         "school": school,
@@ -154,4 +156,5 @@ def is_live(row):
     named = ("id",) if table == "organisations" else ("organisation_id", "server_id", "line")
     owners = [of[name] for name in named if of.get(name, "None") not in ("None", "0")]
     is_a_twins = owners and all(it.startswith("-") for it in owners)
-    return not (is_a_twins or table in PARTS or of.get("name", "").startswith("requests:test_"))
+    is_a_twins_rate = of.get("name", "").startswith(("requests:test_", "payments:-"))
+    return not (is_a_twins or is_a_twins_rate or table in PARTS)
