@@ -10,7 +10,7 @@ from nuntius.identity import organisations
 from nuntius.reporting import bulk_log, origins
 from nuntius.reporting.scope import Scope
 from nuntius.sms.bulk import bulk_sends as sends
-from nuntius.sms.bulk import pausing, uploads, waiving
+from nuntius.sms.bulk import pausing, skipped, uploads, waiving
 from nuntius.web import is_partial, redirect_to, render
 from nuntius.web.formats import counted
 from nuntius.web.forms import Form
@@ -42,6 +42,7 @@ def bulk_send(public_id: str) -> Response:
         progress=bulk_log.progress_of([batch]).get(batch.id),
         misses=misses,
         upload=None if is_partial() else uploads.with_rows_left_out(public_id),
+        skipped=skipped.kept_for(batch),
         cost=cost,
         left=bulk_log.left_to_follow_up(batch),
         to_give_back=len(waiving.costs(batch)) if batch.unknown else 0,

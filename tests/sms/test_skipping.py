@@ -3,6 +3,7 @@
 import json
 
 from tests.support.product import created, errors_of, numbers
+from tests.support.staff import signed_in
 from tests.support.waiting import eventually
 
 FEES = "Fees for {pupil}"
@@ -59,6 +60,8 @@ def test_the_rest_go_and_every_bad_place_is_listed(service, school, twilio, rece
     assert list(errors_of(post(school, changed, "k", reference="term-2"))) == ["Idempotency-Key"]
     stored = service.everything_stored()
     assert [it for it in ("Abena", "2221234", "0209999999") if it in stored] == []
+    page = signed_in(service, "support").read(f"/console/bulk/{sent['public_id']}")
+    assert all(it in page for it in ("32 recipients were skipped", "landline", "term-2"))
 
     service.start_sending()
     [told] = eventually(lambda: receiver.received)
