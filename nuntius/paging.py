@@ -8,10 +8,11 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, tuple_
+from sqlalchemy import ColumnElement, Index, Select, SQLColumnExpression, literal_column, tuple_
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius.database import db
+from nuntius.database.schema import only_where
 from nuntius.errors import Invalid
 from nuntius.vault import Unreadable, vault
 
@@ -77,16 +78,21 @@ def page_by(
     return Page(data, cursor_at([getattr(data[-1], column.key) for column in key]))
 
 
+def period_index(table: str) -> Index:
+    """Its condition is always true, and keeps it from any query but `page_accepted_in`."""
+    columns = ("server_id", "organisation_id", "created_at", "id")
+    return Index(f"ix_{table}_period", *columns, **only_where("id <> 0"))
+
+
 def page_accepted_in(
     period: Period, query: Select[RecordT], cursor: str | None, *, is_a_search: bool
 ) -> Page[RecordT]:
     """Of one server's sends, newest first. A search has an index that finds fewer than a period."""
     record = query.column_descriptions[0]["entity"]
     if period != Period() and not is_a_search:
-        in_period = query.where(*period.covers(record.created_at))
+        in_period = query.where(*period.covers(record.created_at), record.id != literal_column("0"))
         return page_by(in_period, (record.created_at, record.id), cursor, descending=True)
-    # The function keeps the planner off the period's index.
-    in_period = query.where(*period.covers(func.coalesce(record.created_at, None)))
+    in_period = query.where(*period.covers(record.created_at))
     return page_of(in_period, record.id, cursor, newest_first=True)
 
 

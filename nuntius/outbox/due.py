@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import CTE, ColumnElement, bindparam, select, update
+from sqlalchemy import CTE, ColumnElement, CompoundSelect, bindparam, select, union_all, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock
@@ -58,6 +58,14 @@ def lines_in(lane: str, organisation_id: int | None = None) -> list[Line]:
     after, before = lines.keys_of(organisation_id)
     found = _LINES.run({"lane": lane, "after": after, "before": before, "now": clock.now()})
     return [Line.of(key) for (key,) in found]
+
+
+def subjects_of(lane: str, organisation_id: int) -> CompoundSelect[str]:
+    """A subquery for all of one organisation's rows. Each of its parts has an index."""
+    after, before = lines.keys_of(organisation_id)
+    theirs = select(Task.subject).where(Task.lane == lane, Task.line > after, Task.line < before)
+    parts = (IS_WAITING, Task.dormant_since.is_not(None), Task.claim_token.is_not(None))
+    return union_all(*map(theirs.where, parts))
 
 
 _IS_ALIVE = select(LeaseRow.name).where(

@@ -52,6 +52,7 @@ class Task(Base):
         Index("ix_outbox_due", "lane", "run_at", **only_where(f"{_WAITING} AND attempts >= 0")),
         Index("ix_outbox_lines", "lane", "line", "run_at", "id", **only_where(_WAITING)),
         Index("ix_outbox_dormant", "run_at", **only_where("dormant_since IS NOT NULL")),
+        Index("ix_outbox_dormant_lines", "lane", "line", **only_where("dormant_since IS NOT NULL")),
         Index("ix_outbox_claimed", "claimed_for", **only_where("claim_token IS NOT NULL")),
         Index("ix_outbox_set_aside", "set_aside_at", **only_where("set_aside_at IS NOT NULL")),
         Index("ix_outbox_held", "group_id", "run_at", **only_where("held_under IS NOT NULL")),

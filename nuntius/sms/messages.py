@@ -6,6 +6,7 @@ from typing import Literal
 from sqlalchemy import (
     CheckConstraint,
     ColumnElement,
+    CompoundSelect,
     ForeignKey,
     Index,
     Select,
@@ -14,6 +15,7 @@ from sqlalchemy import (
     false,
     literal_column,
     select,
+    union_all,
 )
 from sqlalchemy.orm import Mapped, column_property, mapped_column
 
@@ -27,7 +29,8 @@ from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
-from nuntius.paging import Page, page_of
+from nuntius.outbox import due
+from nuntius.paging import Page, Period, page_accepted_in, page_of, period_index
 from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.wording.templates import FromTemplate
@@ -49,6 +52,7 @@ class Message(FromTemplate, Base):
             name="state",
         ),
         Index(None, "organisation_id", "id"),
+        period_index(__tablename__),
         Index(None, "batch_id", "id", **only_where("batch_id IS NOT NULL")),
         Index(None, "reference", **only_where("reference IS NOT NULL")),
         Index(None, "provider_id", **only_where("provider_id IS NOT NULL")),
@@ -165,8 +169,10 @@ def find(acting: Acting, public_id: str) -> Message:
 def page(
     acting: Acting,
     cursor: str | None,
+    period: Period = Period(),  # noqa: B008
     *,
     batch: Batch | None = None,
+    to: str | None = None,
     state: CountedAs | None = None,
     reference: str | None = None,
 ) -> Page[Message]:
@@ -177,7 +183,19 @@ def page(
         query = query.where(is_counted_as(state))
     if reference is not None:
         query = query.filter_by(reference=reference)
-    return page_of(query, Message.id, cursor, newest_first=batch is None)
+    if batch:
+        query = query.filter_by(recipient=to) if to else query
+        return page_of(query.where(*period.covers(Message.created_at)), Message.id, cursor)
+    if to is not None:
+        query = query.where(Message.id.in_(_ids_of_texts_to(to, acting.client.id)))
+    return page_accepted_in(period, query, cursor, is_a_search=bool(to or reference))
+
+
+def _ids_of_texts_to(number: str, organisation_id: int) -> CompoundSelect[int]:
+    """The index of recipients holds no queued text, so those are found by the outbox."""
+    to_it = select(Message.id).filter_by(recipient=number).correlate(None)
+    queued = Message.public_id.in_(due.subjects_of(queue.LANE, organisation_id))
+    return union_all(to_it.where(IS_PAST_THE_QUEUE), to_it.where(queued))
 
 
 def _sent_by(acting: Acting) -> Select[Message]:
