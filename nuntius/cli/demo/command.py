@@ -121,6 +121,8 @@ def _send_the_first(url: str, school: _Keys) -> None:
         counts = batch["counts"]
         outcomes = ", ".join(f"{n} {name}" for name, n in counts.items() if n and name != "total")
         click.echo(f"A bulk send to {counts['total']} parents is {batch['state']}:\n  {outcomes}")
+        for each in batch["skipped"]:
+            click.echo(f"  It skipped {each['place']}: {each['cause']}")
 
 
 def _curl(url: str, headers: dict[str, str]) -> str:
@@ -155,7 +157,9 @@ def _bulk_send() -> dict[str, object]:
         {"to": to, "values": {"pupil": pupil}}
         for to, pupil in zip(numbers, GIVEN_NAMES, strict=True)
     ]
-    return {"template": "fees_due", "values": {"amount": "450.00"}, "recipients": recipients}
+    recipients.append({"to": "030 222 1234", "values": {"pupil": "Esi"}})  # a landline
+    wording = {"template": "fees_due", "values": {"amount": "450.00"}}
+    return {**wording, "recipients": recipients, "reference": "fees-term-2", "skip_invalid": True}
 
 
 def _is_settled(batch: Any) -> bool:
