@@ -1,7 +1,7 @@
 """How large a body each route takes. It is declared, so that the server knows before reading it."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from flask import Flask, current_app, request
 from werkzeug.exceptions import HTTPException
@@ -9,35 +9,53 @@ from werkzeug.exceptions import HTTPException
 SMALLEST = 16 * 1024  # for a route that declares none
 
 ViewT = TypeVar("ViewT", bound=Callable[..., object])
+IsKnown = Callable[[str], bool]  # a caller, by the Authorization header
 
-_declared: dict[object, int] = {}
+
+class _Limit(NamedTuple):
+    most_bytes: int = SMALLEST
+    only_if: IsKnown | None = None
+
+
+_declared: dict[object, _Limit] = {}
 
 
 def register(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = SMALLEST
 
 
-def at_most(most_bytes: int) -> Callable[[ViewT], ViewT]:
+def at_most(most_bytes: int, only_if: IsKnown | None = None) -> Callable[[ViewT], ViewT]:
+    """The server keeps no large body for a caller who fails `only_if`, as the view would refuse."""
+
     def declare(view: ViewT) -> ViewT:
-        _declared[view] = most_bytes
+        _declared[view] = _Limit(most_bytes, only_if)
         return view
 
     return declare
 
 
 def current() -> int:
-    return _of(current_app, request.endpoint or "")
+    return _of(current_app, request.endpoint or "").most_bytes
 
 
 def is_too_large(app: Flask, method: str, path: str, length: int) -> bool:
-    if length <= SMALLEST:
-        return False
+    return length > SMALLEST and length > _at(app, method, path).most_bytes
+
+
+def is_worth_reading(app: Flask, method: str, path: str, authorization: str) -> bool:
+    """It may ask the database."""
+    is_known = _at(app, method, path).only_if
+    with app.app_context():
+        return is_known is None or is_known(authorization)
+
+
+def _at(app: Flask, method: str, path: str) -> _Limit:
     try:
         endpoint, _ = app.url_map.bind("").match(path, method)
     except HTTPException:
-        return True
-    return length > _of(app, endpoint)
+        return _Limit()
+    return _of(app, endpoint)
 
 
-def _of(app: Flask, endpoint: str) -> int:
-    return _declared.get(app.view_functions[endpoint], SMALLEST)
+def _of(app: Flask, endpoint: str) -> _Limit:
+    return _declared.get(app.view_functions[endpoint], _Limit())

@@ -132,6 +132,11 @@ def identify(secret: str, organisation: str | None) -> Caller:
     return Caller(server_id, public_id, product_id, finished_text, scopes, client)
 
 
+def is_good(secret: str) -> bool:
+    """Whether `identify` would know the key. It counts no request."""
+    return bool(_IDENTIFY.run({"hash": hash_of(secret), "named": None}))
+
+
 def act_for(secret: str, organisation: str | None) -> Acting:
     caller = identify(secret, organisation)
     caller.require("notify")

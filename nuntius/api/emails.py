@@ -9,7 +9,7 @@ from nuntius import clock
 from nuntius.api.account import UsageQuery
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
-from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.api.views import Attachment, Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.fields import MessageKind, Reference
 from nuntius.mail import accepting, emails, reading_back, usage
@@ -24,6 +24,7 @@ class EmailRecipient(View):
     reason: str | None = Field(description="A stable code.")
     detail: str | None = Field(description="The reason, as a sentence.")
     at: datetime = Field(description="When it came to this state.")
+    attachments: list[Attachment] = Field(description="Their own.")
 
 
 class EmailWords(View):
@@ -40,6 +41,7 @@ class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one att
     kind: MessageKind
     subject: str
     reference: str | None
+    attachments: list[Attachment] = Field(description="Those that every recipient gets.")
     recipients: list[EmailRecipient]
     words: EmailWords | None = Field(
         None, description="When a test key reads one e-mail: what its first recipient would get."

@@ -30,7 +30,7 @@ class LargeBody:
 
     def __init__(self, stream: IO[bytes], most_other_bytes: int, most_values: int) -> None:
         self.without_files = bytearray()
-        self.files: dict[str, bytes] = {}  # by the keys that stand for them
+        self.files = attachments.Decoded()
         self._stream, self._bytes_read = stream, 0
         self._unread, self._at = b"", 0
         self._most_other_bytes, self._most_values = most_other_bytes, most_values

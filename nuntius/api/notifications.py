@@ -9,13 +9,22 @@ from pydantic import Field
 
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
-from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.api.views import Attachment, Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.client.checks.notifications import Mode
 from nuntius.database import db
 from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.fields import Code, Reference
-from nuntius.notifications import accepting, announcing, queueing, reading, records, waiting
+from nuntius.mail.attachments.records import Stored
+from nuntius.notifications import (
+    accepting,
+    announcing,
+    attachments,
+    queueing,
+    reading,
+    records,
+    waiting,
+)
 from nuntius.notifications.records import Progress, State, uid_of
 from nuntius.notifications.requests import NotificationRequest
 
@@ -46,12 +55,19 @@ class Delivery(View):
     attempt_log: list[DeliveryAttempt]
     message: str | None = Field(description="The ID of the text that it became.")
     email: str | None = Field(description="The ID of the e-mail that it became.")
+    attachments: list[Attachment] = Field(description="For e-mail: the recipient's own.")
     words: dict[str, Any] | None = Field(
         description="For a test key: what a Slack, WhatsApp or added channel would have been given."
     )
 
     @classmethod
-    def of(cls, delivery: records.Delivery, notification: str, leaves_at: datetime | None) -> Self:
+    def of(
+        cls,
+        delivery: records.Delivery,
+        notification: str,
+        leaves_at: datetime | None,
+        own: list[Stored],
+    ) -> Self:
         same = ("position", "channel", "state", "reason", "detail")
         return cls(
             **{name: getattr(delivery, name) for name in same},
@@ -62,6 +78,7 @@ class Delivery(View):
             attempt_log=[DeliveryAttempt.model_validate(each) for each in delivery.attempts],
             message=delivery.leg if delivery.channel == "sms" else None,
             email=delivery.leg if delivery.channel == "email" else None,
+            attachments=[Attachment.model_validate(each) for each in own],
             words=delivery.test_words,
         )
 
@@ -84,6 +101,7 @@ class Notification(NotificationSummary):
     leaves_at: datetime | None = Field(
         description="While quiet hours hold any of its deliveries, when the last will leave."
     )
+    attachments: list[Attachment] = Field(description="Those that each of its e-mails carries.")
     deliveries: list[Delivery]
     next_cursor: str | None = Field(description="For more deliveries.")
 
@@ -96,12 +114,15 @@ class Notification(NotificationSummary):
             db.session.refresh(found)  # it may have finished since it was read
         page = reading.deliveries(found, cursor, state)
         held = waiting.leaves_at(found, page.data)
+        attached = attachments.shown_with(found.id, page.data)
         return cls(
             **dict(_summary(found, announcing.counts_of([found.id])[found.id])),
             under_way=is_under_way,
             leaves_at=waiting.last_leaves_at(found),
+            attachments=[Attachment.model_validate(each) for each in attached.shared],
             deliveries=[
-                Delivery.of(each, found.public_id, held.get(each.id)) for each in page.data
+                Delivery.of(each, found.public_id, held.get(each.id), attached.own[each.id])
+                for each in page.data
             ],
             next_cursor=page.next_cursor,
         )

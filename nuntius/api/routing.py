@@ -20,7 +20,7 @@ from werkzeug.routing import BaseConverter
 
 from nuntius import body_limits, callers, waiting_room
 from nuntius.api import large_bodies
-from nuntius.client.checks.attachments import MOST_BODY_BYTES, WithAttachments
+from nuntius.client.checks.attachments import MOST_BODY_BYTES, Decoded, WithAttachments
 from nuntius.credit import pretend
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.fields import checked
@@ -137,7 +137,7 @@ def route(
         added = Route(method, path, view, answers, needs, idempotent, most_bytes, open_to, prefer)
         ROUTES.append(added)
         in_all = MOST_BODY_BYTES if added.takes_attachments else most_bytes
-        handle = body_limits.at_most(in_all)(added.handle)
+        handle = body_limits.at_most(in_all, only_if=_has_a_good_key)(added.handle)
         blueprint.add_url_rule(path, view.__name__, handle, methods=[method])
         return view
 
@@ -161,7 +161,7 @@ def raw_body() -> bytes:
 
 
 def _parsed(
-    model: type[BaseModel], body: bytes | bytearray, files: dict[str, bytes] | None = None
+    model: type[BaseModel], body: bytes | bytearray, files: Decoded | None = None
 ) -> BaseModel:
     if len(body) > MOST_VALUES and _values_in(body) > MOST_VALUES:
         raise Invalid(("body", f"It may hold {MOST_VALUES:,} values at most."))
@@ -179,8 +179,16 @@ def _values_in(body: bytes | bytearray) -> int:
 
 
 def bearer() -> str | None:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return _bearer_in(request.headers.get("Authorization", ""))
+
+
+def _bearer_in(authorization: str) -> str | None:
+    scheme, _, secret = authorization.partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def _has_a_good_key(authorization: str) -> bool:
+    return callers.is_good(_bearer_in(authorization) or "")
 
 
 def _key() -> str:

@@ -34,6 +34,14 @@ class Kept(View):
     created_at: datetime
 
 
+class Attachment(View):
+    """Its bytes are never read back."""
+
+    filename: str
+    content_type: str
+    size: int = Field(description="In bytes.")
+
+
 ViewT = TypeVar("ViewT", bound=View)
 
 

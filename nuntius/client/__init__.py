@@ -1,5 +1,6 @@
 """A product's way to call Nuntius. It loads nothing of the server."""
 
+from .attachments import Attachment
 from .client import Client
 from .errors import (
     Conflict,
@@ -19,6 +20,7 @@ from .notifying import NotDelivered, Unfinished
 from .webhooks import BadSignature, verify_webhook
 
 __all__ = [
+    "Attachment",
     "BadSignature",
     "Client",
     "Conflict",

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
+from pydantic import Field
+
+from .attachments import Attached, Attachments, as_json
 from .connection import Routes, at
 from .records import OneOf, Pages, Record
 
@@ -14,6 +17,7 @@ EmailStatus = Literal["queued", "sent", "partly_sent", "failed"]
 class Addressee(TypedDict):
     email: str
     name: NotRequired[str]
+    attachments: NotRequired[Attachments]  # their own
 
 
 class Action(TypedDict):
@@ -28,6 +32,7 @@ class EmailRecipient(Record):
     reason: str | None
     detail: str | None
     at: datetime
+    attachments: list[Attached] = Field(default_factory=list)  # their own
 
 
 class EmailWords(Record):
@@ -45,8 +50,17 @@ class Email(Record):
     subject: str
     reference: str | None
     created_at: datetime
+    attachments: list[Attached] = Field(default_factory=list)
     recipients: list[EmailRecipient]
     words: EmailWords | None = None  # when a test key gets one e-mail
+
+
+def _addressee(given: str | Addressee) -> dict[str, object]:
+    if isinstance(given, str):
+        return {"email": given}
+    fields: dict[str, object] = {name: it for name, it in given.items() if name != "attachments"}
+    own = as_json(given.get("attachments"))
+    return fields | {"attachments": own} if own else fields
 
 
 class Emails(Routes):
@@ -59,6 +73,7 @@ class Emails(Routes):
         kind: Kind,
         format: Literal["markdown"] | None = None,
         action: Action | None = None,
+        attachments: Attachments | None = None,
         reply_to: str | None = None,
         reference: str | None = None,
         idempotency_key: str | None = None,
@@ -66,12 +81,13 @@ class Emails(Routes):
         """To as many as 50 people, none of whom sees another."""
         listed = [to] if isinstance(to, str) else to
         fields = {
-            "to": [{"email": each} if isinstance(each, str) else each for each in listed],
+            "to": [_addressee(each) for each in listed],
             "subject": subject,
             "body": body,
             "kind": kind,
             "format": format,
             "action": action,
+            "attachments": as_json(attachments),
             "reply_to": reply_to,
             "reference": reference,
         }

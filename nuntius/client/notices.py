@@ -1,11 +1,15 @@
 """A notification described as a class, and what it comes to for each person."""
 
+import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast, get_args
 
+from . import attachments
+from .attachments import Attachment
 from .emails import Kind
 from .notifications import Content, Mode, Recipient, names_in, only_json
 
@@ -30,6 +34,7 @@ class Notice(ABC, Generic[PersonT]):
     """Its fields are the values. `to_email(person)` and the like give a channel's content.
 
     A channel with no such method, or whose method returns None, uses the wording kept in Nuntius.
+    `to_email` may also give `attachments`, with its words or alone.
     """
 
     event: ClassVar[str]  # left out, `OrderShipped` is `order_shipped`
@@ -60,6 +65,12 @@ class Addressed:
     mode: Mode | None = None
     fallback_after: int | None = None
     urgent: bool = False
+    attachments: Sequence[Attachment] = ()  # beside the recipient's own
+
+    @property
+    def in_common(self) -> object:
+        """People for whom this is equal can share a call."""
+        return json.dumps(self.content, sort_keys=True), *self.attachments
 
 
 def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
@@ -74,14 +85,32 @@ def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> lis
         via = _channels(notice, person, in_order=options.get("mode") == "first")
         if "email" in via and kind is None:
             raise TypeError(f'{name} goes by e-mail: set kind = "transactional" or "announcement".')
-        recipient = replace(person.as_recipient(), via=via)
+        recipient = person.as_recipient()
         only_json(recipient.values or {}, "values")
-        content = _content(notice, person, via)
+        content, files = _content(notice, person, via)
+        files += attachments.listed(recipient.attachments) if "email" in via else []
+        recipient = replace(recipient, via=via, attachments=files or None)
         addressed.append(
             Addressed(
                 person, notice, event, kind, recipient, via, values, content, secret, **options
             )
         )
+    return _sharing_files(addressed)
+
+
+def _sharing_files(addressed: list[Addressed]) -> list[Addressed]:
+    """A file that goes to all who are e-mailed the same words is then uploaded once for them."""
+    by_words = defaultdict(list)
+    for place, each in enumerate(addressed):
+        if "email" in each.via:
+            by_words[each.in_common].append(place)
+    for places in by_words.values():
+        theirs = [attachments.listed(addressed[place].recipient.attachments) for place in places]
+        shared = [file for file in dict.fromkeys(theirs[0]) if all(file in it for it in theirs)]
+        for place, files in zip(places, theirs, strict=True):
+            each, own = addressed[place], [file for file in files if file not in shared]
+            recipient = replace(each.recipient, attachments=own or None)
+            addressed[place] = replace(each, recipient=recipient, attachments=shared)
     return addressed
 
 
@@ -132,12 +161,18 @@ def _channels(notice: Notice[PersonT], person: PersonT, *, in_order: bool) -> li
     return sorted(via) if isinstance(via, set | frozenset) else list(dict.fromkeys(via))
 
 
-def _content(notice: Notice[PersonT], person: PersonT, via: list[str]) -> dict[str, Content]:
-    content = {}
+def _content(
+    notice: Notice[PersonT], person: PersonT, via: list[str]
+) -> tuple[dict[str, Content], list[Attachment]]:
+    content, files = {}, []
     for channel in via:
         method = f"to_{channel}"
         if hasattr(notice, method) and (said := getattr(notice, method)(person)) is not None:
             if not isinstance(said, str | dict):
                 raise TypeError(f"{type(notice).__name__}.{method} must return a str or a dict.")
+            if channel == "email" and isinstance(said, dict) and "attachments" in said:
+                files = attachments.listed((said := dict(said)).pop("attachments"))
+                if not said:
+                    continue
             content[channel] = only_json({method: said}, type(notice).__name__)[method]
-    return content
+    return content, files

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, Self
 
+from pydantic import Field
+
+from .attachments import Attached, Attachments, as_json
 from .connection import Routes, at
 from .emails import Kind
 from .records import OneOf, Pages, Record
@@ -32,12 +35,14 @@ class Recipient:
     audience: Audience | None = None  # the API's `class`
     values: Mapping[str, Any] | None = None
     via: Sequence[str] | None = None
+    attachments: Attachments | None = None  # for their e-mail alone
 
     def as_recipient(self) -> Self:
         return self
 
     def as_json(self) -> dict[str, Any]:
         given = vars(self) | {"values": self.values and only_json(self.values, "values")}
+        given["attachments"] = as_json(self.attachments)
         given["class"] = given.pop("audience")
         return {name: value for name, value in given.items() if value is not None}
 
@@ -87,6 +92,7 @@ class Delivery(Record):
     attempt_log: list[Attempt]
     message: str | None
     email: str | None
+    attachments: list[Attached] = Field(default_factory=list)  # their own
     words: dict[str, Any] | None = None  # for a test key, on Slack, WhatsApp or an added channel
 
 
@@ -110,6 +116,7 @@ class Notification(NotificationSummary):
 
     under_way: bool = True
     leaves_at: datetime | None = None
+    attachments: list[Attached] = Field(default_factory=list)
     deliveries: list[Delivery]
     next_cursor: str | None
 
@@ -132,6 +139,7 @@ class Notifications(Routes):
         kind: Kind | None = None,
         urgent: bool = False,
         content: Mapping[str, Content] | None = None,
+        attachments: Attachments | None = None,
         reference: str | None = None,
         correlation_id: str | None = None,
         wait: int = 0,
@@ -154,6 +162,7 @@ class Notifications(Routes):
             "kind": kind,
             "urgent": urgent or None,
             "content": content and only_json(content, "content"),
+            "attachments": as_json(attachments),
             "reference": reference,
             "correlation_id": correlation_id,
         }

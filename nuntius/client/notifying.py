@@ -7,15 +7,19 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 
+from . import attachments
+from .checks.attachments import MOST_BODY_BYTES
 from .errors import Invalid, NuntiusError, Refused, Unavailable
 from .notices import Addressed
-from .notifications import Delivery, DeliveryState, Notification, Notifications
+from .notifications import Delivery, DeliveryState, Notification, Notifications, Recipient
 
 MOST_IN_A_CALL = 10_000
 MOST_NAMED = 5  # on each channel, in the error's sentence
 
+_SMALL_FIELDS = 64 * 1024  # bytes of a body, for its event, secret names and the like
 _BETWEEN_READINGS = 0.25  # seconds
 _PLACE = re.compile(r"\bto\.([0-9]+)")
 _NOT_THROUGH: tuple[DeliveryState, ...] = ("failed", "undelivered", "unknown", "queued")
@@ -97,6 +101,7 @@ def _queue(
                 secret=first.secret,
                 kind=first.kind,
                 content=first.content,
+                attachments=first.attachments,
                 lenient=len(calls) > 1,  # or one person's bad number would stop the calls after it
                 idempotency_key=f"{key}:{count}" if count else key,
             )
@@ -108,10 +113,31 @@ def _alike(addressed: Sequence[Addressed]) -> Iterator[list[int]]:
     """The places of the people who can share a call."""
     by_content = defaultdict(list)
     for place, each in enumerate(addressed):
-        by_content[json.dumps(each.content, sort_keys=True)].append(place)
+        by_content[each.in_common].append(place)
     for places in by_content.values():
-        for start in range(0, len(places), MOST_IN_A_CALL):
-            yield places[start : start + MOST_IN_A_CALL]
+        first = addressed[places[0]]
+        said = json.dumps([first.values, first.content])
+        room = MOST_BODY_BYTES - _SMALL_FIELDS - len(said) - _length_of(first.attachments)
+        call: list[int] = []
+        used = 0
+        for place in places:
+            length = _length_for(addressed[place].recipient)
+            if call and (len(call) == MOST_IN_A_CALL or used + length > room):
+                yield call
+                call, used = [], 0
+            call.append(place)
+            used += length
+        yield call
+
+
+def _length_for(recipient: Recipient) -> int:
+    """In a body, at most. It reads no file."""
+    details = replace(recipient, attachments=None).as_json()
+    return len(json.dumps(details, default=str)) + _length_of(recipient.attachments)
+
+
+def _length_of(files: attachments.Attachments | None) -> int:
+    return sum(each.length_as_json for each in attachments.listed(files))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from nuntius.console.notification_rules import in_words
 from nuntius.console.routing import blueprint, route
 from nuntius.console.searching import SearchForm
 from nuntius.identity import products
-from nuntius.notifications import channels, owners, people, reading, retrying, waiting
+from nuntius.notifications import attachments, channels, owners, people, reading, retrying, waiting
 from nuntius.notifications.chains import REPORTING
 from nuntius.reporting import origins, person_log
 from nuntius.reporting.scope import Scope
@@ -68,6 +68,7 @@ def notification(public_id: str) -> Response:
         last_leaves_at=waiting.last_leaves_at(found),
         leaves_at=waiting.leaves_at(found, page.data),
         page=page,
+        attached=attachments.shown_with(found.id, page.data),
         kept=people.names_and_locales(found.owner, own_ids),
         state=state,
         retry=retrying.foresee(found),

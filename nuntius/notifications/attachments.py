@@ -1,6 +1,8 @@
 """What a notification's e-mails will carry. Each takes its own list as its delivery begins."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from sqlalchemy import ForeignKey, Index, bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
@@ -8,7 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius.database import Base, Prepared, among, insert_many, run
 from nuntius.database.schema import only_where
 from nuntius.mail.attachments.records import Attached, NamesAFile, Stored
-from nuntius.notifications.records import Notification
+from nuntius.notifications.records import Delivery, Notification
 
 EVERYONE = -1  # in place of a recipient's position
 
@@ -22,6 +24,11 @@ class NotificationAttachment(NamesAFile, Base):
 
     notification_id: Mapped[int] = mapped_column(ForeignKey(Notification.id, ondelete="CASCADE"))
     position: Mapped[int]
+
+
+class Shown(NamedTuple):
+    shared: list[Stored]
+    own: defaultdict[int, list[Stored]]  # by the ID of the delivery that carries them
 
 
 def add(notification_id: int, attached: Attached, positions: Collection[int]) -> None:
@@ -43,18 +50,24 @@ _OF = Prepared(
 )
 
 
-def of(notification_id: int, positions: Collection[int]) -> Attached:
-    """The shared ones, and these recipients' own."""
-    found: dict[int, list[Stored]] = {}
-    wanted = {"notification": notification_id, "positions": [EVERYONE, *positions]}
-    for position, *stored in _OF.run(wanted):
-        found.setdefault(position, []).append(Stored(*stored))
-    return Attached(found.pop(EVERYONE, ()), found)
-
-
 def carried_to(notification_id: int, position: int) -> list[Stored]:
-    shared, own = of(notification_id, [position])
-    return [*shared, *own.get(position, ())]
+    return [stored for _, stored in _of(notification_id, [position])]
+
+
+def shown_with(notification_id: int, deliveries: Iterable[Delivery]) -> Shown:
+    """Those that have been erased are left out."""
+    by_email = {each.position: each.id for each in deliveries if each.channel == "email"}
+    shown = Shown([], defaultdict(list))
+    for position, stored in _of(notification_id, by_email):
+        if stored.filename:
+            (shown.shared if position == EVERYONE else shown.own[by_email[position]]).append(stored)
+    return shown
+
+
+def _of(notification_id: int, positions: Collection[int]) -> list[tuple[int, Stored]]:
+    """The shared ones, and then these recipients' own."""
+    wanted = {"notification": notification_id, "positions": [EVERYONE, *positions]}
+    return [(position, Stored(*stored)) for position, *stored in _OF.run(wanted)]
 
 
 def lacking_a_file(notification_id: int, positions: Collection[int]) -> set[int]:

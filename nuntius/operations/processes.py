@@ -31,6 +31,7 @@ def begin_web_process(worker: Any) -> Background | None:
     """With no Redis, each web process also sends. Leases keep them out of each other's way."""
     _settle_in()
     worker.is_too_large = partial(body_limits.is_too_large, worker.wsgi)
+    worker.is_worth_reading = partial(body_limits.is_worth_reading, worker.wsgi)
     waiting_room.enlarge(worker.wsgi, worker.keep_extra_threads)
     if worker.wsgi.extensions["config"].redis_url:
         return None

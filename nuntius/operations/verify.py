@@ -19,6 +19,7 @@ _FIRST_OF_TWO = f"SELECT {_LESS_A_WORD.format('subject')} FROM outbox"
 _FIRST_OF_THREE = f"SELECT {_LESS_A_WORD.format(_LESS_A_WORD.format('subject'))} FROM outbox"
 _SHARED = """organisation_id, product_id, kind, month, paid_from, waived, state, used_on, segments,
     credits, booked_in, provider, cost_currency, cost"""
+_TAG_BYTES = 16  # that encryption adds to each piece of a file
 _KEEPS_ITS_CREDIT = "paid_from = 'credit' AND state <> 'failed' AND NOT waived"
 _TEXTS_EVER = f"""(
     SELECT {_SHARED}, 1 AS texts FROM messages UNION ALL SELECT {_SHARED}, texts FROM purged_texts
@@ -247,6 +248,20 @@ _PROOFS = {
     """,
     "The shared body {id} has outlived its e-mails.": """
         SELECT id FROM email_bodies b WHERE NOT EXISTS (SELECT 1 FROM emails WHERE body_id = b.id)
+    """,
+    "The attachment {file_id} of {public_id} is {size} bytes, but {stored} are stored.": f"""
+        SELECT * FROM (
+            SELECT DISTINCT public_id, file_id, size, (
+                SELECT coalesce(sum(length(encrypted) - {_TAG_BYTES}), 0)
+                FROM attachment_pieces p WHERE p.file_id = named.file_id
+            ) AS stored FROM (
+                SELECT public_id, file_id, size FROM email_attachments
+                JOIN emails ON emails.id = email_id WHERE file_id IS NOT NULL
+                UNION ALL
+                SELECT public_id, file_id, size FROM notification_attachments
+                JOIN notifications n ON n.id = notification_id WHERE file_id IS NOT NULL
+            ) AS named
+        ) AS both_sides WHERE size <> stored
     """,
     "The secret values of {public_id} have outlived its deliveries.": """
         SELECT public_id FROM notifications WHERE sealed_values IS NOT NULL AND NOT EXISTS (

@@ -2,7 +2,8 @@
 
 Waitress reads each whole request, and writes each answer, in one loop that never blocks, so a slow
 caller takes no thread. This adds what waitress lacks: a limit on dripping, each route's own limit
-on its body, a limit on all that is buffered, and a graceful stop.
+on its body, a look at the key before a large body is kept, a limit on all that is buffered, and a
+graceful stop.
 """
 
 import logging
@@ -12,9 +13,10 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from gunicorn.workers import base
 from waitress import create_server, wasyncore
@@ -29,6 +31,7 @@ MOST_SECONDS_BEHIND_WHEN_STOPPING = 2
 LONGEST_STOP = 45  # within gunicorn's `graceful_timeout`, with time left to record what was sent
 MOST_CONNECTIONS = 1000
 MOST_BUFFERED = 128 * KIB * KIB
+MOST_FROM_A_STRANGER = 256 * KIB  # of a body, before its key has been looked at
 MOST_CHUNK_FRAMING = KIB * KIB
 SWEEP_EVERY = 0.25
 
@@ -55,6 +58,7 @@ class Worker(base.Worker):  # type: ignore[misc]
     """Gunicorn's supervising process imports this, so the app's part is given to it later."""
 
     is_too_large: Callable[[str, str, int], bool]  # a body, by its method, path and length
+    is_worth_reading: Callable[[str, str, str], bool]  # by its method, path and Authorization
 
     def init_process(self) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # or it warns of every burst
@@ -123,10 +127,12 @@ class Worker(base.Worker):  # type: ignore[misc]
 
 
 class _Request(HTTPRequestParser):  # type: ignore[misc]
-    """Ends as soon as its body is known to be too large, so that the app can refuse it."""
+    """Ends as soon as its body is known to be unwanted, so that the app can refuse it."""
 
     completed: bool
     is_cut_short = False
+    is_vetted = is_being_vetted = False
+    _is_from_a_stranger = False
 
     def __init__(self, adj: Any, worker: Worker) -> None:
         super().__init__(adj)
@@ -134,7 +140,9 @@ class _Request(HTTPRequestParser):  # type: ignore[misc]
 
     def received(self, data: bytes) -> int:
         consumed: int = super().received(data)
-        if self.completed or self.body_rcv is None or not self._is_too_large():
+        if self.completed or self.body_rcv is None:
+            return consumed
+        if not (self._is_from_a_stranger or self._is_too_large()):
             return consumed
         # No route takes this length, so none can mistake the part for the whole.
         self.headers |= {"CONTENT_LENGTH": str(sys.maxsize), "CONNECTION": "close"}
@@ -142,12 +150,42 @@ class _Request(HTTPRequestParser):  # type: ignore[misc]
         self.expect_continue = False
         return len(data)
 
+    @property
+    def needs_vetting(self) -> bool:
+        return not self.is_vetted and self.body_bytes_received > MOST_FROM_A_STRANGER
+
+    def vet(self) -> None:
+        try:
+            asked = (self.command, self._decoded_path, self.headers.get("AUTHORIZATION", ""))
+            self._is_from_a_stranger = not self._worker.is_worth_reading(*asked)
+        finally:
+            self.is_vetted, self.is_being_vetted = True, False
+
+    @property
+    def _decoded_path(self) -> str:
+        return str(self.path.encode("latin-1").decode(errors="replace"))
+
     def _is_too_large(self) -> bool:
         kept = len(self.body_rcv)
         if self.body_bytes_received - kept > MOST_CHUNK_FRAMING:
             return True
-        path = self.path.encode("latin-1").decode(errors="replace")
-        return self._worker.is_too_large(self.command, path, max(kept, self.content_length))
+        length = max(kept, self.content_length)
+        return self._worker.is_too_large(self.command, self._decoded_path, length)
+
+
+class _Vetting(NamedTuple):
+    """A task for waitress's threads, since the loop must not wait for the database."""
+
+    request: _Request
+    wake_the_loop: Callable[[], None]
+
+    def service(self) -> None:
+        with suppress(Exception):  # the body is then read, and the app meets the same fault
+            self.request.vet()
+        self.wake_the_loop()
+
+    def cancel(self) -> None:
+        """The process is stopping."""
 
 
 class _Task(WSGITask):  # type: ignore[misc]
@@ -173,6 +211,8 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
     @property
     def is_waited_on(self) -> bool:
         """Whether the next move is the caller's, and not the app's."""
+        if self._is_being_vetted:
+            return False
         return not self.requests or self.total_outbufs_len >= self.adj.outbuf_high_watermark
 
     @property
@@ -187,6 +227,10 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
         return int(incoming + self.total_outbufs_len)
 
     @property
+    def _is_being_vetted(self) -> bool:
+        return bool(self.request and self.request.is_being_vetted)
+
+    @property
     def _is_idle(self) -> bool:
         return not (self.request or self.total_outbufs_len or self._is_discarding)
 
@@ -197,6 +241,12 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
             self.behind_since = time.monotonic()
         self._catch_up(len(data))
         super().received(data)
+        if self.request and self.request.needs_vetting:
+            self.request.is_being_vetted = True
+            self.server.add_task(_Vetting(self.request, self.server.pull_trigger))
+
+    def readable(self) -> bool:
+        return bool(super().readable()) and not self._is_being_vetted
 
     def send(self, data: bytes, do_close: bool = True) -> int:
         sent: int = super().send(data, do_close)

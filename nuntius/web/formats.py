@@ -74,6 +74,12 @@ def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{number(count)} {one if count == 1 else many or f'{one}s'}"
 
 
+def file_size(size: int) -> str:
+    if size < 1000:
+        return counted(size, "byte")
+    return f"{round(size / 1000)} kB" if size < 999_500 else f"{size / 1_000_000:.1f} MB"
+
+
 def percent(part: float, whole: float = 1) -> str:
     """Never rounded to 100% while anything is missing, nor to 0% while anything is there."""
     if not whole:
@@ -86,5 +92,17 @@ def percent(part: float, whole: float = 1) -> str:
 
 FILTERS: dict[str, Callable[..., object]] = {
     each.__name__: each
-    for each in (when, ago, day, full_date, month, duration, number, signed, counted, percent)
+    for each in (
+        when,
+        ago,
+        day,
+        full_date,
+        month,
+        duration,
+        number,
+        signed,
+        counted,
+        percent,
+        file_size,
+    )
 }

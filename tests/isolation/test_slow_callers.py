@@ -170,8 +170,10 @@ def test_a_body_is_taken_in_any_form_and_refused_as_soon_as_it_is_too_large(serv
     assert answer_on(line).status == 201
     assert school.request("POST", "sms", content=iter([TEXT[:9], TEXT[9:]])).status_code == 201
 
-    for route in (each for each in ROUTES if "body" in each.needs and "<" not in each.path):
-        line = call(head(f"{route.method} /v1{route.path}", expecting, route.most_bytes + 1))
+    with_a_body = (each for each in ROUTES if "body" in each.needs and each.keys != "test")
+    for route in (each for each in with_a_body if "<" not in each.path):
+        most = 25 * MIB if route.takes_attachments else route.most_bytes
+        line = call(head(f"{route.method} /v1{route.path}", expecting, most + 1))
         assert line.recv(12) == b"HTTP/1.1 413", route.path
     endless_chunk = head(SMS, chunked) + b"fffffff\r\n" + TEXT.ljust(MIB)
     endless_trailer = head(SMS, chunked) + b"0\r\n" + b"x" * 2 * MIB
@@ -179,6 +181,16 @@ def test_a_body_is_taken_in_any_form_and_refused_as_soon_as_it_is_too_large(serv
     for sent in (endless_chunk, endless_trailer, sent_whole):
         assert json.load(answer_on(call(sent)))["detail"] == "The body may be 128 KiB at most."
     assert len(school.every("message")) == 2
+
+
+@without_the_database
+def test_a_large_body_with_no_good_key_is_refused_before_it_has_come(service, school, call):
+    service.serve()
+    for request in ("POST /v1/notify/email", "POST /v1/notify/notification", BATCH):
+        for headers in ({}, {"Authorization": "Bearer nk_wrong"}):
+            assert answer_on(call(head(request, headers, 8 * MIB) + b" " * MIB)).status == 401
+    line = call(head(BATCH, school.headers, 2 * MIB) + b"{}".ljust(2 * MIB))
+    assert answer_on(line).status == 422
 
 
 def test_a_stop_answers_what_it_has_begun_and_does_not_wait_for_slow_callers(

@@ -39,6 +39,10 @@ _CONTENT_TYPE = re.compile(rf'{_TOKEN}/{_TOKEN}( *; *{_TOKEN}=({_TOKEN}|"{_TOKEN
 _NAMES_THE_FILE = re.compile(r"; *(file)?name=", re.IGNORECASE)
 
 
+class Decoded(dict[str, bytes]):
+    """For a validation's context: files decoded already, by the keys that stand in their place."""
+
+
 def compact(base64: bytes) -> bytes:
     """Without its line breaks, and in the standard alphabet."""
     return base64.translate(_FROM_URL_SAFE, _WHITE_SPACE)
@@ -53,10 +57,9 @@ def decoded(compacted: bytes) -> bytes:
 
 
 def _content(given: object, info: ValidationInfo) -> bytes:
-    """The server decodes a large body's files as it reads it, and leaves their keys in context."""
     if not isinstance(given, str):
         raise ValueError(NOT_BASE64)
-    content: bytes | None = info.context.pop(given, None) if info.context else None
+    content = info.context.pop(given, None) if isinstance(info.context, Decoded) else None
     if content is None:
         content = decoded(compact(given.encode(errors="replace")))
     if not content:
