@@ -12,6 +12,12 @@ from nuntius.errors import Conflict
 from nuntius.identity import audit
 from nuntius.identity.audit import AuditEntry
 from nuntius.identity.organisations import Organisation
+from nuntius.mail import holding as held_mail
+from nuntius.mail.cancelling import cancel_if_waiting as cancel_email
+from nuntius.mail.emails import Email
+from nuntius.notifications import holding as held_notifications
+from nuntius.notifications.cancelling import cancel_if_waiting as cancel_notification
+from nuntius.notifications.records import Notification
 from nuntius.reminders import holding as reminders
 from nuntius.sms import holding
 from nuntius.sms.bulk import bulk_sends, pausing
@@ -25,13 +31,15 @@ SUBJECT, RESTORED, REVIEWED = "database", "database.restored", "restore.reviewed
 class Held:
     texts: int = 0
     bulk_sends: int = 0
+    emails: int = 0
+    notifications: int = 0
     appointments: int = 0  # whose reminders wait
 
     def __bool__(self) -> bool:
         return any(asdict(self).values())
 
     def __str__(self) -> str:
-        nouns = ("text", "bulk send", "appointment")
+        nouns = ("text", "bulk send", "e-mail", "notification", "appointment")
         counts = zip(asdict(self).values(), nouns, strict=True)
         return ", ".join(f"{n:,} {noun}{'s' * (n > 1)}" for n, noun in counts if n) or "nothing"
 
@@ -46,11 +54,10 @@ def held(client: Organisation | None = None) -> Held:
 
 
 def late(client: Organisation | None) -> Held:
-    """The held texts and sends whose time has passed."""
-    (texts, sends, _), now = _queries(client).values(), clock.now()
-    return Held(
-        _count(texts.where(Message.due_at <= now)), _count(sends.where(Batch.due_at <= now))
-    )
+    """What is held although its time has passed."""
+    times = (Message.due_at, Batch.due_at, Email.scheduled_for, Notification.scheduled_for)
+    *timed, _ = _queries(client).values()
+    return Held(*(_count(it.where(at <= clock.now())) for it, at in zip(timed, times, strict=True)))
 
 
 def _count(query: Select[Any]) -> int:
@@ -72,15 +79,22 @@ def _queries(client: Organisation | None) -> dict[str, Select[Any]]:
     return {
         "texts": holding.texts(owner),
         "bulk_sends": holding.sends(owner),
+        "emails": held_mail.emails(owner),
+        "notifications": held_notifications.notifications(owner),
         "appointments": reminders.appointments(owner),
     }
 
 
 def let_go(client: Organisation | None, actor: str) -> Held:
     """With no client, everybody's, which also ends the restore's trouble."""
-    texts, sends, appointments = _queries(client).values()
-    resumed = [pausing.resume(batch, actor) for batch in db.session.scalars(sends).all()]
-    done = Held(holding.let_texts_go(texts), len(resumed), reminders.let_go(appointments))
+    texts, sends, emails, notifications, appointments = _queries(client).values()
+    done = held(client)
+    for batch in db.session.scalars(sends).all():
+        pausing.resume(batch, actor)
+    holding.let_texts_go(texts)
+    held_mail.let_go(emails)
+    held_notifications.let_go(notifications)
+    reminders.let_go(appointments)
     _record(actor, "held.let_go", client, done)
     if client is None and unreviewed():
         with transaction():
@@ -89,10 +103,15 @@ def let_go(client: Organisation | None, actor: str) -> Held:
 
 
 def cancel(client: Organisation | None, actor: str) -> Held:
-    """Texts and bulk sends. Only its product can say that an appointment is off."""
-    texts, sends, _ = _queries(client).values()
+    """All but reminders, since only its product can say that an appointment is off."""
+    texts, sends, emails, notifications, _ = _queries(client).values()
     cancelled = [bulk_sends.cancel(batch, actor) for batch in db.session.scalars(sends).all()]
-    done = Held(holding.cancel_texts(texts), len(cancelled))
+    done = Held(
+        holding.cancel_texts(texts),
+        len(cancelled),
+        sum(map(cancel_email, db.session.scalars(emails).all())),
+        sum(map(cancel_notification, db.session.scalars(notifications).all())),
+    )
     _record(actor, "held.cancelled", client, done)
     return done
 

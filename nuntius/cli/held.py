@@ -29,10 +29,10 @@ def let_go(client: str | None) -> Answer:
 
 @group.command("cancel")
 @client_option
-@click.confirmation_option(prompt="The held texts and bulk sends will not go. Go on?")
+@click.confirmation_option(prompt="The held messages will not go. Go on?")
 @in_app
 def cancel(client: str | None) -> Answer:
-    """Cancel the held texts and bulk sends, and give their cost back. Reminders stay held."""
+    """Cancel the held messages, and give the texts' cost back. Reminders stay held."""
     return asdict(restores.cancel(client_named(client), actor()))
 
 

@@ -11,6 +11,7 @@ from nuntius.console.routing import route
 from nuntius.console.searching import FilterForm
 from nuntius.content.sanitising import TooLarge
 from nuntius.dispatch.logged import LOGGED
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Invalid
 from nuntius.mail import bodies, rendering
 from nuntius.mail.emails import State
@@ -18,7 +19,7 @@ from nuntius.paging import Page
 from nuntius.reporting import email_log, origins, person_log
 from nuntius.web import exports, render
 
-STATES: tuple[str, ...] = (*get_args(State), LOGGED)
+STATES: tuple[str, ...] = (*get_args(State), LOGGED, CANCELLED.reason)
 
 _LINKS_NOT_KEPT = {
     rendering.SECRET_LINK: "(a private link)",

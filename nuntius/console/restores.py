@@ -1,11 +1,22 @@
 """After a restore: letting go of the scheduled work that was held, or cancelling it."""
 
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
 from flask import Response, request
+from sqlalchemy import Select
+from sqlalchemy.orm import Mapped
 
 from nuntius import clock, restores
 from nuntius.console.routing import actor, route
+from nuntius.database import db
 from nuntius.identity import organisations
-from nuntius.paging import page_of
+from nuntius.mail import holding as held_mail
+from nuntius.mail.emails import Email
+from nuntius.notifications import holding as held_notifications
+from nuntius.notifications.records import Notification
+from nuntius.paging import PAGE_SIZE, page_of
 from nuntius.reporting import origins, text_log
 from nuntius.sms import holding
 from nuntius.sms.messages import Message
@@ -23,7 +34,13 @@ def restore() -> Response:
         page=page,
         clients=origins.clients_of(page.data),
         now=clock.now(),
+        emails=_soonest(held_mail.emails(None), Email.scheduled_for),
+        notifications=_soonest(held_notifications.notifications(None), Notification.scheduled_for),
     )
+
+
+def _soonest(held: Select[Any], due: Mapped[datetime | None]) -> Sequence[Any]:
+    return db.session.scalars(held.order_by(due).limit(PAGE_SIZE)).all()
 
 
 @route("/restore/let-go", get="admin", post="admin")

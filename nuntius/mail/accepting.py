@@ -14,6 +14,7 @@ from nuntius.content.addresses import BadAddress, normalise
 from nuntius.content.sanitising import TooLarge
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, db, insert_many, transaction
+from nuntius.dispatch import scheduling
 from nuntius.dispatch.delivery_hooks import DeliveryRef
 from nuntius.errors import Invalid
 from nuntius.identity.products import NO_PRODUCT, Product
@@ -101,6 +102,7 @@ def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> D
         "from_address": from_address,
         **request.model_dump(include={"kind", "reference", "reply_to", "subject"}),
         **words,
+        "scheduled_for": scheduling.scheduled_for(request.send_at),
     }
     priority = BULK if is_announcement else SINGLE
     if not client.settings.suspended:
@@ -133,7 +135,8 @@ def accept(draft: Draft) -> Email:
     waiting = partial(
         NewTask,
         routes.LANE,
-        expires_at=email.created_at + routes.LONGEST_WAIT,
+        run_at=email.scheduled_for,
+        expires_at=email.send_at + routes.LONGEST_WAIT,
         correlation_id=email.correlation_id,
         secret=draft.secret,
     )

@@ -17,6 +17,7 @@ from nuntius.dispatch import accounts, logged, retries
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.fields import MessageKind
 from nuntius.identity.products import Product
 from nuntius.mail import bodies, drivers, rendering, reports, routes, states
@@ -59,6 +60,7 @@ class _Queued(NamedTuple):
     reply_to: str | None
     product_id: int | None
     product_code: str | None
+    is_cancelled: bool
 
     @property
     def announcer_id(self) -> int | None:
@@ -68,7 +70,7 @@ class _Queued(NamedTuple):
 _QUEUED = Prepared(
     select(Recipient.public_id, Recipient.address, Recipient.name, Email.id, Email.public_id)
     .add_columns(Email.organisation_id, Email.leg_of, Email.uid, Email.kind, Email.from_address)
-    .add_columns(Email.reply_to, Email.product_id, Product.code)
+    .add_columns(Email.reply_to, Email.product_id, Product.code, Email.cancelled_at.is_not(None))
     .join_from(Recipient, Email)
     .outerjoin(Product)
     .where(among(Recipient.public_id, "recipients"), Recipient.state == "queued")
@@ -123,8 +125,8 @@ class MailChannel(Channel[Outgoing]):
         holders: list[Holder] = []
 
         def verdict(claim: Claim, to: _Queued) -> Go[Outgoing] | Stop | Hold:
-            if not to.address:
-                return ERASED
+            if to.is_cancelled or not to.address:
+                return CANCELLED if to.is_cancelled else ERASED
             if to.leg_of and to.leg_of in stops:
                 return stops[to.leg_of]
             kind: MessageKind | None = "announcement" if to.announcer_id else None

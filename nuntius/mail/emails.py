@@ -12,6 +12,7 @@ from nuntius.client.checks.notifications import Format
 from nuntius.database import Base, Id, db
 from nuntius.database.schema import only_where
 from nuntius.dispatch.logged import LOGGED
+from nuntius.dispatch.scheduling import CANCELLED, Schedulable
 from nuntius.errors import NotFound
 from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
@@ -24,6 +25,8 @@ from nuntius.reasons import Reason, TurnedDownReason
 State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
 Status = Literal["queued", "sent", "partly_sent", "failed"]
 REACHED: set[State] = {"sent", "bounced", "complained"}
+
+_SHOWN_FOR_A_STATE = (LOGGED, CANCELLED.reason)  # reasons that say more than their state
 
 _IS_NAMED = EmailAttachment.filename != ""  # or else it has been erased
 _AS_A_LIST: dict[str, Any] = {"order_by": EmailAttachment.id, "lazy": "selectin", "viewonly": True}
@@ -41,7 +44,7 @@ class Body(Base):
     values_json: Mapped[str]
 
 
-class Email(Base):
+class Email(Schedulable, Base):
     __tablename__ = "emails"
     __table_args__ = (
         CheckConstraint(
@@ -79,8 +82,6 @@ class Email(Base):
 
     reason: Mapped[TurnedDownReason | None]
     detail: Mapped[str | None]
-    created_at: Mapped[datetime]
-    finished_at: Mapped[datetime | None]
     erased_at: Mapped[datetime | None]
 
     recipients: Mapped[list["Recipient"]] = relationship(
@@ -99,8 +100,16 @@ class Email(Base):
 
     @property
     def shown_as(self) -> str:
+        if self.is_scheduled:
+            return "scheduled"
+        if self.cancelled_at and self.status == "failed":
+            return CANCELLED.reason
         reached = {each.shown_as for each in self.recipients if each.state in REACHED}
         return LOGGED if reached == {LOGGED} and self.status != "queued" else self.status
+
+    def shown_for(self, recipient: "Recipient") -> str:
+        is_waiting = recipient.state == "queued"
+        return "scheduled" if is_waiting and self.is_scheduled else recipient.shown_as
 
 
 class Recipient(Base):
@@ -133,10 +142,12 @@ class Recipient(Base):
 
     @property
     def shown_as(self) -> str:
-        return LOGGED if self.reason == LOGGED else self.state
+        return self.reason if self.reason in _SHOWN_FOR_A_STATE else self.state
 
 
-SHOWN_AS = case((Recipient.reason == LOGGED, LOGGED), else_=Recipient.state).label("shown_as")
+SHOWN_AS = case(
+    {reason: reason for reason in _SHOWN_FOR_A_STATE}, value=Recipient.reason, else_=Recipient.state
+).label("shown_as")
 
 
 def status_of(states: Collection[State]) -> Status:

@@ -22,6 +22,7 @@ from nuntius.client.checks.notifications import (
 from nuntius.client.checks.problems import MOST_PROBLEMS_LISTED
 from nuntius.client.checks.texts import FAR_TOO_LONG, too_long
 from nuntius.client.checks.wording import Finished, Wording
+from nuntius.dispatch import scheduling
 from nuntius.errors import Invalid, Problems, refuse_any
 from nuntius.fields import checked
 from nuntius.mail.attachments import records as attachments
@@ -63,6 +64,8 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
     with problems:
         by_place = {f"to.{position}": each for position, each in enumerate(request.to)}
         told = queueing.checked_recipients(acting.client, by_place)
+    with problems:
+        scheduled_for = scheduling.scheduled_for(request.send_at)
     problems.refuse_any()
     order = Order(
         request.event,
@@ -77,6 +80,7 @@ def draft(acting: Acting, request: NotificationRequest, *, lenient: bool = False
         is_urgent=request.urgent,
         mode=request.mode,
         fallback_after=request.fallback_after,
+        scheduled_for=scheduled_for,
     )
     rehearsal = _Rehearsal(acting.client, order)
     rehearsal.check()

@@ -112,7 +112,7 @@ class Due:
             return ERASED
         if not row.is_needed:
             return NOT_NEEDED
-        if stop := occasion.outdated or occasion.sender.off.get(row.channel):
+        if stop := occasion.called_off or occasion.sender.off.get(row.channel):
             return stop
         if mutes.is_muted(row.muted or [], occasion.event, row.channel):
             return MUTED
@@ -128,12 +128,15 @@ class Due:
         return address or Stop(NO_CONTACT, f"The person has no {_CONTACTS[channel.contact]}.")
 
     def hold(self) -> Hold | None:
-        """If it must not go just now, in the person's own zone."""
+        """If it must not go now, or at its scheduled time, in the person's own zone."""
         occasion = self.occasion
         if occasion.is_urgent or self.row.channel not in quiet.CHANNELS:
             return None
         in_force, zone = occasion.sender.settings, self.reader.timezone
-        return quiet.hold_at(clock.now(), in_force, zone, otherwise=occasion.quiet_hours)
+        now = clock.now()
+        return quiet.hold_at(
+            max(now, occasion.scheduled_for or now), in_force, zone, otherwise=occasion.quiet_hours
+        )
 
     def note(self) -> Note | Stop:
         """What goes and where, or why nothing does. A link in it works only after `keep_links`."""

@@ -150,4 +150,7 @@ def pull_back(delivery_ids: Collection[int]) -> None:
 
 def doubt_reserves() -> None:
     """For a restored backup. Any of them may have had its turn since, so none is sent."""
-    run(update(Delivery).where(Delivery.in_reserve).values(may_have_gone=True))
+    is_to_come = exists().where(
+        Notification.id == Delivery.notification_id, Notification.scheduled_for > clock.now()
+    )
+    run(update(Delivery).where(Delivery.in_reserve, ~is_to_come).values(may_have_gone=True))

@@ -12,13 +12,10 @@ from nuntius.dispatch import routing
 from nuntius.notifications import driven_channel, dues, fallback, states
 from nuntius.notifications.driven_channel import DrivenChannel
 from nuntius.notifications.records import Delivery, Notification
-from nuntius.notifications.states import Change, ended
-from nuntius.notifications.stops import NOT_NEEDED
-from nuntius.outbox import tasks
+from nuntius.notifications.states import Change
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Task
 from nuntius.sms import queue as sms_queue
-from nuntius.sms import states as sms_states
 from nuntius.sms.destinations import choosing
 
 
@@ -32,7 +29,6 @@ class _Unsent(NamedTuple):
 _QUEUED = select(Delivery.id, Delivery.channel, Delivery.leg).where(
     among(Delivery.id, "deliveries"), Delivery.state == "queued"
 )
-_WAITING_IN = Prepared(_QUEUED)
 _RUN_OUT = Prepared(
     _QUEUED.add_columns(Notification.fallback_after)
     .join(Notification, Notification.id == Delivery.notification_id)
@@ -52,23 +48,6 @@ _TIMED_AHEAD = (
 )
 _WHILE_SUSPENDED = timedelta(hours=1)  # between looks
 _ALL_ALONG = datetime.min.replace(tzinfo=UTC)
-
-
-def withdraw(delivery_ids: Collection[int]) -> list[Change]:
-    """A last check would stop them too, but a held text would keep its credit until the morning.
-
-    Call it before any lock but the outbox's. An e-mail costs nothing, so is left to its check.
-    """
-    found = _WAITING_IN.run({"deliveries": list(delivery_ids)}) if delivery_ids else []
-    changes = []
-    texts: list[str] = []
-    for id_, channel, leg in found:
-        if channel == "sms":
-            texts += tasks.withdraw(sms_queue.LANE, Task.subject == leg)
-        elif tasks.withdraw(driven_channel.lane_of(channel), Task.subject == str(id_)):
-            changes.append(ended(id_, *NOT_NEEDED))
-    sms_states.apply(sms_states.failures(texts, *NOT_NEEDED))
-    return changes
 
 
 def put_off(delivery_ids: Collection[int]) -> Iterator[Change]:

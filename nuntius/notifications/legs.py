@@ -19,11 +19,11 @@ from nuntius.mail.bodies import Secrets
 from nuntius.mail.channel import NO_SENDER
 from nuntius.mail.emails import Email, Recipient
 from nuntius.mail.requests import Addressee, EmailRequest
-from nuntius.notifications import attachments, fallback, follow_ups, rendering, states
+from nuntius.notifications import attachments, cancelling, fallback, follow_ups, rendering, states
 from nuntius.notifications.dues import Due
 from nuntius.notifications.records import Delivery
 from nuntius.notifications.states import Change, ended
-from nuntius.notifications.stops import ADDRESS_CHANGED, RESTORED
+from nuntius.notifications.stops import ADDRESS_CHANGED, NOT_NEEDED, RESTORED
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
@@ -135,7 +135,7 @@ def _marked(news: Sequence[Claim], word: str) -> set[int]:
 
 def _read(news: Sequence[Claim]) -> list[Change]:
     tasks.finish(news)
-    changes = follow_ups.withdraw(_marked(news, fallback.UNWANTED))
+    changes = cancelling.withdraw(_marked(news, fallback.UNWANTED), NOT_NEEDED)
     delivery_ids = list({delivery_hooks.delivery_in(claim) for claim in news})
     states.lock(delivery_ids)  # so that staff's retry cannot come between reading and writing
     cut_short = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from nuntius.content import quiet_hours
 from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import Prepared, among
 from nuntius.dispatch.channel import Stop
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.logs import log
@@ -81,7 +83,8 @@ class Occasion:
     sealed_values: str | None
     content: Mapping[str, Mapping[str, Any]]  # by channel
     sender: Sender
-    outdated: Stop | None
+    scheduled_for: datetime | None
+    called_off: Stop | None  # it has been cancelled, or is out of date
     _email_bodies: dict[Words, SharedBody] = field(default_factory=dict)
 
     @property
@@ -121,6 +124,8 @@ class _Kept(NamedTuple):
     people: int
     is_urgent: bool
     quiet_hours: str | None
+    scheduled_for: datetime | None
+    cancelled_at: datetime | None
     topic: str
     about_id: str
     fingerprint: str | None  # without one, the two above may be None as well
@@ -158,7 +163,8 @@ def load(notification_ids: Collection[int]) -> dict[int, Occasion]:
             sealed_values=it.sealed_values,
             content=it.content,
             sender=sender(it.owner, it.server_id, it.event, it.timezone),
-            outdated=outdated.get(it.id),
+            scheduled_for=it.scheduled_for,
+            called_off=CANCELLED if it.cancelled_at else outdated.get(it.id),
         )
         for it in kept
     }

@@ -6,6 +6,7 @@ This is also the door for a package above, which calls `queue` inside its own tr
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -29,6 +30,7 @@ from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification, Recipient
 from nuntius.notifications.requests import NotificationRecipient
 from nuntius.notifications.topics import About
+from nuntius.outbox import tasks
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,6 +72,7 @@ class Order:
     quiet_hours: QuietHours | None = None  # its own, which it keeps where none are set
     mode: Mode = "all"  # "first" tries each person's channels in order, until one succeeds
     fallback_after: int | None = None  # minutes
+    scheduled_for: datetime | None = None  # nothing begins, or is charged, before then
     attached: Attached = field(default_factory=Attached)  # for its e-mails
 
 
@@ -112,12 +115,14 @@ def queue_many(orders: Sequence[tuple[Acting, Order]]) -> list[str]:
         its = _deliveries(id_, client, order, stops(Owner.of(client), order.event))
         deliveries += its
         if any(each["state"] == "queued" for each in its):
-            waiting.append((public_id, client.id, len(order.to)))
+            waiting.append(
+                states.lane_row(public_id, client.id, len(order.to), order.scheduled_for)
+            )
         else:
             done.append(id_)
     insert_many(Recipient, recipients)
     insert_many(Delivery, deliveries)
-    states.take_up(*waiting)
+    tasks.add(*waiting)
     if done:
         states.finish_those_done(done)
     return public_ids
@@ -147,6 +152,7 @@ def _notification(acting: Acting, order: Order) -> dict[str, Any]:
         "people": len(order.to),
         **_why_turned_down(acting.client),
         "created_at": clock.now(),
+        "scheduled_for": order.scheduled_for,
     }
 
 

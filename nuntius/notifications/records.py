@@ -25,6 +25,7 @@ from nuntius.database import Base, Id
 from nuntius.database.schema import only_where
 from nuntius.dispatch.delivery_hooks import Outcome
 from nuntius.dispatch.logged import LOGGED
+from nuntius.dispatch.scheduling import Schedulable
 from nuntius.fields import MessageKind
 from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
@@ -45,7 +46,7 @@ def uid_of(notification: str, position: int) -> str:
     return f"{notification}-{position}"
 
 
-class Notification(Owned, Base):
+class Notification(Owned, Schedulable, Base):
     __tablename__ = "notifications"
     __table_args__ = (
         Index(None, "organisation_id", "product_id", "id"),
@@ -83,8 +84,6 @@ class Notification(Owned, Base):
 
     reason: Mapped[TurnedDownReason | None]
     detail: Mapped[str | None]
-    created_at: Mapped[datetime]
-    finished_at: Mapped[datetime | None]  # no delivery is queued
     finishes: Mapped[int] = mapped_column(server_default="0")  # a late report can reopen it
 
     @property

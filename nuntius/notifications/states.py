@@ -33,6 +33,7 @@ from nuntius.outbox.tasks import NewTask
 from nuntius.reasons import Reason
 
 LANE = "notifications"
+SCHEDULED = " scheduled"  # ends the subject of a row that waits for `send_at`
 
 MOVES: dict[State, Collection[State]] = {
     "queued": STATES,  # and to itself: it has begun, or must begin again
@@ -220,7 +221,7 @@ def _reopen(queued: Sequence[Queued], locked: Mapping[int, _Locked]) -> None:
     to_begin = {it.delivery_id: it.notification_id for it in queued if it.is_to_begin}
     # A crowd's reports come one at a time, and one row in the lane serves them all.
     in_hand = with_some_to_begin(to_begin.values(), besides=to_begin)
-    take_up(*(locked[id_][:3] for id_ in sorted(set(to_begin.values()) - in_hand)))
+    tasks.add(*(lane_row(*locked[id_][:3]) for id_ in sorted(set(to_begin.values()) - in_hand)))
 
 
 def with_some_to_begin(
@@ -231,15 +232,14 @@ def with_some_to_begin(
     return {id_ for (id_,) in _OTHERS_TO_BEGIN.run(wanted)} if notification_ids else set()
 
 
-def take_up(*notifications: tuple[str, int, int]) -> None:
-    """Have the lane begin those of their deliveries that have not begun."""
-    tasks.add(*(_task(*each) for each in notifications))
-
-
-def _task(notification: str, organisation_id: int, people: int) -> NewTask:
+def lane_row(
+    notification: str, organisation_id: int, people: int, scheduled_for: datetime | None = None
+) -> NewTask:
+    """It has the lane begin those of the notification's deliveries that have not begun."""
     # A row of its own each time: an earlier one may be in the act of finishing.
-    subject, priority = f"{notification} {new_id('run')}", BULK if people > LARGEST_FEW else SINGLE
-    return NewTask(LANE, subject, Line(organisation_id, priority=priority))
+    subject = notification + (SCHEDULED if scheduled_for else f" {new_id('run')}")
+    line = Line(organisation_id, priority=BULK if people > LARGEST_FEW else SINGLE)
+    return NewTask(LANE, subject, line, run_at=scheduled_for)
 
 
 def finish_those_done(notification_ids: list[int]) -> None:

@@ -25,7 +25,9 @@ _ONE_OF_EACH_KIND = Prepared(
 
 
 def is_under_way(notification: Notification) -> bool:
-    """False if all that is queued is standing by, or is held for quiet hours."""
+    """False if it is scheduled, or all that is queued is standing by or held for quiet hours."""
+    if notification.is_scheduled:
+        return False
     first = _FIRST.run({"notification": notification.id})
     if not first:
         return False

@@ -4,13 +4,15 @@ from dataclasses import asdict
 from datetime import datetime
 
 from flask import Flask
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, func, or_, select, update
 
 from nuntius import clock, restores
 from nuntius.database import copies, run, transaction, transactions
 from nuntius.identity import audit
 from nuntius.logs import log
+from nuntius.mail import holding as held_mail
 from nuntius.notifications import fallback
+from nuntius.notifications import holding as held_notifications
 from nuntius.operations.lanes import KINDS
 from nuntius.outbox import due, scheduler
 from nuntius.outbox.leases import LeaseRow
@@ -46,6 +48,8 @@ def make_safe(actor: str) -> dict[str, int]:
     in_doubt = _doubt_what_was_due(now)
     sessions.hold_all()
     holding.hold_the_unclaimed(now, actor)
+    held_mail.hold_the_unclaimed()
+    held_notifications.hold_the_unclaimed()
     held_reminders.hold_all()
     fallback.doubt_reserves()
     receipts.begin_a_series()
@@ -60,7 +64,9 @@ def _doubt_what_was_due(now: datetime) -> int:
     run(delete(LeaseRow))
     # A wait between tries may have been cut short since, and a row set aside may have been retried.
     was_tried = (Task.attempts + Task.deferrals > 0) | Task.set_aside_at.is_not(None)
-    was_due = (Task.held_from <= now) | holding.was_due_by(now)  # a hold may have been lifted
+    # Any hold may have been lifted, including an earlier restore's.
+    scheduled = (holding, held_mail, held_notifications)
+    was_due = or_(Task.held_from <= now, *(each.was_due_by(now) for each in scheduled))
     could_have_gone = (Task.run_at <= now) | was_tried | was_due
     run(
         update(Task)

@@ -1,16 +1,18 @@
 """Finding what is due. These queries step along an index, so a long queue is never read."""
 
-from datetime import datetime
+from collections.abc import Collection
+from datetime import datetime, timedelta
 
 from sqlalchemy import CTE, ColumnElement, CompoundSelect, bindparam, select, union_all, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from nuntius import clock
-from nuntius.database import Prepared, run, transaction
+from nuntius.database import Prepared, after_commit, run, transaction
 from nuntius.outbox import lines
 from nuntius.outbox.leases import LeaseRow
 from nuntius.outbox.lines import Line
-from nuntius.outbox.tasks import IS_WAITING, SOON, Task
+from nuntius.outbox.tasks import IS_WAITING, SOON, Task, due_in
+from nuntius.outbox.wakeups.bell import bell
 
 ROUSED_AT_ONCE = 2000
 
@@ -101,3 +103,11 @@ def rouse_dormant() -> None:
         with transaction():
             ids = run(_NEARLY_DUE.with_for_update(skip_locked=True), nearly_due).scalars().all()
             run(update(Task).where(Task.id.in_(ids)).values(dormant_since=None))
+
+
+def make_due(lane: str, row_ids: Collection[int]) -> None:
+    """End the wait of those that nobody has claimed. It waits for a turn that holds one."""
+    if row_ids:
+        waiting = update(Task).where(Task.id.in_(row_ids), Task.claim_token.is_(None))
+        run(waiting.values(due_in(timedelta(0), clock.now())))
+        after_commit(lambda: bell().ring({lane}))

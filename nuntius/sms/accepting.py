@@ -19,6 +19,7 @@ from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import insert_many, transaction
 from nuntius.dispatch.delivery_hooks import DeliveryRef
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Conflict, Problems
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.ids import new_id
@@ -185,7 +186,7 @@ def cancel(acting: Acting, public_id: str) -> Message:
     message = messages.find(acting, public_id)
     with transaction():
         states.apply(
-            states.failures(tasks.withdraw(queue.LANE, Task.subject == public_id), *queue.CANCELLED)
+            states.failures(tasks.withdraw(queue.LANE, Task.subject == public_id), *CANCELLED)
         )
     if message.reason != "cancelled":
         raise Conflict("It is too late to cancel: the text is no longer waiting.")

@@ -15,6 +15,7 @@ from nuntius.dispatch import quiet, retries, routing
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Move, Outcome, Sender, Stop, Wait
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.fields import MessageKind
 from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
@@ -125,7 +126,7 @@ class TextChannel(Channel[OutgoingText]):
             if not text.recipient:
                 return ERASED
             if text.is_cancelled:
-                return Stop(*queue.CANCELLED)
+                return CANCELLED
             if text.is_paused:  # it was in flight as its send was paused, and will soon be parked
                 return Wait(claim.claimed_at + timedelta(seconds=5))
             kind = stoppable_as(text.kind, text.purpose)

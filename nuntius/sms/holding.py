@@ -3,13 +3,12 @@
 A test's texts reach nobody, and are not held.
 """
 
-from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, select, update
+from sqlalchemy import ColumnElement, Select, and_, exists, select
 
-from nuntius import clock
 from nuntius.database import db, run, transaction
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.identity import twins
 from nuntius.outbox import parking, tasks
 from nuntius.outbox.tasks import Task
@@ -34,7 +33,7 @@ def was_due_by(moment: datetime) -> ColumnElement[bool]:
 
 def hold_the_unclaimed(now: datetime, actor: str) -> None:
     """A send that is paused already keeps its own reason, so letting these go leaves it paused."""
-    parking.park(queue.LANE, _NO_SEND, tasks.IS_LIVE)
+    parking.park(queue.LANE, Task.group_id == _NO_SEND, tasks.IS_LIVE)
     scheduled = select(Batch).where(_IS_OPEN, Batch.paused_at.is_(None), Batch.due_at > now)
     scheduled = scheduled.where(twins.is_live(Batch.organisation_id))
     for batch in db.session.scalars(scheduled.order_by(Batch.id)).all():
@@ -53,32 +52,16 @@ def sends(organisation_id: int | None) -> Select[Batch]:
     return held.where(Batch.organisation_id == organisation_id) if organisation_id else held
 
 
-def let_texts_go(held: Select[Message]) -> int:
-    """Each goes at its time, or at once if that has passed."""
-    done = 0
-    while some := _some_of(held):
-        now = clock.now()
-        times = {public_id: max(due_at, now) for public_id, due_at in some}
-        rows = [
-            {"text": public_id, **tasks.due_at(at, now), "expires_at": at + queue.LONGEST_WAIT}
-            for public_id, at in times.items()
-        ]
-        with transaction():
-            run(update(Task).where(_IS_HELD, Task.subject == bindparam("text")), rows)
-        done += len(some)
-    return done
+def let_texts_go(held: Select[Message]) -> None:
+    timed = held.with_only_columns(Message.public_id, Message.due_at, maintain_column_froms=True)
+    parking.let_each_go(queue.LANE, timed, queue.LONGEST_WAIT)
 
 
 def cancel_texts(held: Select[Message]) -> int:
-    done = 0
-    while some := [public_id for public_id, _ in _some_of(held)]:
+    named, done = held.with_only_columns(Message.public_id, maintain_column_froms=True), 0
+    while some := run(named.order_by(Message.id).limit(AT_ONCE)).scalars().all():
         with transaction():
             withdrawn = tasks.withdraw(queue.LANE, _IS_HELD, Task.subject.in_(some))
-            states.apply(states.failures(withdrawn, *queue.CANCELLED))
+            states.apply(states.failures(withdrawn, *CANCELLED))
         done += len(withdrawn)
     return done
-
-
-def _some_of(held: Select[Message]) -> Sequence[tuple[str, datetime]]:
-    some = held.with_only_columns(Message.public_id, Message.due_at, maintain_column_froms=True)
-    return [(public_id, at) for public_id, at in run(some.order_by(Message.id).limit(AT_ONCE))]

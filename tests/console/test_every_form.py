@@ -78,6 +78,7 @@ NOT_LINKED = {
     "forgotten_password", "give_back_unknown_texts", "let_all_held_go", "let_held_go", "message",
     "preview_bulk_send", "product_rule", "product_rule_removal", "product_wording_removal",
     "resend_unknown_texts", "resume_bulk_send", "settle_payment", "sign_in", "sign_in_code",
+    "cancel_email", "cancel_notification",
     "turn_off_two_step", "disconnect_provider", "try_provider", "remove_template",
 }  # fmt: skip
 

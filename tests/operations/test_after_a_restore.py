@@ -32,6 +32,8 @@ def test_what_may_have_gone_is_unknown_and_what_is_scheduled_waits_for_a_person(
         "in_doubt": 4,
         "texts": 4,
         "bulk_sends": 2,
+        "emails": 0,
+        "notifications": 0,
         "appointments": 0,
     }
 

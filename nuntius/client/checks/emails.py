@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, Validati
 
 from .attachments import WithAttachments
 from .fields import Input, Line, MessageKind, Reference
+from .timing import SendAt
 
 MOST_ADDRESSEES = 50
 
@@ -87,3 +88,4 @@ class EmailFields(WithAttachments):
     )
     action: HttpsAction | None = None
     reference: Reference | None = None
+    send_at: SendAt = None

@@ -29,6 +29,7 @@ from .fields import (
     TimeZone,
 )
 from .problems import Invalid, refuse_any
+from .timing import SendAt
 from .values import JsonObject, Values, within_limits
 
 Audience = Literal["customer", "internal"]
@@ -152,6 +153,7 @@ class NotificationFields(WithAttachments):
         description="The names of values that only the recipient may see, such as a PIN.",
     )
     kind: MessageKind | None = Field(None, description="Required with e-mail.")
+    send_at: SendAt = None
     urgent: bool = Field(False, description="It does not wait for quiet hours to end.")
     content: dict[str, Content] = Field(
         default_factory=dict,

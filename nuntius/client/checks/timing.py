@@ -1,11 +1,17 @@
 """When something may be sent."""
 
 from datetime import datetime, timedelta
+from typing import Annotated
 
+from pydantic import Field
+
+from .fields import Moment
 from .problems import Invalid
 
 FURTHEST_PAST = timedelta(hours=1)
 FURTHEST_AHEAD = timedelta(days=36_500)
+
+SendAt = Annotated[Moment | None, Field(description="ISO 8601, with an offset. Left out, now.")]
 
 
 def due_at(send_at: datetime | None, now: datetime) -> datetime:

@@ -18,6 +18,7 @@ from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import db, insert_many, run, transaction
+from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Conflict, Invalid, Problems
 from nuntius.fields import MessageKind
 from nuntius.identity import audit
@@ -277,7 +278,7 @@ def end_those_cancelled() -> int:
     for batch_id in run(unfinished).scalars().all():
         with transaction():
             waiting = _withdraw_waiting(batch_id)
-            states.apply(states.failures(waiting, *queue.CANCELLED))
+            states.apply(states.failures(waiting, *CANCELLED))
         ended += len(waiting)
     return ended
 
@@ -295,7 +296,7 @@ def cancel(batch: Batch, actor: str | None = None) -> Batch:
     )
     if not run(cancelled.where(Batch.id == batch.id, cancellable)).rowcount:
         raise Conflict("It is too late to cancel: no text is waiting.")
-    states.apply(states.failures(waiting, *queue.CANCELLED))
+    states.apply(states.failures(waiting, *CANCELLED))
     if actor and waiting:
         audit.record(actor, "batch.cancelled", batch.public_id, after={"texts": len(waiting)})
     return batch

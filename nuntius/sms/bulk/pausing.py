@@ -11,6 +11,7 @@ from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict
 from nuntius.identity import audit
 from nuntius.outbox import parking
+from nuntius.outbox.tasks import Task
 from nuntius.sms import queue
 from nuntius.sms.bulk import batches
 from nuntius.sms.bulk.batches import Batch
@@ -74,7 +75,7 @@ def _locked(batch_id: int) -> Batch:
 
 def _match_rows_to(batch: Batch) -> None:
     if batch.paused_at:
-        parking.park(queue.LANE, batch.id)
+        parking.park(queue.LANE, Task.group_id == batch.id)
     else:
         run_at = max(batch.due_at, clock.now())
         parking.let_go(queue.LANE, batch.id, run_at, expires_at=run_at + queue.LONGEST_WAIT)
