@@ -37,3 +37,6 @@ ReminderReason = Literal[
     "before_booking", "before_move", "overtaken", "merged", "quiet_hours", "begun",
     "cancelled", "completed", "no_show", "nobody", "not_subscribed",
 ]  # fmt: skip
+
+# Why a top-up has no address to pay at.
+TopUpReason = Literal["not_started"]

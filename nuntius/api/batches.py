@@ -10,10 +10,11 @@ from nuntius.api.filters import PeriodFilter
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, respond, route
 from nuntius.api.texts import LEAVES_AT, FromTemplate, Text, TextFilter
-from nuntius.api.views import Kept, PageOf, View
+from nuntius.api.views import TURNED_DOWN_FOR, Kept, Listed, PageOf, View
 from nuntius.callers import Acting
 from nuntius.client.checks.texts import BatchRequest
 from nuntius.fields import MessageKind, Reference
+from nuntius.reasons import LeftOutReason, TurnedDownReason
 from nuntius.sms import messages
 from nuntius.sms.bulk import batches, bulk_sends, follow_ups, pausing, skipped
 from nuntius.sms.bulk.batches import BatchState
@@ -41,12 +42,15 @@ class SkippedPlace(View):
 
 class BatchSummary(FromTemplate, Kept):
     state: BatchState
+    reason: Listed[TurnedDownReason | None] = Field(description=TURNED_DOWN_FOR)
     reference: str | None
     skipped_count: int = Field(description="Recipients that `skip_invalid` left out.")
     duplicates: int = Field(description="Recipients dropped for having the same number and words.")
     counts: Counts
     retry_of: str | None = Field(description="The send that this one retries or finishes.")
-    left_out: dict[str, int] = Field(description="Texts of that send left out of this, by reason.")
+    left_out: Listed[dict[LeftOutReason, int]] = Field(
+        description="Texts of that send left out of this, by reason."
+    )
     pause_reason: str | None = Field(description="Set while only staff can resume it, to say why.")
     kind: MessageKind = Field(validation_alias="purpose")
     send_at: datetime = Field(validation_alias="due_at")
@@ -75,7 +79,9 @@ class DryRun(View):
     from_credit: int
     allowance_left: int
     credit_left: int
-    reason: str | None = Field(description="Why the send would be refused, if it would.")
+    reason: TurnedDownReason | None = Field(
+        description="Why the send would be refused, if it would."
+    )
     detail: str | None
 
 

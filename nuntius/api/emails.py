@@ -9,19 +9,29 @@ from nuntius import clock
 from nuntius.api.account import UsageQuery
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
-from nuntius.api.views import Attachment, Kept, PageOf, Paging, View
+from nuntius.api.views import (
+    REASON,
+    TURNED_DOWN_FOR,
+    Attachment,
+    Kept,
+    Listed,
+    PageOf,
+    Paging,
+    View,
+)
 from nuntius.callers import Acting
 from nuntius.fields import MessageKind, Reference
 from nuntius.mail import accepting, emails, reading_back, usage
 from nuntius.mail.emails import State, Status
 from nuntius.mail.requests import EmailRequest
+from nuntius.reasons import Reason, TurnedDownReason
 
 
 class EmailRecipient(View):
     email: str = Field(validation_alias="address")
     state: State
     mailer: str | None = Field(description="The last one that was asked.")
-    reason: str | None = Field(description="A stable code.")
+    reason: Listed[Reason | None] = Field(description=REASON)
     detail: str | None = Field(description="The reason, as a sentence.")
     at: datetime = Field(description="When it came to this state.")
     attachments: list[Attachment] = Field(description="Their own.")
@@ -33,6 +43,7 @@ class EmailWords(View):
 
 
 class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one attribute
+    reason: Listed[TurnedDownReason | None] = Field(description=TURNED_DOWN_FOR)
     status: Status = Field(description="`failed` means that certainly nobody got it.")
     state: Status = Field(
         validation_alias="status",

@@ -9,7 +9,16 @@ from pydantic import Field
 
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
-from nuntius.api.views import Attachment, Kept, PageOf, Paging, View
+from nuntius.api.views import (
+    REASON,
+    TURNED_DOWN_FOR,
+    Attachment,
+    Kept,
+    Listed,
+    PageOf,
+    Paging,
+    View,
+)
 from nuntius.callers import Acting
 from nuntius.client.checks.notifications import Mode
 from nuntius.database import db
@@ -27,6 +36,7 @@ from nuntius.notifications import (
 )
 from nuntius.notifications.records import Progress, State, uid_of
 from nuntius.notifications.requests import NotificationRequest
+from nuntius.reasons import Reason, TurnedDownReason
 
 _PREFERENCES = (
     "`wait=N` waits up to N seconds for the outcomes. `handling=lenient` accepts a notification"
@@ -48,7 +58,7 @@ class Delivery(View):
     uid: str = Field(description="The same for all of one person's deliveries.")
     channel: str
     state: State
-    reason: str | None = Field(description="A stable code, such as `muted` or `bad_contact`.")
+    reason: Listed[Reason | None] = Field(description=REASON)
     detail: str | None = Field(description="The reason, as a sentence.")
     leaves_at: datetime | None = Field(description="While quiet hours hold it, when they end.")
     attempts: int
@@ -84,6 +94,7 @@ class Delivery(View):
 
 
 class NotificationSummary(Kept):
+    reason: Listed[TurnedDownReason | None] = Field(description=TURNED_DOWN_FOR)
     state: Progress = Field(description="`finished` once no delivery is queued.")
     event: str
     mode: Mode

@@ -8,11 +8,12 @@ from pydantic import Field
 
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import route
-from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.api.views import REASON, Kept, Listed, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.client.checks.texts import QuoteRequest, TextRequest
 from nuntius.credit.charging import PaidFrom
 from nuntius.fields import MessageKind, Reference
+from nuntius.reasons import Reason
 from nuntius.sms import accepting, messages
 from nuntius.sms.messages import CountedAs, State
 from nuntius.sms.wording import composing
@@ -28,6 +29,7 @@ class FromTemplate(View):
 
 class Text(FromTemplate, Kept):
     state: State
+    reason: Listed[Reason | None] = Field(description=REASON)
     to: str = Field(validation_alias="recipient")
     text: str = Field(description="With any secret value blanked, except for a test key.")
     segments: int

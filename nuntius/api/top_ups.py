@@ -7,11 +7,12 @@ from pydantic import Field
 
 from nuntius.api.idempotency import Made, make_once, turned_down
 from nuntius.api.routing import respond, route
-from nuntius.api.views import Kept, PageOf, Paging, View
+from nuntius.api.views import REASON, Kept, PageOf, Paging, View
 from nuntius.callers import Acting
 from nuntius.paging import page_among
 from nuntius.payments import buying, packs, records, top_ups
 from nuntius.payments.top_ups import TopUpRequest
+from nuntius.reasons import TopUpReason
 
 _PRICE = "In subunits, such as pesewas, with any taxes included."
 # The gateway's own words are for staff, since they may speak of the Service's account.
@@ -27,6 +28,7 @@ class Pack(View):
 
 class TopUp(Kept):
     state: records.State = Field(description="Money that comes late counts, even once `failed`.")
+    reason: TopUpReason | None = Field(description=REASON)
     url: str | None = Field(description="Send the payer here.")
     pack: str
     credits: int

@@ -3,11 +3,17 @@
 from datetime import datetime
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from nuntius.fields import Input
 
 _ABSENT = object()
+
+ChoicesT = TypeVar("ChoicesT")
+# The document lists the choices. A stored value is not checked, so that a read never fails by it.
+Listed = Annotated[ChoicesT, SkipValidation]
+REASON = "Why it is in this state, as a stable code. A later release may add more."
+TURNED_DOWN_FOR = "Why it was turned down, as a stable code. A later release may add more."
 
 Cursor = Annotated[str, Field(min_length=1, max_length=2000)]  # it may hold a person's whole ID
 
@@ -29,7 +35,7 @@ class Kept(View):
 
     public_id: str
     state: str
-    reason: str | None = Field(description="A stable code.")
+    reason: str | None  # each kind of record lists its own
     detail: str | None = Field(description="The reason, as a sentence.")
     created_at: datetime
 

@@ -31,6 +31,7 @@ from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.outbox import due
 from nuntius.paging import Page, Period, page_accepted_in, page_of, period_index
+from nuntius.reasons import Reason
 from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.wording.templates import FromTemplate
@@ -96,7 +97,7 @@ class Message(FromTemplate, Base):
     waived: Mapped[bool] = mapped_column(server_default=false())  # given back, but not failed
 
     state: Mapped[State] = mapped_column()
-    reason: Mapped[str | None]
+    reason: Mapped[Reason | None]
     detail: Mapped[str | None]
     provider: Mapped[str | None]  # the account's name
     provider_id: Mapped[str | None]
@@ -142,7 +143,7 @@ IS_LOGGED = and_(Message.state == "delivered", Message.logged)
 IS_GIVEN_BACK = Message.paid_from.is_not(None) & ((Message.state == "failed") | Message.waived)
 
 
-def counted_as(state: State, reason: str | None) -> CountedAs:
+def counted_as(state: State, reason: Reason | None) -> CountedAs:
     return "cancelled" if state == "failed" and reason == "cancelled" else state
 
 

@@ -67,6 +67,9 @@ def tour_texts(nuntius, twilio, receiver):
     assert webhook.secret not in repr(webhook)
     assert [each.url for each in nuntius.webhooks.list()] == [receiver.url]
     assert {each.code: each.tokens for each in nuntius.texts.templates()}["fees"] == ["day"]
+    own = nuntius.texts.set_template("pin", "PIN {pin}", secret_tokens=["pin"], if_version=0)
+    assert (own.own, own.version, nuntius.texts.template("pin")) == (True, 1, own)
+    nuntius.texts.remove_template("pin")
     assert nuntius.texts.quote(text="It’s due").cheaper is None
 
     text = nuntius.texts.send("024 412 3456", template="fees", values={"day": 5}, reference="p-17")

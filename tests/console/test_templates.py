@@ -130,7 +130,7 @@ def test_a_text_leads_to_its_version_which_can_be_restored(service, school, admi
     now = school.get("template/pin")
     assert (now["version"], now["text"], now["secret_tokens"]) == (3, "{name}: {pin}", ["pin"])
     assert "Restored from version 1" in admin.read("template/pin/history", product="school")
-    assert "Some products have their own pin" in admin.read("template/pin")
+    assert "Some products have their own template" in admin.read("template/pin")
 
 
 def test_a_tab_that_was_open_during_a_removal_keeps_what_was_typed(service, school, admin):
