@@ -8,6 +8,7 @@ A twin's ID is negative, and is worked out from the live one's: -42_000_003 is o
 product 3 tests it. Any row therefore says whether it is a test's, and whose, with no join or query.
 """
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, case, func
@@ -20,6 +21,7 @@ _PRODUCTS = 1_000_000  # more than any install has
 _PREFIX = "test_"
 
 IdColumn = SQLColumnExpression[int] | SQLColumnExpression[int | None]
+Whose = Callable[[IdColumn], ColumnElement[bool]]  # such as `is_live`
 
 
 def is_twin(id_: int | None) -> bool:

@@ -20,7 +20,7 @@ from nuntius.database import db, run, transaction
 from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
 from nuntius.dispatch.delivery_hooks import ERASED
 from nuntius.errors import Conflict, Invalid
-from nuntius.identity import audit, organisations
+from nuntius.identity import audit, organisations, twins
 from nuntius.mail import bodies, routes
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
@@ -30,6 +30,7 @@ from nuntius.notifications import owners
 from nuntius.notifications.records import Delivery
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Task
+from nuntius.payments.records import TopUp
 from nuntius.replies.choices import LastChoice
 from nuntius.replies.records import KeptReply
 from nuntius.retention import attachments, notified, traces, unused_links
@@ -68,7 +69,8 @@ def labels_of(found: Sequence[Traces]) -> dict[str, str]:
 def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
     """Those of `traces.at` that have these keys. What was waiting for them is cancelled.
 
-    Returns how many of each were erased.
+    Whatever a test key has at the address goes too, since staff cannot see it to choose.
+    Returns how many of each were erased, less those.
     """
     found = traces.at(address)
     chosen = [each for each in found if each.key in keys]
@@ -76,25 +78,42 @@ def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
         raise Invalid(("chosen", "Choose at least one."))
     if len(chosen) < len(set(keys)):
         raise Conflict("Someone who was chosen is not at this address, so nothing was erased.")
+    _test_data(address)
+    _replies(address, chosen, spared=[each for each in found if each.key not in keys])
+    messages = _messages(address, chosen)
+    if traces.OTHER in keys:
+        _reports(address)
+        _uploads(address)
+        _block_list(address)
+    done = messages | notified.erase(chosen)
+    with transaction():
+        audit.record(actor, "person.erased", "service", after=done)
+    if db.engine.dialect.name == "sqlite":  # its log still holds the pages as they were
+        run(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
+    return done
+
+
+def _test_data(address: str) -> None:
+    everyone = traces.at(address, twins.is_test)
+    _messages(address, everyone)
+    notified.erase(everyone)
+    with unguarded():
+        for kept in (Block, HistoryLine):
+            run(delete(kept).where(kept.address == address, twins.is_test(kept.organisation_id)))
+        paid_by_them = update(TopUp).filter_by(payer=address)
+        run(paid_by_them.where(twins.is_test(TopUp.organisation_id)).values(payer=""))
+
+
+def _messages(address: str, chosen: Sequence[Traces]) -> dict[str, int]:
     texts = sorted({text for each in chosen for text in each.texts})
     emails = sorted({email for each in chosen for email in each.emails})
-    _replies(address, chosen, spared=[each for each in found if each.key not in keys])
     _texts(texts)
     _preference_links(address, chosen)
     for part in in_parts(emails):
         _cancel_emails(Recipient.public_id.in_(part))
         _attachments(part)
         _blank_emails(Recipient.public_id.in_(part))
-    if traces.OTHER in keys:
-        _reports(address)
-        _uploads(address)
-        _block_list(address)
-    done = {"texts": len(texts), "emails": len(emails)} | notified.erase(chosen)
-    with transaction():
-        audit.record(actor, "person.erased", "service", after=done)
-    if db.engine.dialect.name == "sqlite":  # its log still holds the pages as they were
-        run(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
-    return done
+    return {"texts": len(texts), "emails": len(emails)}
 
 
 def _texts(public_ids: Sequence[str]) -> None:

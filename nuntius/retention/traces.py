@@ -13,6 +13,7 @@ from sqlalchemy import Select, and_, exists, func, select
 
 from nuntius.blocklist.preference_links import PreferenceLink
 from nuntius.database import run
+from nuntius.identity import twins
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.mail import emails
 from nuntius.mail.emails import Email
@@ -63,19 +64,20 @@ class _Mention(NamedTuple):
     place: Row
 
 
-def at(address: str) -> list[Traces]:
+def at(address: str, whose: twins.Whose = twins.is_live) -> list[Traces]:
     """Each person, and last what names nobody."""
-    linked = _linked_to(address)
-    ids = list({*map(tuple, run(ids_with(address))), *(it for it in linked if linked[it])})
-    stored = _mentions(_those_in(Person, Person, (), address, ids))
-    texts, letters = _texts_to(address), _emails_to(address)
+    linked, known = _linked_to(address, whose), ids_with(address).subquery()
+    given = run(select(known).where(whose(known.c.organisation_id)))
+    ids = list({*map(tuple, given), *(it for it in linked if linked[it])})
+    stored = _mentions(_those_in(Person, Person, (), address, ids, whose))
+    texts, letters = _texts_to(address, whose), _emails_to(address, whose)
     recipients = _mentions(
         [
-            *_those_in(Notification, Recipient, RECIPIENT, address, ids),
+            *_those_in(Notification, Recipient, RECIPIENT, address, ids, whose),
             *_written_to([*texts.values(), *letters.values()]),
         ]
     )
-    attendees = _mentions(_those_in(Appointment, Attendee, ATTENDEE, address, ids))
+    attendees = _mentions(_those_in(Appointment, Attendee, ATTENDEE, address, ids, whose))
     people = _People(address, ids, [*stored, *recipients[::-1], *attendees[::-1]])
     for *owner, own_id in linked:
         people.of(_Mention(Owner(*owner), own_id, None, ()))
@@ -134,12 +136,13 @@ def _mentioning(owned: Any, person: Any, place: Row) -> Select[*Row]:
 
 
 def _those_in(
-    owned: Any, person: Any, place: Row, address: str, ids: Sequence[Row]
+    owned: Any, person: Any, place: Row, address: str, ids: Sequence[Row], whose: twins.Whose
 ) -> list[Select[*Row]]:
     """By the address, or by their ID where the record gives no other."""
     found, given = _mentioning(owned, person, place), getattr(person, contact_of(address))
     by_id = among(id_columns(owned, person), ids)
-    return [found.where(given == address), *(found.where(it, given.is_(None)) for it in by_id)]
+    at_it = found.where(given == address, whose(owned.organisation_id))
+    return [at_it, *(found.where(it, given.is_(None)) for it in by_id)]
 
 
 def _written_to(delivery_ids: Iterable[int | None]) -> list[Select[*Row]]:
@@ -155,28 +158,29 @@ def _mentions(queries: Iterable[Select[*Row]]) -> list[_Mention]:
     return sorted(found, key=lambda each: each.place)
 
 
-def _linked_to(address: str) -> dict[Row, bool]:
+def _linked_to(address: str, whose: twins.Whose) -> dict[Row, bool]:
     """The IDs in links, which can outlive all else. Each is false if it has another address now."""
     contact, link = contact_of(address), PreferenceLink
-    whose = (link.organisation_id, func.coalesce(link.product_id, NO_PRODUCT), link.own_id)
+    its_id = (link.organisation_id, func.coalesce(link.product_id, NO_PRODUCT), link.own_id)
     is_stored_as = (
-        ours == its for ours, its in zip(id_columns(Person, Person), whose, strict=True)
+        ours == its for ours, its in zip(id_columns(Person, Person), its_id, strict=True)
     )
     has_another = exists().where(*is_stored_as, getattr(Person, contact) != address)
-    found = select(*whose, has_another).where(
-        getattr(link, contact) == address, link.own_id.is_not(None)
+    found = select(*its_id, has_another).where(
+        getattr(link, contact) == address, link.own_id.is_not(None), whose(link.organisation_id)
     )
     return {row[:3]: not row[3] for row in run(found)}
 
 
-def _texts_to(address: str) -> dict[str, int | None]:
+def _texts_to(address: str, whose: twins.Whose) -> dict[str, int | None]:
     """Each with the delivery that it carried, if any."""
-    return dict(run(select(Message.public_id, Message.leg_of).filter_by(recipient=address)).all())
+    to_it = select(Message.public_id, Message.leg_of).filter_by(recipient=address)
+    return dict(run(to_it.where(whose(Message.organisation_id))).all())
 
 
-def _emails_to(address: str) -> dict[str, int | None]:
+def _emails_to(address: str, whose: twins.Whose) -> dict[str, int | None]:
     to_it = select(emails.Recipient.public_id, Email.leg_of).filter_by(address=address)
-    return dict(run(to_it.join(Email)).all())
+    return dict(run(to_it.join(Email).where(whose(Email.organisation_id))).all())
 
 
 def _add_what_staff_were_told(everyone: Sequence[Traces]) -> None:
