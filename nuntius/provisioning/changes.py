@@ -52,6 +52,7 @@ def change(caller: Caller, public_id: str, wanted: OrganisationChange) -> None:
 @transaction()
 def end(caller: Caller, public_id: str) -> None:
     organisation = customers.find(caller, public_id).organisation
+    _lock_while_served(caller, organisation)
     organisations.unsubscribe(organisation, _product_of(caller), caller.public_id)
 
 

@@ -161,7 +161,8 @@ def test_a_shared_organisation_keeps_its_details_and_members(service, product):
     clinic = service.add_server(product.organisation, "--product", "clinic")
     service.give_credit(clinic, 30)
     path = f"/v1/organisation/{product.organisation}"
-    assert [product.delete(path).status_code for _ in range(2)] == [204, 404]
+    deletions = together(*[partial(product.delete, path)] * 3)
+    assert sorted(each.status_code for each in deletions) == [204, 404, 404]
     assert (product.try_text().status_code, patch(product, texts_a_month=9).status_code) == (
         403,
         404,
