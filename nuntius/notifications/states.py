@@ -15,7 +15,7 @@ from nuntius.dispatch.delivery_hooks import Tried
 from nuntius.dispatch.trail import Moved, Whose
 from nuntius.identity import twins
 from nuntius.ids import new_id
-from nuntius.notifications import announcing, fallback, stops
+from nuntius.notifications import announcing, fallback, late_changes, stops
 from nuntius.notifications.chains import News
 from nuntius.notifications.fallback import Queued
 from nuntius.notifications.records import (
@@ -76,6 +76,7 @@ class _Locked(NamedTuple):
     people: int
     mode: Mode
     correlation_id: str
+    has_finished: bool  # once, though it may have been reopened since
 
 
 class _Row(NamedTuple):
@@ -92,7 +93,8 @@ _AFRESH = bindparam("afresh", type_=Boolean)
 
 # A notification's lock guards its deliveries, so exactly one change is the one that finishes it.
 _LOCK = Prepared(
-    select(Notification.id, *(getattr(Notification, name) for name in _Locked._fields))
+    select(Notification.id, *(getattr(Notification, name) for name in _Locked._fields[:-1]))
+    .add_columns(Notification.finished_at.is_not(None) | (Notification.finishes > 0))
     .where(Notification.id.in_(select(Delivery.notification_id).where(_WANTED)))
     .order_by(Notification.id)
     .with_for_update(key_share=True)
@@ -172,21 +174,23 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
     reserves = {id_ for id_, row in rows.items() if row.in_reserve}
     now = clock.now()
     made = list(_allowed(changes, {id_: row.state for id_, row in rows.items()}, reserves))
-    _WRITE.run_each([{**vars(it), "now": now, "waits": it.state == "queued"} for _, it in made])
-    trail.states_changed(_for_the_log(it, rows[it.delivery_id], locked) for _, it in made)
-    queued = [
-        Queued(part_of[it.delivery_id], it.delivery_id, not it.in_reserve)
-        for _, it in made
-        if it.afresh
-    ]
     in_chains = [id_ for id_, whose in part_of.items() if locked[whose].mode == "first"]
-    if in_chains:
-        timed_from = {
-            it.delivery_id: it.timed_from or now
-            for was, it in made
-            if was == "queued" and not it.afresh
-        }
-        queued += fallback.advance(in_chains, News(now, timed_from, overdue))
+    late = [id_ for id_, whose in part_of.items() if locked[whose].has_finished]
+    with late_changes.announced(late):
+        _WRITE.run_each([{**vars(it), "now": now, "waits": it.state == "queued"} for _, it in made])
+        trail.states_changed(_for_the_log(it, rows[it.delivery_id], locked) for _, it in made)
+        queued = [
+            Queued(part_of[it.delivery_id], it.delivery_id, not it.in_reserve)
+            for _, it in made
+            if it.afresh
+        ]
+        if in_chains:
+            timed_from = {
+                it.delivery_id: it.timed_from or now
+                for was, it in made
+                if was == "queued" and not it.afresh
+            }
+            queued += fallback.advance(in_chains, News(now, timed_from, overdue))
     if queued:
         _reopen(queued, locked)
     finish_those_done(list(locked))

@@ -10,7 +10,13 @@ import click
 from nuntius.client import Client, NuntiusError, verify_webhook
 from nuntius.client.webhooks import Event
 
-EVENTS = ("appointment.answered", "message.received", "notify.opted_out", "notify.opted_in")
+EVENTS = (
+    "appointment.answered",
+    "message.received",
+    "notify.delivery_changed",
+    "notify.opted_out",
+    "notify.opted_in",
+)
 
 _PATH = "/demo-product/"
 
