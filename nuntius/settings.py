@@ -124,6 +124,7 @@ class Settings(Input):
     default_appointment_status: Annotated[Literal["pending", "confirmed"], PER_CLIENT] = Field(
         "confirmed", alias="booking.default_appointment_status"
     )
+    calendar_files: Annotated[bool, PER_CLIENT] = Field(True, alias="booking.calendar_files")
     mail_from: Annotated[NamedAddress | None, OrNothing] = Field(None, alias="mail.from")
     alerts_to: Annotated[Address | None, OrNothing] = Field(None, alias="alerts.to")
     seller: Annotated[Words | None, OrNothing] = Field(None, alias="billing.seller")

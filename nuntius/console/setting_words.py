@@ -73,6 +73,9 @@ WORDS = {
     "booking.default_appointment_status": Words(
         "Appointments", "Status of a new appointment", "When it names none."
     ),
+    "booking.calendar_files": Words(
+        "Appointments", "Attach calendar files", "To confirmations, changes and cancellations."
+    ),
 }
 SEVERAL_LINES = {
     "billing.seller",

@@ -86,7 +86,7 @@ def accept_leg(
 def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> Draft:
     client, is_announcement = acting.client, request.kind == "announcement"
     from_address = _product_address(client)
-    if from_address is None and not routes.has_own_account(client.id, client.product_id):
+    if from_address is None and not routes.own_address(client.id, client.product_id):
         raise Invalid(
             (
                 "from",

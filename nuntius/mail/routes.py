@@ -55,8 +55,9 @@ def can_send(organisation_id: int | None = None, product_id: int | None = None) 
     return bool(Routes([organisation_id]).of(organisation_id, product_id or NO_PRODUCT))
 
 
-def has_own_account(organisation_id: int, product_id: int | None) -> bool:
-    """A twin may write wherever the organisation that it stands for could."""
+def own_address(organisation_id: int, product_id: int | None) -> str | None:
+    """What its own account sends from. A twin may write wherever its live organisation could."""
     owners = {organisation_id, twins.live_organisation(organisation_id)}
     own = OwnAccounts(CHANNEL, owners)
-    return any(own.of(owner, product_id or NO_PRODUCT) for owner in owners)
+    found = (own.of(owner, product_id or NO_PRODUCT) for owner in sorted(owners))
+    return next((account.from_address for account in found if account), None)

@@ -8,6 +8,9 @@ from sqlalchemy import case, select, union_all
 from nuntius import clock
 from nuntius.client.checks.texts import FAR_TOO_LONG, TextRequest
 from nuntius.client.checks.wording import BLANK, Wording
+from nuntius.content import calendar_files
+from nuntius.content.addresses import Mailbox
+from nuntius.content.calendar_files import Entry
 from nuntius.database import Prepared, among
 from nuntius.dispatch import delivery_hooks, logged
 from nuntius.dispatch.delivery_hooks import DeliveryRef, Tried
@@ -15,6 +18,8 @@ from nuntius.dispatch.lanes import LaneWithoutCalls
 from nuntius.errors import Invalid
 from nuntius.fields import checked
 from nuntius.mail import accepting as mail
+from nuntius.mail import routes
+from nuntius.mail.attachments.records import add_generated
 from nuntius.mail.bodies import Secrets
 from nuntius.mail.channel import NO_SENDER
 from nuntius.mail.emails import Email, Recipient
@@ -27,6 +32,7 @@ from nuntius.notifications.stops import ADDRESS_CHANGED, NOT_NEEDED, RESTORED
 from nuntius.outbox import tasks
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
+from nuntius.providers.mail.contract import Attachment
 from nuntius.reasons import Reason
 from nuntius.sms import accepting as sms
 from nuntius.sms.messages import IS_LOGGED, Message
@@ -83,7 +89,17 @@ def begin_email(due: Due, note: Note) -> Change:
         )
     except Invalid as error:
         return ended(due.row.id, NO_SENDER[0], error.problems[0][1])
+    if entry := occasion.calendar_entry:
+        file = _calendar_file(entry, email, Mailbox(note.to, due.row.name))
+        add_generated(occasion.sender.acting.client, email.id, file)
     return Change(due.row.id, "queued", leg=email.public_id)
+
+
+def _calendar_file(entry: Entry, email: Email, to: Mailbox) -> Attachment:
+    """Mail programs take a change only from the organiser, so that is the e-mail's sender."""
+    sender = routes.own_address(email.organisation_id or 0, email.product_id) or email.from_address
+    content = entry.file_for(to, organiser=Mailbox(sender or "", email.from_name))
+    return Attachment(calendar_files.FILENAME, entry.content_type, content)
 
 
 _DELIVERIES = select(Delivery.id, Delivery.state).where(among(Delivery.id, "deliveries"))

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from nuntius import callers, settings
 from nuntius.callers import Acting
 from nuntius.content import quiet_hours
+from nuntius.content.calendar_files import Entry
 from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import Prepared, among
 from nuntius.dispatch.channel import Stop
@@ -82,6 +83,7 @@ class Occasion:
     secret_names: Collection[str]
     sealed_values: str | None
     content: Mapping[str, Mapping[str, Any]]  # by channel
+    calendar_entry: Entry | None
     sender: Sender
     scheduled_for: datetime | None
     called_off: Stop | None  # it has been cancelled, or is out of date
@@ -133,6 +135,7 @@ class _Kept(NamedTuple):
     secret_names: list[str] | None
     sealed_values: str | None
     content: dict[str, dict[str, Any]]
+    calendar_entry: dict[str, Any] | None
     timezone: str  # the organisation's
 
     @property
@@ -162,6 +165,7 @@ def load(notification_ids: Collection[int]) -> dict[int, Occasion]:
             secret_names=it.secret_names or (),
             sealed_values=it.sealed_values,
             content=it.content,
+            calendar_entry=Entry(**it.calendar_entry) if it.calendar_entry else None,
             sender=sender(it.owner, it.server_id, it.event, it.timezone),
             scheduled_for=it.scheduled_for,
             called_off=CANCELLED if it.cancelled_at else outdated.get(it.id),

@@ -15,6 +15,7 @@ from sqlalchemy import select
 from nuntius import clock, logs
 from nuntius.callers import Acting, Client
 from nuntius.client.checks.notifications import Audience, Mode
+from nuntius.content.calendar_files import Entry
 from nuntius.content.quiet_hours import QuietHours
 from nuntius.credit.charging import SUSPENDED
 from nuntius.database import Prepared, among, db, insert_many, transaction
@@ -64,6 +65,7 @@ class Order:
     kind: MessageKind = "transactional"
     content: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     about: About | None = None
+    calendar_entry: Entry | None = None  # each e-mail carries it, as a file for that person alone
     reference: str | None = None
     correlation_id: str | None = None
     secret_names: Sequence[str] = ()  # `secret_values.sealed` takes these out of the values
@@ -149,6 +151,7 @@ def _notification(acting: Acting, order: Order) -> dict[str, Any]:
         "secret_names": list(order.secret_names) or None,
         "sealed_values": order.sealed_values,
         "content": dict(order.content),
+        "calendar_entry": order.calendar_entry and order.calendar_entry.model_dump(mode="json"),
         "people": len(order.to),
         **_why_turned_down(acting.client),
         "created_at": clock.now(),

@@ -80,6 +80,7 @@ class Notification(Owned, Schedulable, Base):
     secret_names: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     sealed_values: Mapped[str | None]  # the shared secrets, while a delivery may need them
     content: Mapped[dict[str, dict[str, Any]]] = mapped_column(JSON)  # by channel
+    calendar_entry: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     people: Mapped[int]
 
     reason: Mapped[TurnedDownReason | None]

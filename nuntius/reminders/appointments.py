@@ -57,6 +57,7 @@ class Appointment(Owned, HasBooking, Base):
     moved_at: Mapped[datetime | None]  # or when it was reinstated
     moves: Mapped[int]
     confirmed_for: Mapped[str | None]  # a fingerprint
+    calendar_sequence: Mapped[int | None]  # of its latest calendar file, if it has had one
     marked_reminded: Mapped[bool | None]  # by the product, for display only
     look_at: Mapped[datetime | None]  # no reminder falls due before this
 

@@ -39,7 +39,7 @@ def page(owner: Owner, after: str | None, *, past: bool, search: str) -> Page[Ap
 
 @dataclass(frozen=True)
 class Entry:
-    kind: Literal["change", "reminder", "resend", "answer", "foreseen", "start"]
+    kind: Literal["change", "reminder", "resend", "removal", "answer", "foreseen", "start"]
     at: datetime
     told_as: str | None = None  # the notification's ID, which outlasts it
     notification: Notification | None = None
@@ -77,7 +77,8 @@ def timeline(appointment: Appointment) -> list[Entry]:
     ]
     entries += [Entry("answer", it.at, answer=it) for it in appointments.answers_to(appointment)]
     entries += [
-        Entry("resend", it.created_at, *telling(it.public_id)) for it in [*unclaimed.values()]
+        Entry("resend" if it.fingerprint else "removal", it.created_at, *telling(it.public_id))
+        for it in [*unclaimed.values()]
     ]
     entries += [
         # One that fell due before the appointment had this time is shown just after it got it.

@@ -21,7 +21,7 @@ from nuntius.notifications.records import Delivery, Notification
 from nuntius.notifications.stops import OUTDATED
 from nuntius.notifications.topics import About
 from nuntius.notifications.values import moment
-from nuntius.reminders import answer_links, appointments, last_check, timing, wording
+from nuntius.reminders import answer_links, appointments, calendars, last_check, timing, wording
 from nuntius.reminders.appointments import CUSTOMER, TOPIC, Appointment, Attendee, Change
 from nuntius.reminders.plans import MAY_HAVE_ARRIVED
 from nuntius.reminders.requests import ResendRequest
@@ -76,9 +76,39 @@ def tell_of_change(
     if appointment.moves and appointment.booking.is_expected:
         via += rules.channels_for(appointment.owner, "appointment_rescheduled")
     to = [told(each, each.via) for each in appointment.attendees]
-    order = _order_of_event(appointment, event, before, to, via)
+    order = _order_of_event(acting, appointment, event, before, to, via)
     fallback = fallback_rules.of_event(appointment.owner, event)
     return _tell(acting, appointment, fallback.applied_to(order))
+
+
+def tell_of_removal(acting: Acting, appointment: Appointment, staying: Sequence[Attendee]) -> None:
+    """By e-mail, so that it leaves their calendars. Call it before the appointment is changed.
+
+    They must learn nothing of its new time or its new customer.
+    """
+    event, booking = EVENT_OF["cancelled"], appointment.booking
+    if (
+        bookings.why_not_news(EVENT_OF[booking.status], booking, clock.now())
+        or not booking.is_expected
+    ):
+        return
+    leaving = calendars.leaving(appointment, staying)
+    if not leaving or not (entry := calendars.next_entry(acting.client, appointment, event)):
+        return
+    values = _values(appointment, stored_customers([appointment]).get(appointment.id))
+    # With no fingerprint, as the appointment does not stand as cancelled.
+    about, reference = About(TOPIC, appointment.own_id), appointment.own_id
+    order = Order(
+        event, [], values, ["email"], about=about, reference=reference, calendar_entry=entry
+    )
+    if appointment.customer in leaving:
+        # At the customer's position, it would be readdressed to the next customer.
+        former = replace(told(appointment.customer, None), position=CUSTOMER + 1)
+        queueing.queue(acting, replace(order, to=[former]))
+    if staff := [told(each, None) for each in leaving if each is not appointment.customer]:
+        when = {name: values[name] for name in ("appointment_date", "appointment_time")}
+        content = {"email": wording.TAKEN_OFF}
+        queueing.queue(acting, replace(order, to=staff, values=when, content=content))
 
 
 def readdress_to_customer(appointment: Appointment) -> None:
@@ -111,16 +141,18 @@ def last_confirmation_was_called_off(appointment: Appointment) -> bool:
 def resend(acting: Acting, own_id: str, wanted: ResendRequest) -> Notification:
     """The event of its status, with its time and details as they stand now."""
     appointment = appointments.find(Owner.of(acting.client), own_id)
+    appointments.lock(appointment)
     event = EVENT_OF[appointment.status]
     if why := bookings.why_not_news(event, appointment.booking, clock.now()):
         raise Conflict(f"{why} Nothing more is sent about it.")
     on_it = [told(each, None) for each in appointment.attendees if each.takes(wanted.channel)]
     to = [each for each in on_it if wanted.audience in (None, each.audience)]
-    order = _order_of_event(appointment, event, None, to, [wanted.channel])
+    order = _order_of_event(acting, appointment, event, None, to, [wanted.channel])
     return _tell(acting, appointment, order)
 
 
 def _order_of_event(
+    acting: Acting,
     appointment: Appointment,
     event: Event,
     before: Booking | None,
@@ -130,7 +162,9 @@ def _order_of_event(
     stored = stored_customers([appointment]).get(appointment.id)
     fingerprint = last_check.fingerprint_of_event(appointment, event)
     order = order_for(appointment, stored, event, fingerprint, to, via)
-    return replace(order, is_urgent=timing.is_urgent(before, appointment.booking, clock.now()))
+    is_urgent = timing.is_urgent(before, appointment.booking, clock.now())
+    entry = calendars.next_entry(acting.client, appointment, event)
+    return replace(order, is_urgent=is_urgent, calendar_entry=entry)
 
 
 def _tell(acting: Acting, appointment: Appointment, order: Order) -> Notification:

@@ -63,6 +63,8 @@ def _keep(
     after = rebooked(appointment.booking, wanted)
     if before and (after.has_moved_from(before) or _has_new_customer(appointment, attendees)):
         answers.clear(appointment)
+    if before and not wanted.silent:
+        notifying.tell_of_removal(acting, appointment, _staying(appointment, attendees, wanted))
     appointment.attendees = _with_those_named(appointment.attendees, attendees, wanted)
     appointment.server_id, appointment.look_at = acting.caller.server_id, now
     if after != before:
@@ -101,6 +103,15 @@ def _new(client: Client, own_id: str, wanted: AppointmentRequest, now: datetime)
         booked_at=now,
         moves=0,
     )
+
+
+def _staying(
+    appointment: Appointment, named: dict[int, _Columns], wanted: AppointmentRequest
+) -> list[Attendee]:
+    """Who it will have, worked out before any stored attendee is written over."""
+    customer = [] if wanted.customer else [appointment.customer]
+    staff = appointment.staff if wanted.staff is None else []
+    return [*customer, *staff, *(Attendee(**columns) for columns in named.values())]
 
 
 def _with_those_named(

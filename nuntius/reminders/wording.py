@@ -15,6 +15,11 @@ NAMELESS = "a customer"
 _WHEN = "{appointment_date} at {appointment_time}"
 _YOURS = "Your appointment with {organisation_name}"
 _THEIRS = "The appointment with {customer_label}"
+# The appointment goes ahead without them, so the wording of a cancellation would mislead.
+TAKEN_OFF = {
+    "subject": "You are off an appointment – {appointment_date}",
+    "body": f"Hello,\n\nYou are no longer on the appointment on {_WHEN}.\n\n{{organisation_name}}",
+}
 _LABELS = {"service_name": "Service: ", "location": "Where: "}
 _LINKS = ("map_url", "calendar_url", "manage_url")
 _TITLES = {"dr", "miss", "mr", "mrs", "ms", "prof", "rev"}
@@ -98,13 +103,15 @@ def _words(channel: Channel, event: Event, audience: Audience, said: _Said) -> W
     return Words(said.sentence, said.subject if "subject" in channel.takes else "")
 
 
+def well_known(values: Mapping[str, Any]) -> dict[str, str]:
+    """Those of the values with a meaning here that were given."""
+    given = ((name, values.get(name)) for name in (*_LABELS, *_LINKS))
+    return {name: text for name, text in given if isinstance(text, str) and text.strip()}
+
+
 def details(values: Mapping[str, Any]) -> str:
     """A paragraph of those well-known values that were given, since wording has no conditions."""
-    lines = [
-        f"{_LABELS.get(name, '')}{values[name]}"
-        for name in (*_LABELS, *_LINKS)
-        if isinstance(values.get(name), str) and values[name].strip()
-    ]
+    lines = [f"{_LABELS.get(name, '')}{text}" for name, text in well_known(values).items()]
     return "\n".join(["\n", *lines]) if lines else ""
 
 

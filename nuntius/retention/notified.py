@@ -64,7 +64,11 @@ def _blank_recipients(places: Sequence[Row]) -> None:
     run(update(Item).where(Item.uid.in_(uids)).values(data_json="{}"))
     others = select(Recipient.position).filter_by(notification_id=Notification.id, erased_at=None)
     to_them_alone = update(Notification).where(theirs, ~others.exists())
-    run(to_them_alone.values(shared_values={}, sealed_values=None, content={}, reference=None))
+    run(
+        to_them_alone.values(
+            shared_values={}, sealed_values=None, content={}, reference=None, calendar_entry=None
+        )
+    )
 
 
 @transaction()
