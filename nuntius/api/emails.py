@@ -21,7 +21,7 @@ from nuntius.api.views import (
 )
 from nuntius.callers import Acting
 from nuntius.fields import MessageKind, Reference
-from nuntius.mail import accepting, emails, reading_back, usage
+from nuntius.mail import accepting, cancelling, emails, reading_back, usage
 from nuntius.mail.emails import State, Status
 from nuntius.mail.requests import EmailRequest
 from nuntius.reasons import Reason, TurnedDownReason
@@ -53,6 +53,7 @@ class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one att
     subject: str
     reference: str | None
     attachments: list[Attachment] = Field(description="Those that every recipient gets.")
+    send_at: datetime
     recipients: list[EmailRecipient]
     words: EmailWords | None = Field(
         None, description="When a test key reads one e-mail: what its first recipient would get."
@@ -75,7 +76,7 @@ class EmailUsage(View):
 
 @route("POST", "/notify/email", {201: Email}, idempotent=True, most_bytes=256 * KIB, keys="any")
 def send_email(acting: Acting, body: EmailRequest) -> Response:
-    """Send an e-mail to as many as 50 people, none of whom sees another."""
+    """Send an e-mail to as many as 50 people, none of whom sees another, now or at `send_at`."""
     return send_once(
         acting,
         body,
@@ -99,6 +100,13 @@ def read_email(acting: Acting, public_id: str) -> Email:
     if acting.client.is_test and (words := reading_back.words_of(found)):
         email.words = EmailWords.model_validate(words)
     return email
+
+
+@route("DELETE", "/notify/email/<id:public_id>", {200: Email}, keys="any")
+def cancel_email(acting: Acting, public_id: str) -> Email:
+    """Cancel an e-mail for each recipient who is still waiting."""
+    cancelling.cancel(emails.find(acting, public_id))
+    return read_email(acting, public_id)
 
 
 @route("GET", "/notify/usage/email", {200: EmailUsage})

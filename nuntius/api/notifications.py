@@ -29,6 +29,7 @@ from nuntius.notifications import (
     accepting,
     announcing,
     attachments,
+    cancelling,
     queueing,
     reading,
     records,
@@ -101,13 +102,16 @@ class NotificationSummary(Kept):
     fallback_after: int | None
     reference: str | None
     correlation_id: str
+    send_at: datetime
+    cancelled_at: datetime | None
     finished_at: datetime | None
     counts: dict[str, int] = Field(description="Deliveries in each state, and their `total`.")
 
 
 class Notification(NotificationSummary):
     under_way: bool = Field(
-        description="False once all that is queued is standing by, or is held for quiet hours."
+        description="False while it waits for `send_at`, and once all that is queued is standing by"
+        " or is held for quiet hours."
     )
     leaves_at: datetime | None = Field(
         description="While quiet hours hold any of its deliveries, when the last will leave."
@@ -164,7 +168,7 @@ def _summary(found: records.Notification, counts: dict[str, int]) -> Notificatio
     keys="any",
 )
 def send_notification(acting: Acting, body: NotificationRequest) -> Response:
-    """Tell as many as 10,000 people of an event.
+    """Tell as many as 10,000 people of an event, now or at `send_at`.
 
     A bad contact fails only its own deliveries, as `bad_contact`. If that leaves nothing to send,
     the answer is a 422.
@@ -200,3 +204,11 @@ def list_notifications(acting: Acting, query: NotificationFilter) -> PageOf[Noti
 def read_notification(acting: Acting, public_id: str, query: DeliveryFilter) -> Notification:
     """Read a notification and a page of its deliveries, as they stand now."""
     return Notification.of(reading.find(acting, public_id), query.cursor, query.state)
+
+
+@route("DELETE", "/notify/notification/<id:public_id>", {200: Notification}, keys="any")
+def cancel_notification(acting: Acting, public_id: str) -> Notification:
+    """Cancel each of its deliveries that is still waiting. The texts' cost is given back."""
+    found = reading.find(acting, public_id)
+    cancelling.cancel(found)
+    return Notification.of(found)

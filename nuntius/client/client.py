@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from typing import Self
 
 import httpx
@@ -86,10 +87,12 @@ class Client:
         people: PersonT | Iterable[PersonT],
         notice: Notice[PersonT],
         *,
+        send_at: datetime | None = None,
         idempotency_key: str | None = None,
     ) -> list[Notification]:
         """Return once it is queued. People who get the same content share one notification."""
-        return notifying.tell(self.notifications, address(people, notice), idempotency_key, None)
+        addressed = address(people, notice, send_at)
+        return notifying.tell(self.notifications, addressed, idempotency_key, None)
 
     def notify(
         self,

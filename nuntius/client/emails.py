@@ -50,6 +50,7 @@ class Email(Record):
     subject: str
     reference: str | None
     created_at: datetime
+    send_at: datetime | None = None
     attachments: list[Attached] = Field(default_factory=list)
     recipients: list[EmailRecipient]
     words: EmailWords | None = None  # when a test key gets one e-mail
@@ -76,6 +77,7 @@ class Emails(Routes):
         attachments: Attachments | None = None,
         reply_to: str | None = None,
         reference: str | None = None,
+        send_at: datetime | None = None,
         idempotency_key: str | None = None,
     ) -> Email:
         """To as many as 50 people, none of whom sees another."""
@@ -90,11 +92,17 @@ class Emails(Routes):
             "attachments": as_json(attachments),
             "reply_to": reply_to,
             "reference": reference,
+            "send_at": send_at,
         }
         return Email.model_validate(self._connection.send("notify/email", fields, idempotency_key))
 
     def get(self, public_id: str) -> Email:
         return Email.model_validate(self._connection.get(at("notify/email/{}", public_id)))
+
+    def cancel(self, public_id: str) -> Email:
+        """For each recipient who is still waiting. Raises Conflict if none was."""
+        path = at("notify/email/{}", public_id)
+        return Email.model_validate(self._connection.call("DELETE", path))
 
     def list(self, *, reference: str | None = None, cursor: str | None = None) -> Pages[Email]:
         """Newest first."""

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
+from datetime import datetime
 from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast, get_args
 
 from . import attachments
@@ -65,6 +66,7 @@ class Addressed:
     mode: Mode | None = None
     fallback_after: int | None = None
     urgent: bool = False
+    send_at: datetime | None = None
     attachments: Sequence[Attachment] = ()  # beside the recipient's own
 
     @property
@@ -73,7 +75,9 @@ class Addressed:
         return json.dumps(self.content, sort_keys=True), *self.attachments
 
 
-def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> list[Addressed]:
+def address(
+    people: PersonT | Iterable[PersonT], notice: Notice[PersonT], send_at: datetime | None = None
+) -> list[Addressed]:
     """Runs all of the notice's own code, so that a fault in it is raised before anyone is told."""
     described, name = type(notice), type(notice).__name__
     event = getattr(described, "event", None) or _WORD_BREAK.sub("_", name).lower()
@@ -81,6 +85,7 @@ def address(people: PersonT | Iterable[PersonT], notice: Notice[PersonT]) -> lis
     if secret := _secret_names(notice, values):
         values.pop("secret", None)
     options, addressed = _options(notice, values), []
+    options["send_at"] = send_at
     for person in _listed(people):
         via = _channels(notice, person, in_order=options.get("mode") == "first")
         if "email" in via and kind is None:

@@ -107,6 +107,8 @@ class NotificationSummary(Record):
     reference: str | None
     correlation_id: str
     created_at: datetime
+    send_at: datetime | None = None
+    cancelled_at: datetime | None = None
     finished_at: datetime | None
     counts: dict[str, int]
 
@@ -137,6 +139,7 @@ class Notifications(Routes):
         values: Mapping[str, Any] | None = None,
         secret: Iterable[str] = (),
         kind: Kind | None = None,
+        send_at: datetime | None = None,
         urgent: bool = False,
         content: Mapping[str, Content] | None = None,
         attachments: Attachments | None = None,
@@ -160,6 +163,7 @@ class Notifications(Routes):
             "values": values and only_json(values, "values"),
             "secret": names_in(secret) or None,
             "kind": kind,
+            "send_at": send_at,
             "urgent": urgent or None,
             "content": content and only_json(content, "content"),
             "attachments": as_json(attachments),
@@ -174,6 +178,11 @@ class Notifications(Routes):
     def get(self, public_id: str) -> Notification:
         found = self._connection.get(at("notify/notification/{}", public_id))
         return Notification.model_validate(found)
+
+    def cancel(self, public_id: str) -> Notification:
+        """Each delivery that is still waiting. Raises Conflict if none was."""
+        path = at("notify/notification/{}", public_id)
+        return Notification.model_validate(self._connection.call("DELETE", path))
 
     def deliveries(
         self, public_id: str, *, state: DeliveryState | None = None, cursor: str | None = None

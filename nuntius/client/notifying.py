@@ -96,6 +96,7 @@ def _queue(
                 [addressed[place].recipient for place in places],
                 mode=first.mode,
                 fallback_after=first.fallback_after,
+                send_at=first.send_at,
                 urgent=first.urgent,
                 values=first.values,
                 secret=first.secret,

@@ -21,7 +21,7 @@ from nuntius.dispatch.accounts import EVERY_PRODUCT, ProviderAccount
 from nuntius.dispatch.delivery_hooks import ERASED
 from nuntius.errors import Conflict, Invalid
 from nuntius.identity import audit, organisations, twins
-from nuntius.mail import bodies, routes
+from nuntius.mail import bodies, cancelling
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
 from nuntius.mail.attachments.records import EmailAttachment
@@ -110,7 +110,7 @@ def _messages(address: str, chosen: Sequence[Traces]) -> dict[str, int]:
     _texts(texts)
     _preference_links(address, chosen)
     for part in in_parts(emails):
-        _cancel_emails(Recipient.public_id.in_(part))
+        _cancel_emails(part)
         _attachments(part)
         _blank_emails(Recipient.public_id.in_(part))
     return {"texts": len(texts), "emails": len(emails)}
@@ -145,9 +145,8 @@ def _preference_links(address: str, chosen: Sequence[Traces]) -> None:
 
 
 @transaction()
-def _cancel_emails(theirs: ColumnElement[bool]) -> None:
-    to_them = Task.subject.in_(select(Recipient.public_id).where(theirs))
-    ended = tasks.withdraw(routes.LANE, to_them, Task.doubted_at.is_(None))
+def _cancel_emails(recipients: Sequence[str]) -> None:
+    ended = cancelling.withdraw(recipients)
     mail_states.apply([mail_states.Change(each, "failed", *ERASED) for each in ended])
 
 

@@ -148,6 +148,10 @@ def tour_email(nuntius, smtp):
     eventually(lambda: nuntius.emails.get(email.public_id).status == "sent")
     assert [each.to for each in smtp.received] == [["ama@example.com"]]
     assert [each.recipients[0].state for each in nuntius.emails.list()] == ["sent"]
+    words = {"subject": "Fees", "body": "# Due", "format": "markdown", "kind": "transactional"}
+    scheduled = nuntius.emails.send("ama@example.com", **words, send_at=TOMORROW)
+    cancelled = nuntius.emails.cancel(scheduled.public_id)
+    assert (cancelled.send_at, cancelled.recipients[0].reason) == (TOMORROW, "cancelled")
 
 
 def tour_account(nuntius):
@@ -213,6 +217,9 @@ def tour_notifications(nuntius, twilio):
     assert [each.public_id for each in nuntius.notifications.list(reference="t-1")] == [
         sent.public_id
     ]
+    scheduled = nuntius.notifications.send("fees_due", to, **about, send_at=TOMORROW)
+    cancelled = nuntius.notifications.cancel(scheduled.public_id)
+    assert (cancelled.send_at, cancelled.counts["cancelled"]) == (TOMORROW, 102)
 
     [item] = inbox = nuntius.inbox.list(who, unread=True)
     assert (inbox.unread_count, item.data) == (1, {"pupil": "Kofi"})

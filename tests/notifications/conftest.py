@@ -2,8 +2,10 @@ import pytest
 
 from tests.standins.slack import Slack
 from tests.standins.whatsapp import WhatsApp
+from tests.support.backups import back_up  # noqa: F401
 from tests.support.mail import school, smtp, spare  # noqa: F401
 from tests.support.notifications import put
+from tests.support.staff import admin  # noqa: F401
 
 
 @pytest.fixture
