@@ -168,6 +168,7 @@ def test_all_reads_the_same_and_old_keys_passwords_and_links_work(upgraded, outs
     for command, before in upgraded.recorded["commands"].items():
         assert without_new_fields(service.run(*command.split()), before) == before, command
 
+    assert {(it["version"], it["own"]) for it in school.every("template")} == {(1, False)}
     repeated = school.text("waiting single", key="once")
     assert repeated["public_id"] == upgraded.read("waiting single")["public_id"]
 

@@ -97,6 +97,16 @@ def test_only_a_products_server_with_finished_text_keeps_templates(service, scho
     assert school.get("template/fees")["text"] == "Pay"
 
 
+def test_a_test_key_sends_the_live_templates_and_changes_none(service, school):
+    saved(school, "fees", "Pay")
+    testing = service.with_test_key(school)
+
+    assert used_by(testing.text(None, template="fees")) == ("fees", 1, True)
+    assert put(testing, "fees", "Changed").status_code == 403
+    assert testing.delete("template/fees").status_code == 403
+    assert testing.get("template/fees") == school.get("template/fees")
+
+
 def test_no_server_can_touch_a_company_paid_code_in_either_order(service, school):
     def is_refused(code):
         answers = put(school, code, "Buy now {code}"), school.delete(f"template/{code}")
