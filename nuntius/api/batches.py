@@ -9,13 +9,12 @@ from pydantic import Field
 from nuntius.api.filters import PeriodFilter
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, respond, route
-from nuntius.api.texts import LEAVES_AT, FromTemplate, Text, TextFilter
+from nuntius.api.texts import LEAVES_AT, FromTemplate, Text, TextFilter, page_of_texts
 from nuntius.api.views import TURNED_DOWN_FOR, Kept, Listed, PageOf, View
 from nuntius.callers import Acting
 from nuntius.client.checks.texts import BatchRequest
 from nuntius.fields import MessageKind, Reference
 from nuntius.reasons import LeftOutReason, TurnedDownReason
-from nuntius.sms import messages
 from nuntius.sms.bulk import batches, bulk_sends, follow_ups, pausing, skipped
 from nuntius.sms.bulk.batches import BatchState
 from nuntius.sms.bulk.follow_ups import Whom
@@ -159,8 +158,7 @@ def read_batch(acting: Acting, public_id: str) -> Batch:
 @route("GET", "/notify/batch/<id:public_id>/message", {200: PageOf[Text]})
 def list_batch_texts(acting: Acting, public_id: str, query: TextFilter) -> PageOf[Text]:
     """List a bulk send's texts, in the order they were given."""
-    batch = batches.find(acting, public_id)
-    return PageOf[Text].model_validate(messages.page(acting, batch=batch, **query.model_dump()))
+    return page_of_texts(acting, query, batches.find(acting, public_id))
 
 
 @route("POST", "/notify/batch/<id:public_id>/pause", {200: Batch}, keys="any")

@@ -1,12 +1,15 @@
 """E-mail."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
+from typing import Self
 
 from flask import Response
 from pydantic import Field
 
 from nuntius import clock
 from nuntius.api.account import UsageQuery
+from nuntius.api.filters import PeriodFilter, WantedAddress
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import KIB, route
 from nuntius.api.views import (
@@ -16,8 +19,8 @@ from nuntius.api.views import (
     Kept,
     Listed,
     PageOf,
-    Paging,
     View,
+    WhyItWaits,
 )
 from nuntius.callers import Acting
 from nuntius.fields import MessageKind, Reference
@@ -25,6 +28,7 @@ from nuntius.mail import accepting, cancelling, emails, reading_back, usage
 from nuntius.mail.emails import State, Status
 from nuntius.mail.requests import EmailRequest
 from nuntius.reasons import Reason, TurnedDownReason
+from nuntius.reporting import waiting_for
 
 
 class EmailRecipient(View):
@@ -34,6 +38,7 @@ class EmailRecipient(View):
     reason: Listed[Reason | None] = Field(description=REASON)
     detail: str | None = Field(description="The reason, as a sentence.")
     at: datetime = Field(description="When it came to this state.")
+    waiting_for: WhyItWaits = None
     attachments: list[Attachment] = Field(description="Their own.")
 
 
@@ -59,8 +64,18 @@ class Email(Kept):  # type: ignore[no-redef]  # two fields are read from one att
         None, description="When a test key reads one e-mail: what its first recipient would get."
     )
 
+    @classmethod
+    def of_each(cls, found: Sequence[emails.Email]) -> list[Self]:
+        recipients = [each for email in found for each in email.recipients]
+        causes, views = waiting_for.of_recipients(recipients), list(map(cls.model_validate, found))
+        shown = (each for view in views for each in view.recipients)
+        for recipient, view in zip(recipients, shown, strict=True):
+            view.waiting_for = causes.get(recipient.public_id)
+        return views
 
-class EmailFilter(Paging):
+
+class EmailFilter(PeriodFilter):
+    to: WantedAddress | None = Field(None, description="The address of any of its recipients.")
     reference: Reference | None = None
 
 
@@ -81,7 +96,7 @@ def send_email(acting: Acting, body: EmailRequest) -> Response:
         acting,
         body,
         draft=lambda: accepting.draft(acting, body),
-        keep=lambda draft: Email.model_validate(accepting.accept(draft)),
+        keep=lambda draft: Email.of_each([accepting.accept(draft)])[0],
         find=lambda public_id: read_email(acting, public_id),
     )
 
@@ -89,14 +104,16 @@ def send_email(acting: Acting, body: EmailRequest) -> Response:
 @route("GET", "/notify/email", {200: PageOf[Email]})
 def list_emails(acting: Acting, query: EmailFilter) -> PageOf[Email]:
     """List or search this server's e-mails, newest first."""
-    return PageOf[Email].model_validate(emails.page(acting, query.cursor, query.reference))
+    period = query.period(acting.client)
+    page = emails.page(acting, query.cursor, period, to=query.to, reference=query.reference)
+    return PageOf[Email](data=Email.of_each(page.data), next_cursor=page.next_cursor)
 
 
 @route("GET", "/notify/email/<id:public_id>", {200: Email})
 def read_email(acting: Acting, public_id: str) -> Email:
     """Read an e-mail and its recipients as they stand now."""
     found = emails.find(acting, public_id)
-    email = Email.model_validate(found)
+    [email] = Email.of_each([found])
     if acting.client.is_test and (words := reading_back.words_of(found)):
         email.words = EmailWords.model_validate(words)
     return email

@@ -18,11 +18,13 @@ from nuntius.api.views import (
     PageOf,
     Paging,
     View,
+    WhyItWaits,
 )
 from nuntius.callers import Acting
 from nuntius.client.checks.notifications import Mode
 from nuntius.database import db
 from nuntius.dispatch.delivery_hooks import Outcome
+from nuntius.dispatch.waiting import WaitingFor
 from nuntius.fields import Code, Reference
 from nuntius.mail.attachments.records import Stored
 from nuntius.notifications import (
@@ -38,6 +40,7 @@ from nuntius.notifications import (
 from nuntius.notifications.records import Progress, State, uid_of
 from nuntius.notifications.requests import NotificationRequest
 from nuntius.reasons import Reason, TurnedDownReason
+from nuntius.reporting import waiting_for
 
 _PREFERENCES = (
     "`wait=N` waits up to N seconds for the outcomes. `handling=lenient` accepts a notification"
@@ -62,6 +65,7 @@ class Delivery(View):
     reason: Listed[Reason | None] = Field(description=REASON)
     detail: str | None = Field(description="The reason, as a sentence.")
     leaves_at: datetime | None = Field(description="While quiet hours hold it, when they end.")
+    waiting_for: WhyItWaits
     attempts: int
     attempt_log: list[DeliveryAttempt]
     message: str | None = Field(description="The ID of the text that it became.")
@@ -77,6 +81,7 @@ class Delivery(View):
         delivery: records.Delivery,
         notification: str,
         leaves_at: datetime | None,
+        cause: WaitingFor | None,
         own: list[Stored],
     ) -> Self:
         same = ("position", "channel", "state", "reason", "detail")
@@ -85,6 +90,7 @@ class Delivery(View):
             recipient=delivery.recipient.label,
             uid=uid_of(notification, delivery.position),
             leaves_at=leaves_at,
+            waiting_for=cause,
             attempts=len(delivery.attempts),
             attempt_log=[DeliveryAttempt.model_validate(each) for each in delivery.attempts],
             message=delivery.leg if delivery.channel == "sms" else None,
@@ -129,6 +135,7 @@ class Notification(NotificationSummary):
             db.session.refresh(found)  # it may have finished since it was read
         page = reading.deliveries(found, cursor, state)
         held = waiting.leaves_at(found, page.data)
+        causes = waiting_for.of_deliveries(found, page.data, held)
         attached = attachments.shown_with(found.id, page.data)
         return cls(
             **dict(_summary(found, announcing.counts_of([found.id])[found.id])),
@@ -136,7 +143,13 @@ class Notification(NotificationSummary):
             leaves_at=waiting.last_leaves_at(found),
             attachments=[Attachment.model_validate(each) for each in attached.shared],
             deliveries=[
-                Delivery.of(each, found.public_id, held.get(each.id), attached.own[each.id])
+                Delivery.of(
+                    each,
+                    found.public_id,
+                    held.get(each.id),
+                    causes.get(each.id),
+                    attached.own[each.id],
+                )
                 for each in page.data
             ],
             next_cursor=page.next_cursor,

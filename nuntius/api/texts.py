@@ -1,21 +1,27 @@
 """Single texts and quotes."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, Self
 
 from flask import Response
 from pydantic import Field
 
+from nuntius.api.filters import PeriodFilter, wanted_number
 from nuntius.api.idempotency import send_once
 from nuntius.api.routing import route
-from nuntius.api.views import REASON, Kept, Listed, PageOf, Paging, View
+from nuntius.api.views import REASON, Kept, Listed, PageOf, View, WhyItWaits
 from nuntius.callers import Acting
+from nuntius.client.checks.fields import PhoneNumber
 from nuntius.client.checks.texts import QuoteRequest, TextRequest
 from nuntius.credit.charging import PaidFrom
+from nuntius.dispatch import waiting
 from nuntius.fields import MessageKind, Reference
 from nuntius.reasons import Reason
+from nuntius.reporting import waiting_for
 from nuntius.sms import accepting, messages
-from nuntius.sms.messages import CountedAs, State
+from nuntius.sms.bulk.batches import Batch
+from nuntius.sms.messages import CountedAs, Message, State
 from nuntius.sms.wording import composing
 
 LEAVES_AT = "If quiet hours hold it past `send_at`, when they end."
@@ -41,9 +47,27 @@ class Text(FromTemplate, Kept):
     replies: bool = Field(False, description="It goes from a number that can be replied to.")
     send_at: datetime = Field(validation_alias="due_at")
     leaves_at: datetime | None = Field(validation_alias="held_until", description=LEAVES_AT)
+    waiting_for: WhyItWaits = None
+
+    @classmethod
+    def of_each(cls, found: Sequence[Message]) -> list[Self]:
+        causes, texts = waiting_for.of_texts(found), list(map(cls.model_validate, found))
+        for text in texts:
+            text.waiting_for = causes.get(text.public_id)
+        return texts
+
+    @classmethod
+    def as_accepted(cls, row: Mapping[str, Any]) -> Self:
+        text = cls.model_validate(row)
+        if text.state == "queued":
+            text.waiting_for = waiting.as_accepted(
+                is_scheduled=text.send_at > text.created_at, is_held=text.leaves_at is not None
+            )
+        return text
 
 
-class TextFilter(Paging):
+class TextFilter(PeriodFilter):
+    to: PhoneNumber | None = None
     state: CountedAs | None = Field(None, description="`failed` leaves out the `cancelled`.")
     reference: Reference | None = None
 
@@ -65,7 +89,7 @@ def send_text(acting: Acting, body: TextRequest) -> Response:
         acting,
         body,
         draft=lambda: accepting.draft(acting, body),
-        keep=lambda draft: Text.model_validate(accepting.accept(acting, draft)),
+        keep=lambda draft: Text.as_accepted(accepting.accept(acting, draft)),
         find=lambda public_id: read_text(acting, public_id),
     )
 
@@ -73,13 +97,26 @@ def send_text(acting: Acting, body: TextRequest) -> Response:
 @route("GET", "/notify/message", {200: PageOf[Text]})
 def list_texts(acting: Acting, query: TextFilter) -> PageOf[Text]:
     """List or search this server's texts, newest first."""
-    return PageOf[Text].model_validate(messages.page(acting, **query.model_dump()))
+    return page_of_texts(acting, query)
+
+
+def page_of_texts(acting: Acting, query: TextFilter, batch: Batch | None = None) -> PageOf[Text]:
+    page = messages.page(
+        acting,
+        query.cursor,
+        query.period(acting.client),
+        batch=batch,
+        to=wanted_number(acting.client, query.to, "to"),
+        state=query.state,
+        reference=query.reference,
+    )
+    return PageOf[Text](data=Text.of_each(page.data), next_cursor=page.next_cursor)
 
 
 @route("GET", "/notify/message/<id:public_id>", {200: Text})
 def read_text(acting: Acting, public_id: str) -> Text:
     """Read a text as it stands now."""
-    return Text.model_validate(messages.find(acting, public_id))
+    return Text.of_each([messages.find(acting, public_id)])[0]
 
 
 @route("DELETE", "/notify/message/<id:public_id>", {200: Text}, keys="any")

@@ -5,6 +5,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 
+from nuntius.dispatch.waiting import WaitingFor
 from nuntius.fields import Input
 
 _ABSENT = object()
@@ -16,6 +17,7 @@ REASON = "Why it is in this state, as a stable code. A later release may add mor
 TURNED_DOWN_FOR = "Why it was turned down, as a stable code. A later release may add more."
 
 Cursor = Annotated[str, Field(min_length=1, max_length=2000)]  # it may hold a person's whole ID
+WhyItWaits = Annotated[WaitingFor | None, Field(description="While it is `queued`, why.")]
 
 
 class View(BaseModel):

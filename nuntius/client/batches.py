@@ -142,13 +142,17 @@ class Batches(Routes):
         self,
         public_id: str,
         *,
+        to: str | None = None,
         state: Literal[TextState, "cancelled"] | None = None,
         reference: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
         cursor: str | None = None,
     ) -> Pages[Text]:
         """In the order they were given."""
-        wanted = {"state": state, "reference": reference, "cursor": cursor}
-        return Pages(self._connection, Text, at("notify/batch/{}/message", public_id), **wanted)
+        wanted = {"to": to, "state": state, "reference": reference, **period(since, until)}
+        path = at("notify/batch/{}/message", public_id)
+        return Pages(self._connection, Text, path, **wanted, cursor=cursor)
 
     def pause(self, public_id: str) -> Batch:
         """Texts that have not been handed over wait, for as long as it takes."""

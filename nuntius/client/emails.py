@@ -1,14 +1,14 @@
 """E-mail."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal, NotRequired, TypedDict
 
 from pydantic import Field
 
 from .attachments import Attached, Attachments, as_json
 from .connection import Routes, at
-from .records import OneOf, Pages, Record
+from .records import OneOf, Pages, Record, WaitingFor, period
 
 Kind = Literal["transactional", "announcement"]
 EmailStatus = Literal["queued", "sent", "partly_sent", "failed"]
@@ -32,6 +32,7 @@ class EmailRecipient(Record):
     reason: str | None
     detail: str | None
     at: datetime
+    waiting_for: OneOf[WaitingFor | None] = None
     attachments: list[Attached] = Field(default_factory=list)  # their own
 
 
@@ -104,6 +105,15 @@ class Emails(Routes):
         path = at("notify/email/{}", public_id)
         return Email.model_validate(self._connection.call("DELETE", path))
 
-    def list(self, *, reference: str | None = None, cursor: str | None = None) -> Pages[Email]:
+    def list(
+        self,
+        *,
+        to: str | None = None,
+        reference: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        cursor: str | None = None,
+    ) -> Pages[Email]:
         """Newest first."""
-        return Pages(self._connection, Email, "notify/email", reference=reference, cursor=cursor)
+        wanted = {"to": to, "reference": reference, **period(since, until), "cursor": cursor}
+        return Pages(self._connection, Email, "notify/email", **wanted)

@@ -11,7 +11,7 @@ from pydantic import Field
 from .attachments import Attached, Attachments, as_json
 from .connection import Routes, at
 from .emails import Kind
-from .records import OneOf, Pages, Record
+from .records import OneOf, Pages, Record, WaitingFor
 
 Audience = Literal["customer", "internal"]
 Mode = Literal["all", "first"]
@@ -88,6 +88,7 @@ class Delivery(Record):
     reason: str | None
     detail: str | None
     leaves_at: datetime | None = None
+    waiting_for: OneOf[WaitingFor | None] = None
     attempts: int
     attempt_log: list[Attempt]
     message: str | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import date
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
@@ -10,6 +10,7 @@ from .connection import Connection
 
 ChoiceT = TypeVar("ChoiceT")
 OneOf = Annotated[ChoiceT, SkipValidation]
+WaitingFor = Literal["turn", "send_at", "provider", "paused", "suspended", "quiet_hours"]
 
 
 class Record(BaseModel):

@@ -1,12 +1,12 @@
 """Single texts, quotes and templates."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from .connection import Routes, at
 from .emails import Kind
-from .records import OneOf, Pages, Record
+from .records import OneOf, Pages, Record, WaitingFor, period
 
 TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 Values = Mapping[str, str | int | float]
@@ -33,6 +33,7 @@ class Text(FromTemplate):
     created_at: datetime
     send_at: datetime
     leaves_at: datetime | None = None
+    waiting_for: OneOf[WaitingFor | None] = None
     kind: OneOf[Kind] = "transactional"
     replies: bool = False
 
@@ -97,13 +98,16 @@ class Texts(Routes):
     def list(
         self,
         *,
+        to: str | None = None,
         state: Literal[TextState, "cancelled"] | None = None,
         reference: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
         cursor: str | None = None,
     ) -> Pages[Text]:
         """Newest first."""
-        wanted = {"state": state, "reference": reference, "cursor": cursor}
-        return Pages(self._connection, Text, "notify/message", **wanted)
+        wanted = {"to": to, "state": state, "reference": reference, **period(since, until)}
+        return Pages(self._connection, Text, "notify/message", **wanted, cursor=cursor)
 
     def quote(
         self,

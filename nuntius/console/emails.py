@@ -16,7 +16,7 @@ from nuntius.errors import Invalid
 from nuntius.mail import bodies, rendering
 from nuntius.mail.emails import State
 from nuntius.paging import Page
-from nuntius.reporting import email_log, origins, person_log
+from nuntius.reporting import email_log, origins, person_log, waiting_for
 from nuntius.web import exports, render
 
 STATES: tuple[str, ...] = (*get_args(State), LOGGED, CANCELLED.reason)
@@ -46,6 +46,7 @@ def emails() -> Response:
         "console/messages/emails.html",
         form=form,
         page=page,
+        waits=waiting_for.of_recipients(page.data),
         counts={name: counts[name] for name in STATES if counts[name] or name == state},
         days_kept=settings.current().product_email_days,
         emails=found,
@@ -86,7 +87,13 @@ def email(public_id: str) -> Response:
     except TooLarge as error:
         words = f"They cannot be shown. {error}"
     origin = origins.origin_of(found)
-    return render("console/messages/email.html", email=found, words=words, origin=origin)
+    return render(
+        "console/messages/email.html",
+        email=found,
+        waits=waiting_for.of_recipients(found.recipients),
+        words=words,
+        origin=origin,
+    )
 
 
 def _state() -> str | None:

@@ -13,7 +13,15 @@ from nuntius.console.searching import FilterForm, sealed
 from nuntius.errors import Conflict, Forbidden, Invalid
 from nuntius.notifications.last_checks import NotificationHooks
 from nuntius.paging import Page
-from nuntius.reporting import bulk_log, origins, person_log, reply_log, text_export, text_log
+from nuntius.reporting import (
+    bulk_log,
+    origins,
+    person_log,
+    reply_log,
+    text_export,
+    text_log,
+    waiting_for,
+)
 from nuntius.reporting.scope import Scope
 from nuntius.reporting.text_log import TextLog
 from nuntius.sms import resending
@@ -66,6 +74,7 @@ def messages() -> Response:
         person=None if batch else person_log.find(form.scope(), request.args.get("older")),
         days_kept=settings.current().message_days,
         page=page,
+        waits=waiting_for.of_texts(page.data),
         counts={name: count for name in OUTCOMES if (count := log.counts[name]) or name == outcome},
         clients=origins.clients_of(page.data),
     )
@@ -102,6 +111,7 @@ def message(public_id: str) -> Response:
     return render(
         "console/messages/text.html",
         story=story,
+        cause=waiting_for.of_texts([text]).get(text.public_id),
         replies=reply_log.answering(text),
         charge=None if text.cost is None else Charge(text.cost, text.cost_currency or "").money,
         form=form,

@@ -10,7 +10,7 @@ from nuntius.console.searching import SearchForm
 from nuntius.identity import products
 from nuntius.notifications import attachments, channels, owners, people, reading, retrying, waiting
 from nuntius.notifications.chains import REPORTING
-from nuntius.reporting import origins, person_log
+from nuntius.reporting import origins, person_log, waiting_for
 from nuntius.reporting.scope import Scope
 from nuntius.web import redirect_to, render
 
@@ -55,6 +55,7 @@ def notification(public_id: str) -> Response:
     found, state = traffic.marked(reading.find_for_staff(public_id)), _state_asked_for()
     page = reading.shown_deliveries(found, request.args.get("cursor"), state)
     origin = origins.origin_of(found)
+    held = waiting.leaves_at(found, page.data)
     own_ids = [each.recipient.own_id for each in page.data if each.recipient.own_id]
     return render(
         "console/notifications/notification.html",
@@ -66,7 +67,8 @@ def notification(public_id: str) -> Response:
         patience=in_words(found.fallback_after or 0),
         reporting=REPORTING,
         last_leaves_at=waiting.last_leaves_at(found),
-        leaves_at=waiting.leaves_at(found, page.data),
+        leaves_at=held,
+        waits=waiting_for.of_deliveries(found, page.data, held),
         page=page,
         attached=attachments.shown_with(found.id, page.data),
         kept=people.names_and_locales(found.owner, own_ids),

@@ -4,7 +4,17 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, Select, and_, case, false, select
+from sqlalchemy import (
+    CheckConstraint,
+    ColumnElement,
+    ForeignKey,
+    Index,
+    Select,
+    and_,
+    case,
+    false,
+    select,
+)
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius.callers import Acting
@@ -19,7 +29,7 @@ from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.mail.attachments.records import EmailAttachment
-from nuntius.paging import Page, page_of
+from nuntius.paging import Page, Period, page_accepted_in, page_of, period_index
 from nuntius.reasons import Reason, TurnedDownReason
 
 State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
@@ -52,6 +62,7 @@ class Email(Schedulable, Base):
             name="kind",
         ),
         Index(None, "organisation_id", "id"),
+        period_index(__tablename__),
         Index(None, "reference", **only_where("reference IS NOT NULL")),
         Index(None, "body_id", **only_where("body_id IS NOT NULL")),
         {"sqlite_autoincrement": True},
@@ -166,18 +177,26 @@ def find(acting: Acting, public_id: str) -> Email:
     raise NotFound("There is no such e-mail.")
 
 
-def page(acting: Acting, cursor: str | None, reference: str | None = None) -> Page[Email]:
+def page(
+    acting: Acting, cursor: str | None, period: Period, *, to: str | None, reference: str | None
+) -> Page[Email]:
     query = _sent_by(acting)
     if reference is not None:
         query = query.filter_by(reference=reference)
-    return page_of(query, Email.id, cursor, newest_first=True)
+    if to is not None:
+        query = query.where(_is_to(to))
+    return page_accepted_in(period, query, cursor, is_a_search=bool(to or reference))
+
+
+def _is_to(address: str) -> ColumnElement[bool]:
+    return Email.id.in_(select(Recipient.email_id).filter_by(address=address))
 
 
 def page_for_staff(cursor: str | None = None, *, to: str | None = None) -> Page[Email]:
     """Every organisation's, and Nuntius's own."""
     query = select(Email)
     if to is not None:
-        query = query.where(Email.id.in_(select(Recipient.email_id).filter_by(address=to)))
+        query = query.where(_is_to(to))
     return page_of(query, Email.id, cursor, newest_first=True)
 
 

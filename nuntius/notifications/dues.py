@@ -3,19 +3,23 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, and_, case, func, select, true
 
-from nuntius import clock
+from nuntius import clock, settings
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.preference_links import Holder
 from nuntius.client.checks.notifications import Audience
+from nuntius.content import quiet_hours
+from nuntius.content.quiet_hours import QuietHours
 from nuntius.database import Prepared, among
 from nuntius.dispatch import quiet
 from nuntius.dispatch.channel import Stop
 from nuntius.dispatch.delivery_hooks import ERASED
+from nuntius.identity.organisations import Organisation
 from nuntius.notifications import (
     channels,
     fallback,
@@ -47,6 +51,7 @@ from nuntius.notifications.stops import (
 from nuntius.notifications.values import Reader
 from nuntius.outbox.tasks import Hold
 from nuntius.providers.channels.contract import Note, Words
+from nuntius.settings import Settings
 from nuntius.vault import Unreadable, vault
 
 _CONTACTS = {
@@ -129,14 +134,10 @@ class Due:
 
     def hold(self) -> Hold | None:
         """If it must not go now, or at its scheduled time, in the person's own zone."""
-        occasion = self.occasion
+        occasion, zone = self.occasion, self.reader.timezone
         if occasion.is_urgent or self.row.channel not in quiet.CHANNELS:
             return None
-        in_force, zone = occasion.sender.settings, self.reader.timezone
-        now = clock.now()
-        return quiet.hold_at(
-            max(now, occasion.scheduled_for or now), in_force, zone, otherwise=occasion.quiet_hours
-        )
+        return _hold(occasion.sender.settings, zone, occasion.quiet_hours, occasion.scheduled_for)
 
     def note(self) -> Note | Stop:
         """What goes and where, or why nothing does. A link in it works only after `keep_links`."""
@@ -249,3 +250,34 @@ def load(delivery_ids: Collection[int]) -> list[Due]:
     rows = [_Row(*row) for row in _LOAD.run({"deliveries": list(delivery_ids)})]
     found = occasions.load({row.notification_id for row in rows})
     return [Due(row, found[row.notification_id]) for row in rows]
+
+
+_MAY_BE_HELD = Prepared(
+    with_people(
+        select(Delivery.id, Notification.organisation_id)
+        .add_columns(func.coalesce(Recipient.timezone, Person.timezone, Organisation.timezone))
+        .add_columns(Notification.quiet_hours, Notification.scheduled_for)
+    )
+    .join(Organisation, Organisation.id == Notification.organisation_id)
+    .where(among(Delivery.id, "deliveries"), among(Delivery.channel, "channels"))
+    .where(~Notification.is_urgent)
+)
+
+
+def holds(delivery_ids: Collection[int]) -> dict[int, Hold]:
+    """Each one's `Due.hold`, by ID. It takes two queries, however many events they are about."""
+    wanted = {"deliveries": list(delivery_ids), "channels": list(quiet.CHANNELS)}
+    rows = _MAY_BE_HELD.run(wanted) if delivery_ids else []
+    in_force = settings.for_each({row[1] for row in rows}) if rows else {}
+    return {
+        id_: hold
+        for id_, client, zone, own, send_at in rows
+        if (hold := _hold(in_force[client], zone, quiet_hours.read(own) if own else None, send_at))
+    }
+
+
+def _hold(
+    in_force: Settings, zone: str, own_hours: QuietHours | None, send_at: datetime | None
+) -> Hold | None:
+    now = clock.now()
+    return quiet.hold_at(max(now, send_at or now), in_force, zone, otherwise=own_hours)

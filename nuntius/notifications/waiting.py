@@ -67,4 +67,4 @@ def _one_of_each_kind(notification: Notification) -> list[int]:
 
 
 def _held_until(delivery_ids: Collection[int]) -> dict[int, datetime]:
-    return {due.row.id: hold.until for due in dues.load(delivery_ids) if (hold := due.hold())}
+    return {id_: hold.until for id_, hold in dues.holds(delivery_ids).items()}

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from nuntius import clock, settings
 from nuntius.database import db, run
+from nuntius.dispatch import waiting
 from nuntius.errors import NotFound
 from nuntius.identity import audit, twins
 from nuntius.outbox import due
@@ -97,10 +98,9 @@ def _held_by_providers() -> dict[int, str]:
     lines = [line for line in due.lines_in(queue.LANE) if line.group_id and not line.is_test]
     held = {}
     for line, route in choosing.accounts_for(lines).items():
-        if route and route[0].paused:
-            held[line.group_id] = f"The provider {route[0].title} is paused."
-        elif route and all(account.resting_since for account in route):
-            held[line.group_id] = f"The provider {route[0].title} cannot be reached."
+        if route and (cause := waiting.on_route(line, route)):
+            trouble = "is paused" if cause == "paused" else "cannot be reached"
+            held[line.group_id] = f"The provider {route[0].title} {trouble}."
     return held
 
 

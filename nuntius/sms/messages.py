@@ -170,7 +170,7 @@ def find(acting: Acting, public_id: str) -> Message:
 def page(
     acting: Acting,
     cursor: str | None,
-    period: Period = Period(),  # noqa: B008
+    period: Period,
     *,
     batch: Batch | None = None,
     to: str | None = None,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from nuntius.dispatch import logged
+from nuntius.dispatch.waiting import WaitingFor
 
 Tone = Literal["good", "info", "doubt", "warn", "bad", "plain", "faint"]
 
@@ -77,6 +78,14 @@ _REASONS = {
     "by_hand": "Blocked by staff",
     "by_product": "Opted out by a product",
 }
+_WAITS: dict[WaitingFor, State] = {
+    "turn": State("For its turn", "plain", "It is waiting its turn."),
+    "send_at": State("For its time", "plain", "It is waiting for its scheduled time."),
+    "provider": State("For the provider", "warn", "It is waiting for the provider to take it."),
+    "paused": State("Paused", "warn", "It, or its provider, is paused until someone lets it go."),
+    "suspended": State("Client suspended", "warn", "It is held while the client is suspended."),
+    "quiet_hours": State("Quiet hours", "plain", "It is held for quiet hours."),
+}
 
 
 def plain(code: str | None) -> str:
@@ -92,11 +101,15 @@ def reason(code: str | None) -> str:
     return _REASONS.get(code or "") or plain(code)
 
 
+def wait(cause: WaitingFor) -> State:
+    return _WAITS[cause]
+
+
 def who(actor: str | None) -> str:
     kind, _, name = (actor or "").partition(":")
     return {"staff": name, "member": name, "command": f"{name} (command)"}.get(kind, actor or "")
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    each.__name__: each for each in (plain, state, reason, who)
+    each.__name__: each for each in (plain, state, reason, wait, who)
 }

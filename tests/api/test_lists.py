@@ -5,9 +5,10 @@ from functools import partial
 import pytest
 
 from nuntius import paging
+from tests.support import mail
 from tests.support.appointments import DAY, START, clinic, diary  # noqa: F401
 from tests.support.notifications import AMA, put
-from tests.support.product import NUMBER, errors_of
+from tests.support.product import NUMBER, errors_of, numbers
 from tests.support.statements import reads_during
 
 
@@ -88,3 +89,39 @@ def test_bulk_sends_are_listed_by_state_reference_and_time(service, clinic, at):
     assert reads_during(partial(clinic.get, "batch")) == reads_for_one
     colleague = service.add_server(clinic.organisation, "--product", "clinic")
     assert [it.every("batch") for it in (colleague, *strangers_to(service, clinic))] == [[]] * 3
+
+
+def test_texts_and_emails_are_found_by_recipient_and_time(service, clinic, twilio, at, caplog):  # noqa: F811
+    def found(address):
+        return [each["reference"] for each in as_typed(clinic, address).json()["data"]]
+
+    for day in "1234":
+        at(f"2027-06-0{day}T10:00Z")
+        clinic.text(reference=day, send_at="2027-07-01T10:00Z" if day == "4" else None)
+        mail.send(clinic, "kofi@example.com", "ama+fees@example.com", reference=day)
+        if day == "1":
+            clinic.cancel(clinic.every("message")[0])
+    at("2027-06-05T10:00Z")
+    send = clinic.bulk([{"to": it, "reference": it[-1]} for it in numbers(2, start=5)])
+    mail.send(clinic, "kofi@example.com", reference="5")
+    for other in strangers_to(service, clinic):
+        other.text(reference="theirs")
+    service.set("notify.strict_numbers", "true")
+    caplog.clear()
+
+    for to in (NUMBER, "%2B233244123456", "024 412 3456", "00233-244-123456", "%20244123456"):
+        assert found(f"message?to={to}&since=2027-06-02") == ["4", "3", "2"]
+        assert found(f"message?to={to}&until=2027-06-01") == ["1"]
+    for to in ("ama+fees@example.com", " AMA%2Bfees@Example.com", "Ama O <ama+fees@example.com>"):
+        assert found(f"email?to={to}&since=2027-06-03") == ["4", "3"]
+    assert found(f"{clinic.path_of(send)}/message?to={numbers(7)[6]}") == ["6"]
+    for path in ("message", "email"):
+        assert found(f"{path}?since=2027-06-02T11:30+02:00&until=2027-06-04T09:00Z") == ["3", "2"]
+        assert [it["reference"] for it in clinic.every(path, until="2027-06-04")] == [*"4321"]
+        assert clinic.every(path, since="2027-06-01") == clinic.every(path)
+        for bad in ("to=", "to=Ama", "since=today", "since=2027-06-01T10:00", "until=9999-12-31"):
+            assert list(errors_of(as_typed(clinic, f"{path}?{bad}"))) == [bad.partition("=")[0]]
+        backwards = as_typed(clinic, f"{path}?since=2027-06-05&until=2027-06-01")
+        assert list(errors_of(backwards)) == ["until"]
+    assert "/v1/notify/message" in caplog.text
+    assert [it for it in ("244123456", "fees") if it in caplog.text] == []

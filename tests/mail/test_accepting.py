@@ -16,7 +16,14 @@ def test_each_recipient_gets_one_message_of_their_own(service, school, smtp, rec
 
     email = send(school, *to, action=ACTION, reply_to="head@school.example", reference="term-2")
 
-    waiting = {"state": "queued", "mailer": None, "reason": None, "detail": None, "at": ANY}
+    waiting = {
+        "state": "queued",
+        "waiting_for": "turn",
+        "mailer": None,
+        "reason": None,
+        "detail": None,
+        "at": ANY,
+    }
     assert email["public_id"].startswith("pem_")
     assert email["status"] == "queued"
     assert email["recipients"] == [{"email": AMA, **waiting}, {"email": KOFI, **waiting}]

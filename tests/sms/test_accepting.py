@@ -39,6 +39,7 @@ def test_a_text_is_accepted_sent_and_reported(service, school, twilio):
         "replies": False,
         "send_at": text["created_at"],
         "leaves_at": None,
+        "waiting_for": "turn",
     }
     assert school.read(text) == text
     service.start_sending()
@@ -46,7 +47,7 @@ def test_a_text_is_accepted_sent_and_reported(service, school, twilio):
     [sent] = twilio.received
     assert (sent.to, sent.sender, sent.body) == (NUMBER, "Acme", text["text"])
     assert service.report(twilio, sent, "delivered").status_code == 200
-    assert school.read(text) == text | {"state": "delivered"}
+    assert school.read(text) == text | {"state": "delivered", "waiting_for": None}
 
 
 def test_the_log_driver_has_a_number_for_each_outcome(service, school):

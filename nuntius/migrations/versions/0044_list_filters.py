@@ -9,7 +9,7 @@ down_revision = "0043"
 
 def upgrade() -> None:
     columns = ["server_id", "organisation_id", "created_at", "id"]
-    for table in ("messages",):
+    for table in ("messages", "emails"):
         _index(f"ix_{table}_period", table, columns, "id <> 0")
     _index("ix_outbox_dormant_lines", "outbox", ["lane", "line"], "dormant_since IS NOT NULL")
 
