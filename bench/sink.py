@@ -14,7 +14,8 @@ class Session(asyncio.Protocol):
         transport.write(b"220 sink\r\n")
 
     def data_received(self, data):
-        self._buffer += data
+        # Only a message's end matters, and it may be megabytes long.
+        self._buffer = self._buffer[-5:] + data[-5:] if self._in_message else self._buffer + data
         if not self._buffer.endswith(b"\r\n.\r\n" if self._in_message else b"\r\n"):
             return
         said, self._buffer = self._buffer, b""

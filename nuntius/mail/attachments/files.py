@@ -5,6 +5,7 @@ therefore rewrites no file, and a deleted file's pages cannot be read once its k
 """
 
 import hashlib
+import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
@@ -22,7 +23,7 @@ from nuntius.database import Base, Id, Prepared, among, bindparams, run, transac
 from nuntius.database.transactions import checkpoint
 from nuntius.vault import vault
 
-PIECE_BYTES = 512 * 1024  # and about the most that one transaction writes
+PIECE_BYTES = 512 * 1024  # about what a transaction writes. Stored files depend on this size.
 FILES_AT_ONCE = 200
 BREATH = 0.002  # between transactions, for whoever is waiting to write
 
@@ -60,6 +61,7 @@ _FILES = Prepared(
     select(File.digest, File.id, File.sealed_key).where(among(File.digest, "digests"))
 )
 _PIECES_KEPT = Prepared(select(Piece.file_id, Piece.number).where(among(Piece.file_id, "ids")))
+_PIECE = Prepared(select(Piece.encrypted).filter_by(**bindparams("file_id", "number")))
 _KEEP_PIECE = Prepared(
     upsert(Piece).values(bindparams("file_id", "number", "encrypted")).on_conflict_do_nothing()
 )
@@ -85,15 +87,16 @@ def key_in(sealed_key: str) -> bytes:
 
 
 def load(file_id: int, key: bytes, size: int) -> bytes:
-    """Raises Gone."""
-    pieces = select(Piece.number, Piece.encrypted).filter_by(file_id=file_id).order_by(Piece.number)
-    try:
-        content = b"".join(AESGCM(key).decrypt(_nonce(n), piece, None) for n, piece in run(pieces))
-    except InvalidTag:
-        raise Gone from None
-    if len(content) != size:
-        raise Gone
-    return content
+    """Raises Gone. It asks for a piece at a time, as a whole answer takes three times the memory."""
+    pieces = []
+    for number in range(math.ceil(size / PIECE_BYTES)):
+        if not (found := _PIECE.run({"file_id": file_id, "number": number})):
+            raise Gone
+        try:
+            pieces.append(AESGCM(key).decrypt(_nonce(number), found[0][0], None))
+        except InvalidTag:
+            raise Gone from None
+    return b"".join(pieces)
 
 
 def _digest(owner: Client, content: bytes) -> str:

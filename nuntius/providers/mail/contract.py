@@ -23,6 +23,8 @@ from nuntius.providers.settings import DriverSettings as DriverSettings
 
 RECORD_HEADER = "X-Nuntius-Email"
 
+_ENCODED_AT_ONCE = 57 * 1024  # whole lines. All at once, it would take five times the memory.
+
 Credential = Annotated[str, StringConstraints(pattern=r"^[ -~]{1,1000}$")]
 
 
@@ -48,7 +50,9 @@ class Attachment:
     @cached_property
     def as_base64_lines(self) -> bytes:
         """As MIME carries it, with CRLF after each line."""
-        return encodebytes(self.content).replace(b"\n", b"\r\n")
+        starts = range(0, len(self.content), _ENCODED_AT_ONCE)
+        parts = (encodebytes(self.content[at : at + _ENCODED_AT_ONCE]) for at in starts)
+        return b"".join(part.replace(b"\n", b"\r\n") for part in parts)
 
 
 @dataclass(frozen=True, repr=False)
