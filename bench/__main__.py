@@ -8,6 +8,7 @@ import click
 
 from bench import (
     accepting,
+    attachments,
     billing,
     bulk,
     client,
@@ -37,6 +38,7 @@ BENCHMARKS = {
         smpp.smpp,
         routes.routes,
         mail.email,
+        attachments.attachments,
         *(notifications.notification, notifications.inbox),
         pages.pages,
         lists.lists,

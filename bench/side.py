@@ -17,6 +17,7 @@ from tests.support.servers import NotInstalled
 # Set from outside, so that an older checkout can be given the same sizes.
 QUICK = {
     "bench.accepting": {"ROUNDS": 1},
+    "bench.attachments": {"RECIPIENTS": 200},
     "bench.billing": {"LINES": 100_000},
     "bench.kannel": {"TEXTS": 2560},
     "bench.mail": {"ROUNDS": 1},

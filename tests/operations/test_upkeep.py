@@ -5,6 +5,7 @@ import pytest
 from nuntius.database import db
 from tests.standins import Twilio
 from tests.support import mail
+from tests.support.attachments import file, pdf
 from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.service import Service
 from tests.support.staff import signed_in
@@ -36,7 +37,10 @@ def test_moving_to_postgresql_keeps_every_row_and_sends_what_waits_once(
     tester = service.with_test_key(school)
     tester.until(tester.text(), "delivered")
     service.stop_sending()
-    code, _ = created(school.try_code(key="once")), mail.send(school)
+    code, _ = (
+        created(school.try_code(key="once")),
+        mail.send(school, attachments=[file("a.pdf", pdf(999))]),
+    )
     before = every_row(service)
     target = Service(service.data_dir, database_url=postgresql.create("moved"))
     request.addfinalizer(target.close)

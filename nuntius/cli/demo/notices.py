@@ -1,5 +1,6 @@
 """The demo's notifications. They are only queued here, and go by the real lanes once it serves."""
 
+from base64 import b64encode
 from typing import Any
 
 from nuntius.callers import Acting
@@ -43,7 +44,10 @@ def queue_some(cast: Cast) -> None:
     switches.turn(owner, "whatsapp", False, ACTOR)
     rules.change(owner, "pupil_absent", "email", RuleChange(enabled=False), ACTOR)
     parents = [_parent(school, n) for n in range(len(FAMILY_NAMES))]
-    _tell(school, "report_ready", parents, "term-1")
+    with_cards = [
+        each | {"attachments": [_report_card(each["values"]["pupil"])]} for each in parents
+    ]
+    _tell(school, "report_ready", with_cards, "term-1")
     _tell(school, "pupil_absent", parents[:1], "register-2041")
     _tell(school, "pupil_absent", parents[1:2], "register-2042")
     _tell(school, "fee_reminder", parents[:5], "fees-1", via=["sms", "inbox"], mode="first")
@@ -62,6 +66,12 @@ def _parent(school: Acting, n: int) -> dict[str, Any]:
     people.change(school.client, f"parent-{n + 1}", details)
     landline = {"phone": "030 222 1234"} if n == 5 else {}
     return {"id": f"parent-{n + 1}", "values": {"pupil": GIVEN_NAMES[n]}, **landline}
+
+
+def _report_card(pupil: str) -> dict[str, str]:
+    marks = f"Pupil,English,Mathematics\r\n{pupil},78,84\r\n".encode()
+    content = b64encode(marks).decode()
+    return {"filename": f"{pupil}'s report.csv", "content_type": "text/csv", "content": content}
 
 
 def _tell(school: Acting, event: str, to: list[dict[str, Any]], reference: str, **how: Any) -> None:

@@ -19,7 +19,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
-from nuntius.database import Base, Id, Prepared, among, bindparams, run, transaction, upsert
+from nuntius.database import Base, Id, Prepared, among, bindparams, transaction, upsert
 from nuntius.database.transactions import checkpoint
 from nuntius.vault import vault
 

@@ -50,6 +50,10 @@ REFUSAL_SHARED_FOR = 1.0  # by then the account is resting
 
 # A slowed account opens fewer connections, and each then gets more of the bandwidth.
 _UPLOAD_TOO_SLOW = Unreachable("The server did not take the attachments in time.", throttled=True)
+# Some servers hang up on a message that is too large, which must not rest the account.
+_UPLOAD_CUT_OFF = NotTaken(
+    "throttled", "The server hung up during the upload.", recipient_only=True
+)
 _SES_ID = re.compile(rb"Ok ([\w-]{1,128})")
 
 
@@ -169,6 +173,7 @@ class Smtp:
     def _give_content(
         self, connection: Connection, content: Sequence[bytes], admit: Callable[[], None]
     ) -> Answer:
+        """A server keeps nothing of a message without its final dot, which goes with the end."""
         *before_the_end, end = content
         try:
             with deadline.within(UPLOAD_TIMEOUT):
@@ -179,8 +184,8 @@ class Smtp:
             return TURN_MISSED
         except TimeoutError:
             return _UPLOAD_TOO_SLOW
-        except OSError as error:  # a server keeps nothing of a message that has no final dot
-            return self._not_taken(error, about_a_letter=True)
+        except OSError:
+            return _UPLOAD_CUT_OFF
         try:
             with deadline.within(DOT_TIMEOUT):
                 connection.send(end + b".\r\n")

@@ -283,14 +283,16 @@ def test_a_letter_past_the_size_that_the_server_takes_is_left_for_another():
     assert answers[1].detail.endswith("and the server takes 10,000.")
 
 
-def test_an_upload_that_stalls_before_the_final_dot_was_not_taken(monkeypatch):
-    monkeypatch.setattr(smtp, "UPLOAD_TIMEOUT", 0.2)
+@pytest.mark.parametrize("hangs_up", [False, True])
+def test_an_upload_that_ends_before_the_final_dot_was_not_taken(monkeypatch, hangs_up):
+    monkeypatch.setattr(smtp, "UPLOAD_TIMEOUT", 10 if hangs_up else 0.2)
     large = replace(LETTER, attachments=[Attachment("a.pdf", "application/pdf", bytes(7_000_000))])
     given_up = threading.Event()
     replies = b"220 Hi\r\n250 Hi\r\n250 OK\r\n250 OK\r\n354 Go on\r\n"
-    with RawServer(raw.say(replies), lambda _: given_up.wait(10)) as server:
+    then = (lambda peer: peer.rfile.read(100_000)) if hangs_up else (lambda _: given_up.wait(10))
+    with RawServer(raw.say(replies), then) as server:
         settings = SmtpSettings(host="127.0.0.1", port=server.port, security="none")
         answer = Smtp(settings, SURROUNDINGS).send(large)
         given_up.set()
 
-    assert (answer.taken, answer.fault) == ("no", "pace")
+    assert (answer.taken, answer.fault, answer.recipient_only) == ("no", "pace", hangs_up)
