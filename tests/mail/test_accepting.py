@@ -23,6 +23,7 @@ def test_each_recipient_gets_one_message_of_their_own(service, school, smtp, rec
         "reason": None,
         "detail": None,
         "at": ANY,
+        "attachments": [],
     }
     assert email["public_id"].startswith("pem_")
     assert email["status"] == "queued"
