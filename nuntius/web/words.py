@@ -31,7 +31,7 @@ _STATES = {
     "bounced": State("Bounced", "warn", "The recipient's mail server turned it away."),
     "complained": State("Marked as spam", "warn", "The recipient reported it as spam."),
     # Bulk sends and providers
-    "scheduled": State("Scheduled", "plain", "It is waiting for its time."),
+    "scheduled": State("Scheduled", "plain"),
     "sending": State("Sending", "info"),
     "finished": State("Finished", "good"),
     "refused": State("Refused", "bad"),

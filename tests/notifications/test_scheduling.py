@@ -169,7 +169,7 @@ def test_staff_see_what_is_scheduled_and_can_cancel_it(school, smtp, admin):
     assert "Scheduled" in admin.read("emails")
 
     for page in (f"email/{email['public_id']}", f"notification/{sent['public_id']}"):
-        assert "It is waiting for its time." in admin.read(page)
+        assert "It is waiting for its scheduled time." in admin.read(page)
         assert "What was waiting is cancelled." in admin.do(f"{page}/cancel").text
         assert "Cancelled" in admin.read(page)
         assert "It cannot be cancelled" in admin.read(f"{page}/cancel")
@@ -210,6 +210,23 @@ def test_a_restore_holds_what_is_scheduled_until_staff_decide(
     comes_to(school, sent, "skipped no_contact", "sent")
     assert mail.settled(school, email)["status"] == "sent"
     assert (read(school, still_ahead)["state"], service.run("held", "list")) == ("queued", [])
+
+
+def test_a_scheduled_notification_waits_out_a_suspension_and_forgets_the_erased(
+    service, school, smtp, later
+):
+    sent = notify(school, [PERSON, {"email": KOFI}], ["email"], send_at=ahead(hours=1))
+    service.run("erase", AMA)
+    service.set("notify.suspended", "true", school)
+    later(hours=2)
+    other = service.add_client("Another School")
+    finished(other, notify(other, ["7"], ["inbox"]))
+    assert story(school, sent) == ("queued", "queued")
+
+    service.set("notify.suspended", "false", school)
+
+    comes_to(school, sent, "cancelled cancelled", "sent")
+    assert smtp.addresses == [KOFI]
 
 
 def test_a_second_restore_doubts_what_was_held_and_has_fallen_due(service, school, smtp, later):

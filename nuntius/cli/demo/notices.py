@@ -1,8 +1,10 @@
 """The demo's notifications. They are only queued here, and go by the real lanes once it serves."""
 
 from base64 import b64encode
+from datetime import timedelta
 from typing import Any
 
+from nuntius import clock
 from nuntius.callers import Acting
 from nuntius.cli.demo.world import ACTOR, FAMILY_NAMES, GIVEN_NAMES, Cast
 from nuntius.fields import checked
@@ -28,7 +30,8 @@ _WORDING: list[tuple[str, str, dict[str, Any]]] = [
         "email",
         {
             "subject": "{pupil}'s report is ready",
-            "body": "Dear {name},\nRead it at https://school.example/reports",
+            "body": "Dear {name},\n\n1. [Read it](https://school.example/reports).\n2. Sign it.",
+            "format": "markdown",
         },
     ),
 ]
@@ -51,6 +54,7 @@ def queue_some(cast: Cast) -> None:
     _tell(school, "pupil_absent", parents[:1], "register-2041")
     _tell(school, "pupil_absent", parents[1:2], "register-2042")
     _tell(school, "fee_reminder", parents[:5], "fees-1", via=["sms", "inbox"], mode="first")
+    _tell(school, "report_ready", parents[:3], "term-2", send_at=clock.now() + timedelta(days=3))
 
 
 def _parent(school: Acting, n: int) -> dict[str, Any]:
