@@ -65,10 +65,11 @@ def test_oversized_input_is_refused_within_the_cap(service, school, capped):
     sizes = {route.most_bytes for route in WITH_A_BODY}
     bodies = {size: [body.encode() for body in costly_bodies(size)] for size in sizes}
     for route in WITH_A_BODY:
+        caller = service.with_test_key(school) if route.keys == "test" else school
         path = "/v1" + re.sub(r"<[^>]+>", "1", route.path)
-        assert status_for_a_gigabyte(service, route.method, path, school.headers) == 413, path
+        assert status_for_a_gigabyte(service, route.method, path, caller.headers) == 413, path
         for body in bodies[route.most_bytes]:
-            answer = school.request(route.method, path, content=body)
+            answer = caller.request(route.method, path, content=body)
             assert answer.status_code == 422, (path, body[:20])
             assert len(answer.content) < 10_000
     for path in ("report/log", "report/ses", "report/resend"):

@@ -18,8 +18,15 @@ SHARED_NAMES = {
     "<id:event>": REMINDER,
     "<id:channel>": "email",
 }
+# The same bytes for every party, which must not be stored once for two of them.
+FILE = {"filename": "Report.txt", "content_type": "text/plain", "content": "QW1hOiA5MCU="}
 # Other routes are about the kind of record that their path names.
-ABOUT = {"retry_batch": "failed_batch", "finish_batch": "cancelled_batch"}
+ABOUT = {
+    "retry_batch": "failed_batch",
+    "finish_batch": "cancelled_batch",
+    "cancel_email": "waiting_email",
+    "cancel_notification": "waiting_notification",
+}
 
 
 def in_days(days):
@@ -48,7 +55,9 @@ class Party:
             "batch": product.bulk([self.phone], mark, send_at=later),
             "failed_batch": product.bulk([NUMBERS["refused"]], mark),
             "cancelled_batch": product.cancel(product.bulk([self.phone], send_at=later)).json(),
-            "email": mail.send(product, f"{mark}@example.com", subject=mark),
+            "email": mail.send(product, f"{mark}@example.com", subject=mark, attachments=[FILE]),
+            "waiting_email": mail.send(product, subject=mark, send_at=later, attachments=[FILE]),
+            "waiting_notification": notify(product, ["ama"], ["email"], send_at=later),
             "notification": notify(product, ["ama"], ["inbox", "sms"], values={"said": mark}),
             "opt-out": created(product.post("opt-out", {"channel": "whatsapp", "to": self.phone})),
             "top-up": created(product.post("top-up", bodies["start_top_up"])),

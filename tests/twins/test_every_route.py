@@ -147,6 +147,7 @@ PARTS = {
     *("appointment_attendees", "appointment_changes", "appointment_answer_links"),
     *("deliveries", "delivery_attempts", "notification_recipients", "inbox_items"),
     *("email_bodies", "email_recipients", "webhook_deliveries", "webhook_attempts"),
+    *("attachment_files", "attachment_pieces", "email_attachments", "notification_attachments"),
 }
 
 
