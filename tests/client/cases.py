@@ -4,10 +4,10 @@ They run in order, so a later one may lean on an earlier one. `LAST` stands for 
 answer. An ending is `TAKEN`, or an exception's name and then the places that it names.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from nuntius.client import Notice, Recipient, moment
+from nuntius.client import Attachment, Notice, Recipient, moment
 from tests.support.product import NUMBER, numbers
 from tests.support.service import HOST
 
@@ -19,6 +19,8 @@ HOUR = timedelta(hours=1)
 TOMORROW = NOW + 24 * HOUR
 AMA = Recipient(name="Ama", phone="024 412 3456", email="ama@example.com")
 NO_PHONE = Recipient(name="Kofi", phone="N/A")
+CARD = Attachment("Ama Ɔsɛi.pdf", b"%PDF card")
+LARGE = Attachment("Prospectus.pdf", bytes(4_000_000))
 CODE = {"code": "482913", "minutes": 10, "host": HOST}
 
 
@@ -65,6 +67,10 @@ def notice(method, people, *fields):
     return method, {"people": people, "notice": Says(*fields)}
 
 
+def cancel(group):
+    return f"{group}.cancel", {"public_id": LAST}
+
+
 def visit(id="visit", **fields):
     return "appointments.put", {"id": id} | fields
 
@@ -76,11 +82,13 @@ def resend(id="visit", channel="sms", **fields):
 TEXTS = [
     (text("024 412 3456", reference=17, kind="announcement", urgent=True), TAKEN),
     (text("'233244123456", text="It’s GH₵ 50, " + "x" * 160, send_at=TOMORROW), TAKEN),
+    (cancel("texts"), TAKEN),
     (text("00234 803 123 4567", text="Ɔ" * 670), TAKEN),
     *(
         (text(bad), "Invalid to")
         for bad in ["N/A", "", "024", "2.33244E+11", "0244123456/0244123457", "1" * 16]
     ),
+    (text([NUMBER]), "Invalid to"),
     (text("N/A", text=" "), "Invalid to text"),
     (text(text="Ɔ" * 671), "Invalid text"),
     (text(text="A\x00"), "Invalid text"),
@@ -130,10 +138,31 @@ BULK_SENDS = [
     ),
     (("batches.finish", {"public_id": LAST}), "Conflict"),
     (("batches.retry", {"public_id": LAST}), "Conflict"),
-    (("batches.cancel", {"public_id": LAST}), TAKEN),
+    (cancel("batches"), TAKEN),
     (("batches.finish", {"public_id": LAST}), TAKEN),
     (("batches.retry", {"public_id": "bat_1"}), "NotFound"),
     (bulk(*numbers(3), *numbers(1), method="dry_run"), TAKEN),
+    (
+        bulk(
+            "N/A",
+            {"phone": NUMBER},
+            NUMBER,
+            NUMBER,
+            skip_invalid=True,
+            reference="t-1",
+            send_at=TOMORROW,
+        ),
+        TAKEN,
+    ),
+    (cancel("batches"), TAKEN),
+    (("batches.finish", {"public_id": LAST}), TAKEN),
+    (
+        bulk(
+            NUMBER, {"to": "N/A"}, text="{n}", values={"n": 1}, skip_invalid=True, method="dry_run"
+        ),
+        TAKEN,
+    ),
+    (bulk("N/A", skip_invalid=True), "Invalid recipients.0.to"),
     (bulk(), "Invalid recipients"),
     (bulk(*numbers(10_001)), "Invalid recipients"),
     (bulk(NUMBER, "N/A", method="dry_run"), "Invalid recipients.1.to"),
@@ -174,6 +203,27 @@ EMAILS = [
             "a@example.com,b@example.com",
         ]
     ),
+    (
+        email(
+            [{"email": AMA.email, "attachments": [CARD]}, AMA.email],
+            attachments=LARGE,
+            send_at=TOMORROW,
+        ),
+        TAKEN,
+    ),
+    (cancel("emails"), TAKEN),
+    (email(send_at=NOW - 2 * HOUR), "Invalid send_at"),
+    (
+        email(attachments=Attachment("card.pdf.exe", b"MZ", "application/pdf")),
+        "Invalid attachments.0.filename",
+    ),
+    (email(attachments=Attachment("card.pdf", b"")), "Invalid attachments.0.content"),
+    (email(attachments=[CARD] * 11), "Invalid attachments"),
+    (email(attachments=[LARGE] * 2), "Invalid attachments"),
+    (
+        email([{"email": AMA.email, "attachments": LARGE}], attachments=LARGE),
+        "Invalid to.0.attachments",
+    ),
     (email([]), "Invalid to"),
     (email([f"p{n}@example.com" for n in range(51)]), "Invalid to"),
     (email(subject="Two\nlines", body=" ", kind=None), "Invalid subject kind body"),
@@ -188,6 +238,26 @@ NOTIFICATIONS = [
         TAKEN,
     ),
     (notification(Recipient(7, phone=NUMBER), via=["sms", "inbox"], mode="first", wait=30), TAKEN),
+    (
+        notification(
+            replace(AMA, attachments=CARD),
+            NO_PHONE,
+            via=["email", "sms"],
+            kind="announcement",
+            content={
+                "sms": "Hi",
+                "email": {"subject": "Fees", "body": "# Due", "format": "markdown"},
+            },
+            attachments=Attachment("Fees.csv", b"a,b"),
+            send_at=TOMORROW,
+        ),
+        TAKEN,
+    ),
+    (cancel("notifications"), TAKEN),
+    (notification(wait=30), TAKEN),
+    (cancel("notifications"), "Conflict"),
+    (notification(send_at=NOW - 2 * HOUR, via=None), "Invalid send_at via"),
+    (notification(replace(AMA, attachments=LARGE), attachments=LARGE), "Invalid to.0.attachments"),
     (notification(via=["smss"]), "Invalid via.0"),
     (notification(Recipient(7, via=["inbox", "emial"])), "Invalid to.0.via.1"),
     (notification(via=None), "Invalid via"),

@@ -22,7 +22,18 @@ from nuntius.client.testing import (
     told,  # noqa: F401  (a fixture)
 )
 from nuntius.notifications import channels
-from tests.client.cases import AMA, CASES, CODE, LAST, NO_PHONE, TAKEN, TEMPLATES, TOMORROW, Says
+from tests.client.cases import (
+    AMA,
+    CARD,
+    CASES,
+    CODE,
+    LAST,
+    NO_PHONE,
+    TAKEN,
+    TEMPLATES,
+    TOMORROW,
+    Says,
+)
 from tests.support.product import NUMBER
 
 # What hangs on the clock, on chance, or on how far the real sending has come.
@@ -38,7 +49,7 @@ NOT_COMPARED = {
         "at",
         "booked_at",
     ),
-    *("attempts", "attempt_log", "template_version", "reminders", "waiting_for"),
+    *("attempts", "attempt_log", "template_version", "reminders", "cancelled_at", "waiting_for"),
 }
 
 
@@ -54,10 +65,10 @@ def outcomes(nuntius):
             yield " ".join([type(error).__name__, *places]), getattr(error, "status", None)
         else:
             last = getattr(answer, "public_id", last)
-            yield TAKEN, comparable(answer, method, given) if isinstance(answer, Record) else None
+            yield TAKEN, comparable(answer, method) if isinstance(answer, Record) else None
 
 
-def comparable(record, method, given):
+def comparable(record, method):
     def without_chance(it):
         if isinstance(it, list):
             return [without_chance(each) for each in it]
@@ -66,12 +77,13 @@ def comparable(record, method, given):
         return it.replace("Odumase Hill School", texts.ORGANISATION_NAME) if type(it) is str else it
 
     found = without_chance(record.model_dump())
-    if "send_at" not in given:
+    if found.get("send_at") != TOMORROW:
         found.pop("send_at", None)
+    found.get("skipped", []).sort(key=lambda each: each["place"])
     if "notifications" in found:  # their channels are for the organisation's rules to choose
         found["notifications"] = [each["event"] for each in found["notifications"]]
     if "deliveries" in found:
-        kept = ("position", "channel", "state", "reason")
+        kept = ("position", "channel", "state", "reason", "attachments")
         found["deliveries"] = [[each[name] for name in kept] for each in found["deliveries"]]
     return found if method not in ("texts.get", "appointments.notify") else None
 
@@ -98,14 +110,7 @@ BODIES = {
     "PUT appointment/{}": appointments.AppointmentRequest,
     "POST appointment/{}/notify": appointments.ResendRequest,
 }
-# The routes of these that change something and send nothing new.
-SENDS_NOTHING = {
-    "POST batch/{}/pause",
-    "POST batch/{}/resume",
-    "DELETE message/{}",
-    "DELETE email/{}",
-    "DELETE notification/{}",
-}
+SENDS_NOTHING = {"POST batch/{}/pause", "POST batch/{}/resume"}
 
 
 def test_the_fake_knows_every_sending_route_field_and_channel():
@@ -147,7 +152,8 @@ def test_it_answers_who_was_sent_what_and_for_whom(product, told):  # noqa: F811
         text = school.texts.send(NUMBER, template="sign_in_code", values=CODE, idempotency_key="1")
     school.batches.send([{"to": "0201234567", "values": {"fee": 450}}], text="{fee}", title="Fees")
     school.texts.send("0201234567", template="not_given")
-    school.emails.send("Ama@Example.com", subject="Fees", body="Due", kind="announcement")
+    to = [{"email": "Ama@Example.com", "attachments": CARD}]
+    school.emails.send(to, subject="Fees", body="Due", kind="announcement")
     assert school.notify([sibling, AMA], Says(["sms"])) == []
     with pytest.raises(NotDelivered):
         clinic.notify([NO_PHONE, sibling], Says(["sms"]))
@@ -158,7 +164,8 @@ def test_it_answers_who_was_sent_what_and_for_whom(product, told):  # noqa: F811
     assert (code.values, code.record, code.text[:6]) == (CODE, text, "482913")
     assert "482913" not in text.text
     assert [each.text for each in told.to("+233201234567")] == ["450", None]
-    assert [each.subject for each in told.on("email").to("ama@example.com")] == ["Fees"]
+    [email] = told.on("email").to("ama@example.com")
+    assert (email.subject, email.attachments) == ("Fees", {CARD.filename: CARD.content})
     assert [each.call for each in told.to(AMA).by("org_school")] == [
         "text",
         "email",

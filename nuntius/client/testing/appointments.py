@@ -24,7 +24,7 @@ from ..checks.problems import Conflict, refuse_any
 from ..notifications import Notification
 from . import contacts
 from .calls import Call
-from .notifications import channels_that_stand, notification
+from .deliveries import channels_that_stand, notification
 from .people import ChannelName, Details, recipient_from
 
 

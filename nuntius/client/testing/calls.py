@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ..checks.problems import Invalid, NotFound
+from ..checks.problems import Conflict, Invalid, NotFound
 from ..records import Record
 from .entries import Entry, Told
+
+CANCELLED = {"reason": "cancelled", "detail": "It was cancelled before it left."}
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -48,6 +50,11 @@ class Call:
         """That one person was told."""
         entry = Entry(organisation=self.organisation, request=self.json, record=record, **fields)
         self.entries.append(entry)
+
+    def require_waiting(self, send_at: datetime | None, kind: str) -> None:
+        """What has no later time would have left before anyone could cancel it."""
+        if send_at is None or send_at <= self.now:
+            raise Conflict(f"It is too late to cancel: the {kind} is no longer waiting.")
 
     def accepted(self, prefix: str) -> dict[str, Any]:
         """The fields that the record of every send has."""

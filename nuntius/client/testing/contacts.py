@@ -13,7 +13,8 @@ _CALLING_CODE = "+233"  # for a national form, as the organisation's country is 
 _FEWEST_DIGITS, _MOST_NATIONAL_DIGITS, _MOST_DIGITS = 6, 11, 15
 
 _ATOM = r"[a-z0-9!#$%&'*+/=?^_`{|}~-]+"
-_LABEL = r"[^\W_]+(?:-+[^\W_]+)*"
+_LETTERS = "[a-z0-9\u0080-\U0010ffff]+"  # of any script
+_LABEL = f"{_LETTERS}(?:-+{_LETTERS})*"
 _ADDRESS = re.compile(rf"{_ATOM}(?:\.{_ATOM})*@(?:{_LABEL}\.)+{_LABEL}(?<![0-9])")
 _RESERVED = (".arpa", ".invalid", ".local", ".localhost", ".onion", ".test")
 _LONGEST_ADDRESS = 254

@@ -41,6 +41,7 @@ class Entry:
     text: str | None = None  # None for a template that the fake has not been given
     subject: str | None = None
     body: str | None = None
+    attachments: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # by file name
     mode: Mode | None = None
     fallback_after: int | None = None
     urgent: bool = False

@@ -1,13 +1,13 @@
-"""Notifications, as the fake takes them. Whatever can go is `sent` at once."""
+"""Notifications, as the fake takes them."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import Field
 
-from ..checks import segments, texts
+from ..checks import segments, texts, timing
+from ..checks.attachments import require_each_message_to_fit
 from ..checks.fields import MOST_RECIPIENTS, checked
 from ..checks.notifications import (
     NotificationFields,
@@ -21,9 +21,22 @@ from ..checks.notifications import (
 from ..checks.problems import Invalid, Problems, refuse_any
 from ..checks.values import moment_in
 from ..checks.wording import Wording
-from ..notifications import Delivery, DeliveryState, Mode, Notification
-from .calls import Call
+from ..notifications import Notification
+from .attachments import carried, described
+from .calls import CANCELLED, Call
+from .deliveries import channels_that_stand, counts_of, notification
 from .people import BUILT_IN, Details, Via, contact_for, recipient_from
+
+_IN_AN_ENTRY = {
+    "event",
+    "kind",
+    "values",
+    "secret",
+    "fallback_after",
+    "urgent",
+    "send_at",
+    "reference",
+}
 
 
 class NotificationRecipient(RecipientFields, Details):
@@ -40,23 +53,35 @@ def send(call: Call) -> Notification:
     named = [request.via if each.via is None else each.via for each in request.to]
     problems = Problems()
     with problems:
+        require_each_message_to_fit(request, request.to)
+    with problems:
         check_channels(request, named)
     with problems:
         require_known_secrets(request, request.to)
     for channel, given in request.content.items():
         with problems:
             _check_content(channel, given, call.install.channels)
+    with problems:
+        timing.due_at(request.send_at, call.now)
     problems.refuse_any()
     vias = [list(dict.fromkeys(via or [])) for via in named]
     refuse_any(dict(_unfit_values(request, vias)).items())
-    fields = request.model_dump(include={"mode", "fallback_after", "reference", "correlation_id"})
-    sent = notification(call, request.event, list(zip(request.to, vias, strict=True)), **fields)
-    if not (call.is_lenient or sent.counts["sent"]):
+    sent = notification(
+        call,
+        request.event,
+        list(zip(request.to, vias, strict=True)),
+        attachments=described(request),
+        **request.model_dump(
+            include={"mode", "fallback_after", "reference", "correlation_id", "send_at"}
+        ),
+    )
+    if not (call.is_lenient or sent.counts["sent"] or sent.counts["queued"]):
         failed = (each for each in sent.deliveries if each.state == "failed")
         refuse_any(
             {f"to.{it.position}.{contact_for(it.channel)}": str(it.detail) for it in failed}.items()
         )
     call.keep("notification", sent.public_id, sent)
+    same_for_all = request.model_dump(include=_IN_AN_ENTRY)
     for position, via in channels_that_stand(sent).items():
         recipient = recipient_from(call.json["to"][position])
         call.note(
@@ -68,17 +93,8 @@ def send(call: Call) -> Notification:
             via=via,
             content=call.json.get("content", {}),
             mode=call.json.get("mode"),
-            **request.model_dump(
-                include={
-                    "event",
-                    "kind",
-                    "values",
-                    "secret",
-                    "fallback_after",
-                    "urgent",
-                    "reference",
-                }
-            ),
+            attachments=carried(request, request.to[position]) if "email" in via else {},
+            **same_for_all,
         )
     return sent
 
@@ -135,80 +151,24 @@ def _why_too_long(content: Mapping[str, Any], values: Mapping[str, Any]) -> str 
     return texts.too_long(count) if count > segments.MAX_SEGMENTS else None
 
 
-def notification(
-    call: Call,
-    event: str,
-    to: Sequence[tuple[Any, Sequence[str]]],
-    *,
-    mode: Mode = "all",
-    fallback_after: int | None = None,
-    reference: str | None = None,
-    correlation_id: str | None = None,
-) -> Notification:
-    """`to` has each person's checked details, with their channels."""
-    accepted = call.accepted("ntf")
-    deliveries = [
-        Delivery(
-            recipient=each.id or each.email or each.phone or each.name,
-            position=position,
-            uid=f"{accepted['public_id']}-{position}",
-            channel=channel,
-            state=state,
-            reason=reason,
-            detail=detail,
-            attempts=0,
-            attempt_log=[],
-            message=None,
-            email=None,
-        )
-        for position, (each, via) in enumerate(to)
-        for channel, state, reason, detail in _outcomes(each, via, mode)
-    ]
-    counts = Counter(each.state for each in deliveries)
-    return Notification(
-        **accepted,
-        state="finished",
-        event=event,
-        mode=mode,
-        fallback_after=fallback_after,
-        reference=reference,
-        correlation_id=correlation_id or call.correlation_id,
-        finished_at=call.now,
-        counts={"total": len(deliveries)} | {it: counts[it] for it in get_args(DeliveryState)},
-        under_way=False,
-        deliveries=deliveries,
-        next_cursor=None,
-    )
-
-
-def _outcomes(
-    person: Any, via: Sequence[str], mode: Mode
-) -> Iterator[tuple[str, DeliveryState, str | None, str | None]]:
-    bad, is_reached = person.bad_contacts(), False
-    for channel in via:
-        contact = contact_for(channel)
-        if contact in bad:
-            yield channel, "failed", "bad_contact", bad[contact]
-        elif is_reached and mode == "first":
-            yield channel, "skipped", "not_needed", "An earlier channel reached them."
-        # Someone with an ID may have stored details, and Slack may be the organisation's.
-        elif person.id or contact in (None, "slack") or getattr(person, str(contact)):
-            is_reached = True
-            yield channel, "sent", None, None
-        else:
-            yield channel, "skipped", "no_contact", f"They have no {contact}."
-
-
-def channels_that_stand(sent: Notification) -> dict[int, list[str]]:
-    """By position: the channels that were named, less those with a bad contact."""
-    by_position: dict[int, list[str]] = {}
-    for each in sent.deliveries:
-        if each.state != "failed":
-            by_position.setdefault(each.position, []).append(each.channel)
-    return by_position
-
-
 def read(call: Call, public_id: str) -> Notification:
     found: Notification = call.find("notification", public_id)
     wanted = [it for it in found.deliveries if call.query.get("state", it.state) == it.state]
     return found.model_copy(update={"deliveries": wanted})
+
+
+def cancel(call: Call, public_id: str) -> Notification:
+    found: Notification = call.find("notification", public_id)
+    call.require_waiting(found.send_at, "notification")
+    deliveries = [
+        each.model_copy(update={"state": "cancelled", **CANCELLED})
+        if each.state == "queued"
+        else each
+        for each in found.deliveries
+    ]
+    ended = {"state": "finished", "finished_at": call.now, "cancelled_at": call.now}
+    cancelled = found.model_copy(
+        update=ended | {"deliveries": deliveries, "counts": counts_of(deliveries)}
+    )
+    call.keep("notification", public_id, cancelled)
+    return cancelled

@@ -71,5 +71,6 @@ def contact_for(channel: str) -> str | None:
 
 
 def recipient_from(given: Mapping[str, Any]) -> Recipient:
-    """The reverse of `Recipient.as_json`."""
-    return Recipient(**{"audience" if name == "class" else name: it for name, it in given.items()})
+    """The reverse of `Recipient.as_json`. An entry has the attachments in a field of its own."""
+    fields = {"audience" if name == "class" else name: it for name, it in given.items()}
+    return Recipient(**fields | {"attachments": None})

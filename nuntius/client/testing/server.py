@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import httpx
 import pytest
 
+from ..checks.attachments import MOST_BODY_BYTES
 from ..checks.fields import idempotency_key
 from ..checks.problems import Conflict, Invalid, NotFound, Refusal
 from ..records import Record
@@ -22,7 +23,7 @@ KIB = 1024
 
 class Route(NamedTuple):
     answer: Callable[..., Record]
-    most_bytes: int = 128 * KIB
+    most_bytes: int = 128 * KIB  # apart from any attachments' content
 
 
 def _read(kind: str) -> Route:
@@ -32,6 +33,7 @@ def _read(kind: str) -> Route:
 ROUTES = {
     "POST sms": Route(texts.send),
     "GET message/{}": _read("text"),
+    "DELETE message/{}": Route(texts.cancel),
     "POST batch": Route(texts.send_in_bulk, 8192 * KIB),
     "GET batch/{}": Route(texts.read_bulk_send),
     "DELETE batch/{}": Route(texts.cancel_bulk_send),
@@ -39,8 +41,10 @@ ROUTES = {
     "POST batch/{}/retry": Route(texts.retry),
     "POST email": Route(emails.send, 256 * KIB),
     "GET email/{}": _read("e-mail"),
+    "DELETE email/{}": Route(emails.cancel),
     "POST notification": Route(notifications.send, 8192 * KIB),
     "GET notification/{}": Route(notifications.read),
+    "DELETE notification/{}": Route(notifications.cancel),
     "PUT appointment/{}": Route(appointments.put),
     "GET appointment/{}": Route(appointments.read),
     "POST appointment/{}/notify": Route(appointments.resend),
@@ -60,11 +64,10 @@ class FakeServer:
     def answer(self, request: httpx.Request, heard: list[Entry]) -> httpx.Response:
         """Adds an entry to `heard` for each person who is told."""
         route, ids = _route_for(request)
-        if len(request.content) > route.most_bytes:
-            most = f"The body may be {route.most_bytes // KIB:,} KiB at most."
-            return _problem(request, 413, "too_large", most)
         with self._lock:
             call = self._call(request)
+            if why := _why_too_large(call, route):
+                return _problem(request, 413, "too_large", why)
             try:
                 record = self._once(request, call, lambda: route.answer(call, *ids))
             except Refusal as error:
@@ -106,6 +109,19 @@ def _route_for(request: httpx.Request) -> tuple[Route, list[str]]:
             return route, [unquote(each) for each in found.groups()]
     # Not an ordinary exception, which the product might catch.
     pytest.fail(f"The fake takes only calls that send, not {request.method} /v1/{path}.")
+
+
+def _why_too_large(call: Call, route: Route) -> str | None:
+    if len(call.content) > MOST_BODY_BYTES:
+        return f"The body may be {MOST_BODY_BYTES // KIB**2} MiB at most."
+    to = call.json.get("to")
+    holders = (
+        [call.json, *(it for it in to if isinstance(it, dict))] if isinstance(to, list) else []
+    )
+    in_files = sum(len(file["content"]) for it in holders for file in it.get("attachments", ()))
+    if len(call.content) - in_files > route.most_bytes:
+        return f"Apart from attachments, the body may be {route.most_bytes // KIB:,} KiB at most."
+    return None
 
 
 def _problem(

@@ -13,7 +13,7 @@ from ..checks.wording import Finished, TextWording
 from ..notifications import Recipient
 from ..texts import Text
 from . import contacts
-from .calls import Call
+from .calls import CANCELLED, Call
 from .entries import CODE_TEMPLATES, Entry
 
 ORGANISATION_NAME = "Your Organisation"
@@ -42,6 +42,10 @@ class _Drafter:
             texts.require_few_places(self._wording, "template" if request.template else "text")
         if self.is_code and in_bulk:
             raise Invalid(("template", "A template that is company-paid cannot be sent in bulk."))
+
+    @property
+    def tokens(self) -> list[str]:
+        return self._wording.tokens if self._wording else []
 
     def draft(self, to: str, values: Mapping[str, str], place: str = "") -> _Drafted:
         problems, whole = Problems(), f"{place}values" if self._wording else "text"
@@ -97,6 +101,14 @@ def send(call: Call) -> Text:
     return text
 
 
+def cancel(call: Call, public_id: str) -> Text:
+    found: Text = call.find("text", public_id)
+    call.require_waiting(found.send_at, "text")
+    cancelled = found.model_copy(update={"state": "failed", **CANCELLED})
+    call.keep("text", public_id, cancelled)
+    return cancelled
+
+
 @dataclass
 class _BulkSend:
     record: Batch
@@ -106,37 +118,42 @@ class _BulkSend:
 
 def send_in_bulk(call: Call) -> Batch | DryRun:
     request = call.body(BatchRequest)
-    drafter, problems = _Drafter(call, request, in_bulk=True), Problems()
-    kept: dict[object, tuple[int, _Drafted]] = {}
-    for position, each in enumerate(request.recipients):
-        with problems:
-            values = request.values | each.values
-            drafted = drafter.draft(each.to, values, f"recipients.{position}.")
-            kept.setdefault(
-                (drafted.to, drafted.words or frozenset(values.items())), (position, drafted)
-            )
-    problems.refuse_any()
-    duplicates = len(request.recipients) - len(kept)
+    drafter = _Drafter(call, request, in_bulk=True)
+    taken: list[tuple[int, _Drafted]] = []
+    kept: dict[object, tuple[int, _Drafted]] = {}  # the first with each number and words
+    positions = {id(each): position for position, each in enumerate(request.recipients)}
+
+    def take(each: texts.Recipient, place: str) -> None:
+        values = request.values | each.values
+        drafted = drafter.draft(each.to, values, place)
+        taken.append((positions[id(each)], drafted))
+        kept.setdefault((drafted.to, drafted.words or frozenset(values.items())), taken[-1])
+
+    skipped = texts.take_each(request, drafter.tokens, take)
+    left_out: dict[str, Any] = {
+        "duplicates": len(taken) - len(kept),
+        "skipped": [each._asdict() for each in skipped],
+        "skipped_count": len(request.recipients) - len(taken),
+    }
     if request.dry_run:
-        return _dry_run([drafted for _, drafted in kept.values()], duplicates)
+        return _dry_run([drafted for _, drafted in kept.values()], left_out)
     batch = Batch(
         **call.accepted("bat"),
+        **left_out,
+        **request.model_dump(include={"kind", "template", "reference"}),
         state=_state(drafter.due_at, call),
-        duplicates=duplicates,
         counts=_counts(queued=len(kept)),
         retry_of=None,
         send_at=drafter.due_at,
-        kind=request.kind,
-        template=request.template,
     )
     for position, drafted in kept.values():
         each = request.recipients[position]
+        own_values = call.json["recipients"][position].get("values", {})  # not yet made text
         call.note(
             batch,
             call="batch",
             position=position,
-            values=call.json.get("values", {})
-            | call.json["recipients"][position].get("values", {}),
+            values=call.json.get("values", {}) | own_values,
             reference=each.reference,
             **drafter.entry_for(each.to, drafted),
         )
@@ -148,12 +165,12 @@ def _state(due_at: datetime, call: Call) -> Literal["scheduled", "sending"]:
     return "scheduled" if due_at > call.now else "sending"
 
 
-def _dry_run(drafted: list[_Drafted], duplicates: int) -> DryRun:
+def _dry_run(drafted: list[_Drafted], left_out: dict[str, Any]) -> DryRun:
     """For an organisation that is not charged."""
     money = ("cost", "from_allowance", "from_credit", "allowance_left", "credit_left")
     size = {"count": len(drafted), "segments": sum(each.segments for each in drafted)}
     nothing = dict.fromkeys(money, 0) | dict.fromkeys(("reason", "detail"))
-    return DryRun.model_validate(nothing | size | {"duplicates": duplicates})
+    return DryRun.model_validate(nothing | size | left_out)
 
 
 def _counts(**by_state: int) -> Counts:
@@ -181,10 +198,12 @@ def finish(call: Call, public_id: str) -> Batch:
     if found.is_finished:
         raise Conflict("Nobody is left to send to.")
     found.is_finished = True
-    anew = {
+    anew: dict[str, Any] = {
         "state": _state(found.record.send_at, call),
         "counts": _counts(queued=len(found.entries)),
         "duplicates": 0,
+        "skipped": [],
+        "skipped_count": 0,
     }
     batch = found.record.model_copy(update=call.accepted("bat") | anew | {"retry_of": public_id})
     call.entries += [replace(each, record=batch) for each in found.entries]
