@@ -32,13 +32,15 @@ def _compared(what, sides, rate_of):
 
 
 def _paging_rate(_, school):
-    """Fifty pages of texts, and ten searches that find none."""
+    """Fifty pages of texts, and ten of each search that finds none."""
     started, query = time.monotonic(), {}
     for _ in range(50):
         query = {"cursor": school.get("message", **query)["next_cursor"]}
     for _ in range(10):
         school.get("message", reference="nobody")
-    return 60 / (time.monotonic() - started)
+        school.get("message", to="+233209999999")
+        school.get("message", until="2020-01-01")
+    return 80 / (time.monotonic() - started)
 
 
 def _accepting_rate(service, school):
