@@ -35,7 +35,7 @@ def client_appointments(public_id: str, code: str) -> Response:
     zone = place.owner.live.organisation.timezone
     form = ExampleForm(request.args)
     starts_at = _example_start(form, ZoneInfo(zone))
-    page = diary.page(place.owner, cursor, past=past, search=search)
+    page = diary.page(place.owner, cursor or None, past=past, search=search)
     return render(
         f"console/appointments/{'_offsets' if is_partial() else 'list'}.html",
         place=place,

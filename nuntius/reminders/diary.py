@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, select, tuple_
-from sqlalchemy.orm import selectinload
+from sqlalchemy import ColumnElement, select
 
 from nuntius import clock
 from nuntius.client.checks.bookings import Booking
@@ -15,26 +14,18 @@ from nuntius.database import db
 from nuntius.notifications import reading as notifications
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.records import Delivery, Notification
-from nuntius.paging import PAGE_SIZE, Page
+from nuntius.paging import Page
 from nuntius.reminders import appointments, reading
 from nuntius.reminders.appointments import TOPIC, Answer, Appointment
 from nuntius.reminders.reading import Foreseen
 
 
-def page(owner: Owner, after: str | None, *, past: bool, search: str) -> Page[Appointment]:
-    """Nearest to now first. A cursor is the ID of the last appointment on the page before."""
-    key = (Appointment.starts_at, Appointment.id)
+def page(owner: Owner, cursor: str | None, *, past: bool, search: str) -> Page[Appointment]:
+    """Nearest to now first."""
     has_begun = Appointment.starts_at <= clock.now()
     wanted: ColumnElement[bool] = has_begun if past else ~has_begun
     query = appointments.of(owner).where(Appointment.own_id == search if search else wanted)
-    if after:
-        last = appointments.find(owner, after)
-        mark = (last.starts_at, last.id)
-        query = query.where(tuple_(*key) < mark if past else tuple_(*key) > mark)
-    query = query.order_by(*(each.desc() if past else each for each in key)).limit(PAGE_SIZE + 1)
-    whole = map(selectinload, (Appointment.attendees, Appointment.answer))
-    found = db.session.scalars(query.options(*whole)).all()
-    return Page(found[:PAGE_SIZE], found[PAGE_SIZE - 1].own_id if len(found) > PAGE_SIZE else None)
+    return reading.page_by_start(query, cursor, latest_first=past)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import selectinload
 
 from nuntius import settings
@@ -68,15 +68,21 @@ def why_skipped(reminder: Reminder) -> Skip | None:
 def page(
     owner: Owner, cursor: str | None, *, starting: Period, status: Status | None, person: str | None
 ) -> Page[Appointment]:
-    """Earliest first, each with its attendees and its answer."""
     query = appointments.of(owner).where(*starting.covers(Appointment.starts_at))
     if status is not None:
         query = query.filter_by(status=status)
     if person is not None:
         theirs = select(Attendee.appointment_id).filter_by(own_id=person)
         query = query.where(Appointment.id.in_(theirs))
-    whole = map(selectinload, (Appointment.attendees, Appointment.answer))
-    return page_by(query.options(*whole), (Appointment.starts_at, Appointment.id), cursor)
+    return page_by_start(query, cursor)
+
+
+def page_by_start(
+    query: Select[Appointment], cursor: str | None, *, latest_first: bool = False
+) -> Page[Appointment]:
+    """Each comes with its attendees and its answer."""
+    whole = query.options(*map(selectinload, (Appointment.attendees, Appointment.answer)))
+    return page_by(whole, (Appointment.starts_at, Appointment.id), cursor, descending=latest_first)
 
 
 def shown_as_reminded(*found: Appointment) -> set[int]:

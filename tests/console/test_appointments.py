@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from nuntius import paging
 from nuntius.reminders import answers
-from nuntius.reminders import diary as diary_pages
 from tests.support.appointments import DAY, HOUR, START, THREE_DAYS_AND_AN_HOUR
 from tests.support.staff import signed_in, words_of
 
@@ -81,7 +81,7 @@ def test_answers_and_quiet_hours_show_in_the_diary_and_the_timeline(service, dia
 
 
 def test_the_diary_is_paged_from_now_outwards(service, diary, theirs, monkeypatch):
-    monkeypatch.setattr(diary_pages, "PAGE_SIZE", 2)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 2)
     for own_id, days in {"v-c": 2, "v-a": 1, "v-b": 1, "v-z": -9, "v-y": -8, "v-x": -7}.items():
         diary.book(own_id, START + days * DAY)
     support = signed_in(service, "support")
@@ -89,8 +89,12 @@ def test_the_diary_is_paged_from_now_outwards(service, diary, theirs, monkeypatc
     def listed(**query):
         return "".join(re.findall(r"v-(\w) ", support.read(f"{theirs}/appointments", **query)))
 
-    assert [listed(), listed(cursor="v-b"), listed(search=" v-z ")] == ["ab", "c", "z"]
-    assert [listed(when="past"), listed(when="past", cursor="v-y")] == ["xy", "z"]
+    def second_page(**query):
+        first = support.get(f"{theirs}/appointments", **query).text
+        return listed(**query, cursor=re.search(r"cursor=([\w-]+)", first)[1])
+
+    assert [listed(), second_page(), listed(search=" v-z ")] == ["ab", "c", "z"]
+    assert [listed(when="past"), second_page(when="past")] == ["xy", "z"]
 
 
 def test_offsets_are_shown_as_real_times_as_the_example_is_typed(service, tab):
