@@ -24,6 +24,7 @@ from bench import (
     side,
     smpp,
     stored,
+    twins,
 )
 from bench.compare import compare
 from bench.harness import Installs
@@ -48,6 +49,7 @@ BENCHMARKS = {
         *(recipients.opt_outs, recipients.morning),
         stored.stored,
         isolation.isolation,
+        twins.test_keys,
         client.client,
     )
 }

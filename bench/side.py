@@ -29,6 +29,7 @@ QUICK = {
     "bench.routes": {"ROUNDS": 2, "TEXTS": 2000},
     "bench.smpp": {"ROUNDS": 1, "WINDOWS_SENT": 25, "INSTANT_TEXTS": 3200},
     "bench.stored": {"TEXTS": 100_000, "ROUNDS": 2},  # the texts of two rounds fill 50 pages
+    "bench.twins": {"ROUNDS": 1, "SECONDS": 3},
 }
 # The other checkout is the peer here.
 WITHOUT_PEERS = {
