@@ -35,6 +35,8 @@ class Balance(Base):
     warned_short: Mapped[bool] = mapped_column(server_default=false())
     warned_out: Mapped[bool] = mapped_column(server_default=false())
     pays_for_all: Mapped[bool] = mapped_column(server_default=false())  # a test key has set it
+    # A twin's, once its oldest lines and counts may have gone, so that they no longer add up.
+    is_purged: Mapped[bool] = mapped_column(server_default=false())
 
 
 class LedgerLine(Base):

@@ -1,4 +1,4 @@
-"""A twin's credit, which costs nothing. Its ledger is kept as any other, so `verify` proves it."""
+"""A twin's credit, which costs nothing. Its ledger is like any other, but is purged."""
 
 from sqlalchemy import select, update
 

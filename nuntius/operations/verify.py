@@ -2,6 +2,9 @@
 
 Each proof is one statement, so it sees one moment and can run while texts are being sent. It is
 written in plain SQL that shares nothing with the code that it checks. Any row found is a fault.
+
+The purge keeps no totals of a test's texts, so a twin's pretend sums are proved only until its
+first purge.
 """
 
 from collections.abc import Iterator
@@ -21,6 +24,9 @@ _SHARED = """organisation_id, product_id, kind, month, paid_from, waived, state,
     credits, booked_in, provider, cost_currency, cost"""
 _TAG_BYTES = 16  # that encryption adds to each piece of a file
 _KEEPS_ITS_CREDIT = "paid_from = 'credit' AND state <> 'failed' AND NOT waived"
+_HAS_WHOLE_BOOKS = """organisation_id NOT IN (
+    SELECT organisation_id FROM balances WHERE organisation_id < 0 AND is_purged
+)"""
 _TEXTS_EVER = f"""(
     SELECT {_SHARED}, 1 AS texts FROM messages UNION ALL SELECT {_SHARED}, texts FROM purged_texts
 ) AS texts_ever"""
@@ -36,6 +42,7 @@ def _totals_differ(keys: str, kept: str, counted: str) -> str:
                 SELECT {keys}, 0, amount FROM ({counted}) AS counted_rows
             ) AS both_sides GROUP BY {keys} HAVING sum(kept) <> sum(counted)
         ) AS sums JOIN organisations ON organisations.id = sums.organisation_id
+        WHERE {_HAS_WHOLE_BOOKS}
     """
 
 
@@ -77,11 +84,11 @@ _PROOFS = {
         "SELECT organisation_id, credit AS amount FROM balances",
         "SELECT organisation_id, amount FROM ledger",
     ),
-    "Ledger line {id} says the balance became {balance_after}, but it became {running}.": """
+    "Ledger line {id} says the balance became {balance_after}, but it became {running}.": f"""
         SELECT * FROM (
             SELECT id, balance_after,
                    sum(amount) OVER (PARTITION BY organisation_id ORDER BY id) AS running
-            FROM ledger
+            FROM ledger WHERE {_HAS_WHOLE_BOOKS}
         ) AS lines WHERE balance_after <> running
     """,
     "The spend for {public_id} should be {due}, and is {found}.": _line_is_wrong(

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, ForeignKey, delete, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.database import Base, Id, insert_many, run
+from nuntius.identity import twins
 from nuntius.identity.organisations import Organisation
 from nuntius.sms.messages import Message
 from nuntius.sms.reports.parts import Part
@@ -50,12 +51,12 @@ class PurgedTexts(Base):
 
 
 def fold_away(which: ColumnElement[bool]) -> Sequence[str]:
-    """Delete these texts, keep their totals, and return their public IDs."""
+    """Delete these texts, keep the live ones' totals, and return their public IDs."""
     run(delete(Part).where(Part.message.in_(select(Message.public_id).where(which))))
     columns = (getattr(Message, name) for name in (*_KEPT, *_SUMMED, "public_id"))
     gone = run(delete(Message).where(which).returning(*columns)).all()
     sums: defaultdict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
-    for text in gone:
+    for text in (it for it in gone if not twins.is_twin(it.organisation_id)):
         amounts = {name: getattr(text, name) or 0 for name in _SUMMED}
         sums[text[: len(_KEPT)]].update(amounts, texts=1)
     totals = [dict(zip(_KEPT, alike, strict=True), **sums[alike]) for alike in sums]

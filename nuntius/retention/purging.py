@@ -1,16 +1,13 @@
-"""Deleting what is past its days, in steps so small that no send waits long for one.
+"""Deleting what is past its days.
 
-Nothing that is still to be sent is deleted. Ledger lines, totals and block history are kept.
+Nothing that is still to be sent is deleted. Ledger lines, totals and block history are kept,
+unless they are a test's.
 """
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import partial
-from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, select, update
-from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy import ColumnElement, exists, select, update
 
 from nuntius import clock, settings
 from nuntius.blocklist.entries import Block
@@ -18,6 +15,7 @@ from nuntius.blocklist.preference_links import PreferenceLink
 from nuntius.database import run, transaction
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.idempotency_keys import UsedKey
+from nuntius.identity import twins
 from nuntius.identity.submissions import Submission
 from nuntius.mail import bodies, emails
 from nuntius.mail import reports as mail_reports
@@ -32,21 +30,18 @@ from nuntius.replies.choices import LastChoice
 from nuntius.replies.records import KeptReply
 from nuntius.reporting.indexes import is_in
 from nuntius.reporting.text_counts import TextTotal
-from nuntius.retention import attachments, purged_texts, unused_links
-from nuntius.retention.unguarded import unguarded
+from nuntius.retention import attachments, purged_texts, twin_data, unused_links
+from nuntius.retention.steps import Key, delete_records, delete_rows, in_steps
+from nuntius.retention.twin_data import is_a_tests
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.messages import IS_PAST_THE_QUEUE, Message
 from nuntius.sms.pumping.counters import CodeCount
 from nuntius.sms.reports.receiving import KeptReport
 from nuntius.sms.wording.links import ShortLink
 from nuntius.webhooks import attempts, events
+from nuntius.webhooks.endpoints import Endpoint
 
 REPORTS_KEPT_FOR = timedelta(days=30)  # and webhooks' attempts
-STEP = 500
-BREATH = 0.01  # between steps, for whoever is waiting to write
-
-Key = InstrumentedAttribute[Any]
-Remove = Callable[[Sequence[Any]], int]
 
 
 def purge() -> dict[str, int]:
@@ -56,23 +51,35 @@ def purge() -> dict[str, int]:
     notified_by = now - timedelta(days=in_force.notification_days)
     mailed_by = now - timedelta(days=in_force.product_email_days)
     # The other kinds of count are few, and start again in place.
-    _in_steps(CodeCount.ends_at, CodeCount.kind == "number", CodeCount.ends_at < now)
+    in_steps(CodeCount.ends_at, CodeCount.kind == "number", CodeCount.ends_at < now)
     _forget_disconnected_settings(now - REPORTS_KEPT_FOR)
-    _preference_links(min(texted_by, notified_by, mailed_by))
+    _preference_links(min(texted_by, notified_by, mailed_by), twins.is_live)
     _last_choices(now - REPORTS_KEPT_FOR)
-    _in_steps(UsedKey.expires_at, UsedKey.expires_at < now)
-    _in_steps(Answer.id, Answer.starts_at < notified_by)
+    in_steps(UsedKey.expires_at, UsedKey.expires_at < now)
+    in_steps(Answer.id, Answer.starts_at < notified_by)
+    in_steps(TextTotal.day, TextTotal.day < clock.day_of(texted_by))  # the log's counts, not usage
     return {
-        "texts": _texts(texted_by),
-        "replies": _in_steps(KeptReply.id, KeptReply.received_at < texted_by),
-        "emails": _in_steps(Email.id, Email.finished_at < mailed_by, remove=_emails, step=100),
-        "notifications": _notifications(notified_by),
+        "texts": _texts(texted_by, twins.is_live),
+        "replies": in_steps(KeptReply.id, KeptReply.received_at < texted_by),
+        "emails": _emails(mailed_by, twins.is_live),
+        "notifications": _notifications(notified_by, twins.is_live),
+        "test_records": _test_records(now - twins.KEPT_FOR),
         "attachments": attachments.purge(),
-        "inbox_items": _in_steps(Item.id, Item.read_at < notified_by),
+        "inbox_items": in_steps(Item.id, Item.read_at < notified_by),
         "reports": _reports(now - REPORTS_KEPT_FOR),
-        "webhook_events": _webhook_events(now - REPORTS_KEPT_FOR),
-        "form_presses": _in_steps(Submission.fingerprint, Submission.at < now - REPORTS_KEPT_FOR),
+        "webhook_events": _webhook_events(now - REPORTS_KEPT_FOR, twins.is_live),
+        "form_presses": in_steps(Submission.fingerprint, Submission.at < now - REPORTS_KEPT_FOR),
     }
+
+
+def _test_records(cutoff: datetime) -> int:
+    twin_data.mark_those_made_before(cutoff)
+    twin_data.cancel_sends_paused_before(cutoff)
+    of_each_kind = (_texts, _emails, _notifications, _webhook_events)
+    purged = sum(purge_kind(cutoff, is_a_tests) for purge_kind in of_each_kind)
+    purged += twin_data.purge(cutoff)
+    _preference_links(cutoff, is_a_tests)  # last, since an opt-out keeps its link
+    return purged
 
 
 @transaction()
@@ -82,14 +89,15 @@ def _forget_disconnected_settings(cutoff: datetime) -> None:
     run(long_gone.values(sealed_settings=None))
 
 
-def _preference_links(cutoff: datetime) -> None:
+def _preference_links(cutoff: datetime, whose: twins.Whose) -> None:
     """Someone who has opted out may get no new link, so theirs is kept for changing their mind."""
     has_opted_out = exists().where(
         Block.address.in_([PreferenceLink.phone, PreferenceLink.email]),
         Block.organisation_id == PreferenceLink.organisation_id,
     )
     # A text's link is made as the text is accepted, which may be long before it is due.
-    is_waited_for = PreferenceLink.phone.in_(select(Message.recipient).where(is_in("queued")))
+    waiting = select(Message.recipient).where(is_in("queued"), whose(Message.organisation_id))
+    is_waited_for = PreferenceLink.phone.in_(waiting)
     went_lately = exists().where(
         Message.recipient == PreferenceLink.phone,
         IS_PAST_THE_QUEUE,
@@ -97,84 +105,67 @@ def _preference_links(cutoff: datetime) -> None:
         Message.text.contains(PreferenceLink.code),
     )
     is_in_use = has_opted_out | (PreferenceLink.phone.is_not(None) & is_waited_for) | went_lately
-    _in_steps(PreferenceLink.code, PreferenceLink.sent_at < cutoff, ~is_in_use)
+    old = (whose(PreferenceLink.organisation_id), PreferenceLink.sent_at < cutoff)
+    in_steps(PreferenceLink.code, *old, ~is_in_use)
 
 
 def _last_choices(cutoff: datetime) -> None:
     """By now, no provider is still retrying an older one."""
-    _in_steps(LastChoice.chosen_at, LastChoice.chosen_at < cutoff)
-
-
-def _in_steps(
-    key: Key, *old: ColumnElement[bool], remove: Remove | None = None, step: int | None = None
-) -> int:
-    """The search takes no lock. Each step locks what it found, if that is still to go."""
-    search, total = select(key).where(*old).order_by(key).limit(step or STEP), 0
-    found = run(search).scalars().all()
-    while found:
-        with unguarded():
-            still = select(key).where(key.in_(found), *old).order_by(key).with_for_update()
-            total += (remove or partial(_rows, key))(run(still).scalars().all())
-        time.sleep(BREATH)
-        found = run(search.where(key > found[-1])).scalars().all()
-    return total
-
-
-def _rows(key: Key, values: Any) -> int:
-    return run(delete(key.class_).where(key.in_(values))).rowcount
-
-
-def _records(key: Key, ids: Sequence[int]) -> int:
-    """An idempotency key lasts as long as its record."""
-    _rows(UsedKey.record, select(key.class_.public_id).where(key.in_(ids)))
-    return _rows(key, ids)
+    in_steps(LastChoice.chosen_at, LastChoice.chosen_at < cutoff)
 
 
 def _is_idle(public_id: Key) -> ColumnElement[bool]:
     return ~select(Task.id).where(Task.subject == public_id).exists()
 
 
-def _texts(cutoff: datetime) -> int:
+def _texts(cutoff: datetime, whose: twins.Whose) -> int:
     def singles(ids: Sequence[int]) -> int:
         gone = purged_texts.fold_away(Message.id.in_(ids))
-        _rows(UsedKey.record, gone)
+        delete_rows(UsedKey.record, gone)
         return len(gone)
 
     def whole_send(ids: Sequence[int]) -> int:
         gone = purged_texts.fold_away(Message.batch_id.in_(ids))
-        _records(Batch.id, ids)
+        delete_records(Batch.id, ids)
         return len(gone)
 
     old = (Message.batch_id.is_(None), Message.state != "queued", Message.due_at < cutoff)
-    purged = _in_steps(Message.id, *old, remove=singles)
-    purged += _in_steps(Batch.id, Batch.finished_at < cutoff, remove=whole_send, step=1)
-    _in_steps(TextTotal.day, TextTotal.day < clock.day_of(cutoff))  # the log's counts, not usage
+    purged = in_steps(Message.id, *old, whose(Message.organisation_id), remove=singles)
+    sends = (Batch.finished_at < cutoff, whose(Batch.organisation_id))
+    purged += in_steps(Batch.id, *sends, remove=whole_send, step=1)
     if purged:
         made_by_then = select(ShortLink.code).where(ShortLink.created_at < cutoff)
-        unused_links.forget(set(run(made_by_then).scalars()))
+        unused_links.forget(
+            set(run(made_by_then.where(whose(ShortLink.organisation_id))).scalars())
+        )
     return purged
 
 
-def _emails(ids: Sequence[int]) -> int:
-    body_ids = run(select(Email.body_id).where(Email.id.in_(ids))).scalars().all()
-    _rows(emails.Recipient.email_id, ids)
-    purged = _records(Email.id, ids)
-    bodies.forget_unused(body_ids)
-    return purged
+def _emails(cutoff: datetime, whose: twins.Whose) -> int:
+    def remove(ids: Sequence[int]) -> int:
+        body_ids = run(select(Email.body_id).where(Email.id.in_(ids))).scalars().all()
+        delete_rows(emails.Recipient.email_id, ids)
+        purged = delete_records(Email.id, ids)
+        bodies.forget_unused(body_ids)
+        return purged
+
+    old = (Email.finished_at < cutoff, whose(Email.organisation_id))
+    return in_steps(Email.id, *old, remove=remove, step=100)
 
 
-def _notifications(cutoff: datetime) -> int:
+def _notifications(cutoff: datetime, whose: twins.Whose) -> int:
     def remove(ids: Sequence[int]) -> int:
         deliveries = select(Delivery.id).where(Delivery.notification_id.in_(ids))
-        _rows(records.Attempt.delivery_id, deliveries)
-        _rows(Delivery.notification_id, ids)
-        _rows(records.Recipient.notification_id, ids)
+        delete_rows(records.Attempt.delivery_id, deliveries)
+        delete_rows(Delivery.notification_id, ids)
+        delete_rows(records.Recipient.notification_id, ids)
         named = select(Notification.public_id).where(Notification.id.in_(ids))
-        _rows(AnswerLink.notification, named)
-        return _records(Notification.id, ids)
+        delete_rows(AnswerLink.notification, named)
+        return delete_records(Notification.id, ids)
 
-    old, few = Notification.finished_at < cutoff, Notification.people <= records.LARGEST_FEW
-    return _in_steps(Notification.id, old, few, remove=remove, step=100) + _in_steps(
+    old = (Notification.finished_at < cutoff) & whose(Notification.organisation_id)
+    few = Notification.people <= records.LARGEST_FEW
+    return in_steps(Notification.id, old, few, remove=remove, step=100) + in_steps(
         Notification.id, old, ~few, remove=remove, step=1
     )
 
@@ -182,16 +173,18 @@ def _notifications(cutoff: datetime) -> int:
 def _reports(cutoff: datetime) -> int:
     early, seen = mail_reports.KeptReport, mail_reports.KeptEvent
     return (
-        _in_steps(KeptReport.id, KeptReport.received_at < cutoff, _is_idle(KeptReport.public_id))
-        + _in_steps(early.public_id, early.received_at < cutoff, _is_idle(early.public_id))
-        + _in_steps(seen.received_at, seen.received_at < cutoff)
+        in_steps(KeptReport.id, KeptReport.received_at < cutoff, _is_idle(KeptReport.public_id))
+        + in_steps(early.public_id, early.received_at < cutoff, _is_idle(early.public_id))
+        + in_steps(seen.received_at, seen.received_at < cutoff)
     )
 
 
-def _webhook_events(cutoff: datetime) -> int:
+def _webhook_events(cutoff: datetime, whose: twins.Whose) -> int:
     def remove(ids: Sequence[int]) -> int:
-        _rows(attempts.Attempt.delivery_id, ids)
-        return _rows(event.id, ids)
+        delete_rows(attempts.Attempt.delivery_id, ids)
+        return delete_rows(event.id, ids)
 
     event = events.Delivery
-    return _in_steps(event.id, event.created_at < cutoff, event.state != "waiting", remove=remove)
+    theirs = event.endpoint_id.in_(select(Endpoint.id).where(whose(Endpoint.server_id)))
+    old = (event.created_at < cutoff, event.state != "waiting", theirs)
+    return in_steps(event.id, *old, remove=remove)

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from nuntius.retention import purging
+from nuntius.retention import steps
 from tests.support import crawling, mail
 from tests.support.members import Member
 from tests.support.notifications import finished, notify
@@ -67,7 +67,7 @@ def assert_every_page_opens(service, school):
 def test_the_purge_runs_by_itself_and_in_more_than_one_step(
     service, school, smtp, later, monkeypatch
 ):
-    monkeypatch.setattr(purging, "STEP", 2)
+    monkeypatch.setattr(steps, "STEP", 2)
     for to in numbers(5):
         school.cancel(school.text(to=to))
     later(days=181)

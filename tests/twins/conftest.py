@@ -1,6 +1,8 @@
 import pytest
 
+from tests.support.backups import back_up  # noqa: F401  (fixtures)
 from tests.support.mail import school, smtp, spare  # noqa: F401
+from tests.support.staff import admin  # noqa: F401
 
 
 @pytest.fixture

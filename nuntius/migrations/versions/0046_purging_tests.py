@@ -1,5 +1,6 @@
 """The purge may delete a twin's ledger lines and block history. Live ones stay for good."""
 
+import sqlalchemy as sa
 from alembic import op
 
 revision = "0046"
@@ -9,6 +10,9 @@ WHY = "a record cannot be deleted"
 
 
 def upgrade() -> None:
+    op.add_column(
+        "balances", sa.Column("is_purged", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     postgresql = op.get_bind().dialect.name == "postgresql"
     unguarded = "unguarded()" if postgresql else "EXISTS (SELECT 1 FROM unguarded)"
     action = (
