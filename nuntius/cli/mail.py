@@ -1,5 +1,8 @@
 """Mailers, organisations' own SMTP accounts, and what has become of e-mails."""
 
+from functools import partial
+from itertools import islice
+
 import click
 
 from nuntius.cli.common import (
@@ -22,6 +25,7 @@ from nuntius.mail import connecting, drivers, mailers, own_accounts, own_mail, r
 from nuntius.providers.mail.contract import Tested
 from nuntius.reporting import email_log
 from nuntius.reporting.scope import Scope
+from nuntius.web.exports import every
 
 mailer = click.Group("mailer", help="The chain of mailers that e-mail leaves by.")
 own_smtp = click.Group("own-smtp", help="An organisation's own SMTP account.")
@@ -111,10 +115,11 @@ def remove_mailer(name: str) -> Answer:
 @in_app
 def list_emails(count: int, is_test: bool) -> Answer:
     """Show what has become of the latest e-mails, a line for each recipient."""
+    pages = partial(email_log.whole_emails, Scope(is_test=is_test))
     shown = ("address", "state", "mailer", "reason", "detail", "at")
     return [
         {"email": email.public_id} | fields(recipient, *shown)
-        for email in email_log.latest(Scope(is_test=is_test), count)
+        for email in islice(every(pages), count)
         for recipient in email.recipients
     ]
 

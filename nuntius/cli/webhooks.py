@@ -4,7 +4,16 @@ from typing import get_args
 
 import click
 
-from nuntius.cli.common import Answer, actor, confirm, count_option, fields, in_app, yes_option
+from nuntius.cli.common import (
+    Answer,
+    actor,
+    confirm,
+    count_option,
+    fields,
+    in_app,
+    test_option,
+    yes_option,
+)
 from nuntius.fields import checked
 from nuntius.identity import servers
 from nuntius.webhooks import attempts, endpoints
@@ -76,13 +85,16 @@ def _described(endpoint: Endpoint) -> dict[str, object]:
 @webhook.command("attempts")
 @click.argument("public_id", metavar="SERVER")
 @count_option
+@test_option
 @in_app
-def list_attempts(public_id: str, count: int) -> Answer:
+def list_attempts(public_id: str, count: int, is_test: bool) -> Answer:
     """Show the latest attempts to reach a server's webhooks."""
+    live = servers.find(public_id)
+    server = servers.twin_of(live) if is_test else live
     return [
         {"event": each.delivery.public_id, "type": each.delivery.type}
         | fields(each, "at", "status", "error")
-        for each in attempts.latest(servers.find(public_id), count)
+        for each in (attempts.latest(server, count) if server else ())
     ]
 
 

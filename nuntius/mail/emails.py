@@ -29,7 +29,7 @@ from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
 from nuntius.mail.attachments.records import EmailAttachment
-from nuntius.paging import Page, Period, page_accepted_in, page_of, period_index
+from nuntius.paging import Page, Period, page_accepted_in, period_index
 from nuntius.reasons import Reason, TurnedDownReason
 
 State = Literal["queued", "sent", "failed", "unknown", "blocked", "bounced", "complained"]
@@ -190,14 +190,6 @@ def page(
 
 def _is_to(address: str) -> ColumnElement[bool]:
     return Email.id.in_(select(Recipient.email_id).filter_by(address=address))
-
-
-def page_for_staff(cursor: str | None = None, *, to: str | None = None) -> Page[Email]:
-    """Every organisation's, and Nuntius's own."""
-    query = select(Email)
-    if to is not None:
-        query = query.where(_is_to(to))
-    return page_of(query, Email.id, cursor, newest_first=True)
 
 
 def _sent_by(acting: Acting) -> Select[Email]:

@@ -13,7 +13,7 @@ from nuntius.content import addresses
 from nuntius.database import db, run
 from nuntius.errors import NotFound
 from nuntius.mail.emails import SHOWN_AS, Email, Recipient
-from nuntius.paging import PAGE_SIZE, Page, page_of
+from nuntius.paging import Page, page_of
 from nuntius.reporting.scope import Scope, day_of_slot, slot_of
 
 
@@ -44,10 +44,9 @@ def page(scope: Scope, state: str | None, cursor: str | None) -> Page[Recipient]
     return page_of(query, Recipient.id, cursor, newest_first=True)
 
 
-def latest(scope: Scope, count: int) -> Iterable[Email]:
-    """Newest first, with one page in memory at a time."""
-    query = select(Email).where(scope.whose(Email.organisation_id)).order_by(Email.id.desc())
-    return db.session.scalars(query.limit(count).execution_options(yield_per=PAGE_SIZE))
+def whole_emails(scope: Scope, cursor: str | None) -> Page[Email]:
+    query = select(Email).where(scope.whose(Email.organisation_id))
+    return page_of(query, Email.id, cursor, newest_first=True)
 
 
 def emails_of(recipients: Iterable[Recipient]) -> dict[int, Email]:

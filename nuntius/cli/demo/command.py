@@ -82,6 +82,7 @@ def demo(port: int) -> None:
         processes.serve(address, address)
     # This child goes on as the products, which call the API and hear its webhooks.
     _send_the_first(url, school)
+    _send_a_test(url, school._replace(key=school.test_key))
     clients = [Client(url, each.key, each.organisation) for each in (school, clinic)]
     products, reminder = Products(clients), recipients.remind_a_patient(clients[1])
     _show_around(url, school, password, data_dir)
@@ -123,6 +124,13 @@ def _send_the_first(url: str, school: _Keys) -> None:
         click.echo(f"A bulk send to {counts['total']} parents is {batch['state']}:\n  {outcomes}")
         for each in batch["skipped"]:
             click.echo(f"  It skipped {each['place']}: {each['cause']}")
+
+
+def _send_a_test(url: str, tester: _Keys) -> None:
+    """So that the console has something under "Show test traffic"."""
+    with httpx.Client(base_url=f"{url}/v1/notify", headers=tester.headers, timeout=30) as api:
+        api.post("sms", json=FIRST_TEXT)
+        api.post("batch", json=_bulk_send())
 
 
 def _curl(url: str, headers: dict[str, str]) -> str:

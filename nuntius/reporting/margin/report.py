@@ -10,7 +10,7 @@ from sqlalchemy import select
 from nuntius.content.numbers import country_name
 from nuntius.database import run
 from nuntius.fields import Input, Month
-from nuntius.identity import names
+from nuntius.identity import names, twins
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.reporting.margin import cash, entries, months, rates
@@ -92,6 +92,7 @@ def _naming(by: By) -> Naming:
     if by == "country":
         return lambda code: (str(code) or None, name_of_country(str(code)))
     clients = select(Organisation.id, Organisation.public_id, Organisation.name)
+    clients = clients.where(twins.is_live(Organisation.id))
     found = run(clients if by == "client" else select(Product.id, Product.code, Product.name)).all()
     labels = names.told_apart({key: name for _, key, name in found})
     known = {id_: (key, labels[key]) for id_, key, _ in found}

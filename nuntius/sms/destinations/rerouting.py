@@ -61,7 +61,7 @@ def _waiting_after(row_id: int) -> tuple[list[Waiting], int | None]:
     texts = [
         Waiting(id_, Line.of(line), number, country)
         for id_, lane, line, number, country in rows
-        if lane == queue.LANE and number
+        if lane == queue.LANE and number and not Line.of(line).is_test  # which takes no route
     ]
     return texts, rows[-1].id if len(rows) == STEP else None
 
