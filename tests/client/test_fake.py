@@ -49,7 +49,7 @@ NOT_COMPARED = {
         "at",
         "booked_at",
     ),
-    *("attempts", "attempt_log", "template_version", "reminders", "cancelled_at", "waiting_for"),
+    *("attempts", "attempt_log", "template_version", "reminders", "cancelled_at"),
 }
 
 
@@ -83,7 +83,7 @@ def comparable(record, method):
     if "notifications" in found:  # their channels are for the organisation's rules to choose
         found["notifications"] = [each["event"] for each in found["notifications"]]
     if "deliveries" in found:
-        kept = ("position", "channel", "state", "reason", "attachments")
+        kept = ("position", "channel", "state", "reason", "waiting_for", "attachments")
         found["deliveries"] = [[each[name] for name in kept] for each in found["deliveries"]]
     return found if method not in ("texts.get", "appointments.notify") else None
 

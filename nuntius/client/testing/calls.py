@@ -4,7 +4,7 @@ import json
 import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -12,7 +12,11 @@ from ..checks.problems import Conflict, Invalid, NotFound
 from ..records import Record
 from .entries import Entry, Told
 
-CANCELLED = {"reason": "cancelled", "detail": "It was cancelled before it left."}
+CANCELLED = {
+    "reason": "cancelled",
+    "detail": "It was cancelled before it left.",
+    "waiting_for": None,
+}
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -50,6 +54,9 @@ class Call:
         """That one person was told."""
         entry = Entry(organisation=self.organisation, request=self.json, record=record, **fields)
         self.entries.append(entry)
+
+    def waiting_for(self, due_at: datetime) -> Literal["send_at", "turn"]:
+        return "send_at" if due_at > self.now else "turn"
 
     def require_waiting(self, send_at: datetime | None, kind: str) -> None:
         """What has no later time would have left before anyone could cancel it."""

@@ -34,6 +34,7 @@ def notification(
             state=state,
             reason=reason,
             detail=detail,
+            waiting_for="send_at" if state == "queued" else None,
             attempts=0,
             attempt_log=[],
             message=None,

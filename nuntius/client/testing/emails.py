@@ -1,5 +1,7 @@
 """E-mail, as the fake takes it."""
 
+from datetime import datetime
+
 from pydantic import Field
 
 from ..checks import timing
@@ -36,7 +38,7 @@ def send(call: Call) -> Email:
         state="queued",
         send_at=due_at,
         attachments=described(request),
-        recipients=[_waiting(call, each) for each in to.values()],
+        recipients=[_waiting(call, each, due_at) for each in to.values()],
     )
     call.keep("e-mail", email.public_id, email)
     for position, each in to.items():
@@ -53,10 +55,11 @@ def send(call: Call) -> Email:
     return email
 
 
-def _waiting(call: Call, to: Addressee) -> EmailRecipient:
+def _waiting(call: Call, to: Addressee, due_at: datetime) -> EmailRecipient:
     return EmailRecipient(
         email=to.email,
         state="queued",
+        waiting_for=call.waiting_for(due_at),
         mailer=None,
         reason=None,
         detail=None,

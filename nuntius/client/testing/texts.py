@@ -92,6 +92,7 @@ def send(call: Call) -> Text:
         segments=drafted.segments,
         credits=drafted.segments,
         paid_from=None,
+        waiting_for=call.waiting_for(drafter.due_at),
         send_at=drafter.due_at,
     )
     call.keep("text", text.public_id, text)
