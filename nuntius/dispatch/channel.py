@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from nuntius.dispatch.accounts import PRETEND, ProviderAccount
+from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.retries import RetryPolicy
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Claim, Hold
@@ -78,12 +78,12 @@ class Outcome:
     answer: Answer | None = None
     # Its claim had been settled already, so this is news of that one try and of no other.
     is_late: bool = False
+    line: Line = Line()  # noqa: RUF009  (a tuple; it is given with an answer)
 
     @property
     def pretend_report(self) -> Any:
-        """What the pretend account says became of a test's message, to be applied at once."""
-        is_pretend = self.hand_over is not None and self.hand_over.account == PRETEND.name
-        return self.answer.report if is_pretend and self.answer else None
+        """What the pretend account says became of a test's message."""
+        return self.answer.report if self.line.is_test and self.answer else None
 
 
 class Channel(ABC, Generic[MessageT]):

@@ -85,6 +85,7 @@ class Outcomes:
             detail=answer.detail,
             hand_over=_hand_over(claim, account, sender),
             answer=answer,
+            line=claim.line,
         )
         if answer.taken == "yes":
             self._end(claim, outcome("sent", reason=None, detail=None))

@@ -13,7 +13,7 @@ from nuntius.config import config
 from nuntius.content.addresses import Mailbox
 from nuntius.content.sanitising import TooLarge
 from nuntius.database import Prepared, among, run
-from nuntius.dispatch import accounts, logged, retries
+from nuntius.dispatch import accounts, logged, pretend_reports, retries
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import ERASED, DeliveryHooks
@@ -159,14 +159,10 @@ class MailChannel(Channel[Outgoing]):
     def apply(self, outcomes: Sequence[Outcome]) -> None:
         changes = [_change(outcome) for outcome in outcomes if not outcome.is_late]
         states.apply([change for change in changes if change.state != "queued"])
-        # After the e-mail has finished, as a real bounce is. It puts nobody on the block list.
-        states.apply(
-            [
-                reports.change_for(it.subject, it.pretend_report)
-                for it in outcomes
-                if it.pretend_report
-            ]
-        )
+        for it in outcomes:
+            if it.pretend_report:  # unlike a real report, it puts nobody on the block list
+                change = reports.change_for(it.subject, it.pretend_report)
+                pretend_reports.put_off(pretend_reports.MAIL_LANE, it.line, change)
         for change in changes:
             if change.state == "queued":
                 why = {"mailer": change.mailer, "reason": change.reason, "detail": change.detail}

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from nuntius import clock
 from nuntius.database import run
-from nuntius.dispatch import credentials, retries
+from nuntius.dispatch import credentials, pretend_reports, retries
 from nuntius.dispatch.accounts import OwnAccounts, ProviderAccount
 from nuntius.dispatch.channel import Channel, Go, Outcome, Sender, Stop
 from nuntius.dispatch.delivery_hooks import Tried
@@ -103,13 +103,14 @@ class DrivenChannel(Channel[Note]):
             ]
         )
         changes = [_change(outcome) for outcome in outcomes if outcome.state != "waiting"]
-        of_tests = {int(it.subject): it.pretend_report for it in outcomes if it.pretend_report}
+        of_tests = [outcome for outcome in outcomes if outcome.pretend_report]
         if self._name == "whatsapp":  # no other says what became of a message
-            changes += [_pretend_status(id_, it) for id_, it in of_tests.items() if it.outcome]
+            changes += _pretend_statuses(of_tests)
         provider_opt_outs.record(changes)
         states.apply(changes)
-        for delivery_id, report in of_tests.items():
-            run(update(Delivery).filter_by(id=delivery_id).values(test_words=report.words))
+        for it in of_tests:
+            its_delivery = update(Delivery).filter_by(id=int(it.subject))
+            run(its_delivery.values(test_words=it.pretend_report.words))
 
     def _can_send(self, account: ProviderAccount) -> bool:
         channel = channels.every().get(self._name)
@@ -134,10 +135,16 @@ def _send(driver: ChannelDriver, notes: Sequence[Note], admit: Callable[[], None
         return driver.send(notes[0])
 
 
-def _pretend_status(delivery_id: int, report: pretend.NoteReport) -> Change:
-    if report.outcome == "delivered":
-        return Change(delivery_id, "delivered")
-    return Change(delivery_id, "undelivered", *NOT_DELIVERED)
+def _pretend_statuses(of_tests: Sequence[Outcome]) -> list[Change]:
+    """Returns the deliveries, and leaves each failure to come later."""
+    delivered = []
+    for it in of_tests:
+        if it.pretend_report.outcome == "delivered":
+            delivered.append(Change(int(it.subject), "delivered"))
+        elif it.pretend_report.outcome:
+            failure = Change(int(it.subject), "undelivered", *NOT_DELIVERED)
+            pretend_reports.put_off(pretend_reports.WHATSAPP_LANE, it.line, failure)
+    return delivered
 
 
 def _change(outcome: Outcome) -> Change:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from nuntius.credit import notices
-from nuntius.dispatch import delivery_hooks
+from nuntius.dispatch import delivery_hooks, pretend_reports
 from nuntius.dispatch.by_account import ByAccount
 from nuntius.dispatch.channel import Channel
 from nuntius.dispatch.early_reports import EarlyReportLane
@@ -32,6 +32,7 @@ from nuntius.webhooks.lane import WebhookLane
 _HOOKS = NotificationHooks()
 _REPORTS = PoolSize("reports", 64)
 _NO_CALLS = 1  # a pool's threads are for calls, so it starts none
+_TEST_REPORTS = PoolSize("test reports", _NO_CALLS)
 
 KINDS: Kinds = {
     TextChannel.lane: ByAccount(lambda _: TextChannel(_HOOKS, texts.take), _HOOKS),
@@ -48,6 +49,12 @@ KINDS: Kinds = {
     ),
     whatsapp_statuses.LANE: OneDispatcher(
         partial(EarlyReportLane, whatsapp_statuses.match_kept, whatsapp_statuses.apply), _REPORTS
+    ),
+    pretend_reports.MAIL_LANE: OneDispatcher(
+        partial(pretend_reports.lane_for, mail_states.Change, mail_states.apply), _TEST_REPORTS
+    ),
+    pretend_reports.WHATSAPP_LANE: OneDispatcher(
+        partial(pretend_reports.lane_for, notifications.Change, notifications.apply), _TEST_REPORTS
     ),
     delivery_hooks.NEWS_LANE: OneDispatcher(LegNewsLane, PoolSize("follow-up", _NO_CALLS)),
     announcing.LANE: OneDispatcher(announcing.FinishedAgainLane, PoolSize("follow-up", _NO_CALLS)),

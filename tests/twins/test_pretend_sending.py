@@ -6,6 +6,7 @@ from copy import copy
 
 import pytest
 
+from nuntius.dispatch import pretend_reports
 from nuntius.providers.pretend import BLOCKED_NUMBER
 from nuntius.providers.sms.log import NUMBERS
 from tests.standins.slack import Slack
@@ -13,12 +14,12 @@ from tests.standins.whatsapp import WhatsApp
 from tests.support import mail
 from tests.support.appointments import HOUR, START, clinic, diary  # noqa: F401
 from tests.support.fallback import NOT_NEEDED, comes_to, first_of
-from tests.support.notifications import AMA, EVERY_CHANNEL, notify, put, read
+from tests.support.notifications import AMA, EVERY_CHANNEL, notify, outcomes, put, read
 from tests.support.product import NUMBER, created
 from tests.support.recipients import link_in
 from tests.support.replies import send_all
 from tests.support.staff import hidden_fields, signed_in
-from tests.support.waiting import together
+from tests.support.waiting import eventually, together
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -33,6 +34,8 @@ def test_each_number_and_address_has_its_fate_with_no_provider_connected(service
     names = ["ama", "bounce", "complaint", "soft-bounce", "refused", "unknown", "blocked"]
     email = mail.send(tester, *(f"{name}@example.com" for name in names))
 
+    eventually(lambda: "bounced" in mail.outcomes(tester, email)[1])
+    eventually(lambda: not service.sql("SELECT 1 FROM outbox WHERE lane <> 'sms'"))
     assert [(state, reason) for state, _, reason in mail.outcomes(tester, email)] == [
         ("sent", None),
         ("bounced", "bounced"),
@@ -142,6 +145,22 @@ def test_it_falls_back_from_one_channel_to_the_next(service, tester):
 
     comes_to(tester, first, "delivered", NOT_NEEDED, NOT_NEEDED)
     comes_to(tester, last, *["undelivered not_delivered"] * 2, "sent")
+
+
+@on_sqlite
+def test_a_bounce_or_a_whatsapp_failure_comes_after_the_notification_has_finished(
+    service, tester, receiver, monkeypatch, later
+):
+    monkeypatch.setattr(pretend_reports, "COMES_AFTER", HOUR)
+    tester.listen(receiver, "notify.delivery_changed")
+    lost = {"email": "bounce@example.com", "phone": NUMBERS["undelivered"]}
+    told = notify(tester, [lost], ["email", "whatsapp"])
+    assert set(outcomes(tester, told).values()) == {"sent"}
+
+    later(hours=1)
+
+    eventually(lambda: len(receiver.received) == 2)
+    assert {json.loads(it.body)["data"]["state"] for it in receiver.received} == {"undelivered"}
 
 
 def test_reminders_follow_the_tests_own_default_rules_and_the_live_wording(service, diary):  # noqa: F811
