@@ -1,6 +1,7 @@
 """Attachments on an e-mail and on a notification's, from the API to the mailer."""
 
 from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 import pytest
@@ -56,9 +57,20 @@ def test_each_parent_gets_the_shared_file_and_their_own_childrens_alone(service,
     admin = signed_in(service)
     for page in (f"email/{email['public_id']}", f"notification/{told['public_id']}"):
         answer = admin.get(page)
-        assert f"{NAME} · application/pdf · 300 bytes" in words_of(answer)
-        assert "letter.pdf · application/pdf · 1.2 MB" in words_of(answer)
+        assert f"{NAME} 300 bytes, application/pdf" in words_of(answer)
+        assert "letter.pdf 1.2 MB, application/pdf" in words_of(answer)
         assert "<b>Ɛsi" not in answer.text
+
+
+def test_calls_that_race_store_one_whole_file(service, school, smtp):
+    with ThreadPoolExecutor(4) as threads:
+        keys = ["once", "once", "again", "more"]
+        sent = threads.map(lambda key: send(school, attachments=[file("a", LETTER)], key=key), keys)
+        emails = {email["public_id"]: email for email in sent}
+
+    assert [settled(school, email)["status"] for email in emails.values()] == ["sent"] * 3
+    assert carried(smtp) == [(AMA, {"a": LETTER})] * 3
+    assert sizes_stored(service) == [len(LETTER)]
 
 
 @one_database

@@ -41,7 +41,7 @@ def test_staff_can_retry_for_a_week_after_the_last_outcome_and_are_then_told_why
     assert service.sql("SELECT count(*) FROM attachment_pieces") == [(0,)]
     assert "Its attachment is no longer kept" in problems_of(retry())[0]
     page = signed_in(service, email=next(staff)).get(f"notification/{told['public_id']}")
-    assert "letter.pdf · application/pdf · 600 kB, no longer kept" in words_of(page)
+    assert "letter.pdf 600 kB, application/pdf, no longer kept" in words_of(page)
     later(days=400)
     service.run("purge")
     assert "letter.pdf" not in service.everything_stored()

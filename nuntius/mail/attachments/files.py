@@ -87,7 +87,7 @@ def key_in(sealed_key: str) -> bytes:
 
 
 def load(file_id: int, key: bytes, size: int) -> bytes:
-    """Raises Gone. It asks for a piece at a time, as a whole answer takes three times the memory."""
+    """Raises Gone. It asks for a piece at a time, as one answer takes far more memory."""
     pieces = []
     for number in range(math.ceil(size / PIECE_BYTES)):
         if not (found := _PIECE.run({"file_id": file_id, "number": number})):

@@ -35,6 +35,7 @@ from nuntius.vault import Unreadable
 
 MOST_LARGE_BY_OWN_ACCOUNTS = 8  # at once in a process, since there may be any number of those
 MOST_BYTES_CACHED = 2 * MOST_BYTES
+MOST_FILES_CACHED = 1000
 CACHED_FOR = 30.0  # seconds
 LONGEST_WAIT = 2.0  # seconds, for room in memory or for another call's reading
 
@@ -159,7 +160,7 @@ class _Cache:
         with self._lock:
             self._kept[sealed] = attachment
             self._size += sealed.size
-            while self._size > MOST_BYTES_CACHED:
+            while self._size > MOST_BYTES_CACHED or len(self._kept) > MOST_FILES_CACHED:
                 self._size -= self._kept.popitem(last=False)[0].size
         return attachment
 
