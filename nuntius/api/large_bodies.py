@@ -18,9 +18,8 @@ READ_AT_ONCE = 512 * 1024
 
 _UP_TO_PUNCTUATION = re.compile(rb'(?:[^"[\]{},]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{},]', re.DOTALL)
 _OPENING_A_FILE = re.compile(rb'\s*+"content"\s*+:\s*+"')
-_INSIDE_A_STRING = re.compile(
-    rb'(?:[^"\\]++|\\u....|\\[^u])*+', re.DOTALL
-)  # no escape is cut short
+# It stops before an escape that the end of a read has cut short.
+_INSIDE_A_STRING = re.compile(rb'(?:[^"\\]++|\\u....|\\[^u])*+', re.DOTALL)
 _AN_ATTACHMENT = re.compile(r"(to\.\d+\.)?attachments\.\d+")
 _DEEPEST_ATTACHMENT = 5  # containers, from the body itself to an attachment of a recipient's
 
@@ -131,12 +130,8 @@ class LargeBody:
             raise too_large(self._most_other_bytes)
 
 
-def limits_in_words(most_other_bytes: int) -> str:
-    return (
+def too_large(most_other_bytes: int) -> RequestEntityTooLarge:
+    return RequestEntityTooLarge(
         f"The body may be {attachments.MOST_BODY_BYTES // 1024**2} MiB at most, of which"
         f" {most_other_bytes // 1024:,} KiB may be other than attachments' content."
     )
-
-
-def too_large(most_other_bytes: int) -> RequestEntityTooLarge:
-    return RequestEntityTooLarge(limits_in_words(most_other_bytes))
