@@ -87,10 +87,7 @@ def tell_of_removal(acting: Acting, appointment: Appointment, staying: Sequence[
     They must learn nothing of its new time or its new customer.
     """
     event, booking = EVENT_OF["cancelled"], appointment.booking
-    if (
-        bookings.why_not_news(EVENT_OF[booking.status], booking, clock.now())
-        or not booking.is_expected
-    ):
+    if not booking.is_expected or (booking.ends_at or booking.starts_at) <= clock.now():
         return
     leaving = calendars.leaving(appointment, staying)
     if not leaving or not (entry := calendars.next_entry(acting.client, appointment, event)):
