@@ -15,7 +15,7 @@ def test_a_repeat_gives_the_same_record_as_it_stands_now(service, school, twilio
     reordered = {"title": "A test", "text": "Hello", "to": created(first)["to"]}
     repeat = school.post("sms", reordered, key='"one"')
 
-    assert created(repeat) == created(first) | {"state": "sent"}
+    assert created(repeat) == created(first) | {"state": "sent", "waiting_for": None}
     assert (first.headers.get("Idempotent-Replayed"), repeat.headers["Idempotent-Replayed"]) == (
         None,
         "true",
