@@ -96,7 +96,7 @@ def test_emails_and_deliveries_say_so_too(service, school, twilio, smtp, at):  #
     assert mail.read(school, email)["recipients"][0]["waiting_for"] == "provider"
     support = signed_in(service, "support")
     assert "waiting for the provider" in support.read(f"/console/email/{email['public_id']}")
-    assert "For its time" in support.read("/console/emails")
+    assert "For the provider" in support.read("/console/emails")
     page = support.read(f"/console/notification/{sent['public_id']}")
     assert all(it in page for it in ("is paused", "for the provider", "held for quiet hours"))
 
