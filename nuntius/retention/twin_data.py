@@ -78,7 +78,10 @@ def purge(cutoff: datetime) -> int:
 def _money(cutoff: datetime) -> None:
     is_of_a_kept_text = exists().where(Message.public_id == LedgerLine.message)
     old = (is_a_tests(LedgerLine.organisation_id), LedgerLine.at < cutoff)
-    in_steps(LedgerLine.id, *old, ~is_of_a_kept_text)
+    # Asked of each step's lines alone. In the search, PostgreSQL would join every text each time.
+    in_steps(
+        LedgerLine.id, *old, remove=lambda ids: delete_rows(LedgerLine.id, ids, ~is_of_a_kept_text)
+    )
     spent = (is_a_tests(Lot.organisation_id), Lot.unused == 0)
     in_steps(Lot.id, *spent, ~exists().where(LedgerLine.id == Lot.id))
 
