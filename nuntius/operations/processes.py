@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from flask import Flask
 
 from nuntius import body_limits, waiting_room
+from nuntius.identity.servers import TEST_PREFIX
 from nuntius.logs import log
 from nuntius.operations.background import Background
 
@@ -32,6 +33,7 @@ def begin_web_process(worker: Any) -> Background | None:
     _settle_in()
     worker.is_too_large = partial(body_limits.is_too_large, worker.wsgi)
     worker.is_worth_reading = partial(body_limits.is_worth_reading, worker.wsgi)
+    worker.threads.test_prefix = TEST_PREFIX
     waiting_room.enlarge(worker.wsgi, worker.keep_extra_threads)
     if worker.wsgi.extensions["config"].redis_url:
         return None

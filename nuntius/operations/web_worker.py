@@ -22,7 +22,9 @@ from gunicorn.workers import base
 from waitress import create_server, wasyncore
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.task import ThreadedTaskDispatcher, WSGITask
+from waitress.task import WSGITask
+
+from nuntius.operations.web_threads import Threads
 
 KIB = 1024
 SLOWEST_PACE = KIB  # bytes a second, in either direction
@@ -65,20 +67,20 @@ class Worker(base.Worker):  # type: ignore[misc]
         # Each connection may have a temporary file too, and 1,024 open files is a common limit.
         _, most_allowed = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_allowed, 10_000), most_allowed))
-        self._threads = ThreadedTaskDispatcher()
+        self.threads = Threads()
         self._polled: dict[int, Any] = {}
         self._swept_at = 0.0
         super().init_process()
 
     def keep_extra_threads(self, extra: int) -> None:
-        self._threads.set_thread_count(self.cfg.threads + extra)
+        self.threads.keep(self.cfg.threads, extra)
 
     def run(self) -> None:
         self.keep_extra_threads(0)
         self._server = create_server(
             self.wsgi,
             self._polled,
-            _dispatcher=self._threads,
+            _dispatcher=self.threads,
             sockets=[self.sockets[0].sock],
             backlog=self.cfg.backlog,
             **_SETTINGS,
@@ -94,7 +96,7 @@ class Worker(base.Worker):  # type: ignore[misc]
         give_up_at = time.monotonic() + LONGEST_STOP
         while time.monotonic() < give_up_at:
             self._sweep()
-            if not (self._server.active_channels or self._threads.active_count):
+            if not (self._server.active_channels or self.threads.active_count):
                 return
             self._turn(timeout=0.05)
 
@@ -151,6 +153,10 @@ class _Request(HTTPRequestParser):  # type: ignore[misc]
         return len(data)
 
     @property
+    def key(self) -> str:
+        return str(self.headers.get("AUTHORIZATION", "").rpartition(" ")[2])
+
+    @property
     def needs_vetting(self) -> bool:
         return not self.is_vetted and self.body_bytes_received > MOST_FROM_A_STRANGER
 
@@ -178,6 +184,10 @@ class _Vetting(NamedTuple):
 
     request: _Request
     wake_the_loop: Callable[[], None]
+
+    @property
+    def key(self) -> str:
+        return self.request.key
 
     def service(self) -> None:
         with suppress(Exception):  # the body is then read, and the app meets the same fault
@@ -207,6 +217,11 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
         self.parser_class = partial(_Request, worker=worker)
         self.behind_since = time.monotonic()
         super().__init__(*arguments, **options)
+
+    @property
+    def key(self) -> str:
+        """Of the request that is to be served next."""
+        return str(self.requests[0].key)
 
     @property
     def is_waited_on(self) -> bool:
