@@ -32,6 +32,13 @@ class Vault:
         except InvalidToken:
             raise Unreadable from None
 
+    def open_if_readable(self, sealed: str | None) -> str | None:
+        """For what is only shown, and can be done without once its key is no longer listed."""
+        try:
+            return self.open(sealed) if sealed else None
+        except Unreadable:
+            return None
+
     def digests(self, purpose: str, content: bytes) -> list[bytes]:
         """One for each key, newest first. Keyed, since a plain hash gives a short code away."""
         return [hmac.digest(key, content, "sha256") for key in self.keys_for(purpose)]

@@ -43,6 +43,7 @@ class EmailRecipient(View):
 
 
 class EmailWords(View):
+    subject: str
     text: str
     html: str
 

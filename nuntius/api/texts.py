@@ -37,7 +37,10 @@ class Text(FromTemplate, Kept):
     state: State
     reason: Listed[Reason | None] = Field(description=REASON)
     to: str = Field(validation_alias="recipient")
-    text: str = Field(description="With any secret value blanked, except for a test key.")
+    text: str = Field(
+        validation_alias="text_for_its_server",
+        description="With any secret value blanked, except for a test key.",
+    )
     segments: int
     credits: int = Field(description="Its price, fixed when it was accepted. See `paid_from`.")
     paid_from: PaidFrom | None

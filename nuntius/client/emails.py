@@ -37,6 +37,7 @@ class EmailRecipient(Record):
 
 
 class EmailWords(Record):
+    subject: str
     text: str
     html: str
 

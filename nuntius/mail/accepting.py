@@ -76,9 +76,15 @@ def accept_leg(
 ) -> Email:
     """One person's e-mail of a notification. `body` and `filling` stand in for the request's."""
     drafted = _draft(acting, request, {"html": "", "text": "", "filling": filling})
-    as_leg = {"body_id": bodies.keep(body), "leg_of": leg.delivery_id, "uid": uid}
+    secret = secrets.sealed() if secrets else None
+    columns = {
+        **drafted.columns,
+        "body_id": bodies.keep(body),
+        "leg_of": leg.delivery_id,
+        "uid": uid,
+        "sealed_test_secrets": secret if acting.client.is_test else None,
+    }
     priority = BULK if leg.in_crowd else drafted.priority
-    columns, secret = {**drafted.columns, **as_leg}, secrets.sealed() if secrets else None
     drafted = replace(drafted, columns=columns, priority=priority, secret=secret)
     return accept(replace(drafted, attached=Attached(carried)))
 

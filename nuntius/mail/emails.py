@@ -90,6 +90,7 @@ class Email(Schedulable, Base):
     body_id: Mapped[int | None] = mapped_column(ForeignKey(Body.id))
     filling: Mapped[str | None]  # JSON: the person's locale and their own values
     held_secret: Mapped[bool] = mapped_column(server_default=false())
+    sealed_test_secrets: Mapped[str | None]  # a test's `bodies.Secrets`, for its key to read
 
     reason: Mapped[TurnedDownReason | None]
     detail: Mapped[str | None]

@@ -1,13 +1,23 @@
 """A test's e-mail has reached no mailbox, so a read gives its words instead."""
 
+from contextlib import suppress
+from typing import NamedTuple
+
 from nuntius.blocklist.preference_links import Holder
 from nuntius.mail import bodies, rendering
+from nuntius.mail.bodies import Secrets
 from nuntius.mail.emails import Email
-from nuntius.mail.rendering import Rendered
 from nuntius.mail.unsubscribing import Links
+from nuntius.vault import Unreadable
 
 
-def words_of(email: Email) -> Rendered | None:
+class ReadBack(NamedTuple):
+    subject: str
+    text: str
+    html: str
+
+
+def words_of(email: Email) -> ReadBack | None:
     """As its first recipient would have got them, with links that work. None once it is erased."""
     to, organisation_id = email.recipients[0].address, email.organisation_id
     if email.erased_at or not (to and organisation_id):
@@ -16,4 +26,9 @@ def words_of(email: Email) -> Rendered | None:
         rendering.UNSUBSCRIBE_LINK: Links().to(organisation_id, email.id, to),
         rendering.PREFERENCES_LINK: Holder(organisation_id, email.product_id, email=to).url,
     }
-    return bodies.words_of([email.id])[email.id].finished().with_links(links)
+    words = bodies.words_of([email.id])[email.id]
+    if email.sealed_test_secrets:
+        with suppress(Unreadable):  # they stay blanked
+            words = words.with_secrets(Secrets.opened(email.sealed_test_secrets))
+    finished = words.finished().with_links(links)
+    return ReadBack(words.subject, finished.text, finished.html)

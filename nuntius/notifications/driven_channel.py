@@ -1,5 +1,6 @@
 """Slack, WhatsApp and added channels, which go by an organisation's own account and its driver."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
@@ -30,6 +31,7 @@ from nuntius.outbox.tasks import Claim, Hold, NewTask
 from nuntius.providers import http, pretend
 from nuntius.providers.channels.contract import ChannelDriver, Note
 from nuntius.providers.contract import Answer, NoAnswer
+from nuntius.vault import vault
 
 LANE_KIND = "channel"
 LONGEST_WAIT = timedelta(days=1)
@@ -110,7 +112,11 @@ class DrivenChannel(Channel[Note]):
         states.apply(changes)
         for it in of_tests:
             its_delivery = update(Delivery).filter_by(id=int(it.subject))
-            run(its_delivery.values(test_words=it.pretend_report.words))
+            run(
+                its_delivery.values(
+                    sealed_test_words=vault().seal(json.dumps(it.pretend_report.words))
+                )
+            )
 
     def _can_send(self, account: ProviderAccount) -> bool:
         channel = channels.every().get(self._name)

@@ -68,8 +68,7 @@ def begin_text(due: Due, note: Note) -> Change:
 
 def begin_email(due: Due, note: Note) -> Change:
     occasion, secrets = due.occasion, None
-    # A test reads its own secrets back, so they are stored as any other value is.
-    if (hidden := due.secrets_in(note)) and not occasion.owner.is_test:
+    if hidden := due.secrets_in(note):
         secrets = Secrets(rendering.subject_of(note), hidden)
         note = replace(note, values={**note.values, **dict.fromkeys(hidden, BLANK)})
     # Each part was checked as it was stored.

@@ -3,6 +3,7 @@
 `states.apply` alone changes a delivery's state.
 """
 
+import json
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -31,6 +32,7 @@ from nuntius.identity.servers import Server
 from nuntius.notifications.contacts import HasGivenDetails, search_indexes
 from nuntius.notifications.owners import Owned
 from nuntius.reasons import Reason, TurnedDownReason
+from nuntius.vault import vault
 
 State = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"
@@ -151,7 +153,7 @@ class Delivery(Base):
     sealed_values: Mapped[str | None]  # the person's own secrets, while it may need them
     changed_at: Mapped[datetime | None]
     # What a test would have said, on a channel that makes no text, e-mail or inbox item to read.
-    test_words: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    sealed_test_words: Mapped[str | None]  # JSON
 
     # In mode `first`, where one person's deliveries take turns in the order of their IDs:
     in_reserve: Mapped[bool] = mapped_column(server_default=false())  # its turn has not come
@@ -168,6 +170,11 @@ class Delivery(Base):
     @property
     def shown_as(self) -> str:
         return LOGGED if self.reason == LOGGED else self.state
+
+    @property
+    def test_words(self) -> dict[str, Any] | None:
+        words = vault().open_if_readable(self.sealed_test_words)
+        return json.loads(words) if words else None
 
 
 HAS_ITS_TURN = and_(Delivery.state == "queued", Delivery.in_reserve == false())

@@ -125,7 +125,7 @@ def _texts(public_ids: Sequence[str]) -> None:
             waiting = tasks.withdraw(queue.LANE, Task.subject.in_(part))
             states.apply(states.failures(waiting, *ERASED))
         with unguarded():
-            blanked = update(Message).where(theirs)
+            blanked = update(Message).where(theirs).values(sealed_test_text=None)
             run(blanked.values(recipient="", text="", reference=None, detail=None))
     unused_links.forget(links)
 
@@ -168,7 +168,8 @@ def _blank_emails(theirs: ColumnElement[bool]) -> None:
     run(update(Recipient).where(theirs).values(address="", name=None, detail=None))
     to_them_alone = update(Email).where(to_them, ~Email.recipients.any(Recipient.address != ""))
     no_words = {"subject": "", "html": "", "text": "", "reply_to": None, "reference": None}
-    run(to_them_alone.values(**no_words, body_id=None, filling=None, erased_at=clock.now()))
+    no_parts = dict.fromkeys(("body_id", "filling", "sealed_test_secrets"))
+    run(to_them_alone.values(**no_words, **no_parts, erased_at=clock.now()))
     bodies.forget_unused(body_ids)
 
 

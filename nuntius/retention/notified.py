@@ -57,7 +57,11 @@ def _blank_recipients(places: Sequence[Row]) -> None:
     [are_they], [to_them] = among(RECIPIENT, places), among(DELIVERED_TO, places)
     blanked = update(Recipient).where(are_they)
     run(blanked.values(**_NO_DETAILS, values_json=None, erased_at=clock.now()))
-    run(update(Delivery).where(to_them).values(detail=None, sealed_values=None, test_words=None))
+    run(
+        update(Delivery)
+        .where(to_them)
+        .values(detail=None, sealed_values=None, sealed_test_words=None)
+    )
     tries = Attempt.delivery_id.in_(select(Delivery.id).where(to_them))
     run(update(Attempt).where(tries).values(detail=None))
     uids = [uid_of(public_ids[id_], position) for id_, position in places if id_ in public_ids]

@@ -92,6 +92,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     """
     now, finished = clock.now(), draft.words.finished
     credits = prices.for_client(acting.client).credits(draft.to, draft.words.segments)
+    shown = composing.as_shown(acting.client, finished)
     row: dict[str, Any] = {
         "public_id": new_id("msg"),
         "organisation_id": acting.client.id,
@@ -108,8 +109,9 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "country": draft.to.country,
         **draft.words.template._asdict(),
         "title": draft.request.title,
-        "text": composing.as_shown(acting.client, finished),
+        "text": finished.blanked,
         "held_secret": bool(finished.secrets),
+        "sealed_test_text": None if shown == finished.blanked else vault().seal(shown),
         "segments": draft.words.segments,
         "credits": credits,
         "month": clock.month_of(now),
@@ -130,7 +132,8 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     preference_links.keep(draft.link_holders)
     insert_many(Message, [row])
     held_until = draft.hold.until if draft.hold and row["state"] == "queued" else None
-    return row | {"held_until": held_until, "replies": draft.request.replies}
+    replies = draft.request.replies
+    return row | {"held_until": held_until, "replies": replies, "text_for_its_server": shown}
 
 
 def _pay(

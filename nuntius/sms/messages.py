@@ -35,6 +35,7 @@ from nuntius.reasons import Reason
 from nuntius.sms import queue
 from nuntius.sms.bulk.batches import Batch
 from nuntius.sms.wording.templates import FromTemplate
+from nuntius.vault import vault
 
 State = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 CountedAs = Literal[State, "cancelled"]
@@ -90,6 +91,7 @@ class Message(FromTemplate, Base):
     title: Mapped[str | None]
     text: Mapped[str]  # with any secret blanked
     held_secret: Mapped[bool]
+    sealed_test_text: Mapped[str | None]  # a test's text with its secrets, for its key to read
     segments: Mapped[int]
     credits: Mapped[int] = mapped_column(server_default="0")  # its price, charged or not
     month: Mapped[str]  # whose limit and allowance it came under
@@ -126,6 +128,10 @@ class Message(FromTemplate, Base):
         if self.state == "delivered" and self.logged:
             return logged.LOGGED
         return counted_as(self.state, self.reason)
+
+    @property
+    def text_for_its_server(self) -> str:
+        return vault().open_if_readable(self.sealed_test_text) or self.text
 
     @property
     def replies(self) -> bool:

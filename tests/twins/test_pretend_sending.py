@@ -108,27 +108,48 @@ def test_no_route_own_account_or_second_try_makes_it_leave(
     ]
 
 
-@on_sqlite
-def test_a_read_shows_the_words_and_their_links_act_on_the_twin(service, school, tester):
-    assert "482913" in tester.read(created(tester.try_code("482913")))["text"]
+def test_a_read_shows_secrets_that_are_stored_only_encrypted(service, school, tester):
+    code = created(tester.try_code("482913"))
     assert "771234" not in school.read(created(school.try_code("771234")))["text"]
     content = {
-        "sms": "PIN {pin} {preferences_url}",
+        "sms": "PIN {pin}",
         "email": {"subject": "PIN {pin}", "body": "It is {pin}."},
         "whatsapp": {"template": "pin", "language": "en", "parameters": ["{pin}"]},
     }
-    secret = {"values": {"pin": "9051"}, "secret": ["pin"], "kind": "announcement"}
+    secret = {"values": {"pin": "90-51-77"}, "secret": ["pin"]}
     told = notify(tester, [AMA], list(content), content=content, **secret)
+    send_all(service)
+
+    def words():
+        went = {it["channel"]: it for it in read(tester, told)["deliveries"]}
+        return (
+            tester.get(f"message/{went['sms']['message']}")["text"],
+            tester.get(f"email/{went['email']['email']}")["words"],
+            went["whatsapp"]["words"],
+        )
+
+    text, email, whatsapp = words()
+    assert "482913" in code["text"] == tester.every("message")[-1]["text"]
+    assert (text, whatsapp["parameters"]) == ("PIN 90-51-77", ["90-51-77"])
+    assert (email["subject"], "It is 90-51-77." in email["text"]) == ("PIN 90-51-77", True)
+    assert not re.search(r"\b482913\b|90-51-77", service.everything_stored())
+    assert mail.read(school, mail.send(school))["words"] is None
+
+    for address in (AMA["phone"], AMA["email"]):
+        service.run("erase", address)
+    assert words() == ("", None, None)
+    assert service.sql("SELECT 1 FROM emails WHERE sealed_test_secrets IS NOT NULL") == []
+
+
+@on_sqlite
+def test_the_links_in_its_words_act_on_the_twin(service, school, tester):
+    content = {"sms": "News {preferences_url}", "email": {"subject": "News", "body": "Hello."}}
+    told = notify(tester, [AMA], list(content), content=content, kind="announcement")
     send_all(service)
 
     went = {it["channel"]: it for it in read(tester, told)["deliveries"]}
     text = tester.get(f"message/{went['sms']['message']}")["text"]
     email = tester.get(f"email/{went['email']['email']}")
-    assert text.startswith("PIN 9051 ")
-    assert (email["subject"], "It is 9051." in email["words"]["text"]) == ("PIN 9051", True)
-    assert went["whatsapp"]["words"]["parameters"] == ["9051"]
-    assert mail.read(school, mail.send(school))["words"] is None
-
     assert "Odumase Hill School" in service.http.get(link_in(text)).text
     way_out = re.search(r"http\S+/unsubscribe/\S+", email["words"]["text"])[0]
     service.http.post(way_out, data={"List-Unsubscribe": "One-Click"})

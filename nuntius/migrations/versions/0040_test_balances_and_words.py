@@ -1,4 +1,4 @@
-"""A balance that a test key has set, and the words of a test's Slack or WhatsApp message."""
+"""A balance that a test key has set, and the encrypted words that a test key reads back."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,4 +12,6 @@ def upgrade() -> None:
         "balances",
         sa.Column("pays_for_all", sa.Boolean(), nullable=False, server_default=sa.false()),
     )
-    op.add_column("deliveries", sa.Column("test_words", sa.JSON()))
+    op.add_column("messages", sa.Column("sealed_test_text", sa.Text()))
+    op.add_column("emails", sa.Column("sealed_test_secrets", sa.Text()))
+    op.add_column("deliveries", sa.Column("sealed_test_words", sa.Text()))
