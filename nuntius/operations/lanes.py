@@ -40,6 +40,9 @@ KINDS: Kinds = {
     driven_channel.LANE_KIND: ByAccount(DrivenChannel, _HOOKS),
     notifications.LANE: OneDispatcher(NotificationLane, PoolSize("notifications", _NO_CALLS)),
     events.LANE_KIND: OneDispatcher(WebhookLane, PoolSize("webhooks", 64), events.server_of),
+    events.TEST_LANE_KIND: OneDispatcher(
+        WebhookLane, PoolSize("test webhooks", 64), events.server_of
+    ),
     receiving.LANE_KIND: OneDispatcher(ReportLane, _REPORTS),
     look_ups.LANE_KIND: OneDispatcher(look_ups.LookUpLane, _REPORTS),
     trials.LANE_KIND: trials.WhereTheSessionIs(trials.TrialLane, PoolSize("trials", 16)),

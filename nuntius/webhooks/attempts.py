@@ -13,7 +13,7 @@ from nuntius.identity.servers import Server
 from nuntius.outbox import tasks
 from nuntius.paging import Page, page_of
 from nuntius.webhooks.endpoints import Endpoint, switch_on
-from nuntius.webhooks.events import Delivery, task_for
+from nuntius.webhooks.events import Delivery, organisation_of, task_for
 
 
 class Attempt(Base):
@@ -61,7 +61,7 @@ def replay(public_id: str, actor: str) -> None:
     if not endpoint.server.working_keys:
         kind = "test" if endpoint.server.is_twin else "live"
         raise Conflict(f"That event's server has no {kind} key, so it is sent no events.")
-    task = task_for(endpoint.id, public_id)
+    task = task_for(endpoint.id, public_id, organisation_of(delivery, endpoint))
     tasks.withdraw(task.lane, tasks.Task.subject == public_id)
     tasks.add_unless_there(task)
     delivery.state = "waiting"

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from nuntius import clock
 from nuntius.database import Base, Id, insert_many, run
 from nuntius.dispatch.retries import RetryPolicy
-from nuntius.identity import twins
+from nuntius.identity import organisations, twins
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import Server, hears_of
 from nuntius.ids import new_id
@@ -21,6 +21,7 @@ from nuntius.outbox.lines import BULK, SINGLE, Line
 from nuntius.webhooks.endpoints import IS_LISTENING, Endpoint, EventType
 
 LANE_KIND = "webhook"
+TEST_LANE_KIND = "webhook for tests"
 MINUTE, HOUR = 60, 3600
 RETRIES = RetryPolicy(
     (5, 5 * MINUTE, 30 * MINUTE, *(hours * HOUR for hours in (2, 5, 10, 14, 20, 24)))
@@ -90,12 +91,12 @@ def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
     if not addressed:
         return
     ids = list({twins.live_organisation(event.organisation_id) for _, event in addressed})
-    organisations = {row.id: row.public_id for row in run(_PUBLIC_IDS, {"ids": ids})}
+    public_ids = {row.id: row.public_id for row in run(_PUBLIC_IDS, {"ids": ids})}
     now = clock.now()
     deliveries, queued = [], []
     for endpoint_id, event in addressed:
         public_id = new_id("evt")
-        organisation = organisations[twins.live_organisation(event.organisation_id)]
+        organisation = public_ids[twins.live_organisation(event.organisation_id)]
         body = {
             "type": event.type,
             "timestamp": now.isoformat().replace("+00:00", "Z"),
@@ -119,11 +120,19 @@ def _queue(addressed: Sequence[tuple[int, Event]]) -> None:
 
 
 def task_for(
-    endpoint_id: int, delivery: str, organisation_id: int = 0, *, is_bulk: bool = False
+    endpoint_id: int, delivery: str, organisation_id: int, *, is_bulk: bool = False
 ) -> tasks.NewTask:
     # A lane for each endpoint, so a slow receiver delays nobody else.
     line = Line(organisation_id, priority=BULK if is_bulk else SINGLE)
-    return tasks.NewTask(f"{LANE_KIND}:{endpoint_id}", delivery, line)
+    kind = TEST_LANE_KIND if line.is_test else LANE_KIND
+    return tasks.NewTask(f"{kind}:{endpoint_id}", delivery, line)
+
+
+def organisation_of(delivery: Delivery, endpoint: Endpoint) -> int:
+    """Whose event it is. Its body names the live organisation, even for a test."""
+    live_id = organisations.find(json.loads(delivery.body)["data"]["organisation"]).id
+    server = endpoint.server
+    return twins.of_organisation(live_id, server.product_id) if server.is_twin else live_id
 
 
 def server_of(lane: str) -> int | None:

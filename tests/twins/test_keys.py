@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from tests.standins import Receiver
 from tests.support import mail
 from tests.support.notifications import put
 from tests.support.product import NUMBER, created, errors_of
 from tests.support.replies import opt_outs_of, reply, send_all, texted
 from tests.support.staff import signed_in, words_of
-from tests.support.waiting import together
+from tests.support.waiting import eventually, together
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -88,6 +89,45 @@ def test_it_spends_no_live_limit_and_meets_no_live_block_or_reply(service, schoo
     service.set("api.requests_per_minute", 60_000)
     drawn = dict(service.sql("SELECT name, drawn FROM rate_windows"))
     assert drawn[f"requests:{school.server}"] == 600
+
+
+@on_sqlite
+def test_its_hung_webhooks_take_no_call_from_live_ones(service, school, tester, twilio, receiver):
+    other = service.with_test_key(service.add_client("A clinic", product="clinic"))
+    school.listen(receiver, "message.changed")
+    receiver.hold()
+    with Receiver() as hung:
+        hung.hold()
+        for key in (tester, other):
+            for _ in range(4):
+                key.listen(hung, "message.changed")
+            for _ in range(8):
+                key.text()
+        service.start_sending()
+        eventually(lambda: len(hung.received) >= 56)
+
+        for _ in range(8):
+            school.text()
+
+        eventually(lambda: len(receiver.received) == 8)
+        assert service.sql("SELECT 1 FROM webhook_attempts") == []  # none had to time out first
+        hung.release()
+        receiver.release()
+        service.stop_sending()
+
+
+@on_sqlite
+def test_an_event_that_staff_replay_is_still_a_tests(service, tester, receiver):
+    tester.listen(receiver, "message.changed")
+    tester.text()
+    send_all(service)
+
+    service.run("webhook", "replay", receiver.received[0].headers["webhook-id"])
+
+    assert [line[0] for (line,) in service.sql("SELECT line FROM outbox")] == ["-"]
+    heard = len(receiver.received)
+    send_all(service)
+    assert len(receiver.received) == heard + 1
 
 
 def test_it_is_shut_out_with_its_server(service, school, tester, receiver):
