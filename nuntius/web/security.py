@@ -10,20 +10,19 @@ from wtforms import ValidationError
 
 from nuntius import body_limits
 
-HTMX_VERSION = "2.0.11"
+# Of static/htmx/htmx.min.js, which is dist/htmx.min.js of the npm package htmx.org 2.0.11.
 HTMX_INTEGRITY = "sha384-2OatzQy1H+Zd/IIrjr1TcuDGqLXeHhbooAyJY1KdQMKnr4LZ22k31GBLdYKHmVjg"
-HTMX_URL = f"https://cdn.jsdelivr.net/npm/htmx.org@{HTMX_VERSION}/dist/htmx.min.js"
 USUAL_BODY = 256 * 1024
 
 
 @dataclass(frozen=True)
 class Htmx:
-    url: str
+    url: str | None  # None for the copy in this package
     integrity: str = HTMX_INTEGRITY
 
 
 def register(app: Flask) -> None:
-    app.extensions["htmx"] = Htmx(app.extensions["config"].htmx_url or HTMX_URL)
+    app.extensions["htmx"] = Htmx(app.extensions["config"].htmx_url)
     app.config["WTF_CSRF_TIME_LIMIT"] = None  # a form left open lasts as long as its session
     app.jinja_env.globals.update(htmx=app.extensions["htmx"], csrf_token=generate_csrf)
 
@@ -31,7 +30,7 @@ def register(app: Flask) -> None:
 def add_headers(response: Response) -> Response:
     """For a blueprint's `after_request`."""
     htmx = cast(Htmx, current_app.extensions["htmx"]).url
-    scripts = "'self'" if htmx.startswith("/") else f"'self' {htmx}"
+    scripts = "'self'" if not htmx or htmx.startswith("/") else f"'self' {htmx}"
     forms = " ".join(["'self'", *g.get("form_targets", ())])
     response.headers["Content-Security-Policy"] = (
         f"default-src 'none'; script-src {scripts}; style-src 'self'; img-src 'self' data:;"

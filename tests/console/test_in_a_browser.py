@@ -4,7 +4,6 @@ import pyotp
 import pytest
 from playwright.sync_api import expect
 
-from nuntius.web.security import HTMX_VERSION
 from tests.support.browser import PHONE
 from tests.support.product import NUMBER, created
 from tests.support.staff import PASSWORD, add_staff
@@ -17,7 +16,7 @@ def database():
 
 
 def test_htmx_runs_under_the_security_policy_and_a_phone_has_a_menu(tab):
-    assert tab.evaluate("htmx.version") == HTMX_VERSION
+    assert tab.evaluate("htmx.version") == "2.0.11"  # as the manual says
     tab.set_viewport_size(PHONE)
     expect(tab.get_by_role("link", name="Audit log")).to_be_hidden()
 

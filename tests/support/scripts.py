@@ -1,4 +1,4 @@
-"""Pinned copies of htmx, axe and smpp, fetched once with npm, so no test asks a CDN for them."""
+"""Pinned copies of axe and smpp, fetched once with npm, so no test asks a CDN for them."""
 
 import fcntl
 import shutil
@@ -9,16 +9,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from nuntius.web.security import HTMX_VERSION
 from tests.support.servers import NotInstalled
 
 AXE_VERSION = "4.14.1"
 SMPP_PACKAGES = ("smpp@0.5.1", "iconv-lite@0.7.4", "safer-buffer@2.1.2")  # it, and all it needs
 CACHE = Path(sys.prefix) / "npm-packages"
-
-
-def htmx():
-    return _fetched("htmx.org", HTMX_VERSION, "dist/htmx.min.js")
 
 
 def axe():

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from nuntius.web.security import HTMX_URL
 from tests.support import scripts
 from tests.support.browser import DESKTOP, PHONE
 from tests.support.servers import NotInstalled
@@ -75,15 +74,11 @@ def served(service):
 @contextmanager
 def opened(browser, url, *, javascript=True, viewport=DESKTOP, standins=(), **options):
     """A tab. A script error, a breach of the security policy or a foreign request fails it."""
-    htmx, faults = scripts.htmx(), []
+    faults = []
 
-    def answer_locally(route):
-        if route.request.url == HTMX_URL:
-            cors = {"Access-Control-Allow-Origin": "*"}
-            route.fulfill(body=htmx, content_type="text/javascript", headers=cors)
-        else:
-            faults.append(f"A request for {route.request.url}")
-            route.abort()
+    def refuse(route):
+        faults.append(f"A request for {route.request.url}")
+        route.abort()
 
     def note(message):
         if message.type == "error" and "Failed to load resource" not in message.text:
@@ -94,7 +89,7 @@ def opened(browser, url, *, javascript=True, viewport=DESKTOP, standins=(), **op
     ) as context:
         context.set_default_timeout(PATIENCE * 1000)
         ours = tuple(f"{each}/" for each in (url, *standins))
-        context.route(lambda address: not address.startswith(ours), answer_locally)
+        context.route(lambda address: not address.startswith(ours), refuse)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", note)
@@ -109,7 +104,7 @@ def open_tab(service, browser):
     One database is enough for a browser: override `database` in the test's module.
     """
     try:
-        scripts.htmx(), scripts.axe()
+        scripts.axe()
     except NotInstalled as missing:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
     with served(service), ExitStack() as stack:

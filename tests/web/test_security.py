@@ -17,7 +17,9 @@ def test_the_cookie_is_closed_to_scripts_and_kept_to_https(service):
     assert not {"set-cookie", "vary"} & set(service.http.get("/healthz").headers)
 
 
-def test_htmx_can_be_served_from_elsewhere(service, monkeypatch):
+def test_htmx_comes_with_the_package_and_can_be_served_from_elsewhere(service, monkeypatch):
+    usual = Visitor(service).get("sign-in")
+    assert "script-src 'self';" in usual.headers["content-security-policy"]
     monkeypatch.setenv("NUNTIUS_HTMX_URL", "https://files.example.com/htmx.js")
     service.reconfigure()
 
