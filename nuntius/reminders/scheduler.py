@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from sqlalchemy import (
     Boolean,
+    Select,
     UnaryExpression,
     bindparam,
     case,
@@ -26,6 +27,7 @@ from sqlalchemy.orm import selectinload
 from nuntius import callers, clock
 from nuntius.client.checks.bookings import REMINDER
 from nuntius.database import Prepared, among, db, insert_many, run, transaction
+from nuntius.identity import twins
 from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
@@ -77,8 +79,13 @@ TIMED = [Timed("reminders", timedelta(seconds=1.5), queue_due)]
 
 
 def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]:
-    due = select(Appointment).where(Appointment.look_at <= clock.now())
-    first = due.order_by(order).limit(AT_ONCE[db.engine.dialect.name])
+    """Tests' appointments wait until no live one is due."""
+    due = select(Appointment).where(Appointment.look_at <= clock.now()).order_by(order)
+    return _lock_first(due.where(twins.is_live(Appointment.organisation_id))) or _lock_first(due)
+
+
+def _lock_first(due: Select[Appointment]) -> Sequence[Appointment]:
+    first = due.limit(AT_ONCE[db.engine.dialect.name])
     locked = first.with_for_update(key_share=True, skip_locked=True)
     whole = locked.options(*map(selectinload, (Appointment.attendees, Appointment.organisation)))
     return db.session.scalars(whole.execution_options(populate_existing=True)).all()

@@ -9,10 +9,11 @@ import pytest
 from nuntius.dispatch import pretend_reports
 from nuntius.providers.pretend import BLOCKED_NUMBER
 from nuntius.providers.sms.log import NUMBERS
+from nuntius.reminders import scheduler
 from tests.standins.slack import Slack
 from tests.standins.whatsapp import WhatsApp
 from tests.support import mail
-from tests.support.appointments import HOUR, START, clinic, diary  # noqa: F401
+from tests.support.appointments import HOUR, MINUTE, START, clinic, diary  # noqa: F401
 from tests.support.fallback import NOT_NEEDED, comes_to, first_of
 from tests.support.notifications import AMA, EVERY_CHANNEL, notify, outcomes, put, read
 from tests.support.product import NUMBER, created
@@ -128,6 +129,12 @@ def test_a_read_shows_secrets_that_are_stored_only_encrypted(service, school, te
             went["whatsapp"]["words"],
         )
 
+    old = (service.data_dir / "secret_key").read_text()
+    service.reconfigure(secret_key="a new key")
+    assert words()[0::2] == ("PIN ••••••", None)
+    service.reconfigure(old_secret_keys=old)
+    service.run("reseal")
+    service.reconfigure(old_secret_keys="")
     text, email, whatsapp = words()
     assert "482913" in code["text"] == tester.every("message")[-1]["text"]
     assert (text, whatsapp["parameters"]) == ("PIN 90-51-77", ["90-51-77"])
@@ -247,3 +254,18 @@ def test_live_notifications_are_begun_before_a_tests(service, school, tester):
 
     whose = "SELECT organisation_id < 0 FROM inbox_items i JOIN inboxes ON inboxes.id = inbox_id"
     assert [bool(it) for (it,) in service.sql(f"{whose} ORDER BY i.id")] == [False] * 3 + [True] * 6
+
+
+def test_live_reminders_are_queued_before_a_tests(service, diary, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(scheduler, "AT_ONCE", dict.fromkeys(scheduler.AT_ONCE, 1))
+    tested = copy(diary)
+    tested.product = service.with_test_key(diary.product)
+    for each in (diary, tested):
+        each.remind("sms", [60])
+    for minutes, each in enumerate((tested, diary, tested)):
+        each.book(f"a{minutes}", START + minutes * MINUTE)
+
+    assert diary.queued_at(START - HOUR + 3 * MINUTE) == 3
+
+    whose = "SELECT organisation_id < 0 FROM notifications WHERE event = 'appointment_reminder'"
+    assert [bool(it) for (it,) in service.sql(f"{whose} ORDER BY id")] == [False, True, True]
