@@ -77,7 +77,9 @@ def purge(cutoff: datetime) -> int:
 
 def _money(cutoff: datetime) -> None:
     is_of_a_kept_text = exists().where(Message.public_id == LedgerLine.message)
-    old = (is_a_tests(LedgerLine.organisation_id), LedgerLine.at < cutoff)
+    # The newest line stays. SQLite would give its ID to the next, and a lot may still have that ID.
+    newest = run(select(func.max(LedgerLine.id))).scalar() or 0
+    old = (is_a_tests(LedgerLine.organisation_id), LedgerLine.at < cutoff, LedgerLine.id < newest)
     # Asked of each step's lines alone. In the search, PostgreSQL would join every text each time.
     in_steps(
         LedgerLine.id, *old, remove=lambda ids: delete_rows(LedgerLine.id, ids, ~is_of_a_kept_text)

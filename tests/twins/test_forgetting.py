@@ -55,11 +55,22 @@ def test_a_week_later_only_what_a_test_set_up_is_left_and_nothing_live_has_gone(
     assert not service.sql("SELECT 1 FROM webhook_deliveries WHERE body LIKE '%\"test\"%'")
     later(days=31)  # a month's counts stay until it has ended
     service.run("purge")
-    assert rows_of(service, "< 0").keys() == KEPT_FOR_GOOD
+    left = rows_of(service, "< 0")
+    assert (len(left.pop("ledger")), left.keys()) == (1, KEPT_FOR_GOOD)  # the newest line of all
 
     service.start_sending()
     tester.until(tester.text("Afresh", key=MARK), "delivered")
     assert tester.credit() == credit - 1
+
+
+def test_live_credit_can_be_added_once_a_tests_ledger_is_purged(service, school, tester, later):
+    tester.credit()
+    later(days=8)
+    service.run("purge")
+
+    service.give_credit(school, 10)
+
+    assert school.credit() == 10
 
 
 def test_what_a_test_still_waits_for_outlasts_the_week(service, tester, later):
