@@ -91,3 +91,13 @@ def test_what_skipping_cannot_save_is_still_refused(service, school):
 
     refused = post(school, [*rows(2), bad[0]]).json()
     assert (refused["code"], [it["position"] for it in refused["skipped"]]) == ("no_credit", [2])
+
+
+def test_a_repeat_is_known_whatever_the_order_of_a_bad_rows_fields(service, school, twilio):
+    service.give_credit(school, 10)
+    bad = {"to": None, "values": {"pupil": "Ama"}}
+    first = created(post(school, [*rows(2), bad], "fees"))
+
+    again = created(post(school, [*rows(2), dict(reversed(bad.items()))], "fees"))
+
+    assert (again, school.credit()) == (first, 8)

@@ -1,5 +1,6 @@
 """What a text or a bulk send may ask for. The models also describe it in OpenAPI."""
 
+import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, NamedTuple
 
@@ -87,7 +88,8 @@ def _or_misshapen(row: object, read: ValidatorFunctionWrapHandler, info: Validat
         if not info.data.get("skip_invalid"):
             raise
         problems = Invalid.from_pydantic(error, whole="").problems
-        return Misshapen.model_construct(to=ascii(row), problems=problems)
+        # A repeat is known by its fields, which may come in any order.
+        return Misshapen.model_construct(to=json.dumps(row, sort_keys=True), problems=problems)
 
 
 class BatchRequest(WordingRequest):
