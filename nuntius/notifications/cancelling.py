@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from nuntius import clock
 from nuntius.database import Prepared, among, run, transaction
@@ -31,7 +31,9 @@ _BEGUN = Prepared(
     .outerjoin(Email.recipients)
     .where(Delivery.begun)
 )
-_NOT_BEGUN = Prepared(_QUEUED.where(~Delivery.begun))
+# An inbox item that was made after a backup has been lost with the rest, so is never in doubt.
+_CANNOT_HAVE_GONE = ~Delivery.may_have_gone | (Delivery.channel == "inbox")
+_NOT_BEGUN = Prepared(_QUEUED.where(~Delivery.begun, _CANNOT_HAVE_GONE))
 
 
 def cancel(notification: Notification) -> None:
@@ -51,18 +53,33 @@ def cancel_if_waiting(notification: Notification) -> bool:
         with transaction():
             # This waits for any turn that is beginning its deliveries, and ends a scheduled wait.
             due.make_due(states.LANE, its_rows)
-            if _cancel(delivery_ids[start : start + AT_ONCE]):
+            if _cancel(delivery_ids[start : start + AT_ONCE], CANCELLED):
                 first_time = update(Notification).filter_by(id=id_, cancelled_at=None)
                 run(first_time.values(cancelled_at=clock.now()))
                 is_done = True
     return is_done
 
 
-def _cancel(delivery_ids: Sequence[int]) -> bool:
-    changes = withdraw(delivery_ids, CANCELLED)
+@transaction()
+def cancel_some(which: ColumnElement[bool], why: Stop) -> None:
+    """A few deliveries that their last checks would stop for the same reason, but only later."""
+    queued = select(Delivery.id, Delivery.notification_id).where(which, Delivery.state == "queued")
+    found = run(queued).all()
+    _cancel([row.id for row in found], why)
+    finished = select(Notification.public_id + states.SCHEDULED).where(
+        Notification.id.in_({row.notification_id for row in found}),
+        Notification.finished_at.is_not(None),
+    )
+    spare = select(Task.id).where(Task.lane == states.LANE, Task.subject.in_(finished))
+    # Outbox rows are locked before notifications, so one that is locked is left to its holder.
+    due.make_due(states.LANE, run(spare.with_for_update(skip_locked=True)).scalars().all())
+
+
+def _cancel(delivery_ids: Sequence[int], why: Stop) -> bool:
+    changes = withdraw(delivery_ids, why)
     states.lock(list(delivery_ids))  # so that none begins between reading and writing
     not_begun = _NOT_BEGUN.run({"deliveries": list(delivery_ids)})
-    changes += [ended(id_, *CANCELLED) for (id_,) in not_begun]
+    changes += [ended(id_, *why) for (id_,) in not_begun]
     states.apply(changes)
     return bool(changes)
 

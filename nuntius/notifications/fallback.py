@@ -146,11 +146,3 @@ def pull_back(delivery_ids: Collection[int]) -> None:
         until = now + (awaited_until - changed_at)
         run(update(Delivery).filter_by(id=id_).values(awaited_until=until, changed_at=now))
         tasks.add(NewTask(NEWS_LANE, _subject(id_, OVERDUE), Line(organisation_id), run_at=until))
-
-
-def doubt_reserves() -> None:
-    """For a restored backup. Any of them may have had its turn since, so none is sent."""
-    is_to_come = exists().where(
-        Notification.id == Delivery.notification_id, Notification.scheduled_for > clock.now()
-    )
-    run(update(Delivery).where(Delivery.in_reserve, ~is_to_come).values(may_have_gone=True))

@@ -1,11 +1,16 @@
-"""A scheduled notification in a restored backup may have been cancelled since, so it is held."""
+"""Notifications in a restored backup.
+
+One that is scheduled may have been cancelled since, so it is held. Any other may have gone.
+"""
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Select, and_, exists, select
+from sqlalchemy import ColumnElement, Select, and_, exists, select, update
 
+from nuntius import clock
+from nuntius.database import run
 from nuntius.notifications import states
-from nuntius.notifications.records import Notification
+from nuntius.notifications.records import IS_TO_BEGIN, Delivery, Notification
 from nuntius.outbox import parking
 from nuntius.outbox.tasks import IS_LIVE, Task
 
@@ -18,7 +23,16 @@ def was_due_by(moment: datetime) -> ColumnElement[bool]:
 
 
 def hold_the_unclaimed() -> None:
-    parking.park(states.LANE, IS_LIVE)
+    parking.park(states.LANE, IS_LIVE, Task.subject.endswith(states.SCHEDULED))
+
+
+def doubt_those_not_begun() -> None:
+    """Any of them may have had its turn since, so none is sent or is called cancelled."""
+    is_to_come = exists().where(
+        Notification.id == Delivery.notification_id, Notification.scheduled_for > clock.now()
+    )
+    doubted = update(Delivery).where(Delivery.in_reserve | IS_TO_BEGIN, ~is_to_come)
+    run(doubted.values(may_have_gone=True))
 
 
 def notifications(organisation_id: int | None) -> Select[Notification]:

@@ -159,7 +159,7 @@ class Delivery(Base):
     in_reserve: Mapped[bool] = mapped_column(server_default=false())  # its turn has not come
     awaited_until: Mapped[datetime | None]  # those in reserve wait this long for news of it
     timed_out: Mapped[bool] = mapped_column(server_default=false())  # and none came
-    # It was in reserve in a backup that has been restored, so its turn may have come since.
+    # It had not begun in a backup that has been restored, so its turn may have come since.
     may_have_gone: Mapped[bool] = mapped_column(server_default=false())
 
     recipient: Mapped[Recipient] = relationship(lazy="joined", innerjoin=True, viewonly=True)

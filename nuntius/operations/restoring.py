@@ -11,7 +11,6 @@ from nuntius.database import copies, run, transaction, transactions
 from nuntius.identity import audit
 from nuntius.logs import log
 from nuntius.mail import holding as held_mail
-from nuntius.notifications import fallback
 from nuntius.notifications import holding as held_notifications
 from nuntius.operations.lanes import KINDS
 from nuntius.outbox import due, scheduler
@@ -51,7 +50,7 @@ def make_safe(actor: str) -> dict[str, int]:
     held_mail.hold_the_unclaimed()
     held_notifications.hold_the_unclaimed()
     held_reminders.hold_all()
-    fallback.doubt_reserves()
+    held_notifications.doubt_those_not_begun()
     receipts.begin_a_series()
     found = {"in_doubt": in_doubt, **asdict(restores.held())}
     audit.record(actor, restores.RESTORED, restores.SUBJECT, after=found)
@@ -67,7 +66,8 @@ def _doubt_what_was_due(now: datetime) -> int:
     # Any hold may have been lifted, including an earlier restore's.
     scheduled = (holding, held_mail, held_notifications)
     was_due = or_(Task.held_from <= now, *(each.was_due_by(now) for each in scheduled))
-    could_have_gone = (Task.run_at <= now) | was_tried | was_due
+    by_a_faster_clock = Task.timed_at > now  # so its `run_at` cannot be compared with this one
+    could_have_gone = (Task.run_at <= now) | was_tried | was_due | by_a_faster_clock
     run(
         update(Task)
         .where(could_have_gone)

@@ -6,7 +6,8 @@ from sqlalchemy import delete, or_, select, update
 
 from nuntius import clock
 from nuntius.database import run, transaction
-from nuntius.notifications import people
+from nuntius.dispatch.delivery_hooks import ERASED
+from nuntius.notifications import cancelling, people
 from nuntius.notifications.attachments import NotificationAttachment
 from nuntius.notifications.contacts import GIVEN_DETAILS
 from nuntius.notifications.inbox import Item
@@ -26,6 +27,7 @@ def erase(chosen: Sequence[Traces]) -> dict[str, int]:
     for part in in_parts(recipients):
         _attachments(part)
         _blank_recipients(part)
+        cancelling.cancel_some(or_(*among(DELIVERED_TO, part)), ERASED)
     for part in in_parts(attendees):
         _blank_attendees(part)
     stored = sum(
@@ -50,7 +52,7 @@ def _attachments(places: Sequence[Row]) -> None:
 
 @transaction()
 def _blank_recipients(places: Sequence[Row]) -> None:
-    """A delivery that is still waiting is cancelled as its turn comes."""
+    """From here on, the last checks stop any delivery that cancelling misses."""
     theirs = Notification.id.in_({id_ for id_, _ in places})
     locked = select(Notification.id, Notification.public_id).where(theirs).order_by(Notification.id)
     public_ids = {row.id: row.public_id for row in run(locked.with_for_update(key_share=True))}

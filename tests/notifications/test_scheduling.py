@@ -212,21 +212,25 @@ def test_a_restore_holds_what_is_scheduled_until_staff_decide(
     assert (read(school, still_ahead)["state"], service.run("held", "list")) == ("queued", [])
 
 
+@on_both_databases
 def test_a_scheduled_notification_waits_out_a_suspension_and_forgets_the_erased(
     service, school, smtp, later
 ):
     sent = notify(school, [PERSON, {"email": KOFI}], ["email"], send_at=ahead(hours=1))
+    alone = notify(school, [PERSON], ["email", "sms"], mode="first", send_at=ahead(days=400))
     service.run("erase", AMA)
+    assert story(school, alone) == ("cancelled cancelled",) * 2
     service.set("notify.suspended", "true", school)
     later(hours=2)
     other = service.add_client("Another School")
     finished(other, notify(other, ["7"], ["inbox"]))
-    assert story(school, sent) == ("queued", "queued")
+    assert story(school, sent) == ("cancelled cancelled", "queued")
 
     service.set("notify.suspended", "false", school)
 
     comes_to(school, sent, "cancelled cancelled", "sent")
     assert smtp.addresses == [KOFI]
+    eventually(lambda: not service.sql("SELECT 1 FROM outbox"))
 
 
 def test_a_second_restore_doubts_what_was_held_and_has_fallen_due(service, school, smtp, later):
@@ -239,3 +243,22 @@ def test_a_second_restore_doubts_what_was_held_and_has_fallen_due(service, schoo
 
     assert fates(mail.read(school, email)) == [("unknown", "interrupted")]
     assert story(school, sent) == ("unknown interrupted",)
+
+
+@on_both_databases
+def test_what_may_have_gone_since_a_backup_is_not_cancelled_held_or_sent(
+    service, school, smtp, back_up, later
+):
+    plain = notify(school, [PERSON], ["email"])
+    later(minutes=30)  # the clock of the host that is lost was ahead
+    ahead_of_time, email = notify(school, [PERSON], ["email"]), mail.send(school)
+    later(minutes=-30)
+    restore = back_up()
+    service.add_client("Added since")
+    restore()
+
+    assert [cancel(school, it).status_code for it in (plain, ahead_of_time, email)] == [409] * 3
+
+    for sent in (plain, ahead_of_time):
+        assert outcomes(school, sent) == {("7", "email"): "unknown interrupted"}
+    assert (fates(mail.settled(school, email)), smtp.received) == ([("unknown", "interrupted")], [])
