@@ -47,6 +47,7 @@ class Caller:
     product_id: int | None
     finished_text: bool
     scopes: list[Scope]
+    may_keep_templates: bool
     named_client: Client | None
 
     @property
@@ -86,7 +87,7 @@ _own_organisation = (
 _IDENTIFY = Prepared(
     select(
         *(Server.id, Server.public_id, Server.product_id, Server.finished_text),
-        *(Key.scopes, Key.is_test),
+        *(Key.scopes, Key.may_keep_templates, Key.is_test),
         editions.CURRENT,
         settings.stored_where(Setting.organisation_id.is_(None)),
         settings.stored_where(Setting.organisation_id == Organisation.id),
@@ -117,7 +118,7 @@ def identify(secret: str, organisation: str | None) -> Caller:
     found = _IDENTIFY.run({"hash": hash_of(secret), "named": organisation})
     if not found:
         raise Unauthenticated("The key is wrong, or has been revoked.")
-    server_id, public_id, product_id, finished_text, scopes, is_test, *rest = found[0]
+    server_id, public_id, product_id, finished_text, scopes, may_keep, is_test, *rest = found[0]
     edition, for_all, own, client_id, *named, texts_a_month, hosts = rest
     if is_test:  # all else is the live server's and organisation's, as they stand now
         server_id, public_id = twins.of_server(server_id), twins.public_id_of(public_id)
@@ -129,7 +130,7 @@ def identify(secret: str, organisation: str | None) -> Caller:
     if client_id is not None:
         terms = (texts_a_month or 0, hosts or [], in_force, edition)
         client = Client(client_id, client_public_id, name, country, timezone, product_id, *terms)
-    return Caller(server_id, public_id, product_id, finished_text, scopes, client)
+    return Caller(server_id, public_id, product_id, finished_text, scopes, may_keep, client)
 
 
 def is_good(secret: str) -> bool:
@@ -161,4 +162,4 @@ def acting_later(server_id: int, organisation_id: int) -> Acting:
     server = db.session.get_one(Server, server_id)
     client = client_of(organisation_id, server.product_id)
     named = (server.id, server.public_id, server.product_id)
-    return Acting(Caller(*named, server.live.finished_text, [], client), client)
+    return Acting(Caller(*named, server.live.finished_text, [], False, client), client)

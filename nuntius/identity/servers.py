@@ -77,6 +77,8 @@ class Key(Base):
     secret_hash: Mapped[str] = mapped_column(unique=True)
     scopes: Mapped[list[Scope]] = mapped_column(JSON)
     is_test: Mapped[bool] = mapped_column(server_default=false())  # it acts as its server's twin
+    # False for a key from before servers kept templates: nobody agreed that it could reword them.
+    may_keep_templates: Mapped[bool] = mapped_column(default=True, server_default=false())
     created_at: Mapped[datetime]
     revoked_at: Mapped[datetime | None]
 

@@ -159,6 +159,20 @@ def counted(labels):
     )
 
 
+def test_an_old_key_gains_no_power_over_templates_or_organisations(upgraded):
+    service, school, wording = upgraded.service, upgraded.school, {"text": "Fees are due."}
+
+    refused = school.request("PUT", "template/fees", json=wording)
+    assert (refused.status_code, refused.json()["detail"]) == (
+        403,
+        "This key was made before servers could keep templates. Use a new key.",
+    )
+    assert school.request("DELETE", f"/v1/organisation/{school.organisation}").status_code == 403
+
+    renewed = service.with_scopes(school, "notify")
+    assert renewed.request("PUT", "template/fees", json=wording).status_code == 200
+
+
 def test_all_reads_the_same_and_old_keys_passwords_and_links_work(upgraded, outside):
     service, school, kept = upgraded.service, upgraded.school, upgraded.kept
 

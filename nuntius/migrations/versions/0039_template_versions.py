@@ -11,6 +11,10 @@ BIG = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     make_each_template_version_one()
+    op.add_column(
+        "keys",
+        sa.Column("may_keep_templates", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
     # Texts that are here already get no version: their template may have changed since.
     for table in ("messages", "batches"):
         op.add_column(table, sa.Column("template_version", BIG))

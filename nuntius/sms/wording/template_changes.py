@@ -90,6 +90,8 @@ def _product_of(caller: Caller) -> Product:
     caller.require_finished_text()
     if caller.product_id is None:
         raise Forbidden("Only a product's server can keep templates of its own.")
+    if not caller.may_keep_templates:
+        raise Forbidden("This key was made before servers could keep templates. Use a new key.")
     return db.session.get_one(Product, caller.product_id)
 
 
