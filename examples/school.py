@@ -8,7 +8,8 @@ It needs two keys of a product's server that has the finished-text permission:
     pip install ./client
     NUNTIUS_URL=http://127.0.0.1:8000 python examples/school.py reports/
 
-The folder holds Ama.pdf and Kofi.pdf. A second run makes no second school and mails no card again.
+`nuntius demo` prints two such keys. The folder holds Ama.pdf and Kofi.pdf. A second run makes no
+second school and mails no card again.
 """
 
 import os

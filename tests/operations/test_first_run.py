@@ -65,6 +65,7 @@ def test_the_demo_shows_a_text_delivered_and_all_that_it_suggests_works(tmp_path
         _cancel_the_visit(shown)
         _stop_fee_reminders(shown.read_text())
         _stop_during_a_send(shown)
+        _take_on_a_school(shown.read_text())
         assert not (tmp_path / "real.sqlite3").exists()
         demo.terminate()
         assert demo.wait(timeout=20) == 0
@@ -122,6 +123,18 @@ def _stop_during_a_send(shown):
             admin.post(resume, data=hidden_fields(admin.get(resume)))
             eventually(lambda: school.texts.get(text.public_id).reason == "opted_out")
             assert "Given back" in words_of(admin.get(f"message/{text.public_id}"))
+
+
+def _take_on_a_school(shown):
+    url, key, test_key = (
+        re.search(rf"^{label} +(\S+)", shown, re.MULTILINE)[1]
+        for label in ("The API", "Key", "Test key")
+    )
+    with Client(url.removesuffix("/docs"), key) as live:
+        school = live.organisations.add("Tema Ridge", texts_a_month=200).public_id
+    with Client(url.removesuffix("/docs"), test_key, school) as test:
+        [pack, *_] = test.top_ups.packs()
+        assert test.top_ups.start(pack.public_id, "pta@example.com").state == "open"
 
 
 @contextmanager

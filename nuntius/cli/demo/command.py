@@ -25,7 +25,7 @@ from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.identity.passwords import NewPassword
 from nuntius.identity.people import StaffRole
 from nuntius.identity.products import NO_PRODUCT
-from nuntius.identity.servers import Server
+from nuntius.identity.servers import Scope, Server
 from nuntius.identity.staff import NewStaff
 from nuntius.notifications.owners import Owner
 from nuntius.operations import processes
@@ -96,7 +96,8 @@ def _keys_for(server: Server) -> _Keys:
     served = select(Organisation).join(Subscription).filter_by(product_id=server.product_id)
     first = db.session.scalars(served.order_by(Organisation.id)).first() or organisations.every()[0]
     owner = Owner(first.id, server.product_id or NO_PRODUCT)
-    live, test = (servers.issue_key(server, (), ACTOR, is_test=it) for it in (False, True))
+    scopes: list[Scope] = ["notify", "provision"] if server.product else ["notify"]
+    live, test = (servers.issue_key(server, scopes, ACTOR, is_test=it) for it in (False, True))
     return _Keys(live.secret, test.secret, first.public_id, owner)
 
 
@@ -154,6 +155,7 @@ def _show_around(url: str, school: _Keys, password: str, data_dir: Path) -> None
         f"\nOrganisation  {school.organisation}"
         f"\nThe API       {url}/v1/docs"
         f"\nTexts go to   {data_dir / 'texts.jsonl'}, and no phone"
+        f"\nE-mails go to {data_dir / 'mail'}, and no mailbox"
         f"\n\nSend another:\n\n{curl} {shlex.quote(json.dumps(FIRST_TEXT))}"
     )
 

@@ -16,6 +16,7 @@ EVENTS = (
     "notify.delivery_changed",
     "notify.opted_out",
     "notify.opted_in",
+    "notify.top_up_changed",
 )
 
 _PATH = "/demo-product/"
