@@ -176,12 +176,15 @@ def test_it_answers_who_was_sent_what_and_for_whom(product, told):  # noqa: F811
     assert told[-1].record.starts_at == TOMORROW
 
 
-def test_a_test_can_name_a_plug_ins_channel(product, told):  # noqa: F811
+def test_a_test_can_name_a_plug_ins_channel(product, told, install):  # noqa: F811
+    with pytest.raises(Invalid, match=r"add it to told\.channels"):
+        product.notify(AMA, Says(["telegram"]))
     told.channels.append("telegram")
+    install("nuntius.channels", signal="never.imported:Signal")
 
-    product.notify(AMA, Says(["telegram"]))
+    product.notify(AMA, Says(["telegram", "signal"]))
 
-    assert told.on("telegram").people == [AMA]
+    assert told.on("telegram").on("signal").people == [AMA]
 
 
 def test_limited_to_some_classes_it_lets_the_rest_go(nuntius, twilio, told):  # noqa: F811

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from importlib.metadata import entry_points
 from typing import Any, Literal
 
+from ..checks.notifications import no_such_channel
 from ..checks.problems import Invalid
 from ..notices import Notice
 from ..notifications import Content, Mode, Recipient
@@ -119,6 +121,13 @@ class Told(Entries):
     def only(self, notice: type[Notice[Any]], *others: type[Notice[Any]]) -> None:
         """Catch just these classes from now on. Every other notice and call goes to the server."""
         self._only = (notice, *others)
+
+    def why_no_channel(self, name: str) -> str | None:
+        """A plug-in that is installed beside the tests counts, as it would on the server."""
+        if name in self.channels or entry_points(group="nuntius.channels", name=name):
+            return None
+        hint = "If a plug-in adds it to your server, add it to told.channels."
+        return f"{no_such_channel(self.channels)} {hint}"
 
     @property
     def is_limited(self) -> bool:

@@ -14,7 +14,6 @@ from ..checks.notifications import (
     RecipientFields,
     WordsRequest,
     check_channels,
-    no_such_channel,
     problems_with_parts,
     require_known_secrets,
 )
@@ -25,6 +24,7 @@ from ..notifications import Notification
 from .attachments import carried, described
 from .calls import CANCELLED, Call
 from .deliveries import channels_that_stand, counts_of, notification
+from .entries import Told
 from .people import BUILT_IN, Details, Via, contact_for, recipient_from
 
 _IN_AN_ENTRY = {
@@ -60,7 +60,7 @@ def send(call: Call) -> Notification:
         require_known_secrets(request, request.to)
     for channel, given in request.content.items():
         with problems:
-            _check_content(channel, given, call.install.channels)
+            _check_content(channel, given, call.install)
     with problems:
         timing.due_at(request.send_at, call.now)
     problems.refuse_any()
@@ -99,9 +99,9 @@ def send(call: Call) -> Notification:
     return sent
 
 
-def _check_content(name: str, given: Mapping[str, Any], channels: Sequence[str]) -> None:
-    if name not in channels:
-        raise Invalid((f"content.{name[:64]}", no_such_channel(channels)))
+def _check_content(name: str, given: Mapping[str, Any], install: Told) -> None:
+    if sentence := install.why_no_channel(name):
+        raise Invalid((f"content.{name[:64]}", sentence))
     if name == "inbox":
         return
     try:

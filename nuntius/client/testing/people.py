@@ -5,14 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
-from ..checks.notifications import (
-    MOST_CHANNELS,
-    BadContact,
-    DetailFields,
-    OrBad,
-    OrBlank,
-    no_such_channel,
-)
+from ..checks.notifications import MOST_CHANNELS, BadContact, DetailFields, OrBad, OrBlank
 from ..checks.problems import Invalid
 from ..notifications import Recipient
 from . import contacts
@@ -39,8 +32,8 @@ BUILT_IN = {
 
 def _known_channel(name: str, info: ValidationInfo) -> str:
     assert info.context is not None
-    if name not in info.context.channels:
-        raise ValueError(no_such_channel(info.context.channels))
+    if sentence := info.context.why_no_channel(name):
+        raise ValueError(sentence)
     return name
 
 
