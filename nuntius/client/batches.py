@@ -180,4 +180,5 @@ class Batches(Routes):
 
 
 def _listed(recipients: Iterable[str | BatchRecipient]) -> list[BatchRecipient]:
-    return [{"to": each} if isinstance(each, str) else each for each in recipients]
+    several = [recipients] if isinstance(recipients, str) else recipients
+    return [{"to": each} if isinstance(each, str) else each for each in several]

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SkipValidation
+from pydantic_core import to_jsonable_python
 
 from .connection import Connection
 
@@ -50,4 +51,4 @@ class Pages(Generic[RecordT]):
 def period(since: date | None, until: date | None) -> dict[str, str]:
     """For a list. Each end is a whole day, or a time with its zone."""
     ends = {"since": since, "until": until}
-    return {name: end.isoformat() for name, end in ends.items() if end}
+    return {name: to_jsonable_python(end) for name, end in ends.items() if end}

@@ -164,6 +164,7 @@ BULK_SENDS = [
     ),
     (bulk("N/A", skip_invalid=True), "Invalid recipients.0.to"),
     (bulk(), "Invalid recipients"),
+    (bulk(recipients=NUMBER, skip_invalid=True), TAKEN),  # one number, and not each of its digits
     (bulk(*numbers(10_001)), "Invalid recipients"),
     (bulk(NUMBER, "N/A", method="dry_run"), "Invalid recipients.1.to"),
     (bulk({"phone": NUMBER}), "Invalid recipients.0.phone recipients.0.to"),

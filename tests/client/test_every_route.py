@@ -106,7 +106,7 @@ def tour_batches(nuntius, twilio):
     to = [{"to": NUMBER, "values": {"name": "Kofi"}}, "N/A"]
     small = nuntius.batches.send(to, **HELLO, reference="t-2", skip_invalid=True)
     assert [each.place for each in small.skipped] == ["recipients.1.to"]
-    [listed] = nuntius.batches.list(reference="t-2", since=small.created_at)
+    [listed] = nuntius.batches.list(reference="t-2", since=small.created_at.isoformat())
     assert (listed.public_id, listed.skipped_count) == (small.public_id, 1)
     eventually(lambda: nuntius.batches.get(small.public_id).counts.failed)
     again = nuntius.batches.retry(small.public_id)
