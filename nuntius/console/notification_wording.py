@@ -160,7 +160,7 @@ def _edit(place: Place, event: str, name: str) -> Response:
         found=found,
         removal=is_own and place.url(place.endpoint("wording_removal"), **_in_address(slot)),
         preview=previewed and _preview(channel, previewed, event),
-        form=None if is_partial() else form,
+        form=form,
     )
 
 

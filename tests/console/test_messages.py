@@ -204,3 +204,13 @@ def test_an_address_is_looked_for_among_emails(service, school, support):
     assert "Term starts on Monday" in support.read(f"email/{email['public_id']}")
     assert [row["Address"] for row in exported(support, "emails.csv", state="logged")] == [mail.AMA]
     assert "E-mails in 30 days: 2" in support.read("/console/")
+
+
+@on_sqlite_alone
+def test_a_waiting_email_shows_whose_attachment_is_whose(service, school, admin):
+    service.run("mailer", "connect", "log", "log")
+    card = {"filename": "Ama.pdf", "content_type": "application/pdf", "content": "JVBERg=="}
+    tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    email = mail.send(school, {"email": mail.AMA, "attachments": [card]}, send_at=tomorrow)
+
+    assert "scheduled time. With Ama.pdf" in admin.read(f"email/{email['public_id']}")

@@ -138,3 +138,12 @@ def test_a_texts_preview_follows_the_typing(school, tab, theirs):
     press(tab, "Save")
     tab.get_by_text("The wording is saved.").wait_for()
     assert school.get(f"wording/{EVENT}/sms")["tokens"] == ["order"]
+
+
+def test_the_live_preview_says_what_is_wrong_with_markdown(admin, theirs):
+    typed = {"subject": "Marks", "format": "markdown", "body": "| a |\n|-|\n| 1 | 2 |"}
+
+    preview = admin.post(f"{theirs}/wording/{EVENT}/email", typed, headers={"HX-Request": "true"})
+
+    assert preview.status_code == 200
+    assert "Body: Line 3 has more cells" in words_of(preview)
