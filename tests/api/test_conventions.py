@@ -97,6 +97,7 @@ def test_the_openapi_document_describes_every_route(service):
     assert {"public_id", "to", "segments", "paid_from"} <= set(schemas["Text"]["required"])
     page = service.http.get("/v1/docs").text
     assert all(path in page for path in document["paths"])
+    assert "<p>A test key gets a 403" in page
 
 
 odd_text = st.text(max_size=8) | st.sampled_from(["\x00", "{to}", "sign_in_code", NUMBER, "1e999"])
