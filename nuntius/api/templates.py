@@ -10,7 +10,7 @@ from nuntius.callers import Caller
 from nuntius.sms.wording import template_changes, templates
 from nuntius.sms.wording.template_changes import TemplateRequest
 
-_ONE = "/notify/template/<id:code>"
+_ONE = "/notify/template/<own:code>"
 
 
 class Template(View):

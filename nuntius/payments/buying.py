@@ -65,7 +65,9 @@ def on_offer(pack_id: str, gateway: str) -> Pack:
     try:
         pack = packs.find(pack_id)
     except NotFound:
-        raise Invalid(("pack", "That pack is no longer on sale. Choose again.")) from None
+        raise Invalid(
+            ("pack", "That pack is unknown, or no longer on sale. Choose again.")
+        ) from None
     if gateway not in gateways.offered():
         raise Invalid(("gateway", "That way to pay is no longer offered. Choose again."))
     return pack

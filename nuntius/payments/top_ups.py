@@ -52,7 +52,8 @@ def draft(client: Client, wanted: TopUpRequest) -> Draft:
     """Call it outside any transaction."""
     return_url = str(wanted.return_url) if wanted.return_url else None
     if return_url and not _may_return_to(return_url, client):
-        sentence = "It must be an https:// address on one of this product's hosts for the client."
+        hosts = ", ".join(client.hosts) or "it has none yet"
+        sentence = f"It must be an https:// address on one of the organisation's hosts: {hosts}."
         raise Invalid(("return_url", sentence))
     gateway = _gateway_for(wanted.gateway)
     pack = buying.on_offer(wanted.pack, gateway)

@@ -125,8 +125,6 @@ class _Refusals:
 
 def _for_people(sentence: str) -> str:
     """The models' stock sentences are written for programmers."""
-    if sentence.startswith("String should match pattern '^[A-Za-z0-9]"):
-        return "Use up to 64 letters, digits, dots, dashes and underscores, with no spaces."
     if sentence.startswith("Input should be a valid integer"):
         return "It must be a whole number, in digits alone."
     return re.sub("^(Input|String) should", "It must", sentence)

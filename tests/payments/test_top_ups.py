@@ -135,6 +135,7 @@ def test_what_is_refused_leaves_no_payment(service, school, product):
 
     for name, value in [*bad, ("pack", "pak_0"), ("gateway", "manual"), ("email", "N/A")]:
         assert list(errors_of(top_up(product, **{name: value}))) == [name]
+    assert f"hosts: {HOST}." in top_up(product, return_url=elsewhere[0]).json()["detail"]
     assert top_up(school).status_code == 403
     service.run("gateway", "pause", "paystack")
     assert top_up(product).status_code == 409

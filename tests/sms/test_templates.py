@@ -84,6 +84,7 @@ def test_only_a_products_server_with_finished_text_keeps_templates(service, scho
     assert put(school, "another", "Hello").status_code == 409
     assert "company_paid" in errors_of(put(school, "fees", "{code}", company_paid=True))
     assert "code" in errors_of(put(school, "-fees", "Hello"))
+    assert "with no spaces" in errors_of(put(school, "Fees due", "Hello"))["code"][0]
     assert errors_of(put(school, "fees", " ", secret_tokens=["pin"])).keys() == {
         "text",
         "secret_tokens",

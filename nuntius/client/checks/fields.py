@@ -18,7 +18,7 @@ from pydantic import (
     ValidationError,
 )
 
-from .problems import Invalid
+from .problems import CODE_PATTERN, Invalid
 
 MOST_RECIPIENTS = 10_000
 
@@ -101,7 +101,7 @@ Line = Annotated[
 Reference = Annotated[
     str, StringConstraints(min_length=1, max_length=255), AfterValidator(_one_line)
 ]
-Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+Code = Annotated[str, StringConstraints(pattern=CODE_PATTERN)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Tag = Annotated[str, AfterValidator(_language_tag)]
 MessageKind = Literal["transactional", "announcement"]

@@ -6,6 +6,7 @@ from itertools import islice
 from pydantic import ValidationError
 
 MOST_PROBLEMS_LISTED = 20
+CODE_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
 
 
 class Refusal(Exception):
@@ -39,6 +40,8 @@ class Invalid(Refusal):
 def _sentence(message: str) -> str:
     if message == "Extra inputs are not permitted":
         return "There is no such field."
+    if CODE_PATTERN in message:
+        return "Use up to 64 letters, digits, dots, dashes and underscores, with no spaces."
     return message.removeprefix("Value error, ").rstrip(".") + "."
 
 
