@@ -83,7 +83,7 @@ class Document:
     """Make one outside any transaction. Raises TooLarge."""
 
     def __init__(self, wording: str) -> None:
-        parsed = Wording(wording)
+        parsed = Wording(wording.removeprefix("\ufeff"))  # as Notepad may save a file
         self._tokens = parsed.tokens
         marks = {token: f"{_MARK}{number}x" for number, token in enumerate(parsed.tokens)}
         blocks = _parse(parsed.fill(marks).skeleton)

@@ -40,7 +40,8 @@ def bare(page):
 
 
 def test_markdown_adds_headings_lists_and_tables_only_when_asked_for(school, smtp):
-    settled(school, send(school, body=REPORT, format="markdown"))
+    from_notepad = "\ufeff" + REPORT.replace("\n", "\r\n")
+    settled(school, send(school, body=from_notepad, format="markdown"))
     settled(school, send(school, body=REPORT))
     asked, usual = smtp.received
 
