@@ -37,12 +37,10 @@ class Attachment:
         content = self.content
         data = content if isinstance(content, bytes) else Path(content).read_bytes()
         guessed, packed_by = mimetypes.guess_type(self.filename)
-        # A saved e-mail is `message/rfc822`, which cannot travel in base64.
-        is_usable = guessed and not packed_by and not guessed.startswith("message/")
         return {
             "filename": self.filename,
             "content_type": self.content_type
-            or (str(guessed) if is_usable else "application/octet-stream"),
+            or (guessed if guessed and not packed_by else "application/octet-stream"),
             "content": b64encode(data).decode(),
         }
 

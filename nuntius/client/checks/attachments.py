@@ -87,7 +87,7 @@ def _content_type(given: str) -> str:
     if programs.by_type(content_type):
         raise ValueError(f"{_NO_PROGRAMS}, and this is the type of one")
     if content_type.startswith(("multipart/", "message/")):  # MIME forbids base64 for these
-        raise ValueError("That type cannot be attached. Send it as application/octet-stream")
+        return "application/octet-stream"
     return content_type
 
 
@@ -107,7 +107,7 @@ class AttachmentRequest(Input):
 
     @model_validator(mode="after")
     def _is_no_program(self) -> Self:
-        if programs.by_content(self.content, self.content_type):
+        if programs.by_content(self.content):
             raise ValueError(f"{_NO_PROGRAMS}, and this file begins as one does")
         return self
 

@@ -5,17 +5,19 @@ import unicodedata
 
 # What a double click runs or installs, and the disk images that carry those past a mail filter.
 _EXTENSIONS = """
-    ade adp apk app appimage application appref-ms appx appxbundle bas bash bat cab chm cjs class
-    cmd com command cpl csh deb desktop diagcab dll dmg drv exe gadget hta img inf ins ipa iso isp
-    jar jnlp js jse ksh lnk mde mjs msc msh msi msix msixbundle msp mst ocx php pif pkg pl ps1
-    ps1xml ps2 psc1 psd1 psm1 py pyc pyw pyz rb reg rpm run scf scpt scr sct sh shb shs sys url vb
-    vbe vbs vhd vhdx vxd ws wsc wsf wsh xll zsh
+    ade adp apk app appimage appinstaller applescript application appref-ms appx appxbundle bas bash
+    bat cab chm cjs class cmd com command cpl csh deb desktop diagcab diagcfg diagpkg dll dmg drv ex
+    ex_ exe gadget hta img inf ins ipa iso isp jar jnlp js jse ksh lnk mde mjs msc msh msi msix
+    msixbundle msp mst msu nsh ocx php pif pkg pl ps1 ps1xml ps2 ps2xml psc1 psc2 psd1 psm1 py pyc
+    pyo pyw pyz pyzw rb reg rpm run scf scpt scr sct settingcontent-ms sh shb shs sys url vb vbe vbs
+    vhd vhdx vsto vxd ws wsc wsf wsh xbap xll zsh
 """
 _SUBTYPES = """
     bat csh dos-exe dosexec ecmascript elf exe executable hta httpd-php java-archive java-vm
     javascript jscript mach-binary ms-dos-executable ms-installer ms-shortcut msdos-program
-    msdownload msi perl php powershell python python-code ruby sh sharedlib shellscript vbs vbscript
-    vnd.android.package-archive vnd.microsoft.portable-executable winexe
+    msdos-windows msdownload msi perl php powershell python python-code ruby script.python script.sh
+    sh sharedlib shellscript vbs vbscript vnd.android.package-archive vnd.debian.binary-package
+    vnd.microsoft.portable-executable winexe
 """
 _REFUSED_EXTENSIONS, _REFUSED_SUBTYPES = set(_EXTENSIONS.split()), set(_SUBTYPES.split())
 
@@ -42,9 +44,9 @@ def by_type(content_type: str) -> bool:
     return subtype.removeprefix("x-") in _REFUSED_SUBTYPES
 
 
-def by_content(content: bytes, content_type: str) -> bool:
+def by_content(content: bytes) -> bool:
     if content.startswith(b"MZ"):  # a Windows program, unless it is a list that starts Mozambique's
-        return not content_type.startswith("text/") or b"\0" in content[:_WINDOWS_HEADER]
+        return b"\0" in content[:_WINDOWS_HEADER]
     return content.startswith(_FIRST_BYTES) or _SCRIPT.match(content) is not None
 
 
