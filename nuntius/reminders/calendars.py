@@ -48,10 +48,10 @@ def _status(appointment: Appointment, event: Event) -> Status | None:
             return "CANCELLED"
         case "appointment_confirmed":
             return "CONFIRMED"
-        case "appointment_rescheduled":
+        case "appointment_pending" if not (appointment.moves or appointment.confirmed_for):
+            return None  # a first request, which changes nothing that anyone holds
+        case "appointment_rescheduled" | "appointment_pending":
             return "CONFIRMED" if is_held or appointment.status == "confirmed" else "TENTATIVE"
-        case "appointment_pending" if appointment.moves and not is_held:  # it brings a new time
-            return "TENTATIVE"
     return None
 
 

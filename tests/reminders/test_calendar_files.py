@@ -26,9 +26,14 @@ def entry_in(letter):
     """The method and the event, or None."""
     if (part := next(letter.message.iter_attachments(), None)) is None:
         return None
-    calendar = Calendar.from_ical(part.get_payload(decode=True))
-    assert part.get_content_type() == "text/calendar"
-    assert part.get_param("method") == calendar["method"]
+    calendar = Calendar.from_ical(file := part.get_payload(decode=True))
+    assert b"TZID" not in file  # which would need a VTIMEZONE
+    assert max(map(len, file.split(b"\r\n"))) <= 75
+    # Outlook acts only on one that is an alternative to the words.
+    *_, alternative = letter.message.get_payload(0).iter_parts()
+    assert alternative.get_content_type() == "text/calendar"
+    assert alternative.get_param("method") == calendar["method"]
+    assert (part.get_filename(), alternative.get_payload(decode=True)) == ("invite.ics", file)
     [event] = calendar.events
     return calendar["method"], event
 
@@ -39,8 +44,9 @@ def test_the_entry_follows_each_change_under_one_uid(diary, smtp):
     for change, expected in [
         ({"status": "pending", "starts_at": START, "ends_at": START + 30 * MINUTE}, None),
         ({"status": "confirmed"}, ("REQUEST", "CONFIRMED", START)),
-        ({"starts_at": START + HOUR}, ("REQUEST", "CONFIRMED", START + HOUR)),
-        ({"status": "pending", "starts_at": START + DAY}, ("REQUEST", "TENTATIVE", START + DAY)),
+        ({"starts_at": "2037-06-15T11:00+01:00"}, ("REQUEST", "CONFIRMED", START + HOUR)),
+        ({"status": "pending"}, ("REQUEST", "CONFIRMED", START + HOUR)),
+        ({"starts_at": START + DAY}, ("REQUEST", "TENTATIVE", START + DAY)),
         ({"status": "cancelled"}, ("CANCEL", "CANCELLED", START + DAY)),
         ({"status": "confirmed"}, ("REQUEST", "CONFIRMED", START + DAY)),
     ]:
@@ -57,6 +63,17 @@ def test_the_entry_follows_each_change_under_one_uid(diary, smtp):
     diary.remind("email", [60])
     assert diary.queued_at(START + DAY - HOUR) == 1
     assert entry_in(arrived(diary, smtp)[AMA["email"]]) is None
+
+
+def test_someone_who_is_added_gets_the_entry_with_their_first_email(diary, smtp):
+    diary.book(), arrived(diary, smtp)
+
+    diary.put(staff=[DOCTOR], status="pending")
+    assert entry_in(arrived(diary, smtp)[DOCTOR["email"]])[1].start == START
+
+    diary.put(staff=[DOCTOR, NURSE])
+    diary.product.post("appointment/a1/notify", {"channel": "email", "class": "internal"})
+    assert entry_in(arrived(diary, smtp)[NURSE["email"]])[1].start == START
 
 
 def test_the_sequence_still_rises_after_a_restore(diary, smtp, back_up):

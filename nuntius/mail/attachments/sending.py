@@ -1,13 +1,14 @@
 """Giving a letter its attachments.
 
-A dispatcher's turn reads only names and keys. The bytes are read on the call's own thread, before
-the mailer is spoken to, and are kept in memory for the next letters that carry them.
+A dispatcher's turn reads only names and keys. The bytes are read as the call begins, before the
+mailer is spoken to, and are kept in memory for the next letters that carry them.
 """
 
 import threading
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
@@ -17,8 +18,9 @@ from flask import current_app
 from sqlalchemy import select
 
 from nuntius.client.checks.attachments import MOST_BYTES
-from nuntius.database import OUTAGES, Prepared, among
+from nuntius.database import Prepared, among
 from nuntius.dispatch.channel import Stop
+from nuntius.logs import log
 from nuntius.mail.attachments import files
 from nuntius.mail.attachments.files import File
 from nuntius.mail.attachments.records import LARGE, EmailAttachment
@@ -37,7 +39,7 @@ MOST_LARGE_BY_OWN_ACCOUNTS = 8  # at once in a process, since there may be any n
 MOST_BYTES_CACHED = 2 * MOST_BYTES
 MOST_FILES_CACHED = 1000
 CACHED_FOR = 30.0  # seconds
-LONGEST_WAIT = 2.0  # seconds, for room in memory or for another call's reading
+LONGEST_WAIT = 2.0  # seconds, for room in memory, for another call's reading, or for its own
 
 GONE = Stop("attachment_gone", "Its attachment is no longer kept. Its sender must send it again.")
 KEY_LOST = Stop("secret_lost", "Its attachment is under a key that is no longer listed.")
@@ -114,17 +116,38 @@ class Carrier:
             return Refused(GONE.detail)
 
     def _opened(self, sealed: Sealed) -> Attachment:
+        """A call that raised or hung would leave its letter `unknown`, so another thread reads.
+
+        A read that ends too late still fills the cache for the letter's next try.
+        """
         if cached := _cache.get(sealed):
             return cached
-        with _holding(_reading):  # so that a file is read once, and all calls use one connection
-            if cached := _cache.get(sealed):
-                return cached
-            try:
-                with self._app_context():
-                    content = files.load(sealed.file_id, sealed.key, sealed.size)
-            except OUTAGES:
-                raise _NotNow from None
-            return _cache.put(sealed, Attachment(sealed.filename, sealed.content_type, content))
+        # One at a time, so that a file is read once and all calls use one connection.
+        if not _reading.acquire(timeout=LONGEST_WAIT):
+            raise _NotNow
+        opened = Future[Attachment]()
+        threading.Thread(target=self._read, args=(sealed, opened), daemon=True).start()
+        try:
+            return opened.result(LONGEST_WAIT)
+        except TimeoutError:
+            raise _NotNow from None
+
+    def _read(self, sealed: Sealed, opened: Future[Attachment]) -> None:
+        try:
+            opened.set_result(_cache.get(sealed) or _cache.put(sealed, self._loaded(sealed)))
+        except files.Gone as gone:
+            opened.set_exception(gone)
+        except Exception:
+            log.exception("attachment_not_read", file=sealed.file_id)
+            opened.set_exception(_NotNow())
+        finally:
+            _reading.release()
+
+    def _loaded(self, sealed: Sealed) -> Attachment:
+        with self._app_context():
+            content = files.load(sealed.file_id, sealed.key, sealed.size)
+        is_invitation = sealed.is_generated and sealed.content_type.startswith("text/calendar")
+        return Attachment(sealed.filename, sealed.content_type, content, is_invitation)
 
 
 class _NotNow(Exception):

@@ -42,6 +42,7 @@ class Attachment:
     filename: str  # in any script, on one line
     content_type: str  # ASCII, with any parameters, such as `text/calendar; method=REQUEST`
     content: bytes
+    is_invitation: bool = False  # a small calendar file, for the mail program to act on
 
     @cached_property
     def as_base64(self) -> bytes:

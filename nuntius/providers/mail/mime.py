@@ -6,6 +6,7 @@ a subject into a real line break, and costs more than the whole SMTP exchange.
 
 import binascii
 import re
+from base64 import encodebytes
 from email.header import Header
 from email.utils import formatdate
 from urllib.parse import quote
@@ -37,9 +38,10 @@ def in_pieces(letter: Letter) -> list[bytes]:
         "MIME-Version": "1.0",
     }
     head = "".join(f"{name}: {value}\n" for name, value in headers.items() if value)
+    invitations = "".join(_alternative(it) for it in letter.attachments if it.is_invitation)
     words = (
         f'Content-Type: multipart/alternative; boundary="{_BOUNDARY}"\n\n'
-        f"{_part('plain', letter.text)}{_part('html', letter.html)}--{_BOUNDARY}--\n"
+        f"{_part('plain', letter.text)}{_part('html', letter.html)}{invitations}--{_BOUNDARY}--\n"
     )
     if not letter.attachments:
         return [_on_the_wire(head + words)]
@@ -80,12 +82,29 @@ def _part(subtype: str, content: str) -> str:
     )
 
 
-def _head_of(attachment: Attachment) -> str:
+def _alternative(invitation: Attachment) -> str:
+    """Outlook acts on an invitation only as an alternative to the words, and others as a file."""
     return (
-        f"--{_OUTER_BOUNDARY}\nContent-Type: {attachment.content_type}\n"
+        f"--{_BOUNDARY}\nContent-Type: {invitation.content_type}\n"
+        f"Content-Transfer-Encoding: base64\n\n{encodebytes(invitation.content).decode()}"
+    )
+
+
+def _head_of(attachment: Attachment) -> str:
+    # Under its own type again, a mail program would show an invitation twice.
+    content_type = "application/ics" if attachment.is_invitation else attachment.content_type
+    return (
+        f"--{_OUTER_BOUNDARY}\nContent-Type: {content_type};\n {_name(attachment.filename)}\n"
         f"Content-Disposition: attachment;\n {_filename(attachment.filename)}\n"
         "Content-Transfer-Encoding: base64\n\n"
     )
+
+
+def _name(name: str) -> str:
+    """For readers that know only RFC 2047's encoding, such as Outlook over IMAP."""
+    if not _PLAIN_FILENAME.fullmatch(name):
+        name = Header(name, "utf-8", 76, "name").encode()
+    return f'name="{name}"'
 
 
 def _filename(name: str) -> str:

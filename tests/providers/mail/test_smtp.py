@@ -267,7 +267,7 @@ def test_attachments_arrive_whole_under_names_in_any_script(server):
     got = arrived(server, text=".\nPaid.", attachments=attached)
 
     assert (got.text, got.attachments) == (".\nPaid.", files | {"invite.ics": b"BEGIN:VCALENDAR"})
-    assert b"\r\nContent-Type: text/calendar; method=REQUEST\r\n" in got.raw
+    assert b"\r\nContent-Type: text/calendar; method=REQUEST;\r\n" in got.raw
     assert got.raw.isascii()
     assert max(map(len, got.raw.split(b"\r\n"))) <= 78
     assert not any(part.defects for part in got.message.walk())
