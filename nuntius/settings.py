@@ -126,6 +126,8 @@ class Settings(Input):
     )
     calendar_files: Annotated[bool, PER_CLIENT] = Field(True, alias="booking.calendar_files")
     mail_from: Annotated[NamedAddress | None, OrNothing] = Field(None, alias="mail.from")
+    attachments_mb: Annotated[Count, PER_CLIENT] = Field(2_000, alias="mail.attachments_mb")
+    server_attachments_mb: Count = Field(10_000, alias="mail.server_attachments_mb")
     alerts_to: Annotated[Address | None, OrNothing] = Field(None, alias="alerts.to")
     seller: Annotated[Words | None, OrNothing] = Field(None, alias="billing.seller")
     how_to_pay: Annotated[Words | None, OrNothing] = Field(None, alias="billing.how_to_pay")

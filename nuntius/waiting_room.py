@@ -1,8 +1,8 @@
 """The part of a web process that requests may take while they wait on somebody else.
 
 A request holds a place while it waits on a provider, a name server, its deliveries, or the reader
-of a download. No caller can hold every place. One who finds none queues briefly, so that an
-ordinary burst gets through, and is then refused.
+of a download, and while a very large body is stored. No caller can hold every place. One who finds
+none queues briefly, so that an ordinary burst gets through, and is then refused.
 Every outside call takes its place by itself, so only other kinds of waiting need to ask for one.
 """
 

@@ -8,6 +8,7 @@ query: SomeInput  the query string, validated
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, TypeVar, get_type_hints
@@ -22,11 +23,14 @@ from nuntius import body_limits, callers, waiting_room
 from nuntius.api import large_bodies
 from nuntius.client.checks.attachments import MOST_BODY_BYTES, Decoded, WithAttachments
 from nuntius.credit import pretend
+from nuntius.database.transactions import release_connection
 from nuntius.errors import Forbidden, Invalid, Unauthenticated
 from nuntius.fields import checked
+from nuntius.retention.attachments import kept_only_if_named
 
 KIB = 1024
 USUAL_BODY = 128 * KIB
+SLOW_BODY = 8 * KIB * KIB  # larger than any that holds no attachments
 MOST_VALUES = 200_000
 
 # Strings are passed over whole, so that the commas in them do not count.
@@ -88,17 +92,28 @@ class Route:
             pretend.open_unless_there(caller.named_client, caller.public_id)
         if "query" in self.needs:
             given["query"] = checked(self.needs["query"], **request.args.to_dict())
-        if "body" in self.needs:
-            given["body"] = self._body()
-        answer = self.view(**path_values, **given)
+        with ExitStack() as until_answered:
+            if self.takes_attachments:
+                self._prepare_for_files(until_answered)
+            if "body" in self.needs:
+                given["body"] = self._body()
+            answer = self.view(**path_values, **given)
         return answer if isinstance(answer, Response) else respond(answer, next(iter(self.answers)))
+
+    def _prepare_for_files(self, until_answered: ExitStack) -> None:
+        """Megabytes take seconds to decode and store, so no caller may have every thread do it."""
+        length = request.content_length or 0
+        if length > MOST_BODY_BYTES:
+            raise large_bodies.too_large(self.most_bytes)
+        if length > SLOW_BODY:
+            release_connection()
+            until_answered.enter_context(waiting_room.place())
+        until_answered.enter_context(kept_only_if_named())
 
     def _body(self) -> BaseModel:
         length = request.content_length
         if not self.takes_attachments or (length is not None and length <= self.most_bytes):
             return _parsed(self.needs["body"], raw_body())
-        if (length or 0) > MOST_BODY_BYTES:
-            raise large_bodies.too_large(self.most_bytes)
         request.max_content_length = MOST_BODY_BYTES + 1
         large = large_bodies.LargeBody(request.stream, self.most_bytes, MOST_VALUES)
         large.read()

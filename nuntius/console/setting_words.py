@@ -70,6 +70,12 @@ WORDS = {
     "log.message_days": Words("Keeping records", "Days to keep texts"),
     "log.product_email_days": Words("Keeping records", "Days to keep e-mails"),
     "log.notification_days": Words("Keeping records", "Days to keep notifications"),
+    "mail.attachments_mb": Words(
+        "Attachments", "Megabytes stored for one client", "For each of its products."
+    ),
+    "mail.server_attachments_mb": Words(
+        "Attachments", "Megabytes stored by one server", "For all its clients together."
+    ),
     "booking.default_appointment_status": Words(
         "Appointments", "Status of a new appointment", "When it names none."
     ),

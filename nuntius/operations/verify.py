@@ -262,12 +262,12 @@ _PROOFS = {
                 SELECT coalesce(sum(length(encrypted) - {_TAG_BYTES}), 0)
                 FROM attachment_pieces p WHERE p.file_id = named.file_id
             ) AS stored FROM (
-                SELECT public_id, file_id, size FROM email_attachments
+                SELECT public_id, file_id FROM email_attachments
                 JOIN emails ON emails.id = email_id WHERE file_id IS NOT NULL
                 UNION ALL
-                SELECT public_id, file_id, size FROM notification_attachments
+                SELECT public_id, file_id FROM notification_attachments
                 JOIN notifications n ON n.id = notification_id WHERE file_id IS NOT NULL
-            ) AS named
+            ) AS named JOIN attachment_files ON attachment_files.id = named.file_id
         ) AS both_sides WHERE size <> stored
     """,
     "The secret values of {public_id} have outlived its deliveries.": """

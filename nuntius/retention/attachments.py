@@ -1,14 +1,16 @@
-"""Deleting attachments' bytes: a week after the last outcome, or at once for someone erased."""
+"""Deleting attachments' bytes: a week after the last outcome, or at once if nobody needs them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
 
 from nuntius import clock
 from nuntius.client.checks.attachments import MOST_BYTES
-from nuntius.database import run, transaction
+from nuntius.database import OUTAGES, run, transaction
+from nuntius.mail.attachments import files
 from nuntius.mail.attachments.files import BREATH, File
 from nuntius.mail.attachments.records import ERASED, EmailAttachment
 from nuntius.mail.emails import Email
@@ -17,7 +19,7 @@ from nuntius.notifications.records import Notification
 from nuntius.retention.parts import in_parts
 
 KEPT_FOR = timedelta(days=7)  # so that staff can retry
-LONGEST_REQUEST = timedelta(hours=1)  # a file is stored before the record that names it
+LONGEST_REQUEST = timedelta(hours=1)  # a hold that is older was left by a crash
 
 Naming = type[EmailAttachment] | type[NotificationAttachment]
 
@@ -46,7 +48,33 @@ def erase(naming: Naming, theirs: ColumnElement[bool]) -> None:
     for part in in_parts(rows):
         with transaction():
             run(update(naming).where(naming.id.in_([row.id for row in part])).values(ERASED))
-        _delete_unused(File.id.in_({row.file_id for row in part}))
+        _delete_unless_held([row.file_id for row in part])
+
+
+@contextmanager
+def kept_only_if_named() -> Iterator[None]:
+    """Around a call, whose files are stored before the transaction that may name them."""
+    with files.holding() as held:
+        try:
+            yield
+        finally:
+            with suppress(*OUTAGES):  # the call's answer stands, and the purge does the rest
+                _release(held)
+
+
+def _release(held: Sequence[int]) -> None:
+    for part in in_parts(held):
+        with transaction():
+            in_order = select(File.id).where(File.id.in_(part)).order_by(File.digest)
+            run(in_order.with_for_update(key_share=True)).all()
+            run(update(File).where(File.id.in_(part)).values(holds=File.holds - 1))
+        _delete_unless_held(part)
+
+
+def _delete_unless_held(ids: Sequence[int]) -> None:
+    """One that is held is looked at again as it is released."""
+    is_free = (File.holds == 0) | (File.given_at < clock.now() - LONGEST_REQUEST)
+    _delete_unused(File.id.in_(ids) & is_free)
 
 
 def _let_go(naming: Naming, is_old: ColumnElement[bool]) -> None:
@@ -70,5 +98,6 @@ def _delete_unused(which: ColumnElement[bool]) -> int:
 @transaction()
 def _delete(ids: Sequence[int], which: ColumnElement[bool]) -> int:
     # Locked first, so that the second statement sees any message that was being added meanwhile.
-    run(select(File.id).where(File.id.in_(ids)).order_by(File.digest).with_for_update()).all()
+    in_order = select(File.id).where(File.id.in_(ids), which).order_by(File.digest)
+    run(in_order.with_for_update()).all()
     return run(delete(File).where(File.id.in_(ids), which, *_IS_UNUSED)).rowcount

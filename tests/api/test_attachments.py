@@ -2,15 +2,19 @@
 
 import io
 import json
+import threading
 from base64 import b64encode, encodebytes, urlsafe_b64encode
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from nuntius import waiting_room
 from nuntius.api import large_bodies
 from tests.support.attachments import carried, file, pdf, sizes_stored, to
 from tests.support.mail import AMA, KOFI, school, settled, smtp, try_email  # noqa: F401  (fixtures)
 from tests.support.notifications import try_notify
 from tests.support.product import created, errors_of
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -19,6 +23,7 @@ WORDS = {"subject": "Reports", "kind": "transactional", "body": 'A "content": "Q
 
 REFUSED = {
     "filename": [
+        *("a.appinstaller", "a.msu", "a.ex_", "a.diagpkg", "a.applescript"),
         *("setup.exe", "SETUP.EXE", "a.pdf.js", "a.bat.", "a.vbs . .", "a.ps1\u00a0", ".sh"),
         *(
             "a.e\u200bxe",
@@ -32,7 +37,12 @@ REFUSED = {
     ],
     "content_type": [
         *("application/x-msdownload", "Text/JavaScript; charset=utf-8", "application/x-sh"),
-        *("application/pdf; name=a.exe", "application/pdf\r\nBcc: b", "pdf", "multipart/mixed"),
+        *(
+            "application/pdf; name=a.exe",
+            "application/pdf\r\nBcc: b",
+            "pdf",
+            "text/x-script.python",
+        ),
     ],
     "content": ["", "not base64!", "Q", "QQ==QQ==", "data:text/plain;base64,QQ==", "é", 7, None],
 }
@@ -47,6 +57,8 @@ TAKEN = [
     file("school.com report.pdf"),
     file("\u200fکارنامه\u200cها.pdf"),
     file("Minutes 10:30"),
+    file("pupils.csv", b"MZAMO,Class 4\r\n", "application/vnd.ms-excel"),
+    file("page.mht", b"MIME-Version: 1.0", "multipart/related"),
     file("codes.csv", b"MZ,Mozambique", 'text/csv; charset="utf-8";'),
 ]
 
@@ -134,3 +146,25 @@ def test_each_limit_is_named_and_reading_stops_when_one_is_passed(service, schoo
     assert sizes_stored(service) == []
     created(try_email(school, to(AMA, seven), to(KOFI, seven)))
     assert sizes_stored(service) == [7_000_000]
+
+
+def test_one_callers_large_bodies_cannot_take_every_thread(service, school, monkeypatch):  # noqa: F811
+    reading, may_read, read = [], threading.Event(), large_bodies.LargeBody.read
+
+    def read_slowly(body):
+        reading.append(body)
+        may_read.wait()
+        read(body)
+
+    monkeypatch.setattr(large_bodies.LargeBody, "read", read_slowly)
+    monkeypatch.setattr(waiting_room, "LONGEST_IN_THE_QUEUE", 0.01)
+    service.run("mailer", "connect", "log", "files")
+    large = [file("a.pdf", bytes(7_000_000))]
+    with ThreadPoolExecutor(3) as pool:
+        try:
+            uploads = [pool.submit(try_email, school, attachments=large) for _ in range(3)]
+            eventually(lambda: len(reading) == 2 and any(each.done() for each in uploads))
+            created(try_email(school, attachments=[file("a.pdf")]))
+        finally:
+            may_read.set()
+    assert sorted(each.result().status_code for each in uploads) == [201, 201, 429]

@@ -1,19 +1,32 @@
 """Attachments on an e-mail and on a notification's, from the API to the mailer."""
 
+import threading
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
+from email import message_from_bytes
+from email.header import decode_header, make_header
 from typing import ClassVar
 
 import pytest
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import OperationalError, ProgrammingError
 
 from nuntius.dispatch.fairness import MOST_LARGE
-from nuntius.mail.attachments import files
+from nuntius.mail.attachments import files, sending
 from nuntius.providers.mail.contract import Accepted, DriverSettings
 from tests.standins.resend import LOST, Resend
 from tests.support import notifications
 from tests.support.attachments import PDF, carried, file, pdf, sizes_stored, to
-from tests.support.mail import AMA, KOFI, addresses, connect, outcomes, send, settled, try_email
+from tests.support.mail import (
+    AMA,
+    KOFI,
+    addresses,
+    as_options,
+    connect,
+    outcomes,
+    send,
+    settled,
+    try_email,
+)
 from tests.support.product import errors_of
 from tests.support.staff import signed_in, words_of
 from tests.support.waiting import eventually
@@ -82,9 +95,9 @@ def test_a_repeat_is_known_by_its_bytes_and_no_other_owner_shares_a_file(service
     assert send(school, attachments=[on_one_line], key="once")["public_id"] == first["public_id"]
     other_bytes = try_email(school, attachments=[file("a.pdf", YAW)], key="once")
     assert list(errors_of(other_bytes)) == ["Idempotency-Key"]
-    for other in (service.add_client("Another School"), service.with_test_key(school)):
-        assert settled(other, send(other, attachments=[wrapped]))["status"] == "sent"
-    assert sizes_stored(service) == [300] * 3
+    other = service.add_client("Another School")
+    assert settled(other, send(other, attachments=[wrapped]))["status"] == "sent"
+    assert sizes_stored(service) == [300] * 2
 
 
 @one_database
@@ -182,3 +195,88 @@ def test_the_log_driver_writes_them_into_its_file(service, school):
 
     [written] = (service.data_dir / "mail").iterdir()
     assert file("a.pdf", ESI)["content"] in written.read_text()
+
+
+@one_database
+def test_a_read_that_fails_or_hangs_only_delays_its_email(service, school, smtp, monkeypatch):
+    loads, load, answers = [], files.load, threading.Event()
+
+    def load_after_trouble(*which):
+        loads.append(which)
+        if len(loads) == 1:
+            raise ProgrammingError("SELECT", {}, OSError("The table is being restored."))
+        answers.wait()
+        return load(*which)
+
+    monkeypatch.setattr(files, "load", load_after_trouble)
+    monkeypatch.setattr(sending, "LONGEST_WAIT", 0.05)
+    email = send(school, *(to(it, file("a.pdf", it.encode())) for it in addresses(4)))
+    try:
+        service.start_sending()
+        waiting = "SELECT 1 FROM email_recipients WHERE reason = 'throttled'"
+        eventually(lambda: len(service.sql(waiting)) == 4 and len(loads) > 1)
+        assert outcomes(school, send(school, KOFI)) == [("sent", "first", None)]
+        assert len(loads) == 2  # so the others took no connection
+    finally:
+        answers.set()
+
+    assert outcomes(school, email) == [("sent", "first", None)] * 4
+    assert carried(smtp)[1:] == [(it, {"a.pdf": it.encode()}) for it in addresses(4)]
+
+
+@one_database
+def test_own_accounts_share_a_few_places_for_large_messages(service, school, spare, monkeypatch):
+    monkeypatch.setattr(sending, "_room_for_own_accounts", threading.Semaphore(2))
+    monkeypatch.setattr(sending, "LONGEST_WAIT", 0.2)
+    schools = [school, service.add_client("Second School"), service.add_client("Third School")]
+    for each in schools:
+        service.run(
+            "own-smtp", "set", each.organisation, *as_options(spare.settings), "--from", AMA
+        )
+    spare.hold()
+    large = [send(each, attachments=[file("letter.pdf", LETTER)]) for each in schools]
+    service.start_sending()
+    eventually(lambda: service.sql("SELECT 1 FROM email_recipients WHERE reason = 'throttled'"))
+
+    send(school, KOFI, attachments=[file("a.pdf", ESI)])
+    eventually(lambda: len(spare.received) == 3)
+    assert spare.addresses == [AMA, AMA, KOFI]
+
+    spare.release()
+    assert [settled(*each)["status"] for each in zip(schools, large, strict=True)] == ["sent"] * 3
+    assert spare.addresses == [AMA, AMA, AMA, KOFI]
+
+
+AS_GIVEN = {
+    "Ɛsi Ɔpɔku.pdf": ESI,
+    "Re\u0301sume\u0301 de l’e\u0301le\u0300ve.pdf": YAW,
+    "تقرير الفصل الأول.pdf": ABA,
+    'The "best"; a=b, 100%25 *\'.txt': b"one\rtwo\nthree\r\n.\r\n--=_attached--\r\n\x00\xff",
+    "ɔ👩🏾‍🏫" * 50 + ".pdf": ESI,
+    "Term  1.csv": "a,ɛ\n".encode("utf-16"),
+    "a" * 251 + ".pdf": YAW,
+    "Saved.eml": b"From: a@example.com\nSubject: \xc6\x90\n\nFrom here\n.",
+}
+
+
+@one_database
+def test_names_and_bytes_arrive_as_they_were_given(service, school, smtp):
+    types = {"eml": "message/rfc822", "txt": "text/plain", "csv": "text/csv", "pdf": PDF}
+    given = [file(name, content, types[name[-3:]]) for name, content in AS_GIVEN.items()]
+
+    settled(school, send(school, attachments=given))
+
+    [letter] = smtp.received
+    assert letter.attachments == AS_GIVEN
+    assert max(map(len, letter.raw.splitlines())) < 200
+    # Some readers, such as Outlook over IMAP, know a name only from the content type.
+    _, *parts = message_from_bytes(letter.raw).get_payload()
+    names = [str(make_header(decode_header(part.get_param("name")))) for part in parts]
+    assert names == list(AS_GIVEN)
+
+    service.run("mailer", "remove", "first")
+    with Resend() as resend:
+        connect(service, resend, "second")
+        settled(school, send(school, attachments=given))
+        [sent] = resend.sent.values()
+    assert {it["filename"]: b64decode(it["content"]) for it in sent["attachments"]} == AS_GIVEN

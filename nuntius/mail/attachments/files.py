@@ -8,19 +8,22 @@ import hashlib
 import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import ForeignKey, select
+from sqlalchemy import ForeignKey, Index, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
 from nuntius.database import Base, Id, Prepared, among, bindparams, transaction, upsert
 from nuntius.database.transactions import checkpoint
+from nuntius.identity.products import NO_PRODUCT
 from nuntius.vault import vault
 
 PIECE_BYTES = 512 * 1024  # about what a transaction writes. Stored files depend on this size.
@@ -30,13 +33,21 @@ BREATH = 0.002  # between transactions, for whoever is waiting to write
 
 class File(Base):
     __tablename__ = "attachment_files"
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (
+        Index(None, "organisation_id", "product_id", "size"),
+        Index(None, "server_id", "size"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[Id]
     digest: Mapped[str] = mapped_column(unique=True)  # keyed, of its owner and its bytes
     size: Mapped[int]
     sealed_key: Mapped[str]
-    given_at: Mapped[datetime]  # when a request last held it
+    given_at: Mapped[datetime]  # when a call last gave it
+    holds: Mapped[int]  # calls under way that gave it, and may be about to name it
+    organisation_id: Mapped[int]
+    product_id: Mapped[int]
+    server_id: Mapped[int | None]  # the first to give it. None for a file of our own.
 
 
 class Piece(Base):
@@ -51,10 +62,18 @@ class Gone(Exception):
     """The file has been deleted, or what is stored is not whole."""
 
 
-_NEW_FILE = upsert(File).values(bindparams("digest", "size", "sealed_key", "given_at"))
+_held: ContextVar[list[int] | None] = ContextVar("held_files", default=None)
+
+_NEW_FILE = upsert(File).values(
+    bindparams(*(column.name for column in File.__table__.c if not column.primary_key))
+)
 _KEEP_FILE = Prepared(
     _NEW_FILE.on_conflict_do_update(
-        index_elements=["digest"], set_={"given_at": _NEW_FILE.excluded.given_at}
+        index_elements=["digest"],
+        set_={
+            "given_at": _NEW_FILE.excluded.given_at,
+            "holds": File.holds + _NEW_FILE.excluded.holds,
+        },
     )
 )
 _FILES = Prepared(
@@ -67,7 +86,28 @@ _KEEP_PIECE = Prepared(
 )
 
 
-def store(owner: Client, contents: Collection[bytes]) -> dict[bytes, int]:
+@contextmanager
+def holding() -> Iterator[list[int]]:
+    """Each file that is stored inside is held, so that nobody deletes it before it is named.
+
+    It gives the list that their IDs are added to. Whoever opens it must release them.
+    """
+    held: list[int] = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)
+
+
+def bytes_to_add(owner: Client, contents: Collection[bytes]) -> int:
+    """The size of those that are not stored yet."""
+    sizes = {_digest(owner, content): len(content) for content in contents}
+    stored = _FILES.run({"digests": list(sizes)})
+    return sum(sizes.values()) - sum(sizes[digest] for digest, *_ in stored)
+
+
+def store(owner: Client, server_id: int | None, contents: Collection[bytes]) -> dict[bytes, int]:
     """Returns each one's ID. Call it outside any transaction, unless all that it stores is small.
 
     It writes only the pieces that are missing, a few in each transaction. So two requests can
@@ -75,9 +115,14 @@ def store(owner: Client, contents: Collection[bytes]) -> dict[bytes, int]:
     """
     by_digest = {_digest(owner, content): content for content in contents}
     digests = iter(sorted(by_digest))  # their rows are locked in this order
+    whose = {
+        "organisation_id": owner.id,
+        "product_id": owner.product_id or NO_PRODUCT,
+        "server_id": server_id,
+    }
     ids: dict[bytes, int] = {}
     while some := {digest: by_digest[digest] for digest in islice(digests, FILES_AT_ONCE)}:
-        ids |= _store_some(some)
+        ids |= _store_some(whose, some)
     return ids
 
 
@@ -105,12 +150,17 @@ def _digest(owner: Client, content: bytes) -> str:
     return vault().digests("attachments", whose + hashlib.sha256(content).digest())[0].hex()
 
 
-def _store_some(by_digest: Mapping[str, bytes]) -> dict[bytes, int]:
-    rows = [_new_file(digest, content) for digest, content in by_digest.items()]
+def _store_some(whose: Mapping[str, Any], by_digest: Mapping[str, bytes]) -> dict[bytes, int]:
+    held = _held.get()
+    shared = {**whose, "holds": int(held is not None)}
+    rows = [_new_file(digest, content) | shared for digest, content in by_digest.items()]
     with transaction():
         _KEEP_FILE.run_each(rows)
         files = _FILES.run({"digests": list(by_digest)})
-    kept = set(_PIECES_KEPT.run({"ids": [file_id for _, file_id, _ in files]}))
+    ids = [file_id for _, file_id, _ in files]
+    if held is not None:
+        held += ids
+    kept = set(_PIECES_KEPT.run({"ids": ids}))
     missing = (
         piece
         for digest, file_id, sealed_key in files

@@ -1,6 +1,7 @@
 """Which e-mail carries which file, and under what name. The name outlives the bytes."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ForeignKey, Index, false
@@ -10,7 +11,7 @@ from nuntius.callers import Acting, Client
 from nuntius.client.checks.attachments import WithAttachments, require_each_message_to_fit
 from nuntius.database import Base, Id, insert_many
 from nuntius.database.schema import only_where
-from nuntius.mail.attachments import files
+from nuntius.mail.attachments import files, limits
 from nuntius.mail.attachments.files import File
 from nuntius.providers.mail.contract import Attachment
 
@@ -69,14 +70,10 @@ def check(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments
 
 
 def store(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments]) -> Attached:
-    """Call it after every check, and outside any transaction.
-
-    If the call is then not accepted, the purge deletes what was stored.
-    """
-    client = acting.client
+    """Call it after every other check, and outside any transaction."""
     contents = {each.content for given in (request, *to) for each in given.attachments}
     # A suspended organisation's call is kept, but can never go.
-    ids = {} if client.settings.suspended else files.store(client, contents)
+    ids = _file_ids(acting, contents) if contents and not acting.client.settings.suspended else {}
 
     def stored(given: WithAttachments) -> tuple[Stored, ...]:
         return tuple(
@@ -86,6 +83,15 @@ def store(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments
 
     own = {position: stored(each) for position, each in enumerate(to) if each.attachments}
     return Attached(stored(request), own)
+
+
+def _file_ids(acting: Acting, contents: Collection[bytes]) -> dict[bytes, int]:
+    """A test's file is never sent or read back, so only a fingerprint of it takes up the disk."""
+    client = acting.client
+    kept = {it: hashlib.sha256(it).digest() if client.is_test else it for it in contents}
+    limits.require_room(acting, kept.values())
+    ids = files.store(client, acting.caller.server_id, kept.values())
+    return {content: ids[as_kept] for content, as_kept in kept.items()}
 
 
 def add(email_id: int, attached: Attached, recipients: Mapping[int, str]) -> None:
@@ -105,6 +111,6 @@ def add_generated(client: Client, email_id: int, made: Attachment) -> None:
 
     The e-mail is whole without it, so a driver that carries no attachments still sends that.
     """
-    [file_id] = files.store(client, [made.content]).values()
+    [file_id] = files.store(client, None, [made.content]).values()
     stored = Stored(made.filename, made.content_type, len(made.content), file_id)
     insert_many(EmailAttachment, [{"email_id": email_id, "is_generated": True, **stored._asdict()}])

@@ -17,6 +17,15 @@ def upgrade() -> None:
         sa.Column("size", BIG, nullable=False),
         sa.Column("sealed_key", sa.Text(), nullable=False),
         sa.Column("given_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("holds", BIG, nullable=False),
+        sa.Column("organisation_id", BIG, nullable=False),
+        sa.Column("product_id", BIG, nullable=False),
+        sa.Column("server_id", BIG),
+        sa.Index(
+            "ix_attachment_files_organisation_id_product_id_size",
+            *("organisation_id", "product_id", "size"),
+        ),
+        sa.Index("ix_attachment_files_server_id_size", "server_id", "size"),
         sqlite_autoincrement=True,
     )
     op.create_table(
