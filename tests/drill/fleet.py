@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.drill.neighbours import Neighbours
 from tests.drill.smpp import SmppAccount
 from tests.drill.staff import Staff
+from tests.drill.testers import Testers
 from tests.isolation.providers import Twilio
 from tests.standins.smtp import SmtpServer
 from tests.support import mail, servers
@@ -47,6 +48,7 @@ class Fleet:
         self._set_up()
         self.neighbours = Neighbours(self, stack)
         self.smpp = SmppAccount(self, stack)
+        self.testers = Testers(self)
         self.staff = Staff(self.service, ACCOUNTS, self.clients, for_clients_only=[self.smpp.name])
         self.web = self.service.serve()
         self.workers = [self.service.spawn("worker") for _ in range(WORKERS if scaled_out else 0)]

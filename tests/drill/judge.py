@@ -26,6 +26,7 @@ def judge(fleet, sends, said_to_fail, wrong):
     arrived.update(address for mailer in fleet.mailers for address in mailer.addresses)
     arrived.update(fleet.neighbours.arrivals())
     accepted = Counter([*(to for send in sends for to in send.to), *fleet.neighbours.recipients])
+    accepted -= Counter(fleet.testers.recipients)
     verdict = Verdict(
         carried={name: len(it) for name, it in carried.items()}, broken_promises=wrong
     )
@@ -41,6 +42,8 @@ def judge(fleet, sends, said_to_fail, wrong):
             wrong += parts.wrong_about(to, state, segments)
     wrong += [f"{to} has {kept[to]} records." for to in accepted | kept if kept[to] != accepted[to]]
     wrong += _wrong_about_accounts(fleet, carried)
+    wrong += _wrong_about_attachments(fleet, sends)
+    wrong += fleet.testers.wrong_about(arrived)
     if sum(unanswered > 0 for unanswered in fleet.smpp.cuts) < LEAST_CUTS:
         wrong.append(f"The drill proves too little. {fleet.smpp.cuts_in_words()}")
     if (books := fleet.service.attempt("verify")).exit_code:
@@ -54,6 +57,14 @@ def _wrong_about_accounts(fleet, carried):
         for to in recipients:
             if named.get(to) != name:
                 yield f"{to} went by {name}, and its record says {named.get(to)}."
+
+
+def _wrong_about_attachments(fleet, sends):
+    given = {to: send.files_for(to) for send in sends if send.kind == "email" for to in send.to}
+    for mailer in fleet.mailers:
+        for letter in mailer.received:
+            if letter.attachments != given.get(letter.to[0]):
+                yield f"{letter.to[0]} did not get just their own attachments."
 
 
 def _is_true(state, has_arrived, was_said_to_fail):

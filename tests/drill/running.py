@@ -29,6 +29,7 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
     sends = traffic.plan(fleet.clients, messages, chance)
     fleet.neighbours.join_in(sends, chance)
     fleet.smpp.join_in(sends, messages, chance)
+    fleet.testers.join_in(sends, chance)
     planned = schedule(fleet, chance, rounds, with_time_outs=with_time_outs)
     steps, unsent, sending_has_ended = sum(map(len, planned)), iter(sends), threading.Event()
     with ThreadPoolExecutor(PRODUCTS_AT_ONCE) as products, ThreadPoolExecutor(2) as outside:

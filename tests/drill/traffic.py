@@ -8,7 +8,7 @@ from itertools import count
 
 import httpx
 
-from tests.support import mail
+from tests.support import attachments, mail
 from tests.support.product import created, numbers
 
 PATIENCE = 120
@@ -31,6 +31,7 @@ class Send:
     wording: str = WORDINGS[0]  # of a text or a bulk send
     cancelled: bool = False
     paused: bool = False  # for a moment
+    has_attachments: bool = False  # an e-mail's, and each recipient has their own
     record: dict | None = None
 
     def make(self):
@@ -51,7 +52,14 @@ class Send:
             case "bulk":
                 return self.client.try_bulk(self.to, self.wording, key=key)
             case "email":
-                return mail.try_email(self.client, *self.to, key=key)
+                return mail.try_email(self.client, *map(self._addressee, self.to), key=key)
+
+    def _addressee(self, address):
+        files = self.files_for(address).items()
+        return attachments.to(address, *(attachments.file(*each) for each in files))
+
+    def files_for(self, address):
+        return {"report.pdf": attachments.pdf(4000, seed=address)} if self.has_attachments else {}
 
 
 def plan(clients, messages, chance):
@@ -64,7 +72,9 @@ def plan(clients, messages, chance):
             cancelled = kind in ("text", "bulk") and chance.random() < 0.05
             paused = kind == "bulk" and chance.random() < 0.3
             wording = chance.choice(WORDINGS)
-            sends.append(Send(kind, chance.choice(clients), to, wording, cancelled, paused))
+            has_attachments = kind == "email" and places[0] // size % 4 == 0
+            client = chance.choice(clients)
+            sends.append(Send(kind, client, to, wording, cancelled, paused, has_attachments))
     chance.shuffle(sends)
     return sends
 
