@@ -46,7 +46,9 @@ class TopUp(Kept):
     def of(cls, top_up: records.TopUp) -> Self:
         payment = top_up.payment
         same = ("public_id", "state", "url", "credits_added", "gateway", "created_at")
-        never_started = top_up.url is None and not top_ups.is_starting(top_up)
+        # The gateway may have started it although its answer was lost, so money can still come.
+        has_nothing = top_up.url is None and top_up.state in records.UNPAID
+        never_started = has_nothing and not top_ups.is_starting(top_up)
         return cls(
             **{name: getattr(top_up, name) for name in same},
             **Pack.model_validate(top_up.pack).model_dump(exclude={"public_id"}),
@@ -94,7 +96,7 @@ def start_top_up(acting: Acting, body: TopUpRequest) -> Response:
         elif made.record.payment:
             buying.open_checkout(made.record.payment)
     started = TopUp.of(made.record)
-    if started.url is None:
+    if started.reason:
         return turned_down(started, is_replay=made.is_replay)
     return respond(started, made.status)
 

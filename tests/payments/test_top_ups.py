@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from nuntius.payments import buying
-from tests.standins.paystack import error
+from tests.standins.paystack import LOST, error
 from tests.support.members import report, sweep
 from tests.support.product import created, errors_of
 from tests.support.service import HOST
@@ -125,6 +125,18 @@ def test_a_payment_that_did_not_start_says_so(service, product, paystack, monkey
     later(minutes=1)
     assert top_up(product, key="two").json()["code"] == "not_started"
     assert created(top_up(product))["url"].startswith(paystack.url)
+
+
+def test_money_that_comes_for_a_start_whose_answer_was_lost_counts(service, product, paystack):
+    paystack.script(LOST)
+    lost = top_up(product, key="one").json()
+    paystack.set(lost["reference"], "success")
+
+    report(service, paystack.webhook(lost["reference"]))
+
+    paid = created(top_up(product, key="one"))
+    assert (lost["code"], paid["state"], paid["reason"]) == ("not_started", "paid", None)
+    assert (read(product, lost), product.credit()) == (paid, 1000)
 
 
 def test_what_is_refused_leaves_no_payment(service, school, product):
