@@ -56,7 +56,7 @@ class _Room:
             if not self._has_place_for(visitor) and self._present < self._places.with_the_queue:
                 self._queue(visitor, patience)
             if self._has_had_its_share(visitor):
-                sentence = "Too many of your tests, downloads or other slow requests are under way."
+                sentence = "Too many of your uploads, tests or other slow requests are under way."
                 raise TooMany(f"{sentence} Try again when one has ended.", RETRY_AFTER)
             if len(self._waiting) >= self._places.in_all:
                 sentence = "Too many requests are waiting on other services."
