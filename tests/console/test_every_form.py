@@ -228,6 +228,6 @@ def test_every_form_comes_from_the_macros_that_guard_it():
         if 'method="post"' in path.read_text()
     }
 
-    # Signing out and recipients' choices end the same however often they are pressed.
+    # Signing out, recipients' choices and a test payment end the same however often they are made.
     of_recipients = {f"unsubscribe/{name}.html" for name in ("answer", "email", "preferences")}
-    assert by_hand == {"macros/forms.html", "frame.html", *of_recipients}
+    assert by_hand == {"macros/forms.html", "frame.html", "payer/test.html", *of_recipients}

@@ -11,6 +11,7 @@ PUBLIC = (
     "/l/",
     "/p/",
     "/a/",
+    "/pay/",
     "/unsubscribe/",
     "/v1/docs",
     "/v1/openapi.json",

@@ -78,9 +78,9 @@ def test_hung_connection_tests_take_their_share_and_everything_else_goes_on(
     with SilentMailServer(meanwhile) as silent:
         waiting = silent.keep_waiting(school, share)
         for _ in range(8):
-            assert "of your tests" in refusal_of(silent.tried_by(school))
+            assert "of your uploads, tests" in refusal_of(silent.tried_by(school))
         waiting += silent.keep_waiting(school.acting_for(shop), share)
-        assert "of your tests" in refusal_of(silent.tried_by(school.acting_for(farm)))
+        assert "of your uploads, tests" in refusal_of(silent.tried_by(school.acting_for(farm)))
 
         assert clinic.post("channel/slack/test", {"account": {"url": receiver.url}}).is_success
         assert bursar.buy()

@@ -14,7 +14,7 @@ REMINDER = "appointment_reminder"
 # The same for every party, so that a look-up which forgot its owner would find another's record.
 SHARED_NAMES = {
     "<own:id>": "ama",
-    "<id:code>": "fees",
+    "<own:code>": "fees",
     "<id:event>": REMINDER,
     "<id:channel>": "email",
 }
