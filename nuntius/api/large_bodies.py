@@ -12,6 +12,7 @@ from typing import IO
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from nuntius.client.checks import attachments
+from nuntius.client.connection import MOST_BODY_BYTES
 from nuntius.errors import Invalid
 
 READ_AT_ONCE = 512 * 1024
@@ -121,7 +122,7 @@ class LargeBody:
         more = self._stream.read(READ_AT_ONCE)
         self._unread, self._at = self._unread[self._at :] + more, 0
         self._bytes_read += len(more)
-        if self._bytes_read > attachments.MOST_BODY_BYTES:
+        if self._bytes_read > MOST_BODY_BYTES:
             raise too_large(self._most_other_bytes)
         return bool(more)
 
@@ -132,6 +133,6 @@ class LargeBody:
 
 def too_large(most_other_bytes: int) -> RequestEntityTooLarge:
     return RequestEntityTooLarge(
-        f"The body may be {attachments.MOST_BODY_BYTES // 1024**2} MiB at most, of which"
+        f"The body may be {MOST_BODY_BYTES // 1024**2} MiB at most, of which"
         f" {most_other_bytes // 1024:,} KiB may be other than attachments' content."
     )

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain
 
 from . import attachments
-from .checks.attachments import MOST_BODY_BYTES
+from .connection import MOST_BODY_BYTES
 from .errors import Invalid, NuntiusError, Refused, Unavailable
 from .notices import Addressed
 from .notifications import Delivery, DeliveryState, Notification, Notifications, Recipient

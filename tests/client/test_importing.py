@@ -8,3 +8,4 @@ def test_importing_the_client_loads_nothing_of_the_server():
     loaded = ran.stdout.split()
     assert {name.split(".")[1] for name in loaded if name.startswith("nuntius.")} == {"client"}
     assert not {"flask", "sqlalchemy", "werkzeug", "redis", "pytest"} & set(loaded)
+    assert "nuntius.client.checks" not in loaded  # building their models would slow every import

@@ -23,7 +23,6 @@ from .problems import refuse_any
 
 MOST_ATTACHMENTS = 10
 MOST_BYTES = 7_000_000  # of one message. In base64 that is under the 10 MB that most servers take.
-MOST_BODY_BYTES = 25 * 1024 * 1024  # of a request that may hold attachments
 
 TOO_LARGE = f"One message's attachments may be 7 MB ({MOST_BYTES:,} bytes) in all"
 NOT_BASE64 = "It must be the file's bytes in base64, with nothing before or after them"

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 import httpx
 import pytest
 
-from ..checks.attachments import MOST_BODY_BYTES
 from ..checks.fields import idempotency_key
 from ..checks.problems import Conflict, Invalid, NotFound, Refusal
+from ..connection import MOST_BODY_BYTES
 from ..records import Record
 from . import appointments, emails, notifications, texts
 from .calls import Call, new_id
