@@ -1,5 +1,6 @@
 """Fresh installs on disks that sync, and the shape of a result."""
 
+import logging
 import secrets
 import tempfile
 import time
@@ -11,6 +12,9 @@ from statistics import median
 from tests.support import servers
 from tests.support.service import Service
 from tests.support.waiting import eventually
+
+# Requests that are made in this process still build their log lines, which would bury the figures.
+logging.getLogger("nuntius.routine").propagate = False
 
 
 @dataclass(frozen=True)
