@@ -1,6 +1,5 @@
 """Fresh installs on disks that sync, and the shape of a result."""
 
-import logging
 import secrets
 import tempfile
 import time
@@ -10,11 +9,8 @@ from pathlib import Path
 from statistics import median
 
 from tests.support import servers
-from tests.support.service import Service
+from tests.support.service import Service, keep_requests_out_of_the_output
 from tests.support.waiting import eventually
-
-# Requests that are made in this process still build their log lines, which would bury the figures.
-logging.getLogger("nuntius.routine").propagate = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,7 @@ class Installs:
         self._stack = ExitStack()
 
     def __enter__(self):
+        keep_requests_out_of_the_output()
         if not self.embedded:
             self._postgresql = self._stack.enter_context(servers.PostgreSQL(durable=True))
             self._redis = self._stack.enter_context(servers.Redis())

@@ -8,6 +8,7 @@ import click
 from tests.drill import fleet
 from tests.drill.running import drill
 from tests.support.servers import NotInstalled
+from tests.support.service import keep_requests_out_of_the_output
 
 INSTALLS = [
     ("PostgreSQL, Redis and three workers", True, 1, 4),
@@ -21,6 +22,7 @@ INSTALLS = [
 def main(messages, seed):
     for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
         del os.environ[name]
+    keep_requests_out_of_the_output()
     try:
         kept = [_run(messages, seed, *install) for install in INSTALLS]
     except NotInstalled as missing:

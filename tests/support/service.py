@@ -1,6 +1,7 @@
 """One install of Nuntius, driven through its commands and its API."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -26,6 +27,11 @@ from tests.support.waiting import PATIENCE, eventually
 
 NUNTIUS = Path(sys.executable).with_name("nuntius")
 HOST = "odumase.school.example"
+
+
+def keep_requests_out_of_the_output():
+    """For a program that prints results. Requests made in its process still build their lines."""
+    logging.getLogger("nuntius.routine").propagate = False
 
 
 class Service:
