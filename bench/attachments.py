@@ -7,17 +7,16 @@ the sum of each process's peak, less what they held after sending a small attach
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from bench.harness import Figure, memory, paying_client, percentile
+from bench.harness import CODE_GAP, Figure, memory, paying_client, percentile, post_codes
 from bench.provider import Provider
 from tests.support import mail
 from tests.support.attachments import file, pdf
 from tests.support.notifications import notify, read
-from tests.support.product import created, numbers
+from tests.support.product import numbers
 from tests.support.waiting import eventually
 
 SIZE = 5_000_000
 RECIPIENTS = 2000
-CODE_GAP = 0.087
 PATIENCE = 600
 
 
@@ -35,7 +34,7 @@ def attachments(installs):
 
         with ThreadPoolExecutor(1) as beside:
             sending = beside.submit(_tell_all, school, mail.addresses(RECIPIENTS), letter)
-            posted = _post_codes(clinic, until=sending.done)
+            posted = post_codes(clinic, numbers(int(PATIENCE / CODE_GAP)), until=sending.done)
         seconds = sending.result()
 
         added = sum(memory(each, "VmHWM") for each in processes) - before
@@ -62,18 +61,6 @@ def _tell_all(school, addresses, attachment):
 
     assert eventually(counts_once_finished, patience=PATIENCE)["sent"] == len(addresses)
     return time.monotonic() - began
-
-
-def _post_codes(clinic, until):
-    """When each was posted, by its number."""
-    posted = {}
-    for to in numbers(int(PATIENCE / CODE_GAP)):
-        posted[to] = time.monotonic()
-        created(clinic.try_code(to=to))
-        time.sleep(CODE_GAP)
-        if until():
-            break
-    return posted
 
 
 def _bytes_stored(service):

@@ -8,11 +8,11 @@ from http.client import HTTPConnection
 from statistics import median
 
 from bench import kannel
-from bench.harness import Figure, memory, paying_client, percentile
+from bench.harness import Figure, memory, paying_client, percentile, post_codes
 from bench.provider import Provider
 from tests.standins import Arkesel
 from tests.standins.provider import Text
-from tests.support.product import created, numbers
+from tests.support.product import numbers
 from tests.support.waiting import together
 
 WORDING = "Dear parent, {pupil}'s fees of GHS {amount} are due on Monday. Thank you."
@@ -106,11 +106,7 @@ def codes(installs):
         service.connect(provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000)
         installs.start(service, workers=1)
         personal_send(school, 10_000)
-        posted = {}
-        for to in numbers(100, start=20_000):
-            time.sleep(0.087)
-            posted[to] = time.monotonic()
-            created(clinic.try_code(to=to))
+        posted = post_codes(clinic, numbers(100, start=20_000))
         time.sleep(1)
         arrived = {to: at for at, to in provider.arrivals()}
     assert len(arrived) < 10_000, "The bulk send ended before the codes did."

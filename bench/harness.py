@@ -9,8 +9,11 @@ from pathlib import Path
 from statistics import median
 
 from tests.support import servers
+from tests.support.product import created
 from tests.support.service import Service, keep_requests_out_of_the_output
 from tests.support.waiting import eventually
+
+CODE_GAP = 0.087  # seconds
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,18 @@ def paying_client(service, name="A school"):
     service.give_credit(client, 10_000_000)
     service.set("api.requests_per_minute", 10_000_000)
     return client
+
+
+def post_codes(client, people, until=lambda: False, gap=CODE_GAP):
+    """A code to each number in turn. Gives when each POST began, by its number."""
+    posted = {}
+    for to in people:
+        time.sleep(gap)
+        posted[to] = time.monotonic()
+        created(client.try_code(to=to))
+        if until():
+            break
+    return posted
 
 
 def family_of(process):

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from bench import kannel
-from bench.harness import Figure, medians, paying_client, percentile
+from bench.harness import Figure, medians, paying_client, percentile, post_codes
 from bench.provider import Provider
 from tests.support.notifications import EVENT, notify, put, read
 from tests.support.product import created, numbers
@@ -32,15 +32,6 @@ def _largest_call():
     return json.dumps({"event": EVENT, "kind": "announcement", "via": CHANNELS, "to": to})
 
 
-def _post_codes(clinic, start):
-    posted = {}
-    for to in numbers(CODES, start):
-        time.sleep(0.087)
-        posted[to] = time.monotonic()
-        created(clinic.try_code(to=to))
-    return posted
-
-
 def notification(installs):
     """Codes are posted from the moment the call is, so some meet its transaction."""
     with installs.service() as service, Provider(kannel.DELAY) as provider:
@@ -51,7 +42,7 @@ def notification(installs):
         put(school, f"wording/{EVENT}/sms", body="Dear {name}, {pupil}'s results are ready.")
         put(school, f"wording/{EVENT}/email", subject="Results", body="{pupil}'s are ready.")
         installs.start(service)
-        body, alone = _largest_call(), _post_codes(clinic, 20_000)
+        body, alone = _largest_call(), post_codes(clinic, numbers(CODES, 20_000))
 
         def accept():
             started = time.monotonic()
@@ -60,7 +51,7 @@ def notification(installs):
 
         with ThreadPoolExecutor(1) as pool:
             accepting = pool.submit(accept)
-            meanwhile = _post_codes(clinic, 21_000) | _post_codes(clinic, 22_000)
+            meanwhile = post_codes(clinic, [*numbers(CODES, 21_000), *numbers(CODES, 22_000)])
         sent, seconds = accepting.result()
         time.sleep(1)
         assert read(school, sent)["counts"]["queued"], "It ended before the codes did."

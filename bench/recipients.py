@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from statistics import median
 
 from bench import bulk, kannel
-from bench.harness import Figure, paying_client, percentile
+from bench.harness import Figure, paying_client, percentile, post_codes
 from bench.provider import Provider
-from tests.support.product import created, numbers
+from tests.support.product import numbers
 
 OPT_OUTS, TEXTS, ROUNDS = 1_000_000, 10_000, 9
 HELD, HELD_FOR, WATCHED_AFTER = 50_000, timedelta(seconds=90), timedelta(seconds=15)
@@ -72,12 +72,8 @@ def morning(installs):
             bulk.personal_send(school, TEXTS)
         time.sleep(max(0, _seconds_until(ends) - 65))
         assert provider.count() == 0, "A held text has left."
-        released_at, posted = time.monotonic() + _seconds_until(ends), {}
-        people = iter(numbers(2000, start=20_000))
-        while _seconds_until(ends + WATCHED_AFTER) > 0:
-            time.sleep(0.087)
-            posted[to := next(people)] = time.monotonic()
-            created(school.try_code(to=to))
+        released_at, people = time.monotonic() + _seconds_until(ends), numbers(2000, start=20_000)
+        posted = post_codes(school, people, lambda: _seconds_until(ends + WATCHED_AFTER) <= 0)
         time.sleep(1)
         arrived = {to: at for at, to in provider.arrivals()}
     first_held = min(at for to, at in arrived.items() if to not in posted)

@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import bindparam, text
 
 from bench import kannel
-from bench.harness import Figure, medians, paying_client, percentile
+from bench.harness import Figure, medians, paying_client, percentile, post_codes
 from bench.provider import Provider
 from nuntius.database import run, transaction
 from nuntius.database.schema import UtcDateTime
 from nuntius.reminders import scheduler
 from tests.support.notifications import put
-from tests.support.product import NUMBER, created, numbers
+from tests.support.product import NUMBER, numbers
 from tests.support.waiting import eventually
 
 HOUR = timedelta(hours=1)
@@ -96,11 +96,7 @@ def reminders(installs):
         just_after = due_at.replace(microsecond=0) + timedelta(seconds=3)
         _book(clinic, "just-after", just_after)
         provider.arrivals(at_least=before + 1)
-        posted = {}
-        for to in numbers(CODES):
-            time.sleep(0.187)
-            posted[to] = time.monotonic()
-            created(school.try_code(to=to))
+        posted = post_codes(school, numbers(CODES), gap=0.187)
         eventually(lambda: time.sleep(1) or _all_are_queued(service), patience=180)
         seconds = (datetime.now(UTC) - due_at).total_seconds()
         behind = _late(clinic.get("appointment/just-after"), just_after)

@@ -4,12 +4,12 @@ import time
 from functools import partial
 
 from bench import accepting, bulk, kannel
-from bench.harness import Figure, paying_client, percentile
+from bench.harness import Figure, paying_client, percentile, post_codes
 from bench.provider import Provider
-from tests.support.product import created, numbers
+from tests.support.product import numbers
 from tests.support.waiting import eventually, together
 
-ROUNDS, SECONDS, GAP = 3, 6, 0.087
+ROUNDS, SECONDS = 3, 6
 BULK_TEXTS = 10_000
 
 
@@ -45,13 +45,8 @@ def test_keys(installs):
 
 
 def _codes(school, people):
-    """When each code's POST began, by its number."""
-    posted, until = {}, time.monotonic() + SECONDS
-    while time.monotonic() < until:
-        time.sleep(GAP)
-        posted[to := next(people)] = time.monotonic()
-        created(school.try_code(to=to))
-    return posted
+    ends = time.monotonic() + SECONDS
+    return post_codes(school, people, until=lambda: time.monotonic() >= ends)
 
 
 def _single_texts(tester):
