@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from . import programs
-from .fields import Input
+from .fields import Input, fit_for_a_header
 from .problems import refuse_any
 
 MOST_ATTACHMENTS = 10
@@ -30,7 +30,6 @@ NOT_BASE64 = "It must be the file's bytes in base64, with nothing before or afte
 _NO_PROGRAMS = "Programs and scripts cannot be attached"
 _WHITE_SPACE = b" \t\r\n"
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 # Each makes a name show as something that it is not: reversed, or decoded once more by the reader.
 _DISGUISE = re.compile(r"[\u202d\u202e]|=\?.*\?=")
 _TOKEN = r"[A-Za-z0-9!#$&^_.+-]+"
@@ -66,9 +65,8 @@ def _content(given: object, info: ValidationInfo) -> bytes:
     return content
 
 
-def _filename(name: str) -> str:
-    if _CONTROL.search(name):
-        raise ValueError("It must be one line, with no control characters")
+def _filename(given: str) -> str:
+    name = fit_for_a_header(given)
     if "/" in name or "\\" in name or not name.strip(". "):
         raise ValueError("It must be a file's name and not a path, so it cannot hold / or \\")
     if programs.by_name(name):

@@ -6,19 +6,12 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, ValidationError
 
 from .attachments import WithAttachments
-from .fields import Input, Line, MessageKind, Reference
+from .fields import Input, Line, MessageKind, Reference, fit_for_a_header
 from .timing import SendAt
 
 MOST_ADDRESSEES = 50
 
-_LINE_BREAK_OR_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
-
-
-def _fit_for_a_header(value: str) -> str:
-    if _LINE_BREAK_OR_CONTROL.search(value):
-        raise ValueError("It must be one line, with no control characters")
-    return value.strip()
 
 
 def _readable(value: str) -> str:
@@ -49,7 +42,7 @@ def _https(value: str) -> str:
     return value
 
 
-HeaderLine = Annotated[str, StringConstraints(max_length=255), AfterValidator(_fit_for_a_header)]
+HeaderLine = Annotated[str, StringConstraints(max_length=255), AfterValidator(fit_for_a_header)]
 Subject = Annotated[HeaderLine, AfterValidator(_not_blank)]
 Body = Annotated[
     str, StringConstraints(max_length=20_000), AfterValidator(_readable), AfterValidator(_not_blank)

@@ -23,6 +23,7 @@ from .problems import CODE_PATTERN, Invalid
 MOST_RECIPIENTS = 10_000
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_LINE_BREAK_OR_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
 _time_zones = cache(available_timezones)  # it opens hundreds of files
 
@@ -60,6 +61,12 @@ def _one_line(value: str) -> str:
     if _CONTROL.search(value):
         raise ValueError("It must be one line, with no control characters")
     return value
+
+
+def fit_for_a_header(value: str) -> str:
+    if _LINE_BREAK_OR_CONTROL.search(value):
+        raise ValueError("It must be one line, with no control characters")
+    return value.strip()
 
 
 def _time_zone(value: str) -> str:
