@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, exists, select, update
 
 from nuntius.blocklist import preference_links
 from nuntius.blocklist.entries import EXPLAINED, Blocked
@@ -22,6 +22,7 @@ from nuntius.fields import MessageKind
 from nuntius.identity.products import Product
 from nuntius.mail import bodies, drivers, rendering, reports, routes, states
 from nuntius.mail.attachments import sending as attachments
+from nuntius.mail.attachments.records import EmailAttachment
 from nuntius.mail.attachments.sending import Carrier, Outgoing, Sealed
 from nuntius.mail.bodies import Secrets, Words
 from nuntius.mail.emails import Email, Recipient
@@ -61,6 +62,7 @@ class _Queued(NamedTuple):
     product_id: int | None
     product_code: str | None
     is_cancelled: bool
+    has_attachments: bool  # for any of its recipients
 
     @property
     def announcer_id(self) -> int | None:
@@ -71,6 +73,7 @@ _QUEUED = Prepared(
     select(Recipient.public_id, Recipient.address, Recipient.name, Email.id, Email.public_id)
     .add_columns(Email.organisation_id, Email.leg_of, Email.uid, Email.kind, Email.from_address)
     .add_columns(Email.reply_to, Email.product_id, Product.code, Email.cancelled_at.is_not(None))
+    .add_columns(exists().where(EmailAttachment.email_id == Email.id))
     .join_from(Recipient, Email)
     .outerjoin(Product)
     .where(among(Recipient.public_id, "recipients"), Recipient.state == "queued")
@@ -117,7 +120,8 @@ class MailChannel(Channel[Outgoing]):
         found = map(_Queued._make, _QUEUED.run({"recipients": [claim.subject for claim in claims]}))
         queued = {each.public_id: each for each in found}
         words = bodies.words_of({each.email_id for each in queued.values()})
-        carried = attachments.of_recipients({id_: it.email_id for id_, it in queued.items()})
+        with_files = {id_: it.email_id for id_, it in queued.items() if it.has_attachments}
+        carried = attachments.of_recipients(with_files) if with_files else {}
         blocked = Blocked("email", [each.address for each in queued.values()])
         stops = self._hooks.check({it.leg_of: it.address for it in queued.values() if it.leg_of})
         links_are_dead = not config().has_public_address and drivers.is_remote(account)
@@ -136,7 +140,7 @@ class MailChannel(Channel[Outgoing]):
                 return NO_SENDER
             if to.announcer_id and links_are_dead:
                 return NO_BASE_URL
-            if isinstance(files := carried[to.public_id], Stop):
+            if isinstance(files := carried.get(to.public_id, ()), Stop):
                 return files
             try:
                 said, link, secrets = _unsealed(words[to.email_id], claim.secret)
