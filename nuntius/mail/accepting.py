@@ -85,8 +85,11 @@ def accept_leg(
         "sealed_test_secrets": secret if acting.client.is_test else None,
     }
     priority = BULK if leg.in_crowd else drafted.priority
-    drafted = replace(drafted, columns=columns, priority=priority, secret=secret)
-    return accept(replace(drafted, attached=Attached(carried)))
+    return accept(
+        replace(
+            drafted, columns=columns, priority=priority, secret=secret, attached=Attached(carried)
+        )
+    )
 
 
 def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> Draft:

@@ -245,11 +245,9 @@ def _failing_accounts() -> Iterator[Trouble]:
 def _failing_webhooks() -> Iterator[Trouble]:
     failing = select(Endpoint.public_id, Endpoint.disabled_at, Server.name).join(Server)
     failing = failing.where(
-        *(
-            Endpoint.removed_at.is_(None),
-            Endpoint.disabled_by.is_(None),
-            has_working_key(Server.id),
-        ),
+        Endpoint.removed_at.is_(None),
+        Endpoint.disabled_by.is_(None),
+        has_working_key(Server.id),
         Endpoint.failing_since < clock.now() - WEBHOOK_FAILING_FOR,
         twins.is_live(Server.id),
     )
