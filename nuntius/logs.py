@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 import structlog
@@ -19,15 +19,17 @@ _routine = logging.getLogger("nuntius.routine")
 _is_hushed = ContextVar("is_hushed", default=False)
 
 
-def routine(event: str, /, **fields: object) -> None:
+def routine(event: str, at: datetime, /, **fields: object) -> None:
     """A line at level info that every request or message has. Fields that are None are left out.
 
-    It reads as one from `log.info` does, at a fraction of the cost.
+    It reads as one from `log.info` does, at a fraction of the cost. `at` is when it happened, in
+    UTC. Threads write their lines in any order, so only that time puts a message's lines in order.
     """
     if routine_is_kept():
         fields = structlog.contextvars.get_contextvars() | fields
         given = {name: value for name, value in fields.items() if value is not None}
-        line = to_json({"event": event, **given, "level": "info", "timestamp": datetime.now(UTC)})
+        timestamp = at.isoformat(timespec="microseconds").replace("+00:00", "Z")  # sorts as text
+        line = to_json({"event": event, **given, "level": "info", "timestamp": timestamp})
         _routine.handle(
             logging.LogRecord(_routine.name, logging.INFO, "", 0, line.decode(), (), None)
         )

@@ -1,15 +1,17 @@
 """The log lines by which one message can be followed. Each is written only after its commit.
 
-Lines of one turn that would read the same are written once, with their `count`. A bulk send's
-texts all go under its ID, so it logs by the turn, however many texts the turn holds.
+A line has the time of its transaction, since another thread can act on the commit, and log that,
+before this one writes. Lines of one turn that would read the same are written once, with their
+`count`. A bulk send's texts all go under its ID, so it logs by the turn, however many it holds.
 """
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from nuntius import logs
+from nuntius import clock, logs
 from nuntius.database import after_commit
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Go, MessageT
@@ -79,10 +81,10 @@ def _whose(claim: Claim, go: Go[MessageT]) -> Whose:
 
 def _after_commit(event: str, lines: Iterable[tuple[Whose, NamedTuple]]) -> None:
     if logs.routine_is_kept() and (counted := Counter(lines)):
-        after_commit(partial(_write, event, counted))
+        after_commit(partial(_write, event, clock.now(), counted))
 
 
-def _write(event: str, counted: Counter[tuple[Whose, NamedTuple]]) -> None:
+def _write(event: str, at: datetime, counted: Counter[tuple[Whose, NamedTuple]]) -> None:
     for (whose, facts), count in counted.items():
         marked = whose._asdict() | {"test": whose.test or None}
-        logs.routine(event, **marked, **facts._asdict(), count=count)
+        logs.routine(event, at, **marked, **facts._asdict(), count=count)

@@ -1,6 +1,8 @@
 """What real processes write to their log."""
 
 import json
+import logging
+from contextlib import contextmanager
 
 import pytest
 
@@ -16,7 +18,9 @@ WORDS = "Your results are ready"
 
 
 def lines_in(caplog):
-    return [json.loads(it.message) for it in caplog.records if it.name == "nuntius.routine"]
+    """By their timestamps, as the manual says to read them."""
+    lines = [json.loads(it.message) for it in caplog.records if it.name == "nuntius.routine"]
+    return sorted(lines, key=lambda line: line["timestamp"])
 
 
 def story(lines, public_id):
@@ -65,6 +69,52 @@ def test_one_message_can_be_followed_on_any_channel(service, school, twilio, smt
     )
     private = [WORDS, CONTENT["slack"], NUMBER[-9:], mail.AMA, slack.hook(), "a-secret-tok"]
     assert [each for each in private if each in caplog.text] == []
+
+
+@contextmanager
+def holding_back(words, until):
+    """Stall each thread that logs these words, as a busy machine might."""
+
+    def stall(record):
+        if words in record.getMessage():
+            eventually(until)
+        return True
+
+    logging.getLogger("nuntius.routine").addFilter(stall)
+    try:
+        yield
+    finally:
+        logging.getLogger("nuntius.routine").removeFilter(stall)
+
+
+def test_a_line_that_is_written_late_keeps_its_place_in_time(service, school, caplog):
+    service.start_sending()
+    with Slack() as slack, holding_back('"queued"', until=lambda: len(slack.posted) == 2):
+        to = [{"slack": slack.hook("staff")}, {"slack": slack.hook("parents")}]
+        finished(school, notify(school, to, ["slack"]))
+        service.stop_sending()
+
+    for delivery in (1, 2):
+        its = [line for line in lines_in(caplog) if line.get("delivery") == delivery]
+        assert story(its, "slack") == ["queued", "handed_over", "sent"]
+
+
+def test_a_request_comes_before_what_it_began_however_slow_its_answer(
+    service, school, twilio, caplog, monkeypatch
+):
+    respond = service.app.process_response
+
+    def respond_once_it_is_sent(response):
+        eventually(lambda: twilio.received)
+        return respond(response)
+
+    service.start_sending()
+    with monkeypatch.context() as slowed:
+        slowed.setattr(service.app, "process_response", respond_once_it_is_sent)
+        text = school.text(WORDS)
+    service.stop_sending()
+
+    assert story(lines_in(caplog), text["public_id"]) == [201, "handed_over", "sent"]
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
