@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from nuntius.api.routing import ROUTES
 from tests.support.product import NUMBER, created, errors_of
@@ -35,10 +36,7 @@ def test_a_server_holds_several_keys_and_none_is_stored(service, school):
 
 
 def test_a_key_does_only_what_its_scopes_allow(service, school):
-    def with_only(scope):
-        return replace(
-            school, key=service.run("key", "add", school.server, "--scope", scope)["key"]
-        )
+    with_only = partial(service.with_scopes, school)
 
     assert with_only("organisations").try_text().status_code == 403
     assert with_only("organisations").request("GET", "/v1/webhook").status_code == 403

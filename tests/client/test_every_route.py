@@ -18,8 +18,7 @@ HELLO = {"text": "Hello {name}", "title": "A test", "values": {"name": "Ama"}}
 
 
 def test_the_client_has_every_route_and_field(service, school, twilio, smtp, receiver, watched):
-    scopes = ("--scope", "notify", "--scope", "provision")
-    key = service.run("key", "add", school.server, *scopes)["key"]
+    key = service.with_scopes(school, "notify", "provision").key
     service.run("template", "set", "fees", "Fees are due on {day}.")
     service.give_credit(school, 1000)
     service.serve()

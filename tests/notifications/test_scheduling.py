@@ -57,7 +57,9 @@ def test_nothing_leaves_or_is_charged_before_send_at_and_the_waits_count_from_th
     service.stop_sending()
     later(days=1, seconds=1)
     [(expires_at,)] = service.sql("SELECT expires_at FROM outbox WHERE lane = 'mail'")
-    assert str(expires_at)[:10] == ahead(days=1, seconds=-2)[:10]
+    expiry = datetime.fromisoformat(str(expires_at))  # SQLite's is in UTC, and does not say so
+    waits = expiry.replace(tzinfo=expiry.tzinfo or UTC) - datetime.fromisoformat(send_at)
+    assert waits == timedelta(days=1)
     assert outcomes(school, sent) == {("7", "sms"): "sent", ("7", "inbox"): "sent"}
     assert mail.settled(school, email)["status"] == "sent"
     assert ([it.body for it in twilio.received], school.credit()) == (["PIN 731942"], 9)

@@ -1,6 +1,5 @@
 """A product's own "Buy credit" button, pressed by someone who has no sign-in."""
 
-from dataclasses import replace
 from functools import partial
 
 import httpx
@@ -156,10 +155,7 @@ def test_what_is_refused_leaves_no_payment(service, school, product):
 
 @on_both
 def test_a_test_key_buys_pretend_credit_and_nothing_else(service, product, paystack, receiver):
-    scopes = ("--scope", "notify", "--scope", "provision")
-    tester = replace(
-        product, key=service.run("key", "add", product.server, "--test", *scopes)["key"]
-    )
+    tester = service.with_test_key(product, "notify", "provision")
     tester.listen(receiver, "notify.top_up_changed")
     live, before = created(top_up(product)), tester.credit()
     paid, declined = (created(top_up(tester, key=key, return_url=BACK)) for key in "ab")

@@ -1,7 +1,6 @@
 """The entry in each attendee's calendar follows the appointment."""
 
 import json
-from dataclasses import replace
 from types import SimpleNamespace
 
 from icalendar import Calendar
@@ -147,7 +146,7 @@ def test_the_uid_differs_between_organisations_products_and_test_keys(service, d
     service.run("product", "add", "dental", "--name", "Dental", "--domain", "dental.example")
     service.subscribe(clinic.organisation, "dental")
     dental = service.add_server(clinic.organisation, "--product", "dental")
-    testing = replace(clinic, key=service.run("key", "add", clinic.server, "--test")["key"])
+    testing = service.with_test_key(clinic)
 
     for product in (clinic, dental, testing, service.add_client("Another Clinic", "clinic")):
         Diary(product, SimpleNamespace(move_to=None)).book()
