@@ -53,10 +53,21 @@ NOT_COMPARED = {
 }
 
 
-def outcomes(nuntius):
+def sending_only_for_those_that_wait(service):
+    """Every case. Otherwise a repeat or a cancel would race the sender for what is queued."""
+    service.stop_sending()
+    for case in CASES:
+        (method, given), _ = case
+        if method == "notify" or "wait" in given:
+            service.start_sending()
+        yield case
+        service.stop_sending()
+
+
+def outcomes(nuntius, cases=CASES):
     """For each case: how it ended, and the record that it answered with."""
     last = None
-    for (method, given), _ in CASES:
+    for (method, given), _ in cases:
         arguments = {name: last if it is LAST else it for name, it in given.items()}
         try:
             answer = attrgetter(method)(nuntius)(**arguments)
@@ -91,7 +102,7 @@ def comparable(record, method):
 def test_the_fake_ends_each_case_as_the_server_does(service, nuntius, twilio, smtp, request):
     for code, text in TEMPLATES.items():
         service.run("template", "set", code, text)
-    for_real = list(outcomes(nuntius))
+    for_real = list(outcomes(nuntius, sending_only_for_those_that_wait(service)))
     request.getfixturevalue("told").templates |= TEMPLATES
 
     for ((method, given), ending), real, faked in zip(
