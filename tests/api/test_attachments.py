@@ -6,17 +6,16 @@ import threading
 from base64 import b64encode, encodebytes, urlsafe_b64encode
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from nuntius import waiting_room
 from nuntius.api import large_bodies
 from tests.support.attachments import carried, file, pdf, sizes_stored, to
 from tests.support.mail import AMA, KOFI, school, settled, smtp, try_email  # noqa: F401  (fixtures)
+from tests.support.marks import on_sqlite
 from tests.support.notifications import try_notify
 from tests.support.product import created, errors_of
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 MIB = 2**20
 WORDS = {"subject": "Reports", "kind": "transactional", "body": 'A "content": "QUJD" [{,'}

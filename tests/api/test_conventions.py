@@ -3,11 +3,11 @@
 import json
 import re
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nuntius.api.routing import ROUTES
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, errors_of, numbers
 
 TEXT = {"to": NUMBER, "text": "Hello", "title": "A test"}
@@ -22,7 +22,7 @@ def test_a_body_that_is_not_a_json_object_is_a_422(school):
     assert school.request("POST", "sms", content=with_a_mark).status_code == 201
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_body_past_its_limit_is_a_413_with_or_without_a_length(service, school):
     service.serve()
     service.http.headers["Connection"] = "close"  # the server hangs up on a body it has not read

@@ -9,6 +9,7 @@ import pytest
 
 from nuntius.provisioning import customers, invitations
 from tests.support.mail import smtp  # noqa: F401  (a fixture)
+from tests.support.marks import on_postgresql
 from tests.support.members import Member, add_member
 from tests.support.product import created, errors_of
 from tests.support.staff import PASSWORD, admin  # noqa: F401
@@ -170,7 +171,7 @@ def test_a_shared_organisation_keeps_its_details_and_members(service, product):
     assert (clinic.credit(), read(clinic)["texts_a_month"]) == (30, 50)
 
 
-@pytest.mark.parametrize("database", ["postgresql"])  # SQLite has one writer at a time
+@on_postgresql  # SQLite has one writer at a time
 def test_a_second_product_waits_for_a_change_that_has_been_allowed(service, product, monkeypatch):
     service.run("product", "add", "clinic", "--name", "Clinic")
     allowed, is_shared = Event(), customers.is_shared

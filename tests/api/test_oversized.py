@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from nuntius.api.routing import ROUTES
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, numbers
 from tests.support.sheets import unpacking_to, upload
 from tests.support.staff import Visitor, add_staff
@@ -17,7 +18,7 @@ from tests.support.waiting import eventually
 HEADROOM = 300 * 2**20
 WITH_A_BODY = [route for route in ROUTES if "body" in route.needs]
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 
 def children_of(process):

@@ -7,10 +7,9 @@ import re
 from pathlib import Path
 from typing import get_args
 
-import pytest
-
 import nuntius
 from nuntius.reasons import LeftOutReason, Reason, ReminderReason, TopUpReason, TurnedDownReason
+from tests.support.marks import on_sqlite
 
 SOURCE = Path(nuntius.__file__).parent
 MANUAL = (SOURCE.parent / "docs/reasons.md").read_text()
@@ -37,7 +36,7 @@ def test_the_manual_explains_each_reason_and_no_other():
     assert explained_under("Top-ups") == set(get_args(TopUpReason))
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_every_reason_field_in_the_document_lists_its_codes(service):
     shapes = service.http.get("/v1/openapi.json").json()["components"]["schemas"]
     listed = {

@@ -9,6 +9,8 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from tests.support.marks import on_postgresql
+
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -36,7 +38,7 @@ def no_network(monkeypatch):
 
 
 # PostgreSQL is the stricter of the two about what it stores.
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 def test_generated_requests_get_answers_that_the_document_promises(service, no_network):
     service.run("product", "add", "mail", "--name", "Mail", "--domain", "school.example")
     school = service.add_client(product="mail")

@@ -4,10 +4,10 @@ import re
 from functools import partial
 
 import pyotp
-import pytest
 
 from tests.standins.smtp import SmtpServer
 from tests.support.mail import connect
+from tests.support.marks import on_both_databases, on_postgresql
 from tests.support.members import Member, add_member, page_of, removal_of
 from tests.support.product import numbers
 from tests.support.staff import PASSWORD, hidden_fields, problems_of, words_of
@@ -232,7 +232,7 @@ def test_staff_are_told_what_else_a_members_link_opens(service, school, bursar, 
     assert "also opens Odumase Hill School" in page
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_owners_who_act_at_once_take_turns(service, school):
     clinic = service.add_client("Adenta Clinic")
     ama, kofi = (add_member(service, school, email=f"{it}@example.com") for it in ("ama", "kofi"))
@@ -279,7 +279,7 @@ def test_two_step_sign_in_holds_at_this_door_too(service, bursar):
     assert words_of(again.do("sign-in/code", code=recovery)).startswith("Odumase Hill School")
 
 
-@pytest.mark.parametrize("database", ["postgresql"])  # the stricter about what it stores
+@on_postgresql  # the stricter about what it stores
 def test_no_input_gives_a_500(service, school, paystack):
     owner = add_member(service, school)
     order = owner.order()

@@ -3,10 +3,9 @@ import html
 import io
 import re
 
-import pytest
-
 from nuntius.billing import statement
 from nuntius.providers.sms.log import NUMBERS
+from tests.support.marks import on_both_databases
 from tests.support.members import add_member, report
 from tests.support.notifications import finished, notify
 from tests.support.product import numbers
@@ -26,7 +25,7 @@ def rows_of(member):
     return rows
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_the_statement_folds_each_bulk_send_and_the_export_holds_every_line(service, monkeypatch):
     neighbour, school = service.add_client("Before"), service.add_client()
     service.give_credit(neighbour, 9), service.give_credit(school, 1000)

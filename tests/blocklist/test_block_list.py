@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from tests.support.mail import AMA, KOFI, outcomes, read, send
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, created, numbers
 from tests.support.sheets import workbook
 
@@ -68,7 +69,7 @@ def test_an_export_holds_no_formula_and_imports_as_it_is(service, school, tmp_pa
     assert service.run("block", "import", exported) == {"added": 0, "already_there": 3}
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_an_import_blocks_every_number_and_address_in_a_list(service, school, tmp_path):
     file, both = tmp_path / "list", [AMA, NUMBER]
     saved_as = [
@@ -87,7 +88,7 @@ def test_an_import_blocks_every_number_and_address_in_a_list(service, school, tm
             service.run("block", "lift", each, "--reason", "correction")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_an_import_names_what_it_leaves_out_and_blocks_the_rest(service, school, tmp_path):
     file = tmp_path / "in.csv"
     cases = {

@@ -5,6 +5,7 @@ from unittest.mock import ANY
 import pytest
 
 from tests.support import mail
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.staff import signed_in
 from tests.support.waiting import eventually, together
@@ -146,7 +147,7 @@ def test_an_unsubscribe_is_the_persons_own_so_only_they_or_staff_undo_it(service
     assert mail.outcomes(school, mail.send(school))[0][0] == "sent"
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_bad_request_names_its_field(school):
     assert "to" in errors_of(opt_out(school, "12"))
     assert "to" in errors_of(opt_out(school, NUMBER, "email", kind="announcement"))

@@ -4,10 +4,11 @@ import pytest
 
 from tests.standins.smtp import SmtpServer
 from tests.support import mail
+from tests.support.marks import on_sqlite
 from tests.support.staff import signed_in, words_of
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 OVERVIEW = "/console/"
 
 

@@ -1,5 +1,4 @@
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.staff import add_staff
 
 
@@ -49,7 +48,7 @@ def test_a_search_finds_names_and_words_whatever_their_capitals(service, school,
     assert len(admin.get("audit.csv", search="école credit").text.splitlines()) == 2
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_resume_that_an_earlier_release_wrote_as_a_pause_reads_as_a_resume(service, admin):
     service.sql(
         "INSERT INTO audit_log (at, actor, action, subject, after)"
@@ -60,7 +59,7 @@ def test_a_resume_that_an_earlier_release_wrote_as_a_pause_reads_as_a_resume(ser
     assert "Provider resumed twilio" in admin.read("audit", search="resumed")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_price_is_shown_as_money(service, admin):
     service.run("pack", "add", "--credits", 1000, "--price", 5000, "--currency", "GHS")
 

@@ -1,9 +1,8 @@
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.staff import problems_of, words_of
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_exported_blocks_can_be_imported(service, admin):
     admin.do("blocks/new", address="+233 24 412 3456", note="=Asked us")
     admin.do("blocks/new", address="kofi@example.com")
@@ -24,7 +23,7 @@ def test_exported_blocks_can_be_imported(service, admin):
     assert problems_of(refused) == ["File: It holds no mobile numbers or e-mail addresses."]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_number_is_typed_and_searched_for_as_on_other_pages(service, school, admin):
     admin.do("blocks/new", address="024 416 0001")
 

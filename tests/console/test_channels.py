@@ -10,13 +10,13 @@ from tests.standins.canned import Canned
 from tests.standins.smtp import SmtpServer
 from tests.standins.whatsapp import WhatsApp, error
 from tests.support.mail import connect
+from tests.support.marks import on_sqlite
 from tests.support.notifications import AMA, finished, notify, put
 from tests.support.product import numbers
 from tests.support.staff import problems_of, words_of
 from tests.support.waiting import eventually, together
 
 OVERVIEW = "/console/"
-on_sqlite_alone = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def typed(values):
@@ -32,7 +32,7 @@ def roles(service):
     return {each["driver"]: each["role"] for each in service.run("provider", "list")}
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_a_saved_secret_is_neither_shown_nor_sent_to_a_new_address(service, twilio, admin):
     kept = {"value_account_sid": twilio.credentials["account_sid"], "per_second": 5, "in_flight": 2}
     assert twilio.credentials["auth_token"] not in admin.get("provider/twilio").text
@@ -48,7 +48,7 @@ def test_a_saved_secret_is_neither_shown_nor_sent_to_a_new_address(service, twil
     assert service.sql("SELECT base_url FROM provider_accounts") == [(None,)]
 
 
-@on_sqlite_alone
+@on_sqlite
 @pytest.mark.parametrize("kind", [Arkesel, Sailup, Twilio])
 def test_a_failed_test_names_its_cause_and_is_a_trouble_until_one_passes(service, admin, kind):
     with kind() as provider:
@@ -71,7 +71,7 @@ def test_a_failed_test_names_its_cause_and_is_a_trouble_until_one_passes(service
         assert service.run("provider", "test", name)["works"]
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_staff_are_told_at_once_of_a_fault_that_only_they_can_mend(service, school, admin):
     service.set("mail.from", "nuntius@example.com")
     with Canned() as sailup, SmtpServer() as ses:
@@ -91,7 +91,7 @@ def test_staff_are_told_at_once_of_a_fault_that_only_they_can_mend(service, scho
     assert service.run("mailer", "list")[0]["resting_since"] is None
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_roles_are_given_and_polling_stops_while_paused(service, school, twilio, admin):
     with Arkesel() as second:
         service.connect(second)
@@ -135,7 +135,7 @@ def test_a_provider_is_not_made_sending_while_texts_would_fail_there(
     assert service.run("provider", "use", "arkesel")["role"] == "sending"
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_mailers_are_tested_added_ordered_and_removed(service, admin):
     limits = {"in_flight": 4, "month_starts_on": 1, "monthly_quota": "3,000"}
     with SmtpServer() as server:
@@ -155,7 +155,7 @@ def test_mailers_are_tested_added_ordered_and_removed(service, admin):
     assert "1. main" in words_of(admin.do("mailer/files/remove"))
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_the_overview_names_each_trouble(service, school, twilio, receiver, admin, later):
     school.listen(receiver, "message.changed")
     receiver.script(*[500] * 20)
@@ -178,7 +178,7 @@ def test_the_overview_names_each_trouble(service, school, twilio, receiver, admi
     assert "Nobody is e-mailed about these" in said
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_days_left_follow_the_falls_of_a_balance(service, twilio, admin, later):
     for amount in ("100", "80", "120", "40"):
         admin.sign_in(admin.email)
@@ -247,7 +247,7 @@ def test_a_clients_account_is_named_while_its_sends_keep_failing(service, school
         assert "keep failing" not in send(school, taken)
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_troubles_beyond_the_first_few_are_a_link_away(service, admin):
     service.run("provider", "connect", "log")
     service.run("sender", "log", "Acme")

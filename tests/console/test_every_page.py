@@ -8,6 +8,7 @@ import pytest
 from nuntius.database import db
 from nuntius.web import exports
 from tests.support.crawling import MARKUP, crawl, fill, pages_among, queries_for
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.sheets import upload
@@ -33,7 +34,7 @@ def test_every_link_opens_and_typed_text_stays_text(service, school, admin, supp
             assert page.headers["cache-control"] == "no-store"
 
 
-@pytest.mark.parametrize("database", ["postgresql"])  # the stricter about what it stores
+@on_postgresql  # the stricter about what it stores
 def test_no_input_gives_a_500(service, school, admin):
     for address, page in pages_among(crawl(service, admin)).items():
         path = address.partition("?")[0]
@@ -54,7 +55,7 @@ def test_no_input_gives_a_500(service, school, admin):
     assert admin.get("account").status_code == 200, "the later pages were tried signed out"
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_no_export_holds_a_connection_while_it_is_read(service, school, admin, monkeypatch):
     owner = add_member(service, school)
     blocks = "address,cause,organisation\n" + "".join(
@@ -84,7 +85,7 @@ def _posted_to(main, address):
     return {html.unescape(action[1]) if action else address for action in actions}
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_more_rows_take_no_more_queries(service, school, admin, receiver, monkeypatch):
     monkeypatch.setattr("nuntius.metrics.SAVED_EVERY", 3600)  # any request may save them
     school.bulk(numbers(2))  # the first send under way costs a few, however many follow

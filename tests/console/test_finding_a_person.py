@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from tests.support.notifications import AMA, finished, notify, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, finished, notify, put
 from tests.support.product import NUMBER
 from tests.support.staff import words_of
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.standins.smtp import SmtpServer
 from tests.support.mail import connect
+from tests.support.marks import on_sqlite
 from tests.support.members import Member, add_member
 from tests.support.staff import PASSWORD, problems_of, words_of
 from tests.support.waiting import eventually
@@ -91,7 +92,7 @@ def test_a_members_password_goes_on_working_but_only_the_link_opens_the_console(
     assert Member(service).sign_in(bursar.email).status_code == 303
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_members_second_step_is_kept_only_for_someone_who_knows_their_password(service, school):
     for email, chosen in (("ama@example.com", PASSWORD), ("kofi@example.com", NEW)):
         member = add_member(service, school, email=email)

@@ -12,6 +12,7 @@ from tests.standins import Arkesel, Twilio
 from tests.standins.smtp import SmtpServer
 from tests.support import mail
 from tests.support.mail import school  # noqa: F401  (a fixture)
+from tests.support.marks import on_sqlite
 from tests.support.members import add_member
 from tests.support.notifications import AMA, notify, read
 from tests.support.product import numbers
@@ -86,7 +87,7 @@ def test_the_take_over_refunds_what_was_only_logged_once(service, school):  # no
         assert service.sql(credit) == [(9,)]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_pause_outlasts_the_take_over(service):
     service.run("provider", "pause", "log")
     with Arkesel() as arkesel:
@@ -94,7 +95,7 @@ def test_a_pause_outlasts_the_take_over(service):
     assert standing(service)["arkesel"] == ("sending", True)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_log_takes_no_email_beside_a_real_mailer_even_one_that_is_down(service, school, admin):  # noqa: F811
     with SmtpServer() as server:
         mail.connect(service, server, "real")

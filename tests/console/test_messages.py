@@ -11,11 +11,10 @@ from nuntius.paging import PAGE_SIZE
 from nuntius.providers.sms.log import NUMBERS
 from nuntius.reporting import text_counts
 from tests.support import mail
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, numbers
 from tests.support.staff import problems_of, words_of
 from tests.support.waiting import eventually, together
-
-on_sqlite_alone = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @pytest.fixture
@@ -112,7 +111,7 @@ def test_counts_lists_and_exports_agree_before_and_after_totals_are_stored(
     ]
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_a_timeline_says_who_paid_and_what_came_back(service, school, support):
     service.subscribe(school.organisation, "school", texts_a_month=1)
     service.give_credit(school, 5)
@@ -132,7 +131,7 @@ def test_a_timeline_says_who_paid_and_what_came_back(service, school, support):
     assert "482913" not in story(code, "delivered")
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_support_resends_only_what_never_left(service, school, support, admin):
     service.start_sending()
     failed, unknown = (
@@ -148,7 +147,7 @@ def test_support_resends_only_what_never_left(service, school, support, admin):
     assert service.sql("SELECT count(*) FROM messages WHERE kind = 'resend'") == [(2,)]
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_only_an_admin_resends_the_words_of_a_cancelled_send(service, school, support, admin):
     service.run("provider", "connect", "log", "--per-second", 1, "--in-flight", 1)
     bulk = school.bulk([NUMBERS["refused"], *numbers(30)])
@@ -173,7 +172,7 @@ def test_only_an_admin_resends_the_words_of_a_cancelled_send(service, school, su
         assert "only staff" in school.post(f"{school.path_of(bulk)}/{action}").json()["detail"]
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_those_whom_a_send_missed_are_retried_once(service, school, admin):
     service.give_credit(school, 10)
     service.start_sending()
@@ -206,7 +205,7 @@ def test_an_address_is_looked_for_among_emails(service, school, support):
     assert "E-mails in 30 days: 2" in support.read("/console/")
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_a_waiting_email_shows_whose_attachment_is_whose(service, school, admin):
     service.run("mailer", "connect", "log", "log")
     card = {"filename": "Ama.pdf", "content_type": "application/pdf", "content": "JVBERg=="}

@@ -3,13 +3,12 @@
 import html
 import re
 
-import pytest
-
 from tests.support.crawling import crawl, pages_among
+from tests.support.marks import on_sqlite
 from tests.support.members import add_member
 from tests.support.staff import problems_of
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 
 def test_a_new_name_must_differ_in_more_than_capitals(service, school, admin):

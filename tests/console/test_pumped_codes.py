@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
-import pytest
-
 from tests.standins.smtp import SmtpServer
 from tests.support import mail
+from tests.support.marks import on_sqlite
 from tests.support.product import errors_of, numbers
 from tests.support.staff import words_of
 from tests.support.waiting import eventually, together
@@ -152,7 +151,7 @@ def test_staff_are_told_the_client_and_country_and_can_stop_it(
     assert answers(school, british(1)) == {201: 1}
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_cap_of_nothing_is_a_trouble_too_until_a_day_has_passed(service, school, later):
     service.set("notify.foreign_codes_per_hour", 0, school)
 

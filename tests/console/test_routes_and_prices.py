@@ -9,6 +9,7 @@ from tests.standins import Twilio
 from tests.support.browser import PHONE
 from tests.support.crawling import queries_for
 from tests.support.forms import untouched
+from tests.support.marks import on_both_databases
 from tests.support.members import add_member
 from tests.support.product import NUMBER
 from tests.support.sheets import upload
@@ -81,7 +82,7 @@ def test_an_account_is_disconnected_only_once_no_route_uses_it(service, accounts
     assert "Provider disconnected spare" in admin.read("audit")
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_a_route_is_added_reordered_and_never_replaced_unawares(service, accounts, admin):
     admin.do("routes/new", destination=" 00233 (0)24 ", account_1="spare", account_3="log")
     assert routes(service)["+23324"] == ["spare", "log"]
@@ -174,7 +175,7 @@ def test_two_thousand_routes_are_paged_and_searched_with_no_more_queries(
         assert admin.get("routes", search=typed).text.count('<th scope="row"') == rows, typed
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_members_see_only_the_prices_that_apply_to_them(service, school, accounts, admin):
     other, member = service.add_client("Adenta Clinic"), add_member(service, school)
     admin.do("prices/new", destination="nigeria", credits="4")

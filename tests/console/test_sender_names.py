@@ -1,10 +1,9 @@
 import re
 
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.staff import problems_of
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 
 def states(service):

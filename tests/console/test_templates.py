@@ -1,6 +1,5 @@
-import pytest
-
 from tests.support.forms import untouched
+from tests.support.marks import on_sqlite
 from tests.support.product import numbers
 from tests.support.staff import problems_of, words_of
 
@@ -74,7 +73,7 @@ def test_a_second_tab_neither_undoes_the_first_nor_exposes_its_secret(service, a
     assert (saved["text"], saved["secret_tokens"]) == ("A PIN: {pin}", ["pin"])
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_wording_that_could_never_be_sent_is_refused(service, admin):
     refused = admin.submit("templates/new", code="long", text="x" * 1531)
 
@@ -97,7 +96,7 @@ def test_the_editor_names_the_sends_that_wait_with_the_old_words(service, school
     assert "waiting" not in admin.read("template/other")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_enter_in_an_example_previews_and_saves_nothing(service, tab):
     service.run("template", "set", "fees", "Dear {name}")
     tab.goto("/console/template/fees")

@@ -5,14 +5,13 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE as SMALL_SCREEN
 from tests.support.crawling import MARKUP
+from tests.support.marks import on_sqlite
 from tests.support.staff import add_staff, hidden_fields, problems_of, words_of
 from tests.support.tabs import faults_wide_and_narrow, follow, press, sign_in
 from tests.support.trials import PHONE, passed, sent_by, tried
 from tests.support.waiting import together
 
 FORM = "provider/twilio/try"
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def started(admin):

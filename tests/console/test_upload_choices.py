@@ -2,15 +2,14 @@
 
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.product import created, numbers
 from tests.support.sheets import upload
 from tests.support.staff import hidden_fields, words_of
 
 LIST = "\n".join(["phone", *numbers(3)])
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 
 def previewed(admin, school, text="Hello", **fields):

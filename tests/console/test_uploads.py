@@ -2,8 +2,7 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.product import numbers
 from tests.support.sheets import WORDING, unpacking_to, upload, workbook
 from tests.support.staff import hidden_fields, problems_of, words_of
@@ -11,7 +10,6 @@ from tests.support.waiting import eventually, together
 
 CLEAN = "phone,pupil,amount\n0244123456,Ama Owusu,450\n0201234567,Yaw O'Brien,380.5\n"
 TEXTS = [("+233244123456", "Ama Owusu owes 450."), ("+233201234567", "Yaw O'Brien owes 380.5.")]
-on_sqlite_alone = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def preview(*arguments, **fields):
@@ -24,7 +22,7 @@ def texts_stored(service):
     return [tuple(row) for row in service.sql("SELECT recipient, text FROM messages ORDER BY id")]
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_ordinary_files_give_the_same_texts(service, school, admin):
     cells = [[244123456, "Ama Owusu", 450], [233201234567, "Yaw O'Brien", 380.5]]
     saved_as = {
@@ -56,7 +54,7 @@ def test_ordinary_files_give_the_same_texts(service, school, admin):
     assert texts_stored(service)[-2:] == TEXTS
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_a_file_that_cannot_be_read_is_told_why_and_keeps_what_was_typed(service, school, admin):
     causes = {
         b"\n\n": "It has no rows",
@@ -139,7 +137,7 @@ def test_bad_and_blocked_rows_are_left_out_and_can_be_put_right(service, school,
     assert admin.get(f"{address}/left-out.csv").status_code == 404
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_a_list_with_no_row_fit_to_go_sends_nothing(service, school, admin):
     split = "Phone,Pupil,Amount,Note\n0244150003,Mrs Owusu,1,200.00,\n"
     said = admin.read(address := preview(admin, school, split))
@@ -154,7 +152,7 @@ def test_a_list_with_no_row_fit_to_go_sends_nothing(service, school, admin):
     assert texts_stored(service) == []
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_braces_are_filled_as_people_type_them_or_must_be_confirmed(service, school, admin):
     listed = "Phone,Parent name,Pupil name,Amount\n0244123456,Efua,Ama,10.00\n"
     wording = "Dear {Parent name}, {pupil-name} owes {{amount}}."
@@ -178,7 +176,7 @@ def test_braces_are_filled_as_people_type_them_or_must_be_confirmed(service, sch
     assert "no column is headed “amount”" in admin.read(f"{lacking}?braces=keep")
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_every_door_sends_the_same_words_at_the_same_price(service, school, admin):
     name, wording = "Rene\u0301e\u00a0O’Neil\u200e", "{pupil} – GH₵5 is due… " + "x" * 100
     service.run("template", "set", "fees", wording)
@@ -212,7 +210,7 @@ def test_only_texts_that_left_or_are_waiting_count_as_repeats(service, school, a
     assert "Send 3 texts" in admin.read(f"{longer}?repeats=send")
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_with_two_columns_of_numbers_the_page_asks(service, school, admin):
     address = preview(admin, school, "Mother's phone,Father's phone\n0244123456,0201234567", "Hi")
     assert "Which column holds the phone numbers?" in admin.read(address)
@@ -238,7 +236,7 @@ def test_the_preview_charges_nothing_and_two_presses_send_once(service, school, 
     assert (school.credit(), texts_stored(service)) == (9, TEXTS)
 
 
-@on_sqlite_alone
+@on_sqlite
 def test_only_what_was_shown_and_can_be_paid_for_is_sent(service, school, admin):
     service.run("template", "set", "fees", WORDING)
     service.give_credit(school, 2)

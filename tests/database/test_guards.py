@@ -6,6 +6,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy.exc import IntegrityError
 
 from nuntius.database import db
+from tests.support.marks import on_sqlite
 
 COPY_OF_LINE = """
     INSERT INTO ledger (organisation_id, kind, amount, balance_after, message, at)
@@ -77,7 +78,7 @@ def test_a_command_will_not_run_on_another_versions_database(service):
     service.sql("UPDATE alembic_version SET version_num = :current", current=current)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_sqlite_is_set_up_to_lose_nothing(service):
     pragmas = ["journal_mode", "synchronous", "foreign_keys"]
 

@@ -3,13 +3,14 @@
 import pytest
 
 from tests.standins.canned import Canned
+from tests.support.marks import on_sqlite
 from tests.support.notifications import put
 from tests.support.staff import problems_of, signed_in
 
 ELSEWHERE = "https://elsewhere.example"
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 @pytest.mark.parametrize(
     ("connect", "secret", "move"),
     [
@@ -33,7 +34,7 @@ def test_a_command_that_moves_an_account_needs_its_secret_again(service, connect
     service.run(*connect.split(), move, "--set", secret)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_testing_at_a_new_address_needs_the_secret_again_at_every_door(service, school):
     admin, limits = signed_in(service), {"in_flight": 2, "month_starts_on": 1}
     own = ("own-smtp", "set", school.organisation, "--from=office@school.example")

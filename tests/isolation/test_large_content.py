@@ -15,6 +15,7 @@ from nuntius.content import sanitising
 from nuntius.database import transactions
 from nuntius.sms.wording import composing
 from tests.support.mail import addresses, school, smtp  # noqa: F401  (fixtures)
+from tests.support.marks import on_sqlite
 from tests.support.notifications import EVENT, finished, notify, outcomes, put, try_notify
 from tests.support.product import created, errors_of, numbers
 from tests.support.service import Service
@@ -153,7 +154,7 @@ def test_a_shared_body_is_shown_guarded_and_goes_with_its_last_email(service, sc
     assert service.sql("SELECT count(*) FROM email_bodies") == [(0,)]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_shared_body_moves_to_postgresql(service, school, smtp, postgresql, request):
     first = send_newsletter(school, 1)["deliveries"][0]["email"]
     target = Service(service.data_dir, database_url=postgresql.create("moved_bodies"))

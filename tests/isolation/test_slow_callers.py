@@ -12,6 +12,7 @@ import pytest
 from nuntius.api.routing import ROUTES
 from nuntius.waiting_room import BESIDE_THE_THREADS
 from tests.support import one_process
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER
 from tests.support.staff import signed_in
 from tests.support.waiting import PATIENCE, eventually
@@ -19,8 +20,6 @@ from tests.support.waiting import PATIENCE, eventually
 TEXT = json.dumps({"to": NUMBER, "text": "Hello", "title": "A test"}).encode()
 SMS, BATCH = "POST /v1/notify/sms", "POST /v1/notify/batch"
 MIB = 2**20
-
-without_the_database = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @pytest.fixture
@@ -107,7 +106,7 @@ def test_hundreds_of_slow_callers_keep_nobody_from_an_answer(
     assert [answer_on(lines[0]).status for lines in (in_the_head, in_the_body)] == [201, 201]
 
 
-@without_the_database
+@on_sqlite
 def test_a_caller_who_falls_behind_is_hung_up_on_and_one_who_keeps_pace_is_not(
     service, school, export, call, monkeypatch
 ):
@@ -138,7 +137,7 @@ def test_a_caller_who_falls_behind_is_hung_up_on_and_one_who_keeps_pace_is_not(
     assert eventually(lambda: answer_on(call(export)).status == 200)
 
 
-@without_the_database
+@on_sqlite
 def test_at_its_limits_a_process_drops_the_slowest_and_the_largest(
     service, school, call, monkeypatch
 ):
@@ -158,7 +157,7 @@ def test_at_its_limits_a_process_drops_the_slowest_and_the_largest(
     assert [has_ended(line) for line in stalled] == [True] * 37 + [False] * 23
 
 
-@without_the_database
+@on_sqlite
 def test_a_body_is_taken_in_any_form_and_refused_as_soon_as_it_is_too_large(service, school, call):
     service.serve()
     expecting = {**school.headers, "Expect": "100-continue"}
@@ -183,7 +182,7 @@ def test_a_body_is_taken_in_any_form_and_refused_as_soon_as_it_is_too_large(serv
     assert len(school.every("message")) == 2
 
 
-@without_the_database
+@on_sqlite
 def test_a_large_body_with_no_good_key_is_refused_before_it_has_come(service, school, call):
     service.serve()
     for request in ("POST /v1/notify/email", "POST /v1/notify/notification", BATCH):

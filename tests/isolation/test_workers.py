@@ -1,6 +1,5 @@
-import pytest
-
 from tests.isolation.channels import SHARED, on
+from tests.support.marks import on_postgresql
 from tests.support.product import numbers
 from tests.support.service import kill
 from tests.support.waiting import PATIENCE, eventually
@@ -8,7 +7,7 @@ from tests.support.waiting import PATIENCE, eventually
 AMA, KOFI = numbers(2)
 
 
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 @on(*SHARED)
 def test_two_workers_drive_two_accounts_of_one_channel_at_once(service, channel, school, later):
     first, second = channel.provider, channel.connect_next()

@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from tests.support.mail import AMA, KOFI, outcomes, read, send, settled, try_email
+from tests.support.marks import on_sqlite
 from tests.support.product import errors_of
 from tests.support.waiting import eventually, together
 
@@ -63,7 +64,7 @@ def test_each_recipient_gets_one_message_of_their_own(service, school, smtp, rec
     }
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_markup_in_a_name_a_subject_or_a_body_stays_text(service, school, smtp):
     markup = '<img src=x onerror="a()"> {{ 7 * 7 }}'
     client = service.add_client(name=markup)
@@ -78,7 +79,7 @@ def test_markup_in_a_name_a_subject_or_a_body_stays_text(service, school, smtp):
     assert got.text.count(markup) == 3
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_bad_input_is_refused_by_its_place_and_nothing_is_kept(service, school):
     cases = [
         ("to", {"to": []}),

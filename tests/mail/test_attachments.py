@@ -7,7 +7,6 @@ from email import message_from_bytes
 from email.header import decode_header, make_header
 from typing import ClassVar
 
-import pytest
 from sqlalchemy.exc import OperationalError, ProgrammingError
 
 from nuntius.dispatch.fairness import MOST_LARGE
@@ -27,11 +26,10 @@ from tests.support.mail import (
     settled,
     try_email,
 )
+from tests.support.marks import on_sqlite
 from tests.support.product import errors_of
 from tests.support.staff import signed_in, words_of
 from tests.support.waiting import eventually
-
-one_database = pytest.mark.parametrize("database", ["sqlite"])
 
 LETTER, ESI, YAW, ABA = pdf(1_200_000), pdf(300, 1), pdf(400, 2), pdf(500, 3)
 NAME = "<b>Ɛsi & تقرير.pdf"
@@ -86,7 +84,7 @@ def test_calls_that_race_store_one_whole_file(service, school, smtp):
     assert sizes_stored(service) == [len(LETTER)]
 
 
-@one_database
+@on_sqlite
 def test_a_repeat_is_known_by_its_bytes_and_no_other_owner_shares_a_file(service, school, smtp):
     wrapped = file("a.pdf", ESI)
     on_one_line = wrapped | {"content": wrapped["content"].replace("\n", "")}
@@ -100,7 +98,7 @@ def test_a_repeat_is_known_by_its_bytes_and_no_other_owner_shares_a_file(service
     assert sizes_stored(service) == [300] * 2
 
 
-@one_database
+@on_sqlite
 def test_a_server_that_may_send_only_templates_attaches_nothing(service, school, smtp):
     notifications.put(school, "wording/order_shipped/email", subject="Shipped", body="It has.")
     service.run("finished-text", school.server, "--off")
@@ -110,7 +108,7 @@ def test_a_server_that_may_send_only_templates_attaches_nothing(service, school,
     assert notifications.try_notify(school, [to(AMA, file("a.pdf"))], **asked).status_code == 403
 
 
-@one_database
+@on_sqlite
 def test_resend_is_asked_again_with_the_same_bytes(service, school):
     with Resend() as resend:
         connect(service, resend)
@@ -143,7 +141,7 @@ class Pigeon:
         return Accepted()
 
 
-@one_database
+@on_sqlite
 def test_a_driver_that_knows_no_attachments_is_never_given_them(service, school, spare, install):
     install("nuntius.mail_drivers", pigeon=f"{__name__}:Pigeon")
     service.run("mailer", "connect", "pigeon", "loft")
@@ -159,7 +157,7 @@ def test_a_driver_that_knows_no_attachments_is_never_given_them(service, school,
     assert (Pigeon.flown, carried(spare)) == ([KOFI, KOFI], [(AMA, {"a.pdf": ESI})])
 
 
-@one_database
+@on_sqlite
 def test_large_messages_go_a_few_at_once_hold_up_no_other_and_are_read_once(
     service, school, smtp, monkeypatch
 ):
@@ -187,7 +185,7 @@ def test_large_messages_go_a_few_at_once_hold_up_no_other_and_are_read_once(
     assert len(loads) == 3
 
 
-@one_database
+@on_sqlite
 def test_the_log_driver_writes_them_into_its_file(service, school):
     service.run("mailer", "connect", "log", "files")
 
@@ -197,7 +195,7 @@ def test_the_log_driver_writes_them_into_its_file(service, school):
     assert file("a.pdf", ESI)["content"] in written.read_text()
 
 
-@one_database
+@on_sqlite
 def test_a_read_that_fails_or_hangs_only_delays_its_email(service, school, smtp, monkeypatch):
     loads, load, answers = [], files.load, threading.Event()
 
@@ -224,7 +222,7 @@ def test_a_read_that_fails_or_hangs_only_delays_its_email(service, school, smtp,
     assert carried(smtp)[1:] == [(it, {"a.pdf": it.encode()}) for it in addresses(4)]
 
 
-@one_database
+@on_sqlite
 def test_own_accounts_share_a_few_places_for_large_messages(service, school, spare, monkeypatch):
     monkeypatch.setattr(sending, "_room_for_own_accounts", threading.Semaphore(2))
     monkeypatch.setattr(sending, "LONGEST_WAIT", 0.2)
@@ -259,7 +257,7 @@ AS_GIVEN = {
 }
 
 
-@one_database
+@on_sqlite
 def test_names_and_bytes_arrive_as_they_were_given(service, school, smtp):
     types = {"eml": "message/rfc822", "txt": "text/plain", "csv": "text/csv", "pdf": PDF}
     given = [file(name, content, types[name[-3:]]) for name, content in AS_GIVEN.items()]

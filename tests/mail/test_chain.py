@@ -1,5 +1,3 @@
-import pytest
-
 from nuntius.providers.mail import smtp as smtp_driver
 from tests.standins.smtp import DROP
 from tests.support.mail import (
@@ -13,6 +11,7 @@ from tests.support.mail import (
     send,
     settled,
 )
+from tests.support.marks import on_sqlite
 from tests.support.service import kill
 from tests.support.waiting import eventually
 
@@ -150,7 +149,7 @@ def test_an_own_account_comes_first_and_never_falls_through(service, school, smt
     assert outcomes(school, send(school)) == [("sent", "first", None)]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_an_own_account_must_be_public_when_set_and_when_used(service, school, spare):
     own = ("own-smtp", "set", school.organisation, *as_options(spare.settings), "--from", AMA)
     service.run(*own)

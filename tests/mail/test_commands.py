@@ -1,9 +1,8 @@
-import pytest
-
 from tests.support.mail import AMA, as_options
+from tests.support.marks import on_sqlite
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_connection_is_tested_as_typed_and_nothing_is_saved(service, spare):
     test = ("mailer", "test", "smtp", *as_options(spare.settings))
 
@@ -12,7 +11,7 @@ def test_a_connection_is_tested_as_typed_and_nothing_is_saved(service, spare):
     assert (service.run("mailer", "list"), spare.received) == ([], [])
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_bad_arguments_are_refused_with_the_cause(service, school):
     service.run("mailer", "connect", "log", "files")
     smtp = ("mailer", "connect", "smtp", "main", "--set=host=mail.example")

@@ -1,8 +1,7 @@
-import pytest
-
 from nuntius.client.checks.emails import Action
 from nuntius.mail import own_mail
 from tests.support.mail import AMA, KOFI, as_options
+from tests.support.marks import on_sqlite
 from tests.support.waiting import eventually
 
 RESET = "http://127.0.0.1:8000/reset/s3cret-t0ken?a=1&b=2"
@@ -64,7 +63,7 @@ def test_own_mail_that_cannot_go_is_kept_with_the_reason(service):
     assert [each["reason"] for each in service.run("emails")] == ["no_sender"]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_the_log_mailer_writes_a_file_for_each_letter(service):
     service.run("mailer", "connect", "log", "files")
     service.set("mail.from", "no-reply@acme.example")

@@ -6,6 +6,7 @@ import pytest
 from nuntius.dispatch import retries
 from tests.standins.resend import API_KEY, LOST, Resend, error
 from tests.support.mail import AMA, as_options, connect, outcomes, read, send, settled
+from tests.support.marks import on_sqlite
 from tests.support.service import kill
 from tests.support.waiting import eventually
 
@@ -117,7 +118,7 @@ def test_a_bounce_is_not_always_hard(service, school, resend):
     assert bounce("Permanent") == ([("bounced", "resend", "bounced")], ["No such mailbox."])
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_what_may_be_an_out_of_office_reply_never_blocks(service, school, resend):
     for said, blocked in (([None], []), (["smtp; 451 try later"], ["soft_bounces"])):
         for _ in range(3):
@@ -128,7 +129,7 @@ def test_what_may_be_an_out_of_office_reply_never_blocks(service, school, resend
         assert [each["cause"] for each in service.run("block", "list")] == blocked
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_key_is_tested_as_typed_and_never_stored_in_the_clear(service, resend):
     assert service.run("mailer", "test", "resend", *as_options(resend.settings))["works"]
     refused = service.refusal("mailer", "test", "resend", "resend", "--set", "api_key=re_wrong")

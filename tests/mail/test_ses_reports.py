@@ -7,6 +7,7 @@ from nuntius.providers import http
 from tests.standins.smtp import DROP
 from tests.standins.sns import HOST, TOPIC, Sns, ses_event
 from tests.support.mail import AMA, KOFI, outcomes, read, send, settled
+from tests.support.marks import on_sqlite
 from tests.support.waiting import eventually
 
 HARD = {"bounceType": "Permanent", "bounceSubType": "General"}
@@ -53,7 +54,7 @@ def test_a_hard_bounce_stops_the_next_email_from_any_organisation(
     assert sns.asked == [sns.certificate_url]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_what_cannot_be_believed_changes_nothing(service, sns):
     event = ses_event("Bounce", "0102", AMA, **HARD)
     long_ago = (datetime.now(UTC) - timedelta(days=30)).isoformat()
@@ -94,7 +95,7 @@ def test_a_repeat_is_applied_once_even_under_another_id(service, sns):
     assert blocks(service) == {}
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_certificate_that_cannot_be_fetched_asks_sns_to_try_again(service, sns):
     envelope = sns.signed(ses_event("Complaint", "0102", AMA))
     sns.stop()
@@ -104,7 +105,7 @@ def test_a_certificate_that_cannot_be_fetched_asks_sns_to_try_again(service, sns
     assert (post(service, envelope), blocks(service)) == (200, {AMA: "complained"})
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_subscription_is_confirmed_at_the_topics_own_host_only(service, sns):
     url = f"https://{HOST}/?Action=ConfirmSubscription&Token=abc"
 
@@ -132,7 +133,7 @@ def test_three_soft_bounces_in_a_week_block_and_a_lift_starts_again(service, sns
     assert bounce("e") == {}
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_nothing_counts_against_an_address_that_is_not_at_fault(service, sns):
     harmless = [
         *(
@@ -148,7 +149,7 @@ def test_nothing_counts_against_an_address_that_is_not_at_fault(service, sns):
     assert service.run("block", "history") == []
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_an_out_of_office_reply_counts_for_nothing(service, school, smtp, sns):
     def bounce(**explanation):
         email = settled(school, send(school))
@@ -163,7 +164,7 @@ def test_an_out_of_office_reply_counts_for_nothing(service, school, smtp, sns):
     assert bounce(status="4.4.7") == ("soft_bounce", {AMA: "soft_bounces"})
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_report_that_sns_held_back_for_days_is_still_applied(service, sns):
     published = (datetime.now(UTC) - timedelta(days=14)).isoformat()
     assert post(service, sns.signed(ses_event("Complaint", "a", AMA), Timestamp=published)) == 200

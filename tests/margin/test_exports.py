@@ -10,6 +10,7 @@ import pytest
 from nuntius.reporting import text_export
 from tests.standins import Sailup
 from tests.support.margin import NIGERIAN, TWO_SEGMENTS, cedis, costs, hand_over, report_of, sell
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, created, numbers
 from tests.support.staff import signed_in
 
@@ -66,7 +67,7 @@ def test_an_accounts_texts_add_up_to_its_row(
     assert not (tmp_path / "none.csv").exists()
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_the_logs_export_says_what_each_text_cost(service, school, twilio, admin):
     sell(service, school, 100, "5.00")
     service.run("price", "set", "NG", 3)
@@ -87,7 +88,7 @@ def test_the_logs_export_says_what_each_text_cost(service, school, twilio, admin
     ]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_the_report_is_a_spreadsheet_too(service, school, admin, tmp_path):
     formula = service.add_client("=1+1")
     costs(service, "0.03", destination="GH")

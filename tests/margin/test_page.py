@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from nuntius.reporting.margin import trend
 from tests.support.margin import NIGERIAN, costs, hand_over, sell
+from tests.support.marks import on_both_databases
 from tests.support.product import created, numbers
 from tests.support.staff import add_staff, hidden_fields, problems_of, signed_in, words_of
 from tests.support.tabs import accessibility_faults, follow, open_tab, press, sign_in  # noqa: F401
@@ -90,7 +91,7 @@ def test_a_second_tab_never_turns_a_rate_round(service, admin):
     assert [each["rate"] for each in service.run("rate", "list")] == ["0.07"]
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_a_rate_completes_the_month_and_its_chart(
     service,
     school,

@@ -1,4 +1,4 @@
-import pytest
+from tests.support.marks import on_sqlite
 
 
 def listed(service, *options):
@@ -26,7 +26,7 @@ def test_a_month_has_one_rate_for_a_pair_whichever_way_round(service):
     ]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_bad_rate_is_refused_with_its_cause(service):
     cases = {
         **{f"2027-01 USD GHS {it}": "above 0" for it in ("0", "0.00", "-15", "1e3", "NaN", ".")},

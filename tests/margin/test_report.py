@@ -17,6 +17,7 @@ from tests.support.margin import (
     sell,
     sums,
 )
+from tests.support.marks import on_sqlite
 from tests.support.product import created, numbers
 
 pytestmark = pytest.mark.usefixtures("selling")
@@ -307,7 +308,7 @@ def test_money_received_leaves_out_fees_and_what_went_back(service, school, pays
     assert report_of(service)["received"] == {"GHS": "135.00", "USD": "3.00"}
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_it_reads_as_text(service, school):
     assert "no texts were handed over" in service.attempt("report").stdout
     assert "such as 2027-01" in service.refusal("report", "--month", "2031-13")

@@ -1,10 +1,10 @@
 """One person who cannot be told is no reason for the rest not to be."""
 
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     AMA,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     put,
     try_notify,

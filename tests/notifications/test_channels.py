@@ -10,12 +10,12 @@ from nuntius.providers.mail.contract import Accepted, DriverSettings
 from tests.standins import slack as slack_wire
 from tests.standins.server import Reply
 from tests.standins.whatsapp import LOST, SECRETS, error, signed
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     AMA,
     EVENT,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     put,
     read,

@@ -3,7 +3,8 @@
 import json
 
 from tests.support.fallback import NOT_NEEDED, UNDELIVERED, comes_to, first_of, meta_says
-from tests.support.notifications import AMA, EVENT, finished, notify, on_both_databases
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, EVENT, finished, notify
 from tests.support.product import numbers
 from tests.support.waiting import eventually
 

@@ -16,13 +16,13 @@ from tests.support.fallback import (
     story,
     timers_have_run,
 )
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     AMA,
     CONTENT,
     EVENT,
     finished,
     notify,
-    on_both_databases,
     put,
     read,
     try_notify,

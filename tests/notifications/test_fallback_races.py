@@ -11,7 +11,8 @@ from nuntius.notifications import chains
 from nuntius.notifications.chains import REPORTING, Link, News, Terms
 from nuntius.operations.background import Background
 from tests.support.fallback import STANDING_BY, comes_to, first_of, meta_says
-from tests.support.notifications import on_both_databases, read
+from tests.support.marks import on_both_databases
+from tests.support.notifications import read
 from tests.support.product import numbers
 from tests.support.waiting import eventually, together
 

@@ -4,7 +4,8 @@ import pytest
 
 from tests.standins.whatsapp import error
 from tests.support.fallback import NOT_NEEDED, STANDING_BY, comes_to, first_of, meta_says
-from tests.support.notifications import on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import put
 from tests.support.product import errors_of
 from tests.support.staff import admin, problems_of, words_of  # noqa: F401
 

@@ -14,13 +14,13 @@ from tests.support.fallback import (
     story,
     timers_have_run,
 )
+from tests.support.marks import on_both_databases, on_postgresql
 from tests.support.notifications import (
     AMA,
     CONTENT,
     EVENT,
     finished,
     notify,
-    on_both_databases,
     put,
     read,
 )
@@ -197,7 +197,7 @@ def test_a_restore_does_not_repeat_a_held_message(night, service, school, whatsa
     assert (finished(school, sent)["counts"]["unknown"], len(whatsapp.sent)) == (1, 1)
 
 
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 def test_messages_that_share_a_link_do_not_deadlock(service, school, whatsapp):
     service.give_credit(school, 500)
     wording, to = "Choose: {preferences_url}", [{"phone": NUMBER}, {"phone": "0244 000 001"}]

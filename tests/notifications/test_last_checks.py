@@ -3,13 +3,13 @@
 import pytest
 
 from nuntius.notifications import dues
+from tests.support.marks import on_both_databases, on_postgresql
 from tests.support.notifications import (
     AMA,
     EVENT,
     EVERY_CHANNEL,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     put,
     read,
@@ -129,7 +129,7 @@ def test_what_waits_for_a_deleted_person_does_not_make_their_inbox_again(service
     assert [school.get(f"person/{each}/inbox")["unread_count"] for each in "789"] == [0, 0, 1]
 
 
-@pytest.mark.parametrize("database", ["postgresql"])  # SQLite has one writer at a time
+@on_postgresql  # SQLite has one writer at a time
 def test_nor_does_a_delivery_that_the_lane_has_just_read(school, monkeypatch):
     load = dues.load
 

@@ -2,7 +2,8 @@
 
 from tests.standins.resend import Resend
 from tests.support import mail
-from tests.support.notifications import finished, notify, on_both_databases, outcomes, read
+from tests.support.marks import on_both_databases
+from tests.support.notifications import finished, notify, outcomes, read
 from tests.support.product import numbers
 from tests.support.waiting import eventually
 

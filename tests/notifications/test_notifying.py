@@ -9,13 +9,13 @@ from nuntius.dispatch.retries import RetryPolicy
 from nuntius.notifications.driven_channel import DrivenChannel
 from tests.standins.server import Reply
 from tests.standins.whatsapp import LOST
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     AMA,
     EVENT,
     EVERY_CHANNEL,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     put,
     read,

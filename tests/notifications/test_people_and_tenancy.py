@@ -3,12 +3,12 @@
 from tests.support.mail import AMA as ADDRESS
 from tests.support.mail import outcomes as mail_outcomes
 from tests.support.mail import send
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     AMA,
     EVENT,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     put,
     read,

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 from tests.support import mail
 from tests.support.fallback import STANDING_BY, comes_to, story
 from tests.support.mail import AMA, KOFI
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     CONTENT,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     read,
     try_notify,

@@ -7,13 +7,13 @@ import pytest
 from tests.standins.resend import Resend
 from tests.standins.whatsapp import error, signed
 from tests.support import mail
+from tests.support.marks import on_both_databases
 from tests.support.notifications import (
     AMA,
     EVENT,
     EVERY_CHANNEL,
     finished,
     notify,
-    on_both_databases,
     outcomes,
     put,
     read,

@@ -13,7 +13,8 @@ from nuntius.notifications.requests import NotificationRecipient
 from nuntius.notifications.topics import About, Slot, Topic
 from nuntius.notifications.values import moment
 from nuntius.providers.channels.contract import Words
-from tests.support.notifications import AMA, on_both_databases, outcomes, put, read
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, outcomes, put, read
 from tests.support.waiting import eventually
 
 START = datetime(2027, 7, 5, 8, tzinfo=UTC)

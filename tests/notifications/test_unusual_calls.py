@@ -2,7 +2,8 @@
 
 from nuntius.notifications import inbox
 from tests.support import mail
-from tests.support.notifications import EVENT, notify, on_both_databases, outcomes, put, try_notify
+from tests.support.marks import on_both_databases
+from tests.support.notifications import EVENT, notify, outcomes, put, try_notify
 from tests.support.product import NUMBER, errors_of
 
 

@@ -2,10 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from tests.support import mail
 from tests.support.appointments import DAY, HOUR, MINUTE, START
+from tests.support.marks import on_both_databases, on_sqlite
 from tests.support.members import payment, report
 from tests.support.product import numbers
 from tests.support.waiting import eventually
@@ -106,7 +105,7 @@ def test_no_receipt_number_is_used_twice(service, bursar, paystack, back_up, lat
     assert (issued[0], len(set(issued))) == ("000001", 5)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_low_credit_warning_is_not_sent_twice_and_staff_are_told(service, school, smtp, bursar):
     service.set("mail.from", "nuntius@acme.example")
     service.set("alerts.to", "staff@acme.example")
@@ -139,7 +138,7 @@ def test_a_sends_texts_in_doubt_go_again_or_are_given_back_together(
     assert ([sent.body for sent in twilio.received], school.credit()) == (["Resent"] * 3, 2)
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_texts_whose_copies_were_cancelled_can_still_be_given_back(
     service, school, twilio, admin, back_up
 ):
@@ -158,7 +157,7 @@ def test_texts_whose_copies_were_cancelled_can_still_be_given_back(
     service.run("verify")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_staff_are_told_of_money_for_a_payment_that_the_backup_lacks(
     service, bursar, paystack, admin, back_up
 ):

@@ -21,6 +21,7 @@ from click.testing import CliRunner
 from nuntius.cli import main
 from nuntius.client import Client
 from nuntius.errors import NotFound
+from tests.support.marks import on_postgresql
 from tests.support.ports import free_port
 from tests.support.service import NUNTIUS, kill
 from tests.support.staff import hidden_fields, words_of
@@ -216,7 +217,7 @@ def test_an_empty_postgresql_database_is_left_empty(nuntius, tmp_path, postgresq
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 def test_processes_started_before_their_database_wait_for_it(service, school, twilio, postgresql):
     text = school.text()
     postgresql.stop()

@@ -4,12 +4,11 @@ import json
 import logging
 from contextlib import contextmanager
 
-import pytest
-
 from nuntius.sms import books
 from tests.standins.slack import Slack
 from tests.support import mail
 from tests.support.mail import smtp  # noqa: F401
+from tests.support.marks import on_sqlite
 from tests.support.notifications import AMA, CONTENT, finished, notify
 from tests.support.product import NUMBER, created, numbers
 from tests.support.waiting import eventually
@@ -117,7 +116,7 @@ def test_a_request_comes_before_what_it_began_however_slow_its_answer(
     assert story(lines_in(caplog), text["public_id"]) == [201, "handed_over", "sent"]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_bulk_send_logs_by_the_turn_and_only_what_was_committed(
     service, school, twilio, caplog, monkeypatch
 ):

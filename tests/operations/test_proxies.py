@@ -1,10 +1,11 @@
 import pytest
 
 from nuntius.identity.guesses import A_MINUTE_FROM_ONE_ADDRESS
+from tests.support.marks import on_sqlite
 from tests.support.staff import Visitor, add_staff
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 @pytest.mark.parametrize(("proxies", "status"), [(0, 429), (1, 303)])
 def test_a_guesser_shuts_out_others_only_if_the_proxy_is_not_declared(service, proxies, status):
     service.reconfigure(proxies=proxies)

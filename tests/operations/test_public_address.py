@@ -1,11 +1,10 @@
 """Until NUNTIUS_BASE_URL is set, nobody is sent an unsubscribe link that they cannot open."""
 
-import pytest
-
 from tests.support import mail
+from tests.support.marks import on_sqlite
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 TROUBLE = "does not know its public address"
 

@@ -13,11 +13,9 @@ from sqlalchemy.exc import IntegrityError
 from tests.standins import Twilio
 from tests.support import servers
 from tests.support.backups import shell
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.service import Service, kill
 from tests.support.waiting import eventually
-
-embedded = pytest.mark.parametrize("database", ["sqlite"])
-scaled_out = pytest.mark.parametrize("database", ["postgresql"])
 
 # How people back up, and how they restore. They are run in the data folder.
 WAYS = {
@@ -49,7 +47,7 @@ def assert_it_is_not_sent_again(client, text, twilio):
     client.service.close()
 
 
-@embedded
+@on_sqlite
 @pytest.mark.parametrize("way", WAYS)
 def test_a_copy_of_sqlite_is_seen_each_time_it_is_restored(service, school, twilio, tmp_path, way):
     back_up, restore = WAYS[way]
@@ -63,7 +61,7 @@ def test_a_copy_of_sqlite_is_seen_each_time_it_is_restored(service, school, twil
         assert_it_is_not_sent_again(school, text, twilio)
 
 
-@embedded
+@on_sqlite
 def test_ordinary_upkeep_is_not_taken_for_a_restore(service, school, twilio, tmp_path):
     sender = service.spawn_sender()
     school.until(school.text(), "sent")
@@ -80,7 +78,7 @@ def test_ordinary_upkeep_is_not_taken_for_a_restore(service, school, twilio, tmp
     assert restores_seen(service) == 0
 
 
-@embedded
+@on_sqlite
 def test_an_upgrade_that_is_cut_short_is_not_taken_for_a_restore(service, school, twilio):
     text = school.text()
     service.sql("CREATE TRIGGER cut BEFORE INSERT ON home BEGIN SELECT RAISE(ABORT, 'cut'); END")
@@ -130,7 +128,7 @@ class Cluster(servers.PostgreSQL):
         self.start()
 
 
-@scaled_out
+@on_postgresql
 def test_a_copy_of_a_whole_cluster_is_seen_and_a_crash_is_not_one(postgresql, tmp_path, database):
     with (
         Cluster() as cluster,
@@ -164,7 +162,7 @@ def test_a_copy_of_a_whole_cluster_is_seen_and_a_crash_is_not_one(postgresql, tm
         assert_it_is_not_sent_again(school, text, twilio)
 
 
-@embedded
+@on_sqlite
 def test_moving_a_copy_to_postgresql_does_not_hide_it(service, school, twilio, postgresql, back_up):
     text = school.text("Waiting")
     restore = back_up()

@@ -16,6 +16,7 @@ from standardwebhooks import Webhook
 
 from tests.operations.releases.surroundings import install, standins
 from tests.standins.provider import Text
+from tests.support.marks import on_sqlite
 from tests.support.members import Member
 from tests.support.product import Product
 from tests.support.staff import Visitor, signed_in
@@ -367,7 +368,7 @@ def test_a_real_provider_takes_over_from_a_log_that_was_left_sending(upgraded):
     assert service.sql(refund) == [(0,)]  # the logged texts used it, and no credit that was bought
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 @pytest.mark.parametrize("rewritten", [LEFT_ON_LOG | {"role','sailup'": "role','log'"}])
 def test_no_real_text_leaves_unasked_where_log_was_chosen_on_purpose(upgraded):
     [sending] = [it for it in upgraded.service.run("provider", "list") if it["role"]]

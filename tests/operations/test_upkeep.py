@@ -1,17 +1,14 @@
 """Moving to PostgreSQL and changing the key, as the manual gives them."""
 
-import pytest
-
 from nuntius.database import db
 from tests.standins import Twilio
 from tests.support import mail
 from tests.support.attachments import file, pdf
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.service import Service
 from tests.support.staff import signed_in
 from tests.support.waiting import eventually
-
-embedded = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def every_row(service):
@@ -23,7 +20,7 @@ def every_row(service):
         }
 
 
-@embedded
+@on_sqlite
 def test_moving_to_postgresql_keeps_every_row_and_sends_what_waits_once(
     service,
     school,

@@ -6,12 +6,12 @@ import signal
 import pytest
 
 from tests.standins import Arkesel, Sailup, Twilio
+from tests.support.marks import on_postgresql
 from tests.support.product import created, numbers
 from tests.support.service import kill
 from tests.support.waiting import eventually
 
 IN_FLIGHT = 8
-scaled_out = pytest.mark.parametrize("database", ["postgresql"])
 
 
 @pytest.fixture
@@ -110,7 +110,7 @@ def freeze_past_its_lease(service, worker, school, batch):
     eventually(lambda: school.read(batch)["counts"]["unknown"] == IN_FLIGHT)
 
 
-@scaled_out
+@on_postgresql
 def test_a_frozen_worker_loses_its_lease_and_its_late_answers_count(
     service, school, twilio, halfway
 ):
@@ -124,7 +124,7 @@ def test_a_frozen_worker_loses_its_lease_and_its_late_answers_count(
     assert everyone_got_one(twilio)
 
 
-@scaled_out
+@on_postgresql
 def test_a_frozen_workers_late_refusals_give_the_credit_back(service, school, twilio):
     service.give_credit(school, IN_FLIGHT)
     service.connect(twilio, "--in-flight", IN_FLIGHT + 2)
@@ -144,7 +144,7 @@ def test_a_frozen_workers_late_refusals_give_the_credit_back(service, school, tw
     assert (twilio.requests, twilio.received) == (IN_FLIGHT, [])
 
 
-@scaled_out
+@on_postgresql
 def test_a_slow_but_living_request_is_left_alone(service, school, twilio):
     twilio.delay = 6  # longer than a lease
     service.spawn("worker")
@@ -156,7 +156,7 @@ def test_a_slow_but_living_request_is_left_alone(service, school, twilio):
     assert "claims_abandoned" not in service.process_log
 
 
-@scaled_out
+@on_postgresql
 def test_answers_in_hand_outlast_a_database_restart(service, school, twilio, halfway, postgresql):
     batch, _ = halfway
     postgresql.stop()
@@ -172,7 +172,7 @@ def test_answers_in_hand_outlast_a_database_restart(service, school, twilio, hal
     assert everyone_got_one(twilio)
 
 
-@scaled_out
+@on_postgresql
 def test_redis_emptied_or_down_neither_loses_nor_doubles(service, school, twilio, redis):
     first = school.text("Its job is lost")
     eventually(lambda: redis.client.llen("rq:queue:nuntius"))
@@ -194,7 +194,7 @@ def test_redis_emptied_or_down_neither_loses_nor_doubles(service, school, twilio
     assert worker.wait(timeout=20) == 0
 
 
-@scaled_out
+@on_postgresql
 def test_one_send_passes_through_each_provider_with_two_workers(service, school, redis):
     service.serve()
     service.spawn("worker")

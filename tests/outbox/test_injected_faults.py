@@ -3,7 +3,6 @@
 import threading
 from contextlib import contextmanager
 
-import pytest
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
@@ -12,10 +11,11 @@ from nuntius.outbox import pool
 from nuntius.providers.sms.http_driver import HttpDriver
 from nuntius.sms import providers
 from nuntius.webhooks.lane import WebhookLane
+from tests.support.marks import on_sqlite
 from tests.support.product import numbers
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 
 def test_a_commit_that_only_seemed_to_fail_does_not_refund_a_text_that_goes_again(

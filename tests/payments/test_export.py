@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
+from tests.support.marks import on_both_databases
 from tests.support.members import report
 from tests.support.staff import signed_in, words_of
 
@@ -24,7 +25,7 @@ def exported(service, tmp_path):
     return by_command
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_every_payment_is_a_row_with_its_own_taxes(
     service, school, paystack, bursar, pay, exported, monkeypatch
 ):
@@ -62,7 +63,7 @@ def test_every_payment_is_a_row_with_its_own_taxes(
     ]
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_a_month_goes_by_the_day_paid_in_the_services_zone(
     service, paystack, bursar, admin, exported
 ):

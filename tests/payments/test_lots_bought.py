@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.marks import on_both_databases
 from tests.support.members import report
 
 
@@ -51,7 +52,7 @@ def test_a_refund_takes_from_its_own_lot_at_the_packs_rate(
     ]
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_what_its_own_lot_lacks_comes_from_the_newest(service, school, paystack, pay):
     reference = pay()
     service.give_credit(school, -400)

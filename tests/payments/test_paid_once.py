@@ -9,14 +9,13 @@ from sqlalchemy.exc import IntegrityError
 from nuntius import waiting_room
 from nuntius.web import once
 from tests.standins.paystack import LOST, error, signed
+from tests.support.marks import on_both_databases
 from tests.support.members import add_member, page_of, payment, report, sweep
 from tests.support.staff import problems_of, words_of
 from tests.support.waiting import eventually, together
 
-on_both = pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 
-
-@on_both
+@on_both_databases
 def test_the_return_the_webhook_and_the_sweep_race_and_add_once(
     service, school, paystack, bursar, monkeypatch
 ):
@@ -49,7 +48,7 @@ def test_the_return_the_webhook_and_the_sweep_race_and_add_once(
     assert (sweep(service), school.credit()) == (0, 3000)
 
 
-@on_both
+@on_both_databases
 def test_a_second_press_waits_for_the_checkout_that_the_first_is_opening(
     service, paystack, bursar, monkeypatch
 ):
@@ -228,7 +227,7 @@ def test_buying_rearms_the_warnings(service, school, paystack, bursar):
     assert warnings_after_spending(1)[3:] == ["low"]
 
 
-@on_both
+@on_both_databases
 @pytest.mark.damages_the_books
 def test_the_database_guards_payments_and_verify_holds_them(service, paystack, bursar):
     paystack.set(bursar.buy(), "success"), paystack.refund(bursar.buy()), bursar.buy()

@@ -6,6 +6,7 @@ import pytest
 
 from tests.standins.paystack import error
 from tests.support.forms import untouched
+from tests.support.marks import on_both_databases
 from tests.support.members import page_of, payment, report, sweep, waiting
 from tests.support.product import numbers
 from tests.support.staff import problems_of, words_of
@@ -41,7 +42,7 @@ def test_a_part_refund_leaves_the_credit_and_shows_the_net(
     assert school.credit() == 1000
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_two_refunds_of_one_sum_are_two_and_each_brings_staff_back(
     service, school, paystack, bursar, admin, letters, paid
 ):

@@ -1,14 +1,13 @@
 """Payments that are held for staff, and what the payer is told of them."""
 
-import pytest
-
 from tests.standins import paystack as standins
 from tests.support.forms import untouched
+from tests.support.marks import on_both_databases
 from tests.support.members import page_of, payment, report, sweep, waiting
 from tests.support.staff import PASSWORD, problems_of, words_of
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_too_little_is_settled_in_one_step_with_a_receipt(
     service, school, paystack, bursar, admin, letters, pay
 ):

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-import pytest
-
 from tests.standins.paystack import SECRET_KEY
+from tests.support.marks import on_both_databases
 from tests.support.members import page_of, payment
 from tests.support.staff import PASSWORD, problems_of, words_of
 from tests.support.waiting import together
@@ -61,7 +60,7 @@ def test_pretend_payments_work_only_in_development(service, school, bursar):
     assert school.credit() == 1000
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_a_manual_payment_is_confirmed_once(service, school, paystack, bursar, admin):
     service.set("billing.how_to_pay", "GCB Bank, account 1234")
     reference = bursar.buy("manual")

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from tests.support.forms import untouched
+from tests.support.marks import on_both_databases
 from tests.support.members import page_of, report
 from tests.support.staff import problems_of
 from tests.support.waiting import eventually
@@ -65,7 +66,7 @@ def test_the_console_sets_them_and_the_buying_page_names_them(service, admin, pa
     assert "Prices include" not in bursar.read("texts/buy")
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@on_both_databases
 def test_a_receipt_keeps_the_taxes_of_the_day_it_was_issued(
     service, paystack, bursar, admin, pay, receipt
 ):

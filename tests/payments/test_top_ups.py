@@ -7,13 +7,13 @@ import pytest
 
 from nuntius.payments import buying
 from tests.standins.paystack import LOST, error
+from tests.support.marks import on_both_databases
 from tests.support.members import report, sweep
 from tests.support.product import created, errors_of
 from tests.support.service import HOST
 from tests.support.staff import words_of
 from tests.support.waiting import eventually, together
 
-on_both = pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 PAYER, BACK = "pta@example.com", f"https://{HOST}/credit?tab=sms#top"
 
 
@@ -42,7 +42,7 @@ def heard(service, receiver, count):
     return sorted((it.json["data"]["top_up"], it.json["data"]["state"]) for it in receiver.received)
 
 
-@on_both
+@on_both_databases
 def test_a_payer_pays_comes_back_and_is_credited_once(
     service, product, paystack, receiver, letters
 ):
@@ -93,7 +93,7 @@ def test_a_bank_transfer_is_explained_and_confirmed_by_staff(service, product):
     assert read(product, started)["credits_added"] == product.credit() == 500
 
 
-@on_both
+@on_both_databases
 @pytest.mark.parametrize("key", [None, "order-7"])
 def test_a_second_tap_waits_for_the_checkout_of_the_first(service, product, paystack, key):
     def release():
@@ -153,7 +153,7 @@ def test_what_is_refused_leaves_no_payment(service, school, product):
     assert service.run("payment", "list") == []
 
 
-@on_both
+@on_both_databases
 def test_a_test_key_buys_pretend_credit_and_nothing_else(service, product, paystack, receiver):
     tester = service.with_test_key(product, "notify", "provision")
     tester.listen(receiver, "notify.top_up_changed")

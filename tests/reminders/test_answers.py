@@ -8,7 +8,8 @@ import pytest
 from nuntius.errors import Conflict, NotFound
 from nuntius.reminders import answers
 from tests.support.appointments import DAY, HOUR, START
-from tests.support.notifications import AMA, notify, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, notify, put
 from tests.support.waiting import together
 
 KOFI = {"name": "Kofi Owusu", "phone": AMA["phone"]}

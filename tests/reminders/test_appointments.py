@@ -10,7 +10,8 @@ from sqlalchemy.exc import IntegrityError
 from nuntius.client.checks import segments
 from nuntius.client.checks.bookings import Event
 from tests.support.appointments import DAY, HOUR, MINUTE, START
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 from tests.support.product import created, errors_of
 from tests.support.waiting import eventually, together
 

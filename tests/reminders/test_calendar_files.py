@@ -6,7 +6,8 @@ from types import SimpleNamespace
 from icalendar import Calendar
 
 from tests.support.appointments import DAY, HOUR, MINUTE, START, Diary
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 
 DOCTOR = {"id": "12", "name": "Dr Boateng", "email": "boateng@clinic.example"}
 NURSE = {"id": "13", "name": "Efua Mensah", "email": "efua@clinic.example"}

@@ -1,7 +1,8 @@
 """A product's rules for all its organisations, and each organisation's own."""
 
 from tests.support.appointments import DAY, HOUR, START
-from tests.support.notifications import AMA, notify, on_both_databases, outcomes, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, notify, outcomes, put
 
 REMINDER = "rule/appointment_reminder/sms"
 

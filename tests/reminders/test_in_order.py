@@ -5,7 +5,8 @@ from datetime import datetime
 import pytest
 
 from tests.support.appointments import DAY, HOUR, MINUTE, START
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 
 pytestmark = pytest.mark.usefixtures("twilio", "smtp")
 

@@ -8,7 +8,8 @@ from nuntius.identity import organisations
 from nuntius.identity.organisations import NewOrganisation
 from tests.support.appointments import DAY, HOUR, MINUTE, START
 from tests.support.backups import back_up  # noqa: F401
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 from tests.support.waiting import eventually
 
 HOURS = "notify.quiet_hours"

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.appointments import DAY, HOUR, MINUTE, START, THREE_DAYS_AND_AN_HOUR
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 from tests.support.waiting import eventually
 
 YOURS = "Reminder: Your appointment with Adenta Family Clinic is on "

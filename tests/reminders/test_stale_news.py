@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.appointments import DAY, START
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 from tests.support.waiting import eventually
 
 

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
-from tests.support.notifications import AMA, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, put
 from tests.support.waiting import eventually
 
 

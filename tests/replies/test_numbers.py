@@ -3,6 +3,7 @@
 import pytest
 
 from tests.standins import AfricasTalking
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.replies import OWN, SHARED, send_all, texted
 from tests.support.staff import problems_of, signed_in, words_of
@@ -37,7 +38,7 @@ def test_its_own_number_comes_before_a_shared_one_and_anothers_is_never_used(
         (("nowhere", "1946"), "not connected"),
     ],
 )
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_number_that_could_not_work_is_refused(service, shared, sailup, arguments, said):
     assert said in service.refusal("number", "add", *arguments)
 

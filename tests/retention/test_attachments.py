@@ -13,6 +13,7 @@ from tests.support import mail
 from tests.support.attachments import carried, file, pdf, sizes_stored, to
 from tests.support.backups import back_up  # noqa: F401  (a fixture)
 from tests.support.mail import AMA, KOFI
+from tests.support.marks import on_sqlite
 from tests.support.notifications import finished, notify, outcomes, try_notify
 from tests.support.product import errors_of
 from tests.support.service import Service
@@ -77,7 +78,7 @@ def test_erasing_a_parent_takes_their_files_and_leaves_what_others_wait_for(serv
     assert ".pdf" not in service.everything_stored()
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_file_outlives_its_key_only_if_it_was_resealed(service, school, smtp):
     resealed, old = mail.send(school, **SHARED), (service.data_dir / "secret_key").read_text()
     service.reconfigure(secret_key="a new key", old_secret_keys=old)
@@ -170,7 +171,7 @@ def test_each_organisation_and_each_server_may_have_only_so_much_stored(
     mail.send(school, **card(2))
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_test_key_stores_none_of_a_files_bytes(service, school):
     tester = service.with_test_key(school)
     cards = to(AMA, file("card.pdf", ESI)), to(AMA, file("card.pdf", pdf(300, 3)))
@@ -197,7 +198,7 @@ def test_a_backup_holds_the_files_of_what_is_still_to_go(service, school, smtp, 
     assert carried(smtp) == [(AMA, {"letter.pdf": LETTER, "Esi.pdf": ESI})]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_files_move_to_postgresql(service, school, smtp, postgresql, request):
     email = mail.send(school, **SHARED)
     target = Service(service.data_dir, database_url=postgresql.create("moved_files"))

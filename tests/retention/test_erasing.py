@@ -6,6 +6,7 @@ from sqlalchemy.exc import IntegrityError
 
 from tests.support import mail
 from tests.support.appointments import MINUTE, START, clinic, diary  # noqa: F401  (fixtures)
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.notifications import finished, notify, outcomes, put
 from tests.support.product import NUMBER, created
 from tests.support.staff import PASSWORD, problems_of, signed_in, words_of
@@ -65,7 +66,7 @@ def test_no_trace_is_left_and_counts_and_money_are_kept(service, school, twilio,
         service.sql("UPDATE messages SET recipient = '', text = ''")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_text_in_flight_that_comes_back_is_not_sent_again(service, school, twilio):
     twilio.script("throttle")
     twilio.hold()
@@ -94,7 +95,7 @@ def test_a_block_still_holds_and_a_lifted_one_is_forgotten(service, school, twil
     assert school.until(school.text(), "failed")["reason"] == "blocked"
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_in_the_console_it_needs_the_password_and_a_clear_number(service, school):
     text, admin = school.text(), signed_in(service)
     wording = {"payer": f"{school.organisation}:school", "title": "Fees", "text": "Hello"}
@@ -189,7 +190,7 @@ def test_an_id_given_with_another_number_is_someone_elses(service, school, twili
     assert [text["to"] for text in school.every("message")] == ["", OTHER]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_someone_no_longer_stored_is_found_by_what_was_sent_to_them(service, school, twilio):
     service.set("notify.short_links", "true")
     put(school, "person/7", **AMA)
@@ -204,7 +205,7 @@ def test_someone_no_longer_stored_is_found_by_what_was_sent_to_them(service, sch
     assert service.http.get(shared).status_code == 302
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_what_waited_for_them_does_not_go_to_the_shared_slack_channel(service, school, receiver):
     put(school, "channel/slack", account={"url": receiver.url})
     waiting = notify(school, [AMA | {"slack": f"{receiver.url}/private"}], ["slack"])
@@ -215,7 +216,7 @@ def test_what_waited_for_them_does_not_go_to_the_shared_slack_channel(service, s
     assert receiver.received == []
 
 
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 def test_someone_told_a_great_many_times_can_be_erased(service, school):
     notify(school, [{"phone": NUMBER, "values": {"n": n}} for n in range(10_000)], [])
 

@@ -5,6 +5,7 @@ from sqlalchemy.exc import IntegrityError
 
 from nuntius.retention import steps
 from tests.support import crawling, mail
+from tests.support.marks import on_sqlite
 from tests.support.members import Member
 from tests.support.notifications import finished, notify
 from tests.support.product import created, numbers
@@ -63,7 +64,7 @@ def assert_every_page_opens(service, school):
         assert {address for address in answers if answers[address].status_code >= 500} == set()
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_the_purge_runs_by_itself_and_in_more_than_one_step(
     service, school, smtp, later, monkeypatch
 ):

@@ -2,13 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.standins import MNotify
+from tests.support.marks import on_sqlite
 from tests.support.staff import signed_in
 from tests.support.waiting import eventually
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def submit(service, client, name, account="mnotify"):

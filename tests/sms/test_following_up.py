@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from tests.support.marks import on_sqlite
 from tests.support.members import add_member
 from tests.support.product import created, numbers
 from tests.support.staff import hidden_fields, problems_of, signed_in, words_of
@@ -40,7 +41,7 @@ def test_a_cancelled_send_goes_on_to_the_rest_once(service, school, twilio):
     assert school.credit() == 40 - 11
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_staff_finish_what_the_page_quoted_and_no_sooner_than_it_was_due(service, school):
     admin, send_at = signed_in(service), datetime.now(UTC) + timedelta(days=2)
     service.give_credit(school, 3)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.marks import on_sqlite
 from tests.support.product import created, numbers
 from tests.support.waiting import eventually
 
@@ -56,7 +57,7 @@ def test_one_bad_number_fails_no_other_in_its_group(service, school, arkesel):
     assert (len(arkesel.received), school.credit()) == (9, 91)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_throttled_group_goes_again_and_arrives_once(service, school, arkesel):
     arkesel.script("throttle")
     batch = school.bulk(numbers(20))
@@ -80,7 +81,7 @@ def test_codes_single_texts_and_personal_wording_go_alone(service, school, arkes
     assert [sent.body for sent in arkesel.received[4:]] == ["Class 0", "Class 1"] * 2
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_provider_that_takes_no_groups_refuses_a_group_size(service):
     said = service.refusal("provider", "connect", "log", "--group-size", 2)
 

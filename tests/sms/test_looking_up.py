@@ -3,11 +3,10 @@
 import pytest
 
 from nuntius.sms.reports import look_ups
+from tests.support.marks import on_sqlite
 from tests.support.product import created, numbers
 from tests.support.staff import signed_in, words_of
 from tests.support.trials import sent_by, tried
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @pytest.fixture(params=["hubtel", "mnotify"])

@@ -1,7 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.staff import signed_in, words_of
@@ -72,7 +71,7 @@ def test_pauses_and_resumes_that_race_the_sender_lose_and_repeat_nothing(service
     assert sorted(sent.to for sent in twilio.received) == numbers(150)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_only_staff_lift_their_own_pause_and_a_scheduled_send_keeps_its_time(service, school):
     admin, owner = signed_in(service), add_member(service, school)
     service.give_credit(school, 3)
@@ -94,7 +93,7 @@ def test_only_staff_lift_their_own_pause_and_a_scheduled_send_keeps_its_time(ser
     assert "is paused" not in admin.read("")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_whoever_is_erased_or_blocked_during_a_pause_gets_nothing(service, school, twilio):
     service.give_credit(school, 3)
     erased, blocked, wanted = numbers(3)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.standins import Arkesel, Sailup, Twilio
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, numbers
 from tests.support.waiting import eventually, together
 
@@ -214,7 +215,7 @@ def test_look_ups_run_by_themselves_and_end_after_three_days(service, school, tw
     assert school.read(text)["state"] == "sent"
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_look_ups_go_no_faster_than_the_providers_pace(service, school, arkesel):
     service.start_sending()
     school.until(school.bulk(numbers(6)), "finished")

@@ -1,6 +1,5 @@
-import pytest
-
 from tests.support import notifications
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, created, numbers
 from tests.support.staff import problems_of, signed_in
 from tests.support.waiting import together
@@ -104,7 +103,7 @@ def test_resending_a_text_that_was_turned_down_charges_it_as_a_first_try(service
     assert (school.read(service.run(*resend))["paid_from"], school.credit()) == ("credit", 1)
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_notifications_text_goes_again_only_while_it_still_holds(service, school, twilio):
     twilio.script("drop")
     notifications.put(school, "person/7", phone=NUMBER)

@@ -5,12 +5,11 @@ import re
 import pytest
 
 from tests.standins import AfricasTalking
+from tests.support.marks import on_sqlite
 from tests.support.product import numbers
 from tests.support.staff import signed_in, words_of
 from tests.support.trials import calling_back, tried
 from tests.support.waiting import eventually
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Notifying as a product would."""
 
-import pytest
-
 from tests.support.product import created
 from tests.support.waiting import eventually
 
@@ -14,8 +12,6 @@ CONTENT = {
     "slack": "An order has shipped.",
     "whatsapp": {"template": "shipped", "language": "en"},
 }
-
-on_both_databases = pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 
 
 def put(product, path, **body):

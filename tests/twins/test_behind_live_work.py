@@ -4,13 +4,12 @@ import fcntl
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.support import one_process
+from tests.support.marks import on_sqlite
 from tests.support.notifications import notify, try_notify
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+pytestmark = on_sqlite
 
 
 def test_a_live_read_is_answered_while_many_tests_wait_to_write(

@@ -3,17 +3,14 @@
 import re
 from dataclasses import replace
 
-import pytest
-
 from tests.standins import Receiver
 from tests.support import mail
+from tests.support.marks import on_sqlite
 from tests.support.notifications import put
 from tests.support.product import NUMBER, created, errors_of
 from tests.support.replies import opt_outs_of, reply, send_all, texted
 from tests.support.staff import signed_in, words_of
 from tests.support.waiting import eventually, together
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @on_sqlite

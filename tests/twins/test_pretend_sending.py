@@ -4,8 +4,6 @@ import json
 import re
 from copy import copy
 
-import pytest
-
 from nuntius.dispatch import pretend_reports
 from nuntius.providers.pretend import BLOCKED_NUMBER
 from nuntius.providers.sms.log import NUMBERS
@@ -15,14 +13,13 @@ from tests.standins.whatsapp import WhatsApp
 from tests.support import mail
 from tests.support.appointments import HOUR, MINUTE, START, clinic, diary  # noqa: F401
 from tests.support.fallback import NOT_NEEDED, comes_to, first_of
+from tests.support.marks import on_sqlite
 from tests.support.notifications import AMA, EVERY_CHANNEL, notify, outcomes, put, read
 from tests.support.product import NUMBER, created
 from tests.support.recipients import link_in
 from tests.support.replies import send_all
 from tests.support.staff import hidden_fields, signed_in
 from tests.support.waiting import eventually, together
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def test_each_number_and_address_has_its_fate_with_no_provider_connected(service, tester):

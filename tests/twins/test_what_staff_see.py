@@ -3,11 +3,11 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-import pytest
 import time_machine
 
 from nuntius.reporting import timed
 from tests.support import crawling, mail
+from tests.support.marks import on_sqlite
 from tests.support.members import Member
 from tests.support.notifications import put
 from tests.support.product import NUMBER, numbers
@@ -152,7 +152,7 @@ def test_each_log_shows_test_traffic_on_request_and_marks_it(service, school, te
     assert admin.get(f"{own}/appointment/visit").status_code == 404
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_staff_cannot_send_a_test_again_or_open_its_twin(service, school, tester, admin):
     made = traffic.send(tester)
     [failed, *_] = tester.every("notification", event="order_shipped")

@@ -6,7 +6,8 @@ import pytest
 
 from tests.standins.whatsapp import WhatsApp
 from tests.support import mail
-from tests.support.notifications import AMA, notify, on_both_databases, put
+from tests.support.marks import on_both_databases
+from tests.support.notifications import AMA, notify, put
 from tests.support.product import NUMBER, created
 from tests.support.recipients import MOST_BYTES, Parent, boxes_on, link_in, words_on
 from tests.support.waiting import together

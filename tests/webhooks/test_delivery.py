@@ -1,9 +1,9 @@
 from unittest.mock import ANY
 
-import pytest
 from standardwebhooks import Webhook
 
 from tests.standins import Receiver
+from tests.support.marks import on_sqlite
 from tests.support.product import NUMBER, errors_of
 from tests.support.waiting import eventually
 
@@ -117,7 +117,7 @@ def test_a_slow_receiver_delays_nobody_else(service, school, twilio, receiver):
         assert len(twilio.received) == 12
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_private_address_is_refused_when_given_and_at_each_attempt(service, school, receiver):
     school.listen(receiver, "message.changed")
     service.reconfigure(allow_private_urls=False)
@@ -132,7 +132,7 @@ def test_a_private_address_is_refused_when_given_and_at_each_attempt(service, sc
     assert receiver.received == []
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_one_servers_many_hung_webhooks_hold_up_no_other_servers(service, school, twilio, receiver):
     clinic = service.add_client("A clinic", product="clinic")
     clinic.listen(receiver, "message.changed")

@@ -2,8 +2,7 @@
 
 import json
 
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.routes import GHANA_20, NIGERIA, carried_by
 from tests.support.waiting import eventually
 
@@ -26,7 +25,7 @@ def test_each_account_takes_only_its_own_reports(service, school, accounts):
     assert service.http.post("/v1/notify/report/four").status_code == 404
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_command_takes_a_name_wherever_it_took_a_driver(service, accounts):
     changed = service.run("provider", "connect", "Two", "--per-second", 7)
 
@@ -36,7 +35,7 @@ def test_a_command_takes_a_name_wherever_it_took_a_driver(service, accounts):
     assert names(service) == ["one", "three", "two"]
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_name_that_could_mislead_is_refused(service, accounts):
     refused = {
         "one": "one is the name of a twilio account",

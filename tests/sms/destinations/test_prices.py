@@ -1,7 +1,6 @@
 """A text has one price, and everything that speaks of it agrees."""
 
-import pytest
-
+from tests.support.marks import on_sqlite
 from tests.support.product import created
 from tests.support.routes import GHANA_20, GHANA_24, NIGERIA
 from tests.support.waiting import eventually
@@ -85,7 +84,7 @@ def test_a_second_try_has_the_price_of_its_day(service, school, twilio):
     assert school.credit() == 13
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_bad_price_or_cost_is_refused_with_its_cause_and_changes_nothing(service, twilio):
     before, cost = service.run("audit"), ("provider", "cost", "twilio", "GH", "--price")
     refused = [

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from nuntius.sms.destinations import rerouting
+from tests.support.marks import on_sqlite
 from tests.support.product import created, numbers
 from tests.support.routes import GHANA_20, GHANA_24, NIGERIA, NOT_ENABLED, carried_by, carriers_of
 from tests.support.waiting import eventually, together
@@ -297,7 +298,7 @@ def test_a_change_that_would_fail_waiting_texts_is_refused(service, school, acco
     service.run("route", "set", "GH", "two", "one")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_a_bad_route_is_refused_with_its_cause_and_changes_nothing(service, accounts):
     service.run("provider", "connect", "log", "--name", "file")
     before = service.run("audit")

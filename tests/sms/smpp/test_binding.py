@@ -10,6 +10,7 @@ from nuntius.database import db
 from nuntius.dispatch import sessions
 from tests.standins import Twilio
 from tests.support.backups import back_up  # noqa: F401  (a fixture)
+from tests.support.marks import on_sqlite
 from tests.support.product import numbers
 from tests.support.service import kill
 from tests.support.smpp import account
@@ -223,7 +224,7 @@ def test_a_trial_says_what_is_missing(service, smsc):
     assert "set receipt_ids" in trial.said("callback")
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@on_sqlite
 def test_wrong_settings_are_refused_as_they_are_typed(service, smsc):
     for wrong, said in [
         ("--set=window=0", "window"),

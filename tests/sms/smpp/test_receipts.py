@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.marks import on_postgresql
 from tests.support.product import NUMBER, numbers
 from tests.support.smpp import LONG
 from tests.support.staff import signed_in
@@ -100,7 +101,7 @@ def test_a_receipt_that_cannot_be_stored_is_not_acknowledged_and_holds_up_no_oth
     school.until(text, "delivered")
 
 
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 def test_what_comes_while_the_database_is_down_is_put_off_and_then_stored_once(
     service, school, smsc, postgresql
 ):

@@ -12,10 +12,9 @@ from nuntius.providers.sms.contract import (
     Report,
     TrialHints,
 )
+from tests.support.marks import on_sqlite
 from tests.support.trials import costs_kept, tried
 from tests.support.waiting import PATIENCE, eventually
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 class Released:

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import event
 
 from nuntius.database import db
+from tests.support.marks import on_sqlite
 from tests.support.trials import (
     PHONE,
     calling_back,
@@ -17,8 +18,6 @@ from tests.support.trials import (
     tried,
 )
 from tests.support.waiting import PATIENCE, eventually
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @on_sqlite

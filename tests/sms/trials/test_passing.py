@@ -3,6 +3,7 @@
 import pytest
 
 from tests.standins import Twilio
+from tests.support.marks import on_sqlite
 from tests.support.trials import (
     PHONE,
     STEPS,
@@ -14,8 +15,6 @@ from tests.support.trials import (
     tried,
 )
 from tests.support.waiting import PATIENCE, eventually
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def test_every_step_passes_when_the_callback_reaches_a_real_server(service, provider):

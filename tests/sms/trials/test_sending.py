@@ -9,6 +9,7 @@ import pytest
 from nuntius.database import db
 from tests.standins import Twilio
 from tests.standins.server import Reply
+from tests.support.marks import on_sqlite
 from tests.support.trials import (
     PHONE,
     STEPS,
@@ -18,8 +19,6 @@ from tests.support.trials import (
     listed,
     tried,
 )
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @on_sqlite

@@ -7,11 +7,10 @@ from sqlalchemy import text
 
 from nuntius.database import run, transaction
 from nuntius.sms.trials import starting
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.service import kill
 from tests.support.trials import PHONE, costs_kept, sent_by, tried
 from tests.support.waiting import PATIENCE, eventually
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @on_sqlite
@@ -71,7 +70,7 @@ def test_after_ctrl_c_the_next_trial_need_not_wait(service, twilio):
     assert twilio.requests == 2
 
 
-@pytest.mark.parametrize("database", ["postgresql"])
+@on_postgresql
 def test_ctrl_c_during_a_query_also_frees_the_account(service, twilio):
     command = service.spawn("provider", "try", "twilio", PHONE, "--wait", 600)
     eventually(lambda: "The provider took the text." in service.process_log)
