@@ -57,7 +57,7 @@ def test_each_parent_gets_the_shared_file_and_their_own_childrens_alone(service,
     assert carried(smtp) == sorted(expected, key=repr)
 
     assert sizes_stored(service) == [300, 400, 500, 1_200_000]
-    assert "%PDF" not in service.everything_stored()
+    assert "%PDF-1.7" not in service.everything_stored()
     letter = {"filename": "letter.pdf", "content_type": PDF, "size": 1_200_000}
     assert email["attachments"] == told["attachments"] == [letter]
     by_email = [each for each in told["deliveries"] if each["channel"] == "email"]

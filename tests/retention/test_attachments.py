@@ -60,7 +60,7 @@ def test_staff_can_retry_for_a_week_after_the_last_outcome_and_are_then_told_why
 
 
 def test_erasing_a_parent_takes_their_files_and_leaves_what_others_wait_for(service, school, smtp):
-    parents = [to(AMA, file("Esi.pdf", ESI)), to(KOFI, file("Yaw.pdf", YAW))]
+    parents = [to(AMA, file("Esinam.pdf", ESI)), to(KOFI, file("Yaw.pdf", YAW))]
     email, told = (
         mail.send(school, *parents, **SHARED),
         notify(school, parents, ["email"], **SHARED),
@@ -69,7 +69,7 @@ def test_erasing_a_parent_takes_their_files_and_leaves_what_others_wait_for(serv
     service.run("erase", AMA)
 
     assert sizes_stored(service) == [400, 600_000]
-    assert "Esi" not in service.everything_stored()
+    assert "Esinam" not in service.everything_stored()
     assert mail.settled(school, email)["recipients"][0]["attachments"] == []
     assert finished(school, told)["deliveries"][0]["attachments"] == []
     assert carried(smtp) == [(KOFI, {"letter.pdf": LETTER, "Yaw.pdf": YAW})] * 2

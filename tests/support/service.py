@@ -195,6 +195,7 @@ class Service:
             return result.all() if result.returns_rows else None
 
     def everything_stored(self):
+        """Search it for five characters or more. Encrypted bytes can hold fewer by chance."""
         rows = [self.sql(f'SELECT * FROM "{table}"') for table in db.metadata.tables]
         return "\n".join(str(value) for table in rows for row in table for value in row)
 
