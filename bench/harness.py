@@ -24,6 +24,17 @@ class Figure:
     at_least: float | None = None
     at_most: float | None = None
     note: str = ""
+    rounds: tuple[float, ...] = ()  # what each round gave, if `value` is their median
+
+    @classmethod
+    def of_rounds(cls, name, rounds, unit, **others):
+        rounds = tuple(rounds)
+        return cls(name, median(rounds), unit, rounds=rounds, **others)
+
+    @classmethod
+    def ratio(cls, name, pairs, **others):
+        """From each round's pair: our own figure, and the one that it is compared with."""
+        return cls.of_rounds(name, (ours / other for ours, other in pairs), "x", **others)
 
     def __str__(self):
         verdict = ""
@@ -32,7 +43,9 @@ class Figure:
         if self.at_most is not None:
             verdict = f"{'met' if self.value <= self.at_most else 'MISSED'}: <= {self.at_most:g}"
         value = f"{self.value:,.2f}" if self.value < 10 else f"{self.value:,.0f}"
-        return f"  {self.name:46}{value:>8} {self.unit:4} {verdict:17} {self.note}".rstrip()
+        spread = f"({min(self.rounds):.2f} to {max(self.rounds):.2f})" if self.rounds else ""
+        figures = f"{value:>8} {self.unit:4} {spread:15} {verdict:17}"
+        return f"  {self.name:46}{figures} {self.note}".rstrip()
 
 
 class Installs:
@@ -138,6 +151,16 @@ def seconds_for(action, rounds):
         return time.perf_counter() - start
 
     return median(once() for _ in range(rounds))
+
+
+def alternating(rounds, *sides):
+    """Calls each side once a round. The order turns about, so no side always goes first."""
+    measured = []
+    for number in range(rounds):
+        order = sides if number % 2 == 0 else reversed(sides)
+        results = {side: side() for side in order}
+        measured.append([results[side] for side in sides])
+    return measured
 
 
 def medians(rounds):
