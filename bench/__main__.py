@@ -13,6 +13,7 @@ from bench import (
     bulk,
     client,
     isolation,
+    largest,
     lists,
     mail,
     margin,
@@ -35,7 +36,8 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         *(accepting.accepting, accepting.idle),
-        *(bulk.throughput, bulk.pace, bulk.codes, bulk.largest),
+        *(bulk.throughput, bulk.pace, bulk.codes),
+        largest.largest,
         smpp.smpp,
         routes.routes,
         mail.email,

@@ -1,14 +1,13 @@
-"""Bulk sends: throughput, pace, codes that overtake, and the cost of the largest."""
+"""Bulk sends: throughput, pace, and codes that overtake."""
 
 import time
 from bisect import bisect_left
 from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
-from statistics import median
 
 from bench import kannel
-from bench.harness import Figure, memory, paying_client, percentile, post_codes
+from bench.harness import Figure, paying_client, percentile, post_codes
 from bench.provider import Provider
 from tests.standins import Arkesel
 from tests.standins.provider import Text
@@ -115,23 +114,3 @@ def codes(installs):
     yield Figure(
         name, percentile(waits, 0.95), "ms", at_most=250, note="from the start of its POST"
     )
-
-
-def largest(installs):
-    with installs.service() as service, Provider(kannel.DELAY) as provider:
-        school = paying_client(service)
-        service.connect(provider, per_second=20)
-        server = installs.start(service)
-        school.text()
-        before, accepting, cancelling, added = memory(server, "VmRSS"), [], [], None
-        for _ in range(3):
-            started = time.monotonic()
-            batch = personal_send(school, 10_000)
-            accepted = time.monotonic()
-            assert school.cancel(batch).json()["counts"]["cancelled"] > 9_900
-            accepting.append(accepted - started)
-            cancelling.append(time.monotonic() - accepted)
-            added = added or memory(server, "VmHWM") - before
-    yield Figure("10,000 recipients: accepting", median(accepting), "s", at_most=2)
-    yield Figure("10,000 recipients: cancelling", median(cancelling), "s", at_most=2)
-    yield Figure("10,000 recipients: memory added at the peak", added, "MB", at_most=150)
