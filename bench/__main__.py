@@ -2,6 +2,9 @@
 
 import os
 import platform
+import time
+import traceback
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -19,6 +22,7 @@ from bench import (
     margin,
     notifications,
     pages,
+    publishing,
     recipients,
     reminders,
     routes,
@@ -31,7 +35,7 @@ from bench.compare import compare
 from bench.harness import Installs
 from tests.support.servers import NotInstalled
 
-DATABASES = ["sqlite", "postgresql"]
+DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 BENCHMARKS = {
     each.__name__: each
     for each in (
@@ -59,7 +63,7 @@ BENCHMARKS = {
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
-@click.option("--database", "databases", multiple=True, type=click.Choice(DATABASES))
+@click.option("--database", "databases", multiple=True, type=click.Choice(list(DATABASES)))
 @click.option("--quick", is_flag=True, help="Smaller sizes and fewer rounds than the names say.")
 @click.option(
     "--against",
@@ -67,7 +71,10 @@ BENCHMARKS = {
     help="Another checkout, to compare with in alternating rounds.",
 )
 @click.option("--minutes", default=20.0, show_default=True, help="For the whole of a comparison.")
-def main(names, databases, quick, against, minutes):
+@click.option("--publish", is_flag=True, help="Write the results into docs/figures.md.")
+def main(names, databases, quick, against, minutes, publish):
+    if publish and (databases or quick or against):
+        raise click.UsageError("Published figures are taken at full size, on both databases.")
     for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
         del os.environ[name]
     click.echo(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
@@ -77,15 +84,8 @@ def main(names, databases, quick, against, minutes):
     databases = databases or DATABASES
     if against:
         _compare(names, databases, against, minutes, quick)
-        return
-    for database in databases:
-        click.echo(f"\n{database}")
-        try:
-            with Installs(database) as installs:
-                for name in names or BENCHMARKS:
-                    _run(name, installs)
-        except NotInstalled as missing:
-            click.echo(f"  Skipped. {missing}")
+    elif failed := _measure_all(names or BENCHMARKS, databases, publish):
+        raise click.ClickException(f"These did not finish: {', '.join(failed)}.")
 
 
 def _compare(names, databases, other, minutes, quick):
@@ -100,13 +100,43 @@ def _compare(names, databases, other, minutes, quick):
             click.echo(comparison)
 
 
-def _run(name, installs):
-    click.echo(f" {name}")
-    try:
-        for figure in BENCHMARKS[name](installs):
-            click.echo(figure)
-    except NotInstalled as missing:
-        click.echo(f"  Skipped. {missing}")
+def _measure_all(names, databases, publish):
+    """Gives the names of those that failed. One failure need not waste a long run."""
+    failed = []
+    with ExitStack() as stack:
+        installs = _start(stack, databases)
+        for name in names:
+            try:
+                figures = {title: _measure(name, title, it) for title, it in installs.items()}
+            except NotInstalled as missing:
+                click.echo(f"  Skipped. {missing}")
+            except Exception:
+                traceback.print_exc()
+                failed.append(name)
+            else:
+                if publish:
+                    publishing.publish(name, publishing.table_of_figures(name, figures))
+    return failed
+
+
+def _start(stack, databases):
+    installs = {}
+    for database in databases:
+        try:
+            installs[DATABASES[database]] = stack.enter_context(Installs(database))
+        except NotInstalled as missing:
+            click.echo(f"{DATABASES[database]} is skipped. {missing}")
+    return installs
+
+
+def _measure(name, title, installs):
+    click.echo(f"\n{name}, on {title}")
+    began, figures = time.monotonic(), []
+    for figure in BENCHMARKS[name](installs):
+        click.echo(figure)
+        figures.append(figure)
+    click.echo(f"  It took {time.monotonic() - began:.0f} s.")
+    return figures
 
 
 main()

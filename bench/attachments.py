@@ -41,11 +41,11 @@ def attachments(installs):
         stored = _bytes_stored(service) - stored_before
         arrived = {to: at for at, to in provider.arrivals(1 + RECIPIENTS + len(posted))}
     waits = [(arrived[to] - at) * 1000 for to, at in posted.items()]
-    name, note = f"5 MB to {RECIPIENTS:,} people: copies stored", f"all sent in {seconds:.0f} s"
+    name, note = "Copies of the file that are stored", f"all sent in {seconds:.0f} s"
     yield Figure(name, stored / SIZE, at_most=1.01, note=note)
-    yield Figure("  memory added at the peak", added, "MB", at_most=100)
+    yield Figure("Memory added at the peak", added, "MB", at_most=100)
     note = f"the slowest of {len(waits):,} took {max(waits):.0f} ms"
-    name = "  a code meanwhile (95th percentile)"
+    name = "A code meanwhile (95th percentile)"
     yield Figure(name, percentile(waits, 0.95), "ms", at_most=250, note=note)
 
 

@@ -6,7 +6,7 @@ import time
 
 import httpx
 
-from bench.harness import Figure, medians, memory
+from bench.harness import Figure, memory
 from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.service import Service
@@ -71,11 +71,11 @@ def _measure(service, small_cookies, large_cookies, batch):
         pages = [(small, "/billing/texts"), (large, "/billing/texts"), (large, deep)]
         pages.append((large, f"/billing/texts/bulk/{batch}"))
         rounds = [[_milliseconds(*page) for page in pages] for _ in range(ROUNDS)]
-        few, first, older, bulk = medians(rounds)
-        yield Figure("Texts page, a million lines", first, "ms", at_most=200)
-        yield Figure("  over the same with 30 lines", first / few, "x")
-        yield Figure("Statement, sixth page", older, "ms", at_most=200)
-        yield Figure("A bulk send of 10,000, opened", bulk, "ms", at_most=200)
+        few, first, older, bulk = zip(*rounds, strict=True)
+        yield Figure.of_rounds("The Texts page", first, "ms", at_most=200)
+        yield Figure.ratio("Its time, against that with 30 lines", zip(first, few, strict=True))
+        yield Figure.of_rounds("The statement's sixth page", older, "ms", at_most=200)
+        yield Figure.of_rounds("Opening a bulk send of 10,000", bulk, "ms", at_most=200)
         yield from _export(large, server)
 
 
@@ -94,8 +94,6 @@ def _export(reader, server):
                 first = time.perf_counter() - began
     took = time.perf_counter() - began
     assert rows == LINES + 2, rows  # with the heading and the opening credit
-    yield Figure("Export: first rows", 1000 * first, "ms")
-    yield Figure("Export: a million lines", took, "s")
-    yield Figure(
-        "Export: growth in the server's peak memory", memory(server, "VmHWM") - before, "MB"
-    )
+    yield Figure("The export's first rows", 1000 * first, "ms")
+    yield Figure("The whole export", took, "s")
+    yield Figure("Memory added by the export", memory(server, "VmHWM") - before, "MB")

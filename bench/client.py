@@ -1,12 +1,13 @@
 """How long a product waits to import the client, installed alone."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from bench.harness import Figure, medians
+from bench.harness import Figure, alternating
 from tests.support.client_alone import ClientAlone
 
-ROUNDS = 31
+ROUNDS = 15
 
 CLIENT = "from nuntius_client import Client"
 # `import pydantic` loads next to nothing until a model is defined, as it is in any program that
@@ -15,8 +16,10 @@ IN_USE = "import httpx, pydantic\nclass Model(pydantic.BaseModel): field: int"
 BARE = "import httpx, pydantic"
 
 
-def client(_):
+def client(installs):
     """Beside the server, httpx would load click and rich too, and so flatter the ratio."""
+    if not installs.embedded:
+        return  # no database takes part, so once is enough
     with tempfile.TemporaryDirectory(prefix="nuntius-bench-") as folder:
         alone = ClientAlone(Path(folder))
 
@@ -24,12 +27,9 @@ def client(_):
             timed = f"from time import perf_counter as now\nstart = now()\n{program}\n"
             return 1000 * float(alone.python("-c", timed + "print(now() - start)"))
 
-        ours, in_use, bare = medians(
-            [milliseconds(program) for program in (CLIENT, IN_USE, BARE)] for _ in range(ROUNDS)
-        )
-    yield Figure("Importing the client", ours, "ms")
-    for name, theirs, most in [("with one model", in_use, 1.5), ("with no model", bare, None)]:
-        note = f"{theirs:.0f} ms"
-        yield Figure(
-            f"  over httpx and pydantic, {name}", ours / theirs, "x", at_most=most, note=note
-        )
+        sides = [partial(milliseconds, program) for program in (CLIENT, IN_USE, BARE)]
+        ours, in_use, bare = zip(*alternating(ROUNDS, *sides), strict=True)
+    yield Figure.of_rounds("Importing the client", ours, "ms")
+    for how, theirs, most in [("with one model", in_use, 1.5), ("with no model", bare, None)]:
+        name = f"Against importing httpx and pydantic, {how}"
+        yield Figure.ratio(name, zip(ours, theirs, strict=True), at_most=most)

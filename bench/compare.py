@@ -64,8 +64,7 @@ class _Comparison:
                 self._trouble.add(answer)
                 continue
             for figure in (Figure(**each) for each in answer):
-                name = re.sub(r"\d+ pages", "the pages", figure.name)  # a checkout may have more
-                self._figures[name][place].append(figure)
+                self._figures[figure.name][place].append(figure)
         self.rounds, self.ours_went_first = self.rounds + 1, ours_first
         self.round_takes = time.monotonic() - began if self._figures else math.inf
 

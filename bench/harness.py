@@ -36,16 +36,38 @@ class Figure:
         """From each round's pair: our own figure, and the one that it is compared with."""
         return cls.of_rounds(name, (ours / other for ours, other in pairs), "x", **others)
 
-    def __str__(self):
-        verdict = ""
+    @property
+    def is_missed(self):
+        too_low = self.at_least is not None and self.value < self.at_least
+        return too_low or (self.at_most is not None and self.value > self.at_most)
+
+    @property
+    def shown(self):
+        return self._with_unit(_rounded(self.value))
+
+    @property
+    def spread(self):
+        if len(self.rounds) < 2:
+            return ""
+        return f"({_rounded(min(self.rounds))} to {_rounded(max(self.rounds))})"
+
+    @property
+    def target(self):
         if self.at_least is not None:
-            verdict = f"{'met' if self.value >= self.at_least else 'MISSED'}: >= {self.at_least:g}"
-        if self.at_most is not None:
-            verdict = f"{'met' if self.value <= self.at_most else 'MISSED'}: <= {self.at_most:g}"
-        value = f"{self.value:,.2f}" if self.value < 10 else f"{self.value:,.0f}"
-        spread = f"({min(self.rounds):.2f} to {max(self.rounds):.2f})" if self.rounds else ""
-        figures = f"{value:>8} {self.unit:4} {spread:15} {verdict:17}"
-        return f"  {self.name:46}{figures} {self.note}".rstrip()
+            return self._with_unit(f"≥ {self.at_least:,g}")
+        return "" if self.at_most is None else self._with_unit(f"≤ {self.at_most:,g}")
+
+    def _with_unit(self, number):
+        return number + {"": "", "x": "×", "/s": "/s"}.get(self.unit, f" {self.unit}")
+
+    def __str__(self):
+        verdict = self.target and f"{'MISSED' if self.is_missed else 'met'}: {self.target}"
+        figures = f"{self.shown:>10} {self.spread:16} {verdict:18}"
+        return f"  {self.name:60}{figures} {self.note}".rstrip()
+
+
+def _rounded(number):
+    return f"{number:,.2f}" if number < 10 and not isinstance(number, int) else f"{number:,.0f}"
 
 
 class Installs:
@@ -161,6 +183,12 @@ def alternating(rounds, *sides):
         results = {side: side() for side in order}
         measured.append([results[side] for side in sides])
     return measured
+
+
+def against(pairs, unit="a second"):
+    """A ratio's note: the median of each side, with our own first."""
+    ours, other = medians(pairs)
+    return f"{_rounded(ours)} {unit} against {_rounded(other)}"
 
 
 def medians(rounds):

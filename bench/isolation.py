@@ -54,9 +54,9 @@ def _bad_neighbours(installs):
         assert mail.read(flooder, flood[-1])["status"] == "queued", "The flood ended too soon."
     for what, before, during in zip(("A code", "An e-mail"), quiet, troubled, strict=True):
         name = f"{what} among bad neighbours (99th percentile)"
-        yield Figure(name, during, "ms", at_most=1000, note="from the start of its POST")
-        note = f"{before:.0f} ms when quiet"
-        yield Figure("  over the same when quiet", during / before, "x", at_most=3, note=note)
+        yield Figure(name, during, "ms", at_most=1000)
+        name, note = f"{what}, against a quiet install", f"{during:.0f} ms against {before:.0f}"
+        yield Figure(name, during / before, "x", at_most=3, note=note)
 
 
 def _hung(channel, client):
@@ -110,9 +110,9 @@ def _slow_accounts(installs):
         first = paying_client(service)
         clients = [first, *(_also_served(first, n) for n in range(1, ACCOUNTS))]
         few, many = (_peaks(service, slack, each) for each in (clients[:FEW_ACCOUNTS], clients))
-    for what, with_few, with_many in zip(("threads", "connections"), few, many, strict=True):
-        name = f"{ACCOUNTS:,} slow Slack accounts over {FEW_ACCOUNTS}: {what}"
-        note = f"{with_many} and {with_few}, at the peak"
+    for what, with_few, with_many in zip(("Threads", "Connections"), few, many, strict=True):
+        name = f"{what} with {ACCOUNTS:,} slow accounts, against {FEW_ACCOUNTS}"
+        note = f"{with_many} against {with_few}"
         yield Figure(name, with_many / with_few, "x", at_most=1.1, note=note)
 
 

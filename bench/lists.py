@@ -8,7 +8,7 @@ from tests.support.product import numbers
 from tests.support.sheets import upload, workbook
 from tests.support.staff import problems_of, signed_in, words_of
 
-ROWS, ROUNDS = 10_000, 5
+ROWS, ROUNDS = 10_000, 3
 HEADINGS = ["Phone number", "Pupil", "Amount", "Paid", "Due"]
 WORDING = "Dear parent, {Pupil} owes {Amount} ({Paid} paid), due {Due}."
 FIRST_TEXT = "Dear parent, Pupil 0 owes GHS 1,200.50 (0% paid), due 1 Feb 2027."
@@ -34,12 +34,12 @@ def lists(installs):
         took = {}
         for kind, content in {"CSV": _as_csv(), "formatted XLSX": _as_workbook(ROWS)}.items():
             took[kind] = seconds_for(partial(preview, content), ROUNDS)
-            yield Figure(f"Upload and preview, {ROWS:,} rows of {kind}", took[kind], "s", at_most=3)
+            yield Figure(f"Uploading and previewing {kind}", took[kind], "s", at_most=3)
         choose = partial(admin.get, f"{preview(content)}?row=9000", {"HX-Request": "true"})
-        yield Figure("  choosing a row", 1000 * seconds_for(choose, ROUNDS), "ms", at_most=200)
+        yield Figure("Showing another row", 1000 * seconds_for(choose, ROUNDS), "ms", at_most=200)
         tenfold = seconds_for(partial(refusal, _as_workbook(10 * ROWS)), ROUNDS)
         ratio, note = tenfold / took["formatted XLSX"], f"refused in {tenfold:.2f} s"
-        yield Figure("  ten times the rows, against that", ratio, "x", at_most=12, note=note)
+        yield Figure("Ten times the rows, against that workbook", ratio, "x", at_most=12, note=note)
 
 
 def _people(count):

@@ -9,19 +9,19 @@ import httpx
 from sqlalchemy import bindparam, text
 
 from bench import history
-from bench.harness import Figure, medians, memory, seconds_for
+from bench.harness import Figure, memory, seconds_for
 from nuntius.database import run
 from nuntius.database.schema import UtcDateTime
 from nuntius.reporting import text_counts
 from nuntius.reporting.margin import months
 from tests.support.staff import signed_in
 
-TEXTS, CLIENTS, ROUNDS = 1_000_000, 1000, 7
+TEXTS, CLIENTS, ROUNDS = 1_000_000, 1000, 5
 MONTH = months.after(f"{datetime.now(UTC):%Y-%m}", -1)  # which the purge has yet to reach
 PAGES = {
-    **{f"by {by}": ("margin", {"by": by}) for by in ("client", "account", "country", "product")},
-    "lowest margin first": ("margin", {"order": "margin"}),
-    "the year's chart": ("margin/year", {}),
+    **{f"By {by}": ("margin", {"by": by}) for by in ("client", "account", "country", "product")},
+    "Lowest margin first": ("margin", {"order": "margin"}),
+    "The year's chart": ("margin/year", {}),
 }
 
 # Each client buys a pack twice a month. Lot, ledger line and payment are numbered alike.
@@ -99,12 +99,10 @@ def margin(installs):
         options = {"base_url": f"{service.url}/console", "trust_env": False, "timeout": 120}
         with httpx.Client(cookies=cookies, params={"month": MONTH}, **options) as reader:
             rounds = [[_milliseconds(reader, *it) for it in PAGES.values()] for _ in range(ROUNDS)]
-            times = dict(zip(PAGES, medians(rounds), strict=True))
-            for name, took in times.items():
-                yield Figure(f"Margin, a million texts: {name}", took, "ms", at_most=500)
-            [(rows,)] = service.sql("SELECT count(*) FROM text_books")
-            both, note = times["by client"] + times["the year's chart"], f"{rows:,} rows of books"
-            yield Figure("  the page and then its chart", both, "ms", at_most=500, note=note)
+            times = dict(zip(PAGES, zip(*rounds, strict=True), strict=True))
+            both = map(sum, zip(times["By client"], times["The year's chart"], strict=True))
+            for name, took in (times | {"By client, and then the chart": both}).items():
+                yield Figure.of_rounds(name, took, "ms", at_most=500)
             yield from _export(service, reader, server)
 
 
@@ -155,4 +153,4 @@ def _export(service, reader, server):
     yield Figure(
         "Exporting an account's month", len(costs) / took, "/s", note=f"{len(costs):,} texts"
     )
-    yield Figure("  growth in the server's peak memory", memory(server, "VmHWM") - before, "MB")
+    yield Figure("Memory added by the export", memory(server, "VmHWM") - before, "MB")

@@ -3,9 +3,18 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from bench import kannel
-from bench.harness import Figure, medians, paying_client, percentile, post_codes
+from bench.harness import (
+    Figure,
+    against,
+    alternating,
+    paying_client,
+    percentile,
+    post_codes,
+    seconds_for,
+)
 from bench.provider import Provider
 from tests.support.notifications import EVENT, notify, put, read
 from tests.support.product import created, numbers
@@ -14,7 +23,7 @@ from tests.support.waiting import eventually
 PEOPLE = 10_000
 CHANNELS = ["email", "sms", "inbox"]
 CODES = 60
-READS = 200
+READS, ROUNDS = 200, 10
 
 
 def _largest_call():
@@ -59,7 +68,7 @@ def notification(installs):
     before, during = (
         [(arrived[to] - at) * 1000 for to, at in it.items()] for it in (alone, meanwhile)
     )
-    yield Figure("10,000 people on three channels: accepting", seconds, "s", at_most=3)
+    yield Figure("Accepting 10,000 people on three channels", seconds, "s", at_most=3)
     note = f"{percentile(before, 0.95):.0f} ms with nothing else going; {max(during):.0f} at worst"
     name = "A code meanwhile (95th percentile)"
     yield Figure(name, percentile(during, 0.95), "ms", at_most=250, note=note)
@@ -83,10 +92,10 @@ _COUNT_AGAIN = """
 def inbox(installs):
     """Two installs take turns, so that whatever else the machine is doing slows both alike."""
     with installs.service() as small, installs.service() as large:
-        schools = [_with_items(installs, small, 1000), _with_items(installs, large, 1_000_000)]
-        few, many = medians([_milliseconds_to_read(each) for each in schools] for _ in range(READS))
-    name = "An inbox read: a million items over a thousand"
-    yield Figure(name, many / few, "x", at_most=1.2, note=f"{many:.1f} ms and {few:.1f} ms")
+        schools = [_with_items(installs, large, 1_000_000), _with_items(installs, small, 1000)]
+        rounds = alternating(ROUNDS, *(partial(_milliseconds_to_read, it) for it in schools))
+    name = "A read's time with a million items, against a thousand"
+    yield Figure.ratio(name, rounds, at_most=1.2, note=against(rounds, "ms"))
 
 
 def _with_items(installs, service, count):
@@ -101,7 +110,7 @@ def _with_items(installs, service, count):
 
 
 def _milliseconds_to_read(school):
-    started = time.monotonic()
-    page = school.get("person/7/inbox")
-    assert len(page["data"]) == 100
-    return (time.monotonic() - started) * 1000
+    def read_a_page():
+        assert len(school.get("person/7/inbox")["data"]) == 100
+
+    return 1000 * seconds_for(read_a_page, READS // ROUNDS)

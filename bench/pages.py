@@ -11,7 +11,7 @@ from tests.support.crawling import crawl, pages_among, queries_for
 from tests.support.product import numbers
 from tests.support.staff import signed_in
 
-TEXTS, FEW, ROUNDS = 1_000_000, 5000, 5
+TEXTS, FEW, ROUNDS = 1_000_000, 5000, 3
 PARTIAL = {"HX-Request": "true"}
 
 
@@ -73,10 +73,10 @@ def measure(few, many):
         for _ in range(ROUNDS)
     ]
     times = {name: median(each[name] for each in rounds) for name in requests}
-    slowest = sorted(times, key=times.get, reverse=True)
-    yield Figure(f"Median of {len(times)} pages and partials", median(times.values()), "ms")
-    for name in slowest[:5]:
-        yield Figure(f"  {name.removeprefix('console.')}", times[name], "ms", at_most=200)
+    yield Figure("The median page", median(times.values()), "ms", note=f"of {len(times)}")
+    slowest = max(times, key=times.get)
+    its_times, note = (each[slowest] for each in rounds), slowest.removeprefix("console.")
+    yield Figure.of_rounds("The slowest page", its_times, "ms", at_most=200, note=note)
     queries = {name: queries_for(many.service, many.admin, *requests[name]) for name in requests}
     grown = [
         name

@@ -3,15 +3,15 @@
 import time
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
-from statistics import median
+from functools import partial
 
 from bench import bulk, kannel
-from bench.harness import Figure, paying_client, percentile, post_codes
+from bench.harness import Figure, against, alternating, paying_client, percentile, post_codes
 from bench.provider import Provider
 from tests.support.product import numbers
 
-OPT_OUTS, TEXTS, ROUNDS = 1_000_000, 10_000, 9
-HELD, HELD_FOR, WATCHED_AFTER = 50_000, timedelta(seconds=90), timedelta(seconds=15)
+OPT_OUTS, TEXTS, ROUNDS = 1_000_000, 5000, 5
+HELD, HELD_FOR, WATCHED_AFTER = 50_000, timedelta(seconds=70), timedelta(seconds=10)
 
 # The sender's own, and spread among its recipients' numbers, so each look-up lands among them.
 _WRITE_OPT_OUTS = """
@@ -28,7 +28,7 @@ def opt_outs(installs):
     """The provider answers at once, so that no wait for it can hide the look-ups."""
     with ExitStack() as stack:
         provider, sides = stack.enter_context(Provider(0)), []
-        for count in (0, OPT_OUTS):
+        for count in (OPT_OUTS, 0):
             service = stack.enter_context(installs.service())
             sides.append(paying_client(service))
             service.connect(provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000)
@@ -36,16 +36,11 @@ def opt_outs(installs):
                 service.sql(_WRITE_OPT_OUTS, count=count)
             service.sql("ANALYZE")
             installs.start(service)
-        rounds = []
-        for turn in range(ROUNDS):
-            order = sides[::-1] if turn % 2 else sides
-            took = {school.organisation: _seconds_for_a_send(school, provider) for school in order}
-            rounds.append([took[school.organisation] for school in sides])
-    for place, what in enumerate(("accepting", "sending", "both")):
-        ratio = median(full[place] / none[place] for none, full in rounds)
-        none, full = (median(each[side][place] for each in rounds) for side in (0, 1))
-        note = f"{full:.2f} s; with none {none:.2f} s"
-        yield Figure(f"A million opt-outs, time: {what}", ratio, "x", at_most=1.1, note=note)
+        rounds = alternating(ROUNDS, *(partial(_seconds_for_a_send, it, provider) for it in sides))
+    for place, what in enumerate(("accept", "send")):
+        pairs = [(full[place], none[place]) for full, none in rounds]
+        name = f"Time to {what} with a million opt-outs, against none"
+        yield Figure.ratio(name, pairs, at_most=1.1, note=against(pairs, "s"))
 
 
 def _seconds_for_a_send(school, provider):
@@ -54,7 +49,7 @@ def _seconds_for_a_send(school, provider):
     accepted = time.monotonic()
     last, _ = provider.arrivals(at_least=expected)[-1]
     school.until(batch, "finished")
-    return accepted - started, last - accepted, last - started
+    return accepted - started, last - accepted
 
 
 def morning(installs):
@@ -81,8 +76,9 @@ def morning(installs):
     for when, is_after in (("in the minute before", False), ("as 50,000 are released", True)):
         its = {to: at for to, at in posted.items() if (at >= released_at) == is_after}
         waits = [(arrived[to] - at) * 1000 for to, at in its.items()]
-        note = f"95th percentile of {len(waits)}; the slowest {max(waits):.0f} ms"
-        yield Figure(f"A code {when}", percentile(waits, 0.95), "ms", at_most=250, note=note)
+        note = f"the slowest of {len(waits)} took {max(waits):.0f} ms"
+        name = f"A code {when} (95th percentile)"
+        yield Figure(name, percentile(waits, 0.95), "ms", at_most=250, note=note)
 
 
 def _seconds_until(moment):

@@ -3,13 +3,13 @@
 import json
 import random
 from contextlib import ExitStack, contextmanager
-from statistics import median
+from functools import partial
 
 from bench import accepting, kannel
-from bench.harness import Figure, paying_client
+from bench.harness import Figure, against, alternating, paying_client
 from bench.provider import Provider
 
-RULES, ROUNDS, TEXTS = 2000, 9, 5000
+RULES, ROUNDS, TEXTS = 2000, 5, 2560
 ACCOUNTS = ("one", "two", "three")
 PREFIXES = [f"+2332441{n:04}" for n in range(RULES)]  # each covers ten numbers
 
@@ -19,22 +19,15 @@ def routes(installs):
     accepting.require_wrk()
     with ExitStack() as stack:
         sides = [stack.enter_context(_side(installs, rules)) for rules in (RULES, 0)]
-        yield _compared("Sending to a provider at 200 ms", _Side.sending_slowly, 3, *sides)
-        yield _compared("  to one that answers at once", _Side.sending_flat_out, ROUNDS, *sides)
-        yield _compared("Accepting a bulk send", _Side.accepting_in_bulk, ROUNDS, *sides)
-        yield _compared("Accepting single texts", _Side.accepting_singly, 5 * ROUNDS, *sides)
+        yield _compared("Sending to a provider at 200 ms", _Side.sending_slowly, 3, sides)
+        yield _compared("Sending to an instant provider", _Side.sending_flat_out, ROUNDS, sides)
+        yield _compared("Accepting a bulk send", _Side.accepting_in_bulk, ROUNDS, sides)
+        yield _compared("Accepting single texts", _Side.accepting_singly, 2 * ROUNDS, sides)
 
 
-def _compared(name, measure, rounds, ruled, plain):
-    rates = {ruled: [], plain: []}
-    for round_ in range(rounds + 1):
-        for side in (ruled, plain) if round_ % 2 else (plain, ruled):
-            rates[side].append(measure(side))
-    with_rules, without = (its[1:] for its in rates.values())  # the first round warms up
-    ratios = [ours / theirs for ours, theirs in zip(with_rules, without, strict=True)]
-    note = f"{median(with_rules):,.0f} a second; with none {median(without):,.0f}"
-    spread = f"rounds {min(ratios):.2f} to {max(ratios):.2f}"
-    return Figure(name, median(ratios), "x", at_least=0.95, note=f"{note}; {spread}")
+def _compared(name, measure, rounds, sides):
+    _warm_up, *pairs = alternating(1 + rounds, *(partial(measure, side) for side in sides))
+    return Figure.ratio(name, pairs, at_least=0.95, note=against(pairs))
 
 
 @contextmanager

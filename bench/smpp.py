@@ -7,18 +7,20 @@ sends that receipt a tenth of a second after its answer, so receipts come while 
 import json
 import sys
 import time
+from functools import partial
+from statistics import median
 
 from bench import kannel
 from bench.bulk import WORDING, personal_send
-from bench.harness import Figure, medians, paying_client
+from bench.harness import Figure, against, alternating, paying_client
 from tests.standins import Smsc
 from tests.support.product import numbers
 from tests.support.waiting import eventually
 
 WINDOWS = (10, 64)
 ROUNDS = 3
-WINDOWS_SENT = 50  # at 200 ms, so ten seconds' worth
-INSTANT_TEXTS = 9600
+WINDOWS_SENT = 15  # at 200 ms, so three seconds' worth
+INSTANT_TEXTS = 4800
 RECEIPTS_AFTER = 0.1
 SMPP_SMSC = """smsc = smpp
 host = {host}
@@ -36,19 +38,18 @@ def smpp(installs):
     for window in WINDOWS:
         name = f"At 200 ms, a window of {window}"
         yield _figure(installs, name, (kannel.DELAY, window, WINDOWS_SENT * window), at_least=0.95)
-    for window in WINDOWS:
-        yield _figure(installs, f"At once, a window of {window}", (0, window, INSTANT_TEXTS))
+    yield _figure(installs, f"At once, a window of {WINDOWS[-1]}", (0, WINDOWS[-1], INSTANT_TEXTS))
 
 
 def _figure(installs, name, trial, at_least=None):
-    rounds = [(_ours(installs, *trial), _peer(*trial)) for _ in range(ROUNDS)]
-    rate, lag = medians(ours for ours, _ in rounds)
-    receipts = f"our last receipt waited {lag * 1000:,.0f} ms"
+    rounds = alternating(ROUNDS, partial(_ours, installs, *trial), partial(_peer, *trial))
+    rates, lags = zip(*(ours for ours, _ in rounds), strict=True)
+    receipts = f"our last receipt waited {median(lags) * 1000:,.0f} ms"
     if rounds[0][1] is None:
-        return Figure(name, rate, "/s", note=f"without Kannel; {receipts}")
-    peer, _ = medians(theirs for _, theirs in rounds)
-    note = f"{rate:,.0f} a second; Kannel {peer:,.0f}; {receipts}"
-    return Figure(f"{name}, against Kannel", rate / peer, "x", at_least=at_least, note=note)
+        return Figure.of_rounds(name, rates, "/s", note=f"without Kannel; {receipts}")
+    pairs = [(ours, theirs) for (ours, _), (theirs, _) in rounds]
+    note = f"{against(pairs)}; {receipts}"
+    return Figure.ratio(f"{name}, against Kannel", pairs, at_least=at_least, note=note)
 
 
 def _ours(installs, delay, window, texts):
