@@ -1,6 +1,6 @@
 FROM python:3.11-slim AS build
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md ./
+COPY pyproject.toml constraints.txt README.md wsgi.py ./
 COPY nuntius nuntius
 RUN python -m venv /opt/nuntius \
     && /opt/nuntius/bin/pip install --no-cache-dir --constraint constraints.txt .

@@ -1,4 +1,4 @@
-# Nuntius scaled out. See docs/operations.md for the three values that .env must hold.
+# Nuntius scaled out. docs/deploying.md shows what .env must hold.
 x-nuntius: &nuntius
   build: .
   environment:
