@@ -28,6 +28,7 @@ from bench import (
     routes,
     side,
     smpp,
+    startup,
     stored,
     twins,
 )
@@ -39,7 +40,8 @@ DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 BENCHMARKS = {
     each.__name__: each
     for each in (
-        *(accepting.accepting, accepting.idle),
+        accepting.accepting,
+        *(startup.startup, startup.idle),
         *(bulk.throughput, bulk.pace, bulk.codes),
         largest.largest,
         smpp.smpp,

@@ -1,4 +1,4 @@
-"""Accepting single texts beside the floor, and what an idle server costs."""
+"""Accepting single texts beside the floor."""
 
 import json
 import os
@@ -13,10 +13,9 @@ from statistics import median
 import httpx
 
 from bench import floor
-from bench.harness import Figure, medians, memory, paying_client
+from bench.harness import Figure, medians, paying_client
 from bench.provider import Provider
 from tests.support.ports import free_port
-from tests.support.product import numbers
 from tests.support.servers import NotInstalled
 from tests.support.service import kill
 from tests.support.waiting import eventually
@@ -103,21 +102,3 @@ def _floor(installs):
             yield f"http://{address}"
         finally:
             kill(process)
-
-
-def idle(installs):
-    with installs.service() as service, Provider() as provider:
-        school = paying_client(service)
-        service.connect(provider, per_second=20)
-        server = installs.start(service)
-        accepted = []
-        for to in numbers(7):
-            time.sleep(3)  # long enough for the dispatcher to have let go of its lane
-            school.text(to=to)
-            accepted.append(time.monotonic())
-        arrived = [at for at, _ in provider.arrivals(at_least=len(accepted))]
-        resident = memory(server, "VmRSS")
-    waits = [(end - start) * 1000 for start, end in zip(accepted, arrived, strict=True)]
-    yield Figure("From the 201 to the provider, idle (median)", median(waits), "ms", at_most=100)
-    note = "resident, summed over its processes"
-    yield Figure("`serve` when idle", resident, "MB", at_most=300, note=note)

@@ -28,6 +28,7 @@ QUICK = {
     "bench.reminders": {"TOGETHER": 2000, "PASSES": 50, "CODES": 40},
     "bench.routes": {"ROUNDS": 2, "TEXTS": 2000},
     "bench.smpp": {"ROUNDS": 1, "INSTANT_TEXTS": 3200},
+    "bench.startup": {"ROUNDS": 5, "COMMAND_ROUNDS": 1},
     "bench.stored": {"TEXTS": 100_000, "ROUNDS": 2},  # the texts of two rounds fill 50 pages
     "bench.twins": {"ROUNDS": 1, "SECONDS": 3},
 }
