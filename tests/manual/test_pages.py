@@ -1,0 +1,81 @@
+"""The manual's examples work as they are printed, and its links lead somewhere."""
+
+from functools import cache
+
+import pytest
+
+from tests.manual.pages import DOCS, ROOT, Page
+
+FOR_MAINTAINERS = {"architecture.md", "drivers.md", "figures.md"}
+WITHOUT_A_TASK = {"glossary.md"}
+PENDING = {
+    "api.md",
+    "attachments.md",
+    "billing.md",
+    "blocks.md",
+    "bulk.md",
+    "client.md",
+    "console.md",
+    "credit.md",
+    "deploying.md",
+    "install.md",
+    "email.md",
+    "lists.md",
+    "margin.md",
+    "notifications.md",
+    "operations.md",
+    "organisations.md",
+    "providers.md",
+    "reasons.md",
+    "recipients.md",
+    "reminders.md",
+    "replies.md",
+    "routes.md",
+    "sender-names.md",
+    "sending.md",
+    "settings.md",
+    "smpp.md",
+    "templates.md",
+    "testing.md",
+    "texts.md",
+    "webhooks.md",
+}
+FOR_USERS = sorted({path.name for path in DOCS.glob("*.md")} - FOR_MAINTAINERS - WITHOUT_A_TASK)
+
+every_users_page = pytest.mark.parametrize("name", sorted(set(FOR_USERS) - PENDING))
+read = cache(Page)
+
+
+@every_users_page
+def test_the_examples_work_as_printed(name, request):
+    page = read(DOCS / name)
+    reader = request.getfixturevalue(
+        "reader_with_nothing" if page.starts_from_nothing else "reader"
+    )
+
+    for example in page.examples():
+        reader.follow(example)
+
+
+@every_users_page
+def test_the_page_opens_with_an_example(name):
+    page = read(DOCS / name)
+    opening = page.opening()
+
+    assert [each for each in page.examples() if each.mark != "given"]
+    assert "table_open" not in opening
+    assert opening.count("heading_open") <= 2
+    assert opening.count("paragraph_open") <= 4
+
+
+def test_every_link_and_anchor_resolves():
+    broken = []
+    for path in [*ROOT.glob("*.md"), *DOCS.glob("*.md"), ROOT / "client/README.md"]:
+        for link in read(path).links():
+            file, _, anchor = link.partition("#")
+            target = (path.parent / file).resolve() if file else path
+            is_found = target.exists() and (not anchor or anchor in read(target).anchors())
+            if not is_found and "://" not in link:
+                broken.append(f"{path.name}: {link}")
+
+    assert broken == []
