@@ -3,11 +3,12 @@
 import logging
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
 from pathlib import Path
+from select import PIPE_BUF
 
 import structlog
 from pydantic_core import to_json
@@ -19,20 +20,35 @@ _routine = logging.getLogger("nuntius.routine")
 _is_hushed = ContextVar("is_hushed", default=False)
 
 
-def routine(event: str, at: datetime, /, **fields: object) -> None:
-    """A line at level info that every request or message has. Fields that are None are left out.
+def routine(event: str, at: datetime, *lines: Mapping[str, object]) -> None:
+    """Log the info lines that every request or message has. Fields that are None are left out.
 
-    It reads as one from `log.info` does, at a fraction of the cost. `at` is when it happened, in
-    UTC. Threads write their lines in any order, so only that time puts a message's lines in order.
+    They read as lines from `log.info` do, at a fraction of the cost. `at` is when they happened, in
+    UTC. Threads write in any order, so only that time puts a message's lines in order.
     """
-    if routine_is_kept():
-        fields = structlog.contextvars.get_contextvars() | fields
-        given = {name: value for name, value in fields.items() if value is not None}
-        timestamp = at.isoformat(timespec="microseconds").replace("+00:00", "Z")  # sorts as text
-        line = to_json({"event": event, **given, "level": "info", "timestamp": timestamp})
-        _routine.handle(
-            logging.LogRecord(_routine.name, logging.INFO, "", 0, line.decode(), (), None)
-        )
+    if not routine_is_kept():
+        return
+    timestamp = at.isoformat(timespec="microseconds").replace("+00:00", "Z")  # sorts as text
+    first = {"event": event, **structlog.contextvars.get_contextvars()}
+    last = {"level": "info", "timestamp": timestamp}
+    for text in _in_few_writes(_as_json({**first, **fields, **last}) for fields in lines):
+        _routine.handle(logging.LogRecord(_routine.name, logging.INFO, "", 0, text, (), None))
+
+
+def _as_json(fields: Mapping[str, object]) -> bytes:
+    return to_json({name: value for name, value in fields.items() if value is not None})
+
+
+def _in_few_writes(lines: Iterable[bytes]) -> Iterator[str]:
+    """Join lines up to PIPE_BUF bytes. Another process's write could split a longer one."""
+    joined = b""
+    for line in lines:
+        if joined and len(joined) + len(line) >= PIPE_BUF:
+            yield joined[:-1].decode()  # the handler adds the last line break
+            joined = b""
+        joined += line + b"\n"
+    if joined:
+        yield joined[:-1].decode()
 
 
 def routine_is_kept() -> bool:

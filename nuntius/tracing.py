@@ -56,4 +56,5 @@ def _log(status: int, arrived: datetime, seconds: float) -> None:
     rule, named = request.url_rule, (request.view_args or {}).get("public_id", "")
     about = {"id": named} if PUBLIC_ID.fullmatch(named) else {}
     asked = {"method": request.method, "path": rule and rule.rule}
-    logs.routine("request", arrived, **asked, status=status, ms=round(seconds * 1000, 1), **about)
+    answered = {"status": status, "ms": round(seconds * 1000, 1)}
+    logs.routine("request", arrived, {**asked, **answered, **about})

@@ -85,6 +85,8 @@ def _after_commit(event: str, lines: Iterable[tuple[Whose, NamedTuple]]) -> None
 
 
 def _write(event: str, at: datetime, counted: Counter[tuple[Whose, NamedTuple]]) -> None:
-    for (whose, facts), count in counted.items():
-        marked = whose._asdict() | {"test": whose.test or None}
-        logs.routine(event, at, **marked, **facts._asdict(), count=count)
+    lines = (
+        {**whose._asdict(), "test": whose.test or None, **facts._asdict(), "count": count}
+        for (whose, facts), count in counted.items()
+    )
+    logs.routine(event, at, *lines)

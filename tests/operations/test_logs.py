@@ -3,7 +3,9 @@
 import json
 import logging
 from contextlib import contextmanager
+from select import PIPE_BUF
 
+from nuntius import clock, logs
 from nuntius.sms import books
 from tests.standins.slack import Slack
 from tests.support import mail
@@ -16,9 +18,13 @@ from tests.support.waiting import eventually
 WORDS = "Your results are ready"
 
 
+def writes_in(caplog):
+    return [it.message for it in caplog.records if it.name == "nuntius.routine"]
+
+
 def lines_in(caplog):
     """By their timestamps, as the manual says to read them."""
-    lines = [json.loads(it.message) for it in caplog.records if it.name == "nuntius.routine"]
+    lines = [json.loads(line) for write in writes_in(caplog) for line in write.split("\n")]
     return sorted(lines, key=lambda line: line["timestamp"])
 
 
@@ -68,6 +74,16 @@ def test_one_message_can_be_followed_on_any_channel(service, school, twilio, smt
     )
     private = [WORDS, CONTENT["slack"], NUMBER[-9:], mail.AMA, slack.hook(), "a-secret-tok"]
     assert [each for each in private if each in caplog.text] == []
+
+
+def test_many_lines_share_writes_that_a_pipe_keeps_whole(caplog):
+    caplog.set_level(logging.INFO, "nuntius")
+
+    logs.routine("sent", clock.now(), *({"n": n, "to": "é" * (n % 7)} for n in range(500)))
+
+    assert [line["n"] for line in lines_in(caplog)] == list(range(500))
+    assert len(writes_in(caplog)) < 20
+    assert max(len(f"{write}\n".encode()) for write in writes_in(caplog)) <= PIPE_BUF
 
 
 @contextmanager
