@@ -43,16 +43,9 @@ def _without_repeated_costs(tmp_path_factory):
         yield
 
 
-def _started(kind):
-    try:
-        return kind()
-    except servers.NotInstalled as missing:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
-
-
 @pytest.fixture(scope="session")
 def postgresql(tmp_path_factory):
-    with _started(servers.PostgreSQL) as server:
+    with servers.or_skip(servers.PostgreSQL) as server:
         _migrate(tmp_path_factory.mktemp("migrated"), database_url=server.create("migrated"))
         yield server
 
@@ -64,13 +57,13 @@ def postgresql_databases(postgresql):
 
 @pytest.fixture(scope="session")
 def redis():
-    with _started(servers.Redis) as server:
+    with servers.or_skip(servers.Redis) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def browser():
-    with _started(chromium) as browser:
+    with servers.or_skip(chromium) as browser:
         yield browser
 
 
@@ -183,12 +176,12 @@ def mnotify(service):
 def make_smsc():
     """For a test that connects it in its own way, or gives it a certificate."""
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(_started(lambda: Smsc(**options)))
+        yield lambda **options: stack.enter_context(servers.or_skip(lambda: Smsc(**options)))
 
 
 @pytest.fixture
 def smsc(service):
-    yield from _connected(service, _started(Smsc))
+    yield from _connected(service, servers.or_skip(Smsc))
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psycopg
+import pytest
 import redis
 
 from tests.support.ports import free_port
@@ -17,6 +18,14 @@ from tests.support.waiting import eventually
 
 class NotInstalled(Exception):
     pass
+
+
+def or_skip(start):
+    """What `start` gives. If its program is missing, the test is skipped, or fails in CI."""
+    try:
+        return start()
+    except NotInstalled as missing:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
 
 
 class _Server:
