@@ -11,6 +11,7 @@ import click
 
 from bench import (
     accepting,
+    accounts,
     attachments,
     billing,
     bulk,
@@ -30,6 +31,7 @@ from bench import (
     smpp,
     startup,
     stored,
+    throughput,
     twins,
 )
 from bench.compare import compare
@@ -42,7 +44,8 @@ BENCHMARKS = {
     for each in (
         accepting.accepting,
         *(startup.startup, startup.idle),
-        *(bulk.throughput, bulk.pace, bulk.codes),
+        *(throughput.throughput, accounts.accounts),
+        *(bulk.pace, bulk.codes),
         largest.largest,
         smpp.smpp,
         routes.routes,

@@ -1,6 +1,5 @@
 """Kannel as the peer. One port listens on every interface, so it gets a network of its own."""
 
-import functools
 import json
 import shutil
 import socket
@@ -10,6 +9,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import linear_regression
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
@@ -17,7 +17,7 @@ from bench.provider import Provider
 from tests.support.product import numbers
 from tests.support.waiting import eventually
 
-DELAY, IN_FLIGHT, TEXTS = 0.2, 64, 3200
+DELAY, IN_FLIGHT, TEXTS = 0.2, 64, 1920
 CONFIGURATION = """
 group = core
 admin-port = 13000
@@ -48,12 +48,14 @@ _fetch = build_opener(ProxyHandler({})).open
 
 
 def rate_of(arrivals, in_flight=IN_FLIGHT):
-    """Texts a second over whole rounds, leaving out the first, which waits for no answer."""
-    times = [at for at, _ in arrivals]
-    return (len(times) - 2 * in_flight) / (times[-1] - times[2 * in_flight - 1])
+    """Texts a second, after the first calls, which wait for no answer and must connect.
+
+    Texts arrive in bursts, so the first and last times alone could be out by a whole burst.
+    """
+    times = [at for at, _ in arrivals[in_flight:]]
+    return 1 / linear_regression(range(len(times)), times).slope
 
 
-@functools.cache
 def rate():
     return isolated(__name__)
 

@@ -17,9 +17,9 @@ from tests.support.servers import NotInstalled
 # Set from outside, so that an older checkout can be given the same sizes.
 QUICK = {
     "bench.accepting": {"ROUNDS": 1},
+    "bench.accounts": {"ROUNDS": 1},
     "bench.attachments": {"RECIPIENTS": 200},
     "bench.billing": {"LINES": 100_000},
-    "bench.kannel": {"TEXTS": 2560},
     "bench.mail": {"ROUNDS": 1},
     "bench.margin": {"TEXTS": 100_000, "ROUNDS": 3},
     "bench.notifications": {"READS": 100},
@@ -30,6 +30,7 @@ QUICK = {
     "bench.smpp": {"ROUNDS": 1, "INSTANT_TEXTS": 3200},
     "bench.startup": {"ROUNDS": 5, "COMMAND_ROUNDS": 1},
     "bench.stored": {"TEXTS": 100_000, "ROUNDS": 2},  # the texts of two rounds fill 50 pages
+    "bench.throughput": {"ROUNDS": 1},
     "bench.twins": {"ROUNDS": 1, "SECONDS": 3},
 }
 # The other checkout is the peer here.
