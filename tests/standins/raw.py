@@ -56,6 +56,10 @@ def read_letter(peer):
         continue
 
 
+def read_line(peer):
+    peer.rfile.readline()
+
+
 def keep_silent(peer):
     peer.rfile.read()
 

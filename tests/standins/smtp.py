@@ -67,6 +67,7 @@ class SmtpServer:
         self.received = []
         self.most_connections = math.inf  # any more are greeted with 421
         self.turned_away = 0
+        self.offers_pipelining = True
         self.port = free_port()
         self.settings = {"host": "127.0.0.1", "port": self.port, "security": security}
         self._script = defaultdict(deque)
@@ -138,6 +139,11 @@ class SmtpServer:
         if reply == DROP:
             server.transport.abort()
         return reply
+
+    async def handle_EHLO(self, server, session, envelope, hostname, offers):  # noqa: N802
+        session.host_name = hostname
+        greeting, *others = offers
+        return [greeting, "250-PIPELINING", *others] if self.offers_pipelining else offers
 
     async def handle_MAIL(self, server, session, envelope, address, options):  # noqa: N802
         self._sessions.add(server.transport)

@@ -119,9 +119,8 @@ class Smtp:
                 return connection
             try:
                 if not reused:
-                    connection.begin_letter(letter.sender.address, size)
-                connection.command(f"RCPT TO:<{letter.to.address}>", 250, 251)
-                connection.command("DATA", 354)
+                    connection.begin_letter(letter, size)
+                connection.finish_envelope(letter)
             except OSError as error:
                 connection.hang_up()
                 return self._not_taken(error, about_a_letter=True)
@@ -134,7 +133,7 @@ class Smtp:
         except IndexError:
             return None
         with suppress(OSError), deadline.within(REUSE_TIMEOUT):
-            connection.begin_letter(letter.sender.address, size)
+            connection.begin_letter(letter, size)
             return connection
         connection.hang_up()
         return None

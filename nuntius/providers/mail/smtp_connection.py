@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from nuntius.providers import safe_http, sockets
-from nuntius.providers.mail.contract import Surroundings
+from nuntius.providers.mail.contract import Letter, Surroundings
 from nuntius.providers.mail.smtp_settings import SmtpSettings
 
 CONNECT_TIMEOUT = 5.0  # for each of the host's addresses
@@ -62,14 +62,28 @@ class Connection(smtplib.SMTP):
     def command(self, line: str, *expected: int) -> None:
         _expect(self.docmd(line), *expected)
 
-    def begin_letter(self, sender: str, size: int) -> None:
-        """A server that knows sizes is told this one, so that it can refuse before the upload."""
+    def begin_letter(self, letter: Letter, size: int) -> None:
+        """Returns once the server has taken the sender. Call `finish_envelope` next.
+
+        A server that knows sizes is told this one, so that it can refuse before the upload. One
+        that offers PIPELINING is given the whole envelope now, which saves two round trips.
+        """
         most = self.esmtp_features.get("size")
         if most and most.isdecimal() and 0 < float(most) < size:  # 0 means no limit
             raise TooLarge(
                 f"It is {size:,} bytes as sent, and the server takes {float(most):,.0f}."
             )
-        self.command(f"MAIL FROM:<{sender}>" + ("" if most is None else f" SIZE={size}"), 250)
+        sender = f"MAIL FROM:<{letter.sender.address}>" + ("" if most is None else f" SIZE={size}")
+        rest = [_recipient_of(letter), "DATA"] if self.has_extn("pipelining") else []
+        self._send_commands(sender, *rest)
+        _expect(self.getreply(), 250)
+
+    def finish_envelope(self, letter: Letter) -> None:
+        """Returns once the server has taken the recipient and has asked for the content."""
+        for command, expected in ((_recipient_of(letter), (250, 251)), ("DATA", (354,))):
+            if not self.has_extn("pipelining"):
+                self._send_commands(command)
+            _expect(self.getreply(), *expected)
 
     def take_turn(self, admit: Callable[[], None]) -> None:
         sockets.take_turn(self.sock, admit)
@@ -95,6 +109,11 @@ class Connection(smtplib.SMTP):
             self.sock.settimeout(0)
             self.sock.send(b"QUIT\r\n")
         self.sock.close()
+
+    def _send_commands(self, *commands: str) -> None:
+        if any("\r" in each or "\n" in each for each in commands):
+            raise ValueError("A line break would begin another SMTP command.")
+        self.send("\r\n".join(commands) + "\r\n")
 
     def _open_session(self, settings: SmtpSettings, tls: ssl.SSLContext | None) -> None:
         if tls and settings.security == "tls":
@@ -136,6 +155,10 @@ class Connection(smtplib.SMTP):
     def _greet(self) -> None:
         reply = self.ehlo()
         _expect(self.helo() if reply[0] >= 500 else reply, 250)  # old servers know only HELO
+
+
+def _recipient_of(letter: Letter) -> str:
+    return f"RCPT TO:<{letter.to.address}>"
 
 
 def _expect(reply: tuple[int, bytes], *codes: int) -> None:

@@ -1,3 +1,4 @@
+import queue
 import re
 import threading
 from dataclasses import replace
@@ -87,7 +88,9 @@ def test_staff_hear_of_a_sender_that_the_server_does_not_allow(reply, needs_staf
         ("DOT", "454 Throttling failure: Daily message quota exceeded", "account"),
     ],
 )
-def test_a_no_says_whose_fault_it_was(server, stage, reply, fault):
+@pytest.mark.parametrize("offers_pipelining", [True, False])
+def test_a_no_says_whose_fault_it_was(server, stage, reply, fault, offers_pipelining):
+    server.offers_pipelining = offers_pipelining
     server.script(stage, reply)
     driver = driver_for(server)
 
@@ -96,6 +99,32 @@ def test_a_no_says_whose_fault_it_was(server, stage, reply, fault):
     assert (answer.taken, answer.fault, answer.recipient_only) == ("no", fault, False)
     assert server.received == []
     assert driver.send(LETTER) == Accepted(server.received[-1].id)
+
+
+@pytest.mark.parametrize(("offer", "at_once"), [(b"PIPELINING", 3), (b"8BITMIME", 1)])
+def test_the_envelope_goes_in_one_write_only_if_the_server_offers_pipelining(offer, at_once):
+    heard = []
+    greet = (raw.say(b"220 Hi\r\n"), raw.read_line, raw.say(b"250-Hi\r\n250 %b\r\n" % offer))
+    with RawServer(*greet, lambda peer: heard.extend(peer.rfile.read1().splitlines())) as server:
+        answer = sent_to(server)
+
+    envelope = [
+        b"MAIL FROM:<no-reply@notify.school.example>",
+        b"RCPT TO:<ama@example.com>",
+        b"DATA",
+    ]
+    assert (heard, answer.taken) == (envelope[:at_once], "no")
+
+
+@pytest.mark.parametrize("replies", [b"550 No\r\n250 OK\r\n", b"250 OK\r\n550 No\r\n"])
+def test_no_content_follows_a_refusal_even_if_the_server_then_asks_for_it(replies):
+    heard = queue.SimpleQueue()
+    said = b"220 Hi\r\n250-Hi\r\n250 PIPELINING\r\n" + replies + b"354 Go on\r\n"
+    with RawServer(raw.say(said), lambda peer: heard.put(peer.rfile.read())) as server:
+        answer = sent_to(server)
+
+    assert (answer.taken, answer.fault) == ("no", "route")
+    assert heard.get(timeout=10).endswith(b"\r\nDATA\r\nQUIT\r\n")
 
 
 def test_a_full_or_greylisted_mailbox_delays_only_its_own_mail(server):
