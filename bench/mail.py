@@ -1,7 +1,8 @@
 """E-mail to a sink on loopback, beside django-post_office with its own default settings.
 
 Each starts from a full queue on the same kind of database, sends the same words, and records
-every recipient. The rate is taken at the sink, from the first message to the last.
+every recipient. The rate is taken at the sink, from the first message to the last. The sink offers
+PIPELINING to both, and only Nuntius uses it.
 """
 
 import asyncio
@@ -9,35 +10,32 @@ import logging
 import multiprocessing
 import time
 from contextlib import contextmanager
-from statistics import median
+from functools import partial
 
 from sqlalchemy import make_url
 
-from bench.harness import Figure
+from bench.harness import Figure, against, alternating
 from bench.sink import Session
 from tests.support import mail
 from tests.support.ports import free_port
 from tests.support.waiting import eventually
 
-RECIPIENTS = 2000
-ROUNDS = 3
+RECIPIENTS = 4000
+ROUNDS = 5
 PATIENCE = 180
 
 _processes = multiprocessing.get_context("spawn")
 
 
 def email(installs):
-    ours, theirs = [], []
-    for _ in range(ROUNDS):
-        rate, words = _nuntius(installs)
-        ours.append(rate)
-        theirs.append(_post_office(installs, words))
-    note = f"{median(ours):.0f} a second; django-post_office {median(theirs):.0f}"
-    name = f"{RECIPIENTS:,} e-mails, against django-post_office"
-    yield Figure(name, median(ours) / median(theirs), "x", at_least=1, note=note)
+    words = {}  # as Nuntius, which goes first, has rendered them
+    sides = (partial(side, installs, words) for side in (_nuntius, _post_office))
+    pairs = alternating(ROUNDS, *sides)
+    name = "Sending e-mail, against django-post_office"
+    yield Figure.ratio(name, pairs, at_least=2.5, note=against(pairs))
 
 
-def _nuntius(installs):
+def _nuntius(installs, words):
     with installs.service() as service, _sink() as (port, rate):
         service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
         school = service.add_client()
@@ -50,8 +48,9 @@ def _nuntius(installs):
         measured = rate()
         sent = "SELECT count(*) FROM email_recipients WHERE state = 'sent'"
         eventually(lambda: service.sql(sent) == [(RECIPIENTS,)])
-        [words] = service.sql("SELECT subject, text, html FROM emails LIMIT 1")
-    return measured, tuple(words)
+        [(subject, text, html)] = service.sql("SELECT subject, text, html FROM emails LIMIT 1")
+        words.update(subject=subject, message=text, html_message=html)
+    return measured
 
 
 def _post_office(installs, words):
@@ -90,8 +89,7 @@ def _send_with_post_office(folder, url, port, words):
     from post_office import mail as post_office
     from post_office.models import STATUS, Email
 
-    content = dict(zip(("subject", "message", "html_message"), words, strict=True))
-    content["sender"] = "no-reply@notify.school.example"
+    content = words | {"sender": "no-reply@notify.school.example"}
     post_office.send_many([{"recipients": [to], **content} for to in mail.addresses(RECIPIENTS)])
     post_office.send_queued_mail_until_done(lockfile=str(folder / "post_office"))
     assert Email.objects.filter(status=STATUS.sent).count() == RECIPIENTS
