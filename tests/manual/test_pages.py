@@ -17,8 +17,6 @@ PENDING = {
     "client.md",
     "console.md",
     "credit.md",
-    "deploying.md",
-    "install.md",
     "email.md",
     "lists.md",
     "margin.md",

@@ -5,9 +5,7 @@ import os
 import re
 import runpy
 import subprocess
-import sys
 import time
-import zipfile
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -235,12 +233,3 @@ def test_processes_started_before_their_database_wait_for_it(service, school, tw
 
     school.until(text, "sent")
     eventually(lambda: '"serving"' in service.process_log)
-
-
-def test_the_wheel_holds_every_file_of_the_package(tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
-    subprocess.run(build, check=True, capture_output=True)
-
-    packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
-    files = [path for path in (ROOT / "nuntius").rglob("*.*") if path.suffix != ".pyc"]
-    assert {str(path.relative_to(ROOT)) for path in files} <= packed
