@@ -17,7 +17,6 @@ from sqlalchemy.exc import ArgumentError
 
 from nuntius.content import addresses
 from nuntius.errors import NotFound
-from nuntius.providers.mail import sns
 
 
 def _web_address(value: str) -> str:
@@ -28,6 +27,8 @@ def _web_address(value: str) -> str:
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 THIS_MACHINE = {"127.0.0.1", "::1", "localhost"}
+
+_SNS_TOPIC = re.compile(r"arn:(aws|aws-cn|aws-us-gov):sns:[a-z]{2}(-[a-z]+)+-[0-9]+:[0-9]+:[\w-]+")
 
 
 class Config(BaseSettings):
@@ -70,7 +71,7 @@ class Config(BaseSettings):
     @classmethod
     def _topics_between_commas(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
         topics = tuple(value.replace(",", " ").split() if isinstance(value, str) else value)
-        if not all(map(sns.TOPIC.fullmatch, topics)):
+        if not all(map(_SNS_TOPIC.fullmatch, topics)):
             raise ValueError("each must be an ARN, such as arn:aws:sns:eu-west-1:123456789012:ses")
         return topics
 

@@ -184,6 +184,3 @@ def show_audit(subject: str, search: str, count: int) -> Answer:
     """Show who changed what: everywhere, or for one ID or code."""
     shown = ("at", "actor", "what", "action", "subject", "before", "after")
     return [fields(entry, *shown) for entry in audit_log.latest(subject, search, count)]
-
-
-COMMANDS = [product, organisation, subscription, server, key, finished_text, show_audit]

@@ -91,6 +91,3 @@ def export_blocks(file: Path) -> Answer:
     with csv_file(file) as out:
         spreadsheets.export(out)
     return f"Wrote {file}."
-
-
-COMMANDS = [block]

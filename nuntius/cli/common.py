@@ -1,4 +1,4 @@
-"""What the commands share: the app, errors as sentences, and output for people or programs."""
+"""What the commands share: the app, options, and output for people or programs."""
 
 import functools
 import getpass
@@ -12,8 +12,8 @@ import click
 from pydantic_core import to_json
 
 from nuntius.cli import opening
-from nuntius.database import OUTAGES, engine, migrating
-from nuntius.errors import Invalid, Refusal
+from nuntius.database import migrating
+from nuntius.errors import Invalid
 from nuntius.fields import whole_number
 from nuntius.identity import organisations
 from nuntius.identity.organisations import Organisation
@@ -38,28 +38,6 @@ class WholeNumber(click.ParamType[int]):
             return self._within.convert(whole_number(str(value)), param, ctx)
         except ValueError as error:
             self.fail(str(error), param, ctx)
-
-
-class _Main(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if any("\ud800" <= character <= "\udfff" for each in args for character in each):
-            raise click.UsageError("An argument is not valid UTF-8.")
-        return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except Refusal as error:
-            raise click.ClickException(str(error)) from None
-        except OUTAGES as error:
-            cause = engine.cause_of(error)
-            raise click.ClickException(f"The database did not answer: {cause}") from None
-
-
-@click.group(cls=_Main)
-@click.version_option(package_name="nuntius")
-def main() -> None:
-    """Nuntius: sent at most once, never silently lost, and paid for exactly once."""
 
 
 def in_app(command: Callable[..., Answer], *, may_install: bool = False) -> Callable[..., None]:
@@ -173,10 +151,12 @@ def confirm(question: str, yes: bool) -> None:
         click.confirm(question, abort=True, err=True)
 
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 NUMBER = WholeNumber()
 test_option = click.option(
     "--test", "is_test", is_flag=True, help="Test traffic, in place of live."
 )
+account_argument = click.argument("name")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 client_option = click.option("--client", metavar="ORG", help="For one organisation.")
 count_option = click.option(

@@ -43,6 +43,3 @@ def allow_country(org: str, country: str) -> Answer:
     client, code = organisations.find(org), checked(NamedCountry, country=country).country
     countries.allow(client, code, actor())
     return f"Texts to {country_name(code)} are no longer stopped for {client.name}."
-
-
-COMMANDS = [group]

@@ -46,6 +46,3 @@ def adjust(org: str, **given: object) -> Answer:
 def show_ledger(org: str, count: int) -> Answer:
     """Show the latest changes to an organisation's credit."""
     return [_shown(line) for line in ledger.latest_lines(organisations.find(org), count)]
-
-
-COMMANDS = [credit]

@@ -34,6 +34,3 @@ def let_go(client: str | None) -> Answer:
 def cancel(client: str | None) -> Answer:
     """Cancel the held messages, and give the texts' cost back. Reminders stay held."""
     return asdict(restores.cancel(client_named(client), actor()))
-
-
-COMMANDS: list[click.Command] = [group]

@@ -155,6 +155,3 @@ def remove_account(org: str) -> Answer:
     """Forget the account. The organisation's mail goes by the chain."""
     own_accounts.remove(organisations.find(org), actor())
     return "Removed the account."
-
-
-COMMANDS: list[click.Command] = [mailer, list_emails, own_smtp]

@@ -6,8 +6,16 @@ from typing import get_args
 import click
 
 from nuntius.cli import margin_output
-from nuntius.cli.common import Answer, Record, actor, csv_file, fields, in_app
-from nuntius.cli.providers import name_argument, provider
+from nuntius.cli.common import (
+    FILE,
+    Answer,
+    Record,
+    account_argument,
+    actor,
+    csv_file,
+    fields,
+    in_app,
+)
 from nuntius.errors import NotFound
 from nuntius.fields import checked
 from nuntius.reporting import text_export
@@ -19,7 +27,6 @@ from nuntius.sms import providers
 from nuntius.web import exports
 
 rate = click.Group("rate", help="Exchange rates for the report, each for one month.")
-_FILE = click.Path(dir_okay=False, path_type=Path)
 month_option = click.option("--month", metavar="YYYY-MM", help="This month, if left out.")
 
 
@@ -32,7 +39,7 @@ def _asked(**given: str | None) -> Asked:
 @click.option(
     "--by", type=click.Choice(get_args(By), case_sensitive=False), help="By client, if left out."
 )
-@click.option("--export", "file", type=_FILE, help="Write it to a CSV file instead.")
+@click.option("--export", "file", type=FILE, help="Write it to a CSV file instead.")
 @in_app
 def show_report(file: Path | None, **given: str | None) -> Answer:
     """Show what a month's texts cost and earned, and the margin."""
@@ -45,9 +52,9 @@ def show_report(file: Path | None, **given: str | None) -> Answer:
     return margin_output.as_record(made) if as_json else margin_output.as_text(made)
 
 
-@provider.command("export")
-@name_argument
-@click.argument("file", type=_FILE)
+@click.command("export")
+@account_argument
+@click.argument("file", type=FILE)
 @month_option
 @in_app
 def export_texts(name: str, file: Path, month: str | None) -> Answer:
@@ -98,6 +105,3 @@ def list_rates(month: str | None) -> Answer:
     """List the rates, the latest month first."""
     only = None if month is None else _asked(month=month).month
     return [_shown(each) for each in rates.every(only)]
-
-
-COMMANDS = [rate, show_report]

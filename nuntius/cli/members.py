@@ -51,6 +51,3 @@ def reset_member(org: str, email: str) -> Answer:
     organisation = organisations.find(org)
     token = members.invite_again(organisation, checked(members.Person, email=email), actor())
     return {"link": member_link(organisation, token)}
-
-
-COMMANDS = [member]

@@ -1,11 +1,17 @@
 """`nuntius db`: upgrading, and Flask-Migrate's own commands for maintainers."""
 
+from importlib import import_module
+from pkgutil import iter_modules, walk_packages
+
 import click
 import flask_migrate.cli
 from flask import g
 
+import nuntius
 from nuntius.cli import opening
 from nuntius.database import migrating
+
+_COMPARE_WITH_THE_MODELS = {"check", "migrate", "revision"}
 
 
 @click.group(commands=dict(flask_migrate.cli.db.commands))
@@ -15,7 +21,19 @@ def db(context: click.Context) -> None:
     if context.invoked_subcommand != "upgrade":
         context.with_resource(opening.load_app().app_context())
         migrating.require_install()
+        migrating.set_up_alembic()
+        if context.invoked_subcommand in _COMPARE_WITH_THE_MODELS:
+            _import_every_model()
         g.directory, g.x_arg = None, ()  # Flask-Migrate's commands read these
+
+
+def _import_every_model() -> None:
+    """Or Alembic would take the tables that it has not seen for ones to be dropped."""
+    for _, name, is_package in iter_modules(nuntius.__path__, "nuntius."):
+        imported = import_module(name)
+        if is_package and name != "nuntius.client":  # which has no models, and a part needs pytest
+            for module in walk_packages(imported.__path__, f"{name}."):
+                import_module(module.name)
 
 
 @db.command()
@@ -24,6 +42,3 @@ def upgrade(revision: str) -> None:
     """Bring the database up to this version, or make a new install if there is none."""
     with opening.load_app(may_install=True).app_context():
         opening.install_or_upgrade(revision)
-
-
-COMMANDS: list[click.Command] = [db]

@@ -189,6 +189,3 @@ def show_notification(public_id: str) -> Answer:
 def retry_notification(public_id: str) -> Answer:
     """Try its failed deliveries again. Any that may have arrived are left alone."""
     return {"retried": retrying.retry_failed(reading.find_for_staff(public_id), actor())}
-
-
-COMMANDS: list[click.Command] = [wording, rule, fallback, notification]

@@ -8,10 +8,10 @@ from flask import Flask
 from flask.cli import ScriptInfo
 from pydantic import ValidationError
 
-from nuntius.app import create_app
 from nuntius.config import Config, config
 from nuntius.database import engine, migrating
 from nuntius.errors import Invalid
+from nuntius.operations.base_app import create_base_app
 
 
 def read_config() -> Config:
@@ -29,7 +29,7 @@ def load_app(*, may_install: bool = False) -> Flask:
     with _using_the_data_folder():
         if not wanted.has_key:
             _make_key_if_new(wanted, may_install=may_install)
-        return create_app(wanted)
+        return create_base_app(wanted)
 
 
 def _make_key_if_new(wanted: Config, *, may_install: bool) -> None:

@@ -194,6 +194,3 @@ def resolve(name: str, **given: object) -> Answer:
     found = records.find_for_staff(name)
     decisions.resolve(found.reference, checked(Resolution, **given), actor())
     return _payment_shown(found)
-
-
-COMMANDS = [pack, gateway, payment]

@@ -2,8 +2,16 @@
 
 import click
 
-from nuntius.cli.common import NUMBER, Answer, Record, actor, client_named, client_option, in_app
-from nuntius.cli.providers import name_argument, provider
+from nuntius.cli.common import (
+    NUMBER,
+    Answer,
+    Record,
+    account_argument,
+    actor,
+    client_named,
+    client_option,
+    in_app,
+)
 from nuntius.cli.routes import destination_argument
 from nuntius.fields import checked
 from nuntius.sms import providers
@@ -58,8 +66,8 @@ def _cost_shown(cost: SegmentCost) -> Record:
     return where | {"price": amount, "currency": currency}
 
 
-@provider.command("cost")
-@name_argument
+@click.command("cost")
+@account_argument
 @click.argument("destination", required=False)
 @click.option("--price", metavar="AMOUNT", help="Of one segment, such as 0.032.")
 @click.option("--currency", help="Such as GHS.")
@@ -78,6 +86,3 @@ def cost(name: str, destination: str | None, remove: bool, **given: str | None) 
         return f"The cost of {destination} at {name} is removed."
     new = checked(NewCost, destination=destination, **typed)
     return _cost_shown(costs.set_cost(name, new, actor()))
-
-
-COMMANDS = [price]

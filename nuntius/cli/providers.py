@@ -8,6 +8,7 @@ from nuntius.cli.common import (
     NUMBER,
     Answer,
     Record,
+    account_argument,
     actor,
     ask_for,
     client_named,
@@ -16,6 +17,7 @@ from nuntius.cli.common import (
     in_app,
     key_values,
 )
+from nuntius.cli.lazy import LazyCommands
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.fields import checked
 from nuntius.providers.contract import NoAnswer
@@ -26,8 +28,9 @@ from nuntius.sms.senders import sender_requests
 from nuntius.sms.senders.sender_names import SenderName
 from nuntius.sms.trials import records as trials
 
-provider = click.Group("provider", help="The text providers.")
-name_argument = click.argument("name")
+_ELSEWHERE = {"cost": "prices:cost", "export": "margin:export_texts", "try": "trials:try_provider"}
+
+provider = click.Group("provider", LazyCommands(_ELSEWHERE), help="The text providers.")
 
 
 def _shown(name: str, *, with_secret: bool = False) -> Record:
@@ -64,7 +67,7 @@ def connect(driver: str, name: str | None, pairs: tuple[str, ...], **limits: obj
 
 
 @provider.command("disconnect")
-@name_argument
+@account_argument
 @in_app
 def disconnect(name: str) -> Answer:
     """Remove an account that no route uses. Its texts still take reports."""
@@ -73,7 +76,7 @@ def disconnect(name: str) -> Answer:
 
 
 @provider.command("test")
-@name_argument
+@account_argument
 @in_app
 def test_provider(name: str) -> Answer:
     """Try an account's credentials, and read any balance. No text is sent."""
@@ -85,7 +88,7 @@ def test_provider(name: str) -> Answer:
 
 
 @provider.command("use")
-@name_argument
+@account_argument
 @in_app
 def use(name: str) -> Answer:
     """Make this the provider that sends."""
@@ -94,7 +97,7 @@ def use(name: str) -> Answer:
 
 
 @provider.command("standby")
-@name_argument
+@account_argument
 @click.option("--off", is_flag=True, help="It is the standby no longer.")
 @in_app
 def standby(name: str, off: bool) -> Answer:
@@ -104,7 +107,7 @@ def standby(name: str, off: bool) -> Answer:
 
 
 @provider.command("pause")
-@name_argument
+@account_argument
 @in_app
 def pause(name: str) -> Answer:
     """Hand this provider nothing more. Texts wait."""
@@ -113,7 +116,7 @@ def pause(name: str) -> Answer:
 
 
 @provider.command("resume")
-@name_argument
+@account_argument
 @in_app
 def resume(name: str) -> Answer:
     """End a pause or a rest."""
@@ -176,6 +179,3 @@ def _name_shown(record: SenderName) -> Record:
     return {"client": record.organisation and record.organisation.public_id} | fields(
         record, "provider", "name", "state", "requested_by", "submitted_at", "decided_at", "reason"
     )
-
-
-COMMANDS = [provider, sender, list_senders]

@@ -65,6 +65,3 @@ def _said_of(reminder: Reminder) -> str:
     if reminder.is_moved_by_quiet_hours:
         return f"It goes {'before' if reminder.goes_at < reminder.due_at else 'after'} quiet hours."
     return "It goes when it falls due." if reminder.fate == "upcoming" else "It goes now."
-
-
-COMMANDS = [reminders]

@@ -118,6 +118,3 @@ def _reply(kept: KeptReply) -> Record:
         "client": client and client.public_id,
         **fields(kept, "message", "meaning", "text"),
     }
-
-
-COMMANDS = [number, reply, list_replies]

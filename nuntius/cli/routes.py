@@ -109,6 +109,3 @@ def _candidate_shown(candidate: Candidate) -> Record:
         "cost": cost and str(cost),
         "chosen": candidate.is_chosen,
     }
-
-
-COMMANDS = [route]

@@ -1,4 +1,4 @@
-"""Serving and working."""
+"""`nuntius serve`, and the wait for the database that it shares with `worker`."""
 
 import os
 import signal
@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from typing import NoReturn
 
 import click
 from flask import Flask
@@ -13,10 +14,9 @@ from flask import Flask
 from nuntius import logs
 from nuntius.cli import opening
 from nuntius.config import THIS_MACHINE
-from nuntius.database import OUTAGES, engine, migrating
-from nuntius.errors import Conflict, Invalid
+from nuntius.database import OUTAGES, engine
+from nuntius.errors import Conflict
 from nuntius.logs import log
-from nuntius.operations import processes
 
 TRY_AGAIN_AFTER = 2  # seconds, while the database is down
 
@@ -34,7 +34,18 @@ def serve(host: str, port: int) -> None:
     if host not in _EVERY_HOST | THIS_MACHINE and not os.environ.get("NUNTIUS_BASE_URL"):
         os.environ["NUNTIUS_BASE_URL"] = f"http://{reached_at}"
     ready_to_serve(host, port)
-    processes.serve(_address(host, port), reached_at)
+    become_gunicorn(_address(host, port), reached_at)
+
+
+def become_gunicorn(address: str, reached_at: str) -> NoReturn:
+    """A new interpreter holds nothing that migrating loaded, and reads `MALLOC_ARENA_MAX`."""
+    settings = ["--config", "python:nuntius.operations.gunicorn_settings", "--bind", address]
+    app = f"nuntius.app:create_served_app({reached_at!r})"
+    log.info("serving", address=address)
+    sys.stdout.flush()
+    # Or glibc keeps a heap for each thread, and each holds on to the largest body that it has read.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "gunicorn", *settings, app])
 
 
 def ready_to_serve(host: str, port: int) -> Flask:
@@ -44,10 +55,10 @@ def ready_to_serve(host: str, port: int) -> Flask:
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
         raise Conflict(f"Cannot listen on {_address(host, port)}: {cause}.") from None
-    return _when_the_database_answers(opening.install_or_upgrade, may_install=True)
+    return when_the_database_answers(opening.install_or_upgrade, may_install=True)
 
 
-def _when_the_database_answers(prepare: Callable[[], None], *, may_install: bool) -> Flask:
+def when_the_database_answers(prepare: Callable[[], None], *, may_install: bool) -> Flask:
     """After a power cut, Nuntius may be started before PostgreSQL is."""
     config = opening.read_config()
     logs.configure(config.log_level)
@@ -69,19 +80,3 @@ def _when_the_database_answers(prepare: Callable[[], None], *, may_install: bool
 
 def _address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
-@click.command()
-def worker() -> None:
-    """An RQ worker for every lane, with the timed jobs. Any number may run."""
-    if opening.read_config().redis_url is None:
-        raise Invalid(("NUNTIUS_REDIS_URL", "A worker needs it. Without it, `serve` sends."))
-    processes.work(_when_the_database_answers(_ready_to_work, may_install=False))
-
-
-def _ready_to_work() -> None:
-    migrating.require_current()
-    opening.make_data_folder()
-
-
-COMMANDS = [serve, worker]

@@ -27,6 +27,3 @@ def retry(row: int | None) -> Answer:
     if row and not retried:
         raise click.ClickException(f"Row {row} is not set aside.")
     return {"retried": retried}
-
-
-COMMANDS: list[click.Command] = [group]

@@ -35,6 +35,3 @@ def reset_setting(key: str, client: str | None) -> Answer:
 def list_settings(client: str | None) -> Answer:
     """Show every setting as it applies."""
     return settings.listing(client_named(client))
-
-
-COMMANDS = [setting]

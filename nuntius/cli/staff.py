@@ -82,6 +82,3 @@ def remove_staff(email: str) -> Answer:
     """Take someone off the staff, and end their sessions."""
     staff.remove(staff.with_email(email), actor())
     return f"{email} is no longer on the staff."
-
-
-COMMANDS = [group]

@@ -102,6 +102,3 @@ def unmatched(count: int) -> Answer:
     """List the delivery reports that match no text."""
     shown = ("received_at", "provider", "provider_id", "word", "recipient")
     return [fields(each, *shown) for each in receiving.unmatched(count)]
-
-
-COMMANDS = [template, resend, unmatched]

@@ -5,8 +5,7 @@ import time
 import click
 
 from nuntius import logs
-from nuntius.cli.common import Answer, WholeNumber, actor, in_app, printable, show
-from nuntius.cli.providers import name_argument, provider
+from nuntius.cli.common import Answer, WholeNumber, account_argument, actor, in_app, printable, show
 from nuntius.database import db, release_connection
 from nuntius.sms.trials import following, records, starting
 from nuntius.sms.trials.records import Trial
@@ -34,8 +33,8 @@ class _Printer:
         click.echo(printable(line), err=self._as_json)
 
 
-@provider.command("try")
-@name_argument
+@click.command("try")
+@account_argument
 @click.argument("number")
 @click.option(
     "--wait",
@@ -74,6 +73,3 @@ def _followed(trial: Trial, printer: _Printer) -> Trial:
         db.session.remove()  # a statement that was interrupted leaves its connection unusable
         following.stop_waiting(public_id)
         raise
-
-
-COMMANDS = [provider]

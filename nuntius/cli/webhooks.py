@@ -105,6 +105,3 @@ def replay(public_id: str) -> Answer:
     """Send an event again now. A webhook that failures switched off is switched back on."""
     attempts.replay(public_id, actor())
     return f"{public_id} is on its way."
-
-
-COMMANDS = [webhook]

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from icalendar import Calendar, Event, vCalAddress
 from pydantic import AfterValidator, BaseModel
 
 from nuntius.content.addresses import Mailbox
@@ -51,6 +50,8 @@ class Entry(BaseModel, frozen=True):
 
     def file_for(self, attendee: Mailbox, organiser: Mailbox) -> bytes:
         """It names nobody else, and asks for no reply, since nobody would read one."""
+        from icalendar import Calendar, Event  # large, and seldom needed
+
         event = Event()
         properties = {
             "uid": self.uid,
@@ -73,6 +74,8 @@ class Entry(BaseModel, frozen=True):
         return bytes(calendar.to_ical())
 
 
-def _address(mailbox: Mailbox, **parameters: str) -> vCalAddress:
+def _address(mailbox: Mailbox, **parameters: str) -> str:
+    from icalendar import vCalAddress
+
     named = {"CN": _one_line(mailbox.name)} if mailbox.name else {}
     return vCalAddress(f"mailto:{mailbox.address}", params=named | parameters)

@@ -1,25 +1,29 @@
-"""The migrations that ship inside the package."""
+"""The migrations that ship inside the package. Alembic is loaded only to run them."""
 
+import re
 from functools import cache
 from pathlib import Path
 
-import flask_migrate
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from flask import Flask
+from flask import current_app
+from sqlalchemy import MetaData, Table, inspect
 
 from nuntius.database.schema import db
 from nuntius.database.transactions import transaction
 from nuntius.errors import Conflict, NotFound
 
-DIRECTORY = str(Path(__file__).parent.parent / "migrations")
+DIRECTORY = Path(__file__).parent.parent / "migrations"
 
 
-def register(app: Flask) -> None:
-    flask_migrate.Migrate(app, db, directory=DIRECTORY)
+def set_up_alembic() -> None:
+    from flask_migrate import Migrate
+
+    Migrate(current_app, db, directory=DIRECTORY)
 
 
 def upgrade(revision: str = "head") -> None:
+    import flask_migrate
+
+    set_up_alembic()
     flask_migrate.upgrade(revision=revision)
     if stored_revision() == head():
         with transaction():  # a first write records the database's home, or finds it to be a copy
@@ -27,15 +31,32 @@ def upgrade(revision: str = "head") -> None:
 
 
 @cache
-def head() -> str | None:
-    return ScriptDirectory(DIRECTORY).get_current_head()
+def head() -> str:
+    """The revision that no other follows. Alembic would run every script to find it."""
+    scripts = "\n".join(each.read_text("utf-8") for each in DIRECTORY.glob("versions/*.py"))
+    every, followed = (
+        set(re.findall(rf"^{name} = .(\w+).$", scripts, re.MULTILINE))
+        for name in ("revision", "down_revision")
+    )
+    [newest] = every - followed
+    return str(newest)
 
 
 def stored_revision() -> str | None:
     """None if there is no install. A missing SQLite file is not opened, as that would make it."""
     if db.engine.dialect.name == "sqlite" and not Path(str(db.engine.url.database)).exists():
         return None
-    return MigrationContext.configure(db.session.connection()).get_current_revision()
+    connection = db.session.connection()
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def stored_tables() -> list[Table]:
+    """Parents first. They are read from the database, as a command imports only some models."""
+    found = MetaData()
+    found.reflect(db.session.connection(), only=lambda name, _: name != "alembic_version")
+    return found.sorted_tables
 
 
 def require_install() -> str:

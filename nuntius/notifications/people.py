@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import JSON, PrimaryKeyConstraint, delete, select
+from sqlalchemy import JSON, Connection, PrimaryKeyConstraint, delete, event, inspect, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
@@ -13,7 +13,7 @@ from nuntius.blocklist import preference_links
 from nuntius.callers import Client
 from nuntius.database import Base, Prepared, among, bindparams, db, run, transaction, upsert
 from nuntius.errors import Invalid, NotFound, refuse_any
-from nuntius.notifications import inbox
+from nuntius.notifications import inbox, topics
 from nuntius.notifications.contacts import Contacts, HasDetails, search_indexes
 from nuntius.notifications.mutes import Mute
 from nuntius.notifications.owners import Owned, Owner
@@ -40,6 +40,13 @@ class Person(Owned, HasDetails, Base):
     @property
     def has_slack(self) -> bool:
         return self.sealed_slack is not None
+
+
+@event.listens_for(Person, "after_update")
+def _tell_topics_of_a_new_zone(_: object, connection: Connection, person: Person) -> None:
+    if inspect(person).attrs.timezone.history.has_changes():
+        for topic in topics.every().values():
+            topic.follow_zone(connection, person.owner, person.own_id)
 
 
 class PersonChange(Details):

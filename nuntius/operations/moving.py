@@ -29,11 +29,12 @@ def move_from(path: Path) -> dict[str, object]:
     with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as source:
         _take_alone(source)
         is_a_copy = copies.is_a_copy(path, source)
+        tables = migrating.stored_tables()
         with transaction():
             current_connection().exec_driver_sql("SET LOCAL timezone = 'UTC'")
-            for table in reversed(db.metadata.sorted_tables):
+            for table in reversed(tables):
                 run(table.delete())  # what the migrations put in
-            rows = sum(_copy(source, table) for table in db.metadata.sorted_tables)
+            rows = sum(_copy(source, table) for table in tables)
             copies.make_this_home()
             if is_a_copy:
                 restoring.make_safe(restoring.ACTOR)

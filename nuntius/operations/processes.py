@@ -1,13 +1,12 @@
 """The two long-running processes: `serve` and `worker`."""
 
 import gc
-import os
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 from flask import Flask
 
@@ -15,17 +14,7 @@ from nuntius import body_limits, waiting_room
 from nuntius.identity.servers import TEST_PREFIX
 from nuntius.logs import log
 from nuntius.operations.background import Background
-
-
-def serve(address: str, reached_at: str) -> NoReturn:
-    """Become gunicorn. Starting afresh leaves its supervising process a quarter of the size."""
-    settings = ["--config", "python:nuntius.operations.gunicorn_settings", "--bind", address]
-    app = f"nuntius.app:create_served_app({reached_at!r})"
-    log.info("serving", address=address)
-    sys.stdout.flush()
-    # Or glibc keeps a heap for each thread, and each holds on to the largest body that it has read.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "gunicorn", *settings, app])
+from nuntius.operations.preloading import preload
 
 
 def begin_web_process(worker: Any) -> Background | None:
@@ -51,6 +40,7 @@ def begin_web_process(worker: Any) -> Background | None:
 def work(app: Flask) -> None:
     stopping = threading.Event()
     _on_the_first(signal.SIGTERM, signal.SIGINT, do=stopping.set)
+    preload(app)
     _settle_in()
     background = _begin_sending(app)
     log.info("worker_started")

@@ -6,26 +6,26 @@ from typing import Any
 from sqlalchemy import Column, select, update
 
 from nuntius import retired_keys
-from nuntius.database import db, run, transaction
+from nuntius.database import migrating, run, transaction
 from nuntius.outbox.tasks import Task
 from nuntius.vault import Unreadable, vault
 
 
 def reseal() -> dict[str, int]:
     """Safe while Nuntius runs: a value that changes meanwhile is under the newest key already."""
-    named = [
-        column
-        for table in db.metadata.sorted_tables
-        for column in table.columns
-        if column.name.startswith("sealed_")
-    ]
+    every = [column for table in migrating.stored_tables() for column in table.columns]
     done = Counter(resealed=0, unreadable=0)
-    for column in [*named, Task.metadata.tables[Task.__tablename__].c.secret]:
+    for column in filter(_is_sealed, every):
         key = list(column.table.primary_key)
         for sealed, *row in run(select(column, *key).where(column.is_not(None))).all():
             done[_reseal(column, sealed, dict(zip(key, row, strict=True)))] += 1
     retired_keys.keep_the_older()
     return dict(done)
+
+
+def _is_sealed(column: Column[Any]) -> bool:
+    is_a_tasks = (column.table.name, column.name) == (Task.__tablename__, Task.secret.key)
+    return is_a_tasks or column.name.startswith("sealed_")
 
 
 @transaction()

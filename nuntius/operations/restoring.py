@@ -3,11 +3,10 @@
 from dataclasses import asdict
 from datetime import datetime
 
-from flask import Flask
 from sqlalchemy import delete, func, or_, select, update
 
 from nuntius import clock, restores
-from nuntius.database import copies, run, transaction, transactions
+from nuntius.database import copies, run, transaction
 from nuntius.identity import audit
 from nuntius.logs import log
 from nuntius.mail import holding as held_mail
@@ -22,10 +21,6 @@ from nuntius.reminders import scheduler as reminders
 from nuntius.sms import holding, sessions
 
 ACTOR = "nuntius"
-
-
-def register(app: Flask) -> None:
-    transactions.check_with(app, lambda: copies.check(lambda: make_safe(ACTOR)))
 
 
 def declare(actor: str) -> dict[str, int]:

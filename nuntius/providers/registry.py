@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any, NamedTuple, TypeVar
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypeVar, cast
 
 DriverT = TypeVar("DriverT")
 
@@ -18,13 +19,16 @@ class NoDriver(KeyError):
 class Registry(Mapping[str, type[DriverT]]):
     """The drivers of one kind that can be used. Asking for any other raises NoDriver."""
 
-    def __init__(self, kind: str, group: str, built_in: Mapping[str, type[DriverT]]) -> None:
+    def __init__(self, kind: str, group: str, built_in: Mapping[str, str]) -> None:
+        """Ours are given as "module:Class" within this package, and imported when first used."""
         self._kind = kind
         self._group = group
         self._built_in = built_in
 
     def __getitem__(self, name: str) -> type[DriverT]:
-        if driver := self._built_in.get(name) or plug_ins(self._group).loaded.get(name):
+        if name in self._built_in:
+            return _imported(self._built_in[name])
+        if driver := plug_ins(self._group).loaded.get(name):
             return driver
         raise NoDriver(self.why_missing(name))
 
@@ -33,6 +37,10 @@ class Registry(Mapping[str, type[DriverT]]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def import_ours(self) -> None:
+        for place in self._built_in.values():
+            _imported(place)
 
     @property
     def added(self) -> list[str]:
@@ -48,6 +56,11 @@ class Registry(Mapping[str, type[DriverT]]):
         if error := self.broken.get(name):
             return f"The {self._kind} {name} is installed, but cannot be imported ({error})."
         return f"There is no {self._kind} {name}. There are: {', '.join(self)}."
+
+
+@cache
+def _imported(place: str) -> type[Any]:
+    return cast(type[Any], resolve_name(f"nuntius.providers.{place}"))
 
 
 class PlugIns(NamedTuple):

@@ -1,7 +1,6 @@
 """Keeps each appointment's `look_at` true when what it was worked out from changes."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -10,10 +9,8 @@ from sqlalchemy import (
     SQLColumnExpression,
     Text,
     cast,
-    event,
     exists,
     func,
-    inspect,
     literal_column,
     select,
     union_all,
@@ -29,7 +26,6 @@ from nuntius.identity.organisations import Organisation, Subscription
 from nuntius.notifications import rules
 from nuntius.notifications.fallback_rules import StoredFallbackRule
 from nuntius.notifications.owners import EVERY_ORGANISATION, Owned, Owner, defaults_for
-from nuntius.notifications.people import Person
 from nuntius.notifications.rules import StoredRule
 from nuntius.reminders import holding, timing
 from nuntius.reminders.appointments import Appointment, Attendee
@@ -120,13 +116,10 @@ def _replan(owner: Owner) -> None:
     run(update(Appointment).where(*_to_come(owner)).values(look_at=look_at))
 
 
-@event.listens_for(Person, "after_update")
-def _follow_a_persons_zone(_: Any, connection: Connection, person: Person) -> None:
-    """A listener, since `notifications` keeps people and cannot import this package."""
-    if inspect(person).attrs.timezone.history.has_changes():
-        theirs = select(Attendee.appointment_id).filter_by(own_id=person.own_id, timezone=None)
-        affected = update(Appointment).where(Appointment.id.in_(theirs), *_to_come(person.owner))
-        connection.execute(affected.values(look_at=clock.now()))
+def follow_a_persons_zone(connection: Connection, owner: Owner, own_id: str) -> None:
+    theirs = select(Attendee.appointment_id).filter_by(own_id=own_id, timezone=None)
+    affected = update(Appointment).where(Appointment.id.in_(theirs), *_to_come(owner))
+    connection.execute(affected.values(look_at=clock.now()))
 
 
 def _to_come(owner: Owner) -> list[ColumnElement[bool]]:

@@ -3,7 +3,7 @@ import sys
 
 
 def test_importing_the_client_loads_nothing_of_the_server():
-    script = "import sys, nuntius.client; print(*sys.modules)"
+    script = "import sys; from nuntius.client import *; print(*sys.modules)"
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     loaded = ran.stdout.split()
     assert {name.split(".")[1] for name in loaded if name.startswith("nuntius.")} == {"client"}

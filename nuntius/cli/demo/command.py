@@ -17,7 +17,7 @@ from nuntius.cli.demo import history, recipients
 from nuntius.cli.demo.products import Products
 from nuntius.cli.demo.world import ACTOR, GIVEN_NAMES, MEMBER
 from nuntius.cli.opening import read_config
-from nuntius.cli.running import port_option, ready_to_serve
+from nuntius.cli.running import become_gunicorn, port_option, ready_to_serve
 from nuntius.client import Client
 from nuntius.database import db, transaction
 from nuntius.identity import organisations, passwords, people, servers, staff
@@ -28,7 +28,6 @@ from nuntius.identity.products import NO_PRODUCT
 from nuntius.identity.servers import Scope, Server
 from nuntius.identity.staff import NewStaff
 from nuntius.notifications.owners import Owner
-from nuntius.operations import processes
 from nuntius.providers.sms.log import NUMBERS
 
 STAFF: dict[StaffRole, str] = {"admin": "admin@example.com", "support": "support@example.com"}
@@ -79,7 +78,7 @@ def demo(port: int) -> None:
             link = recipients.parents_link(school.owner)
         db.engine.dispose()
     if os.fork():
-        processes.serve(address, address)
+        become_gunicorn(address, address)
     # This child goes on as the products, which call the API and hear its webhooks.
     _send_the_first(url, school)
     _send_a_test(url, school._replace(key=school.test_key))
@@ -186,6 +185,3 @@ def _send(
         time.sleep(0.05)
         record = api.get(f"{kind}/{record['public_id']}").json()
     return record
-
-
-COMMANDS = [demo]

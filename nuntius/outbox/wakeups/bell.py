@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection
+from functools import cached_property
 from typing import cast
 
 from flask import Flask, current_app
@@ -17,12 +18,20 @@ class Bell:
     """Rings are passed on by a thread of its own, so no request waits for Redis."""
 
     def __init__(self, app: Flask) -> None:
-        self.wake: Callable[[str], None] | None = None
         self._app = app
         self._lock = threading.Lock()
         self._rung: set[str] = set()
         self._passing_on = False
         app.extensions["bell"] = self
+
+    @cached_property
+    def wake(self) -> Callable[[str], None] | None:
+        """Over Redis, if there is one. If not, a process that sends puts its scheduler's here."""
+        if not (redis_url := self._app.extensions["config"].redis_url):
+            return None
+        from nuntius.outbox.wakeups import over_redis  # large, and most commands never ring
+
+        return over_redis.waker(redis_url)
 
     def ring(self, lanes: Collection[str]) -> None:
         if self.wake is None:

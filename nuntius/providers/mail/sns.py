@@ -17,8 +17,6 @@ from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationErr
 from nuntius.providers import deadline, http
 from nuntius.providers.contract import BadSignature, NoAnswer
 
-TOPIC = re.compile(r"arn:(aws|aws-cn|aws-us-gov):sns:([a-z]{2}(?:-[a-z]+)+-[0-9]+):[0-9]+:[\w-]+")
-
 _TIMEOUT = 10.0  # SNS itself waits 15 seconds for our answer
 _CERTIFICATE_PATH = r"/SimpleNotificationService-[0-9A-Fa-f]{1,64}\.pem"
 _SIGNED_IN_A_NOTIFICATION = ("Message", "MessageId", "Subject", "Timestamp", "TopicArn", "Type")
