@@ -18,6 +18,7 @@ from phonenumbers import (
 from nuntius.client.checks.dialling import BadNumber as BadNumber
 from nuntius.client.checks.dialling import digits_of as digits_of
 from nuntius.client.checks.dialling import to_dial
+from nuntius.content import plain_numbers
 
 _PARSE_FAULTS = {
     NumberParseException.TOO_SHORT_AFTER_IDD: "too_short",
@@ -68,7 +69,8 @@ def normalise(typed: str, country: str | None, *, strict: bool = False) -> Numbe
         raise BadNumber("too_long")
     if strict and not _E164.fullmatch(typed):
         raise BadNumber("not_e164")
-    number = _first_valid(to_dial(typed), country)
+    plain = plain_numbers.read(typed, country)
+    number = Number(*plain) if plain else _first_valid(to_dial(typed), country)
     if strict and number.e164 != typed:
         raise BadNumber("not_e164")
     return number

@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import phonenumbers
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from phonenumbers import PhoneNumberFormat, PhoneNumberType
 
+from nuntius.content import plain_numbers
 from nuntius.content.numbers import BadNumber, Number, is_country, normalise
 
 LINES = (Path(__file__).parent / "cases/numbers.jsonl").read_text().splitlines()
@@ -119,3 +121,22 @@ def test_no_digit_is_invented_and_the_result_is_stable(start, digits, end):
 @given(st.text(st.characters(exclude_categories=["Nd"])))
 def test_anything_without_digits_is_refused(typed):
     assert e164_or_none(typed, "GH") is None
+
+
+def test_the_quick_reading_of_a_number_is_the_parsers():
+    chance, read_quickly = random.Random(1), set()
+    for country in sorted(phonenumbers.SUPPORTED_REGIONS):
+        code = phonenumbers.country_code_for_region(country)
+        trunk = phonenumbers.ndd_prefix_for_region(country, True) or ""
+        kinds = sorted(phonenumbers.supported_types_for_region(country))
+        examples = [phonenumbers.example_number_for_type(country, kind) for kind in kinds]
+        for digits in map(phonenumbers.national_significant_number, examples):
+            for start in ("", trunk, trunk * 2, "00", f"{code}", f"+{code}", f"+{code}{trunk}"):
+                at = chance.randrange(4)
+                changed = digits[:at] + str(chance.randrange(10)) + digits[at + 1 :]
+                for typed in (start + it for it in (digits, changed, digits[:-1], f"{digits}1")):
+                    if quick := plain_numbers.read(typed, country):
+                        # The space is no part of a plain number, so this goes to the parser.
+                        assert normalise(f" {typed}", country) == Number(*quick), (typed, country)
+                        read_quickly.add(quick[1])
+    assert {"GH", "NG", "KE", "GB", "US", "IN"} < read_quickly
