@@ -1,7 +1,6 @@
 """The one module that changes credit. Every change is a line, and lines are never edited."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from typing import Annotated, Literal, NamedTuple, get_args
@@ -15,7 +14,8 @@ from nuntius.content import money
 from nuntius.credit import lots, notices
 from nuntius.credit.lots import PaidFor
 from nuntius.credit.notices import Notice
-from nuntius.database import Base, Id, Prepared, db, insert_many, run, transaction, upsert
+from nuntius.database import Base, Id, Prepared, db, run, transaction, upsert
+from nuntius.database.alike_rows import insert_alike
 from nuntius.database.schema import only_where
 from nuntius.errors import Invalid
 from nuntius.fields import LARGEST_COUNT, Input, Line, SoldIn
@@ -82,8 +82,7 @@ class LedgerLine(Base):
     at: Mapped[datetime]
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     message: str
     credits: int
     batch: str | None = None
@@ -282,10 +281,8 @@ def _write_lines(organisation_id: int, kind: Kind, costs: Sequence[Cost], balanc
         for cost in its_costs:
             amount = -cost.credits if kind == "spent" else cost.credits
             balance += amount
-            lines.append(
-                {**shared, "message": cost.message, "amount": amount, "balance_after": balance}
-            )
-        insert_many(LedgerLine, lines)
+            lines.append((cost.message, amount, balance))
+        insert_alike(LedgerLine, shared, ("message", "amount", "balance_after"), lines)
 
 
 def _before_run(organisation_id: int, kind: Kind, batch: str) -> int:

@@ -30,6 +30,7 @@ from nuntius.database import (
     run,
     upsert,
 )
+from nuntius.database.alike_rows import insert_alike
 from nuntius.database.schema import only_where
 from nuntius.outbox.lines import Line
 from nuntius.outbox.wakeups.bell import bell
@@ -175,6 +176,15 @@ def add(*tasks: NewTask) -> None:
     now = clock.now()
     insert_many(Task, [task.row(now) for task in tasks])
     _ring_after_commit(tasks, now)
+
+
+def add_alike(task: NewTask, subjects: Sequence[str]) -> None:
+    """As `add`, for a copy of `task` about each of the subjects."""
+    now = clock.now()
+    shared = task.row(now)
+    del shared["subject"]
+    insert_alike(Task, shared, ["subject"], list(zip(subjects)))
+    _ring_after_commit([task], now)
 
 
 _ADD_ONCE = Prepared(

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+from tests.support.marks import on_both_databases
 from tests.support.product import NUMBER, created, errors_of, numbers
 from tests.support.waiting import eventually
 
@@ -38,6 +39,22 @@ def test_each_recipient_gets_their_own_words_and_twins_get_one(service, school, 
     service.start_sending()
     assert school.until(batch, "finished")["counts"] == NONE | {"total": 2, "sent": 2}
     assert sorted(sent.body for sent in twilio.received) == ["Ama owes GHS 450", "Kofi owes GHS 90"]
+
+
+@on_both_databases
+def test_a_large_send_keeps_each_text_as_it_was_written_and_in_order(service, school):
+    service.give_credit(school, 100)
+    said = ["007", "null", "1e3", '["a"]', 'A "quoted" \\n', "two\nlines", "Ɛte sɛn 🎉", "%s ?"] * 2
+    given = [
+        {"to": to, "values": {"words": words}, "reference": f"0{n}" if n % 2 else None}
+        for n, (to, words) in enumerate(zip(numbers(len(said)), said, strict=True))
+    ]
+
+    kept = texts_of(school, school.bulk(given, "{words}"))
+
+    assert [(it["to"], it["text"], it["reference"]) for it in kept] == [
+        (it["to"], it["values"]["words"], it["reference"]) for it in given
+    ]
 
 
 def test_bad_recipients_refuse_the_whole_send_by_their_places(service, school):

@@ -1,6 +1,6 @@
 """Bulk sends: checking them, charging all or nothing, and cancelling."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -17,13 +17,14 @@ from nuntius.client.checks.texts import BatchRequest, WordingRequest, take_each
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
-from nuntius.database import db, insert_many, run, transaction
+from nuntius.database import db, run, transaction
+from nuntius.database.alike_rows import insert_alike
 from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Conflict, Invalid, Problems
 from nuntius.fields import MessageKind
 from nuntius.identity import audit
 from nuntius.identity.products import NO_PRODUCT
-from nuntius.ids import new_id
+from nuntius.ids import new_id, new_ids
 from nuntius.logs import correlation_id
 from nuntius.outbox import tasks
 from nuntius.outbox.lines import BULK, Line
@@ -212,7 +213,8 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
 
 
 def _costs(draft: BulkDraft, batch: str | None = None) -> list[Cost]:
-    return [Cost(new_id("msg"), text.credits, batch) for text in draft.texts]
+    ids = new_ids("msg", len(draft.texts))
+    return [Cost(id_, text.credits, batch) for id_, text in zip(ids, draft.texts, strict=True)]
 
 
 def _keep_texts(
@@ -235,34 +237,25 @@ def _keep_texts(
         "created_at": batch.created_at,
         "due_at": batch.due_at,
     }
-    rows = [
-        {**shared, **text._asdict(), "public_id": cost.message, "paid_from": paid_from}
-        for text, cost, paid_from in zip(draft.texts, costs, paid, strict=True)
-    ]
-    insert_many(Message, rows)
+    columns = (*BulkText._fields, "public_id", "paid_from")
+    going = zip(draft.texts, costs, paid, strict=True)
+    insert_alike(Message, shared, columns, [(*it, cost.message, by) for it, cost, by in going])
     failed = shared | {"state": "failed", **OPTED_OUT._asdict(), "settled_at": batch.created_at}
-    insert_many(
-        Message,
-        [failed | text._asdict() | {"public_id": new_id("msg")} for text in draft.opted_out],
-    )
+    insert_alike(Message, failed, columns, [(*it, new_id("msg"), None) for it in draft.opted_out])
 
 
 def _enqueue(client: Client, batch: Batch, draft: BulkDraft, costs: Sequence[Cost]) -> None:
     current, hold = routes.of_edition(client.edition), draft.hold(client)
     line = Line(batch.organisation_id, batch.product_id or NO_PRODUCT, BULK, batch.id)
-    lines = (
-        line._replace(number_id=text.number_id)
-        if text.number_id
-        else current.line_for(line, text.recipient, text.country)
-        for text in draft.texts
-    )
+    by_line = defaultdict(list)
+    for text, cost in zip(draft.texts, costs, strict=True):
+        if text.number_id:
+            by_line[line._replace(number_id=text.number_id)].append(cost.message)
+        else:
+            by_line[current.line_for(line, text.recipient, text.country)].append(cost.message)
     shared = (batch.due_at, batch.due_at + queue.LONGEST_WAIT, correlation_id())
-    tasks.add(
-        *(
-            NewTask(queue.LANE, cost.message, its_line, *shared, hold=hold)
-            for cost, its_line in zip(costs, lines, strict=True)
-        )
-    )
+    for its_line, subjects in by_line.items():
+        tasks.add_alike(NewTask(queue.LANE, "", its_line, *shared, hold=hold), subjects)
 
 
 def _withdraw_waiting(batch_id: int) -> Sequence[str]:
