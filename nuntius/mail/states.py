@@ -3,7 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Final, NamedTuple, get_args
 
 from sqlalchemy import bindparam, func, select, update
@@ -50,6 +53,16 @@ class _Email(NamedTuple):
     leg_of: int | None
     correlation_id: str | None
 
+    @property
+    def is_test(self) -> bool:
+        return twins.is_twin(self.organisation_id)
+
+
+class _Made(NamedTuple):
+    change: Change
+    was: State
+    email: _Email
+
 
 # An e-mail's lock guards all of its recipients, so exactly one change is the one that finishes it.
 _LOCK = Prepared(
@@ -64,9 +77,10 @@ _STATES = Prepared(
         among(Recipient.public_id, "recipients")
     )
 )
+_WRITTEN = ("state", "reason", "detail", "mailer", "provider_id")
 _WRITE = Prepared(
     update(Recipient)
-    .where(Recipient.public_id == bindparam("recipient"))
+    .where(among(Recipient.public_id, "recipients"))
     .values(
         **bindparams("state", "reason", "detail"),
         at=bindparam("now"),
@@ -91,7 +105,7 @@ _COUNTS = Prepared(
 
 
 def apply(changes: Sequence[Change]) -> None:
-    """Call it once in a transaction, with all of its changes: that is what keeps the lock order."""
+    """Call it once in a transaction, with every change, so that e-mails are locked in one order."""
     if not changes:
         return
     wanted = [change.recipient for change in changes]
@@ -99,35 +113,16 @@ def apply(changes: Sequence[Change]) -> None:
     states, email_of = {}, {}
     for recipient, email_id, state in _STATES.run({"recipients": wanted}):
         states[recipient], email_of[recipient] = state, emails[email_id]
-    made, news, moves, now = [], [], [], clock.now()
-    reached: Counter[usage.Key] = Counter()
+    made = []
     for change in changes:
-        email = email_of[change.recipient]
-        was = states[change.recipient]
-        if not _is_news(was, change):
-            continue
-        states[change.recipient] = change.state
-        made.append({**vars(change), "now": now})
-        if email.leg_of:
-            news.append(
-                LegNews(email.leg_of, email.public_id, change.state, email.organisation_id or 0)
-            )
-        else:  # a leg is logged as its delivery
-            whose = Whose(
-                email.public_id, email.correlation_id, twins.is_twin(email.organisation_id)
-            )
-            moves.append((whose, Moved("email", change.state, change.reason)))
-        if not twins.is_twin(email.organisation_id):
-            mailer = change.mailer or "none"
-            after_commit(partial(metrics.count, "emails", mailer=mailer, state=change.state))
-        if change.state in REACHED and was not in REACHED and email.organisation_id:
-            product_id = email.product_id or NO_PRODUCT
-            reached[usage.Key(email.organisation_id, clock.day_of(now), product_id)] += 1
-    _WRITE.run_each(made)
-    usage.add(reached)
-    delivery_hooks.tell_of(news)
-    trail.states_changed(moves)
-    _finish(emails)
+        if _is_news(was := states[change.recipient], change):
+            states[change.recipient] = change.state
+            made.append(_Made(change, was, email_of[change.recipient]))
+    now = clock.now()
+    _write([each.change for each in made], now)
+    _count(made, clock.day_of(now))
+    _tell_of(made)
+    _finish(emails, now)
 
 
 def _is_news(was: State, change: Change) -> bool:
@@ -136,9 +131,46 @@ def _is_news(was: State, change: Change) -> bool:
     return is_remark or change.state in MOVES.get(was, ())
 
 
-def _finish(emails: Mapping[int, _Email]) -> None:
-    """Those with no recipient left queued."""
-    ended = [id_ for (id_,) in _FINISH.run({"emails": list(emails), "now": clock.now()})]
+def _write(changes: Sequence[Change], now: datetime) -> None:
+    """Neighbours that differ only in their recipient share a statement, so the order is kept."""
+    _WRITE.run_each(
+        dict(zip(_WRITTEN, values, strict=True), recipients=[it.recipient for it in alike], now=now)
+        for values, alike in groupby(changes, attrgetter(*_WRITTEN))
+    )
+
+
+def _count(made: Sequence[_Made], today: date) -> None:
+    """For each organisation's usage, and for `/metrics`."""
+    reached = Counter(
+        usage.Key(email.organisation_id, today, email.product_id or NO_PRODUCT)
+        for change, was, email in made
+        if change.state in REACHED and was not in REACHED and email.organisation_id
+    )
+    usage.add(reached)
+    live = Counter(
+        (change.mailer or "none", change.state) for change, _, email in made if not email.is_test
+    )
+    for (mailer, state), count in live.items():
+        after_commit(partial(metrics.count, "emails", count, mailer=mailer, state=state))
+
+
+def _tell_of(made: Sequence[_Made]) -> None:
+    """A notification's e-mail is logged by its delivery, and any other is logged here."""
+    news, moves = [], []
+    for change, _, email in made:
+        if email.leg_of:
+            organisation_id = email.organisation_id or 0
+            news.append(LegNews(email.leg_of, email.public_id, change.state, organisation_id))
+        else:
+            whose = Whose(email.public_id, email.correlation_id, email.is_test)
+            moves.append((whose, Moved("email", change.state, change.reason)))
+    delivery_hooks.tell_of(news)
+    trail.states_changed(moves)
+
+
+def _finish(emails: Mapping[int, _Email], now: datetime) -> None:
+    """Finish the e-mails that have no recipient left queued, and tell their senders."""
+    ended = [id_ for (id_,) in _FINISH.run({"emails": list(emails), "now": now})]
     if not ended:
         return
     counts: defaultdict[int, Counter[State]] = defaultdict(Counter)
