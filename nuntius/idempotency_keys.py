@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlalchemy import ForeignKey, Index, select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock, retired_keys
 from nuntius.callers import Acting, Caller
-from nuntius.database import Base, Prepared, bindparams, upsert
+from nuntius.database import Base, Prepared, bindparams, insert_many
 from nuntius.database.schema import only_where
+from nuntius.database.transactions import Values
 from nuntius.errors import Conflict, Invalid
 from nuntius.identity.servers import Server
 
@@ -44,12 +46,6 @@ _KEY = ("server_id", "organisation_id", "key")
 _FIND = Prepared(
     select(UsedKey.fingerprint, UsedKey.record, UsedKey.status).filter_by(**bindparams(*_KEY))
 )
-_USE = Prepared(
-    upsert(UsedKey)
-    .values(bindparams(*_KEY, "fingerprint", "record", "status", "expires_at"))
-    .on_conflict_do_nothing(index_elements=_KEY)
-    .returning(UsedKey.record)
-)
 
 
 class IdempotencyKey:
@@ -75,13 +71,19 @@ class IdempotencyKey:
             raise Invalid(("Idempotency-Key", "This key was used for a different request."))
         return FirstUse(record, status)
 
-    def use(self, record: str, status: int, lasts: timedelta | None) -> None:
-        """Raises Conflict, and so undoes the record, if a racing request used the key first."""
-        values = {
+    def row_for(self, record: str, status: int, lasts: timedelta | None = None) -> Values:
+        return {
+            **self._key,
             "fingerprint": next(self._fingerprints()),
             "record": record,
             "status": status,
             "expires_at": clock.now() + lasts if lasts else None,
         }
-        if not _USE.run({**self._key, **values}):
-            raise Conflict("Another request has just used this idempotency key.")
+
+
+def use(*rows: Values) -> None:
+    """Raises Conflict, and so undoes the records, if a racing request used any key first."""
+    try:
+        insert_many(UsedKey, rows)
+    except IntegrityError:
+        raise Conflict("Another request has just used this idempotency key.") from None

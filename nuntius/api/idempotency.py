@@ -1,19 +1,21 @@
 """Answering a POST that makes something, so that a repeat makes no second record or charge."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Generic, TypeVar
 
 from flask import Response, after_this_request, request
 from pydantic import BaseModel
 
+from nuntius import idempotency_keys
 from nuntius.api.problems import problem
 from nuntius.api.routing import respond
 from nuntius.api.views import Kept
 from nuntius.callers import Acting, Caller
 from nuntius.client.checks.fields import idempotency_key
 from nuntius.database import transaction
+from nuntius.database.group_commit import commit_in_a_group
 from nuntius.errors import Conflict, NotFound, Refusal
 from nuntius.idempotency_keys import IdempotencyKey
 
@@ -45,21 +47,15 @@ def make_once(
     Check the caller's scope first, as a repeat runs neither. The key lasts as long as its record,
     unless `key_lasts` says otherwise.
     """
-    key = _key_of(owner, body)
-    if key and (replay := _replay(key, find)):
-        return replay
-    try:
-        drafted = draft()
-        with transaction():
-            made = keep(drafted)
-            if key:
-                key.use(made.public_id, made.status, key_lasts)
-    except Refusal:
-        # A racing repeat may be the cause: it took the key, or the last of some limit.
-        if key and (replay := _replay(key, find)):
-            return replay
-        raise
-    return made
+
+    @transaction()
+    def commit(drafted: DraftT, key: IdempotencyKey | None) -> Made[RecordT]:
+        made = keep(drafted)
+        if key:
+            idempotency_keys.use(key.row_for(made.public_id, made.status, key_lasts))
+        return made
+
+    return _unless_repeated(_key_of(owner, body), draft, commit, find)
 
 
 def send_once(
@@ -72,16 +68,63 @@ def send_once(
     then: Callable[[Kept], Kept] = lambda kept: kept,
 ) -> Response:
     """`make_once` for a send, which may be kept and turned down. `then` runs after the commit."""
+    made = make_once(acting, body, draft=draft, keep=lambda it: _with_status(keep(it)), find=find)
+    return _answer(replace(made, record=then(made.record)))
 
-    def keep_with_status(drafted: DraftT) -> Made[Kept]:
-        kept = keep(drafted)
-        return Made(kept, kept.public_id, 201 if kept.reason is None else TURNED_DOWN)
 
-    made = make_once(acting, body, draft=draft, keep=keep_with_status, find=find)
-    kept = then(made.record)
+def send_once_in_a_group(
+    acting: Acting,
+    body: BaseModel,
+    *,
+    draft: Callable[[], DraftT],
+    goes_alone: Callable[[DraftT], bool],
+    keep_all: Callable[[Sequence[DraftT]], Sequence[Kept]],
+    find: Callable[[str], Kept],
+) -> Response:
+    """`send_once`, sharing its commit with this server's other requests for the organisation."""
+
+    def write(sends: Sequence[tuple[DraftT, IdempotencyKey | None]]) -> list[Made[Kept]]:
+        drafts, keys = zip(*sends, strict=True)
+        made = [_with_status(kept) for kept in keep_all(drafts)]
+        keyed = zip(keys, made, strict=True)
+        idempotency_keys.use(*(key.row_for(it.public_id, it.status) for key, it in keyed if key))
+        return made
+
+    def commit(drafted: DraftT, key: IdempotencyKey | None) -> Made[Kept]:
+        if goes_alone(drafted):
+            with transaction():
+                return write([(drafted, key)])[0]
+        # Equal `Acting`s have the same settings and prices too, so the leader's serves for all.
+        return commit_in_a_group((request.endpoint, acting), (drafted, key), write)
+
+    return _answer(_unless_repeated(_key_of(acting, body), draft, commit, find))
+
+
+def _unless_repeated(
+    key: IdempotencyKey | None,
+    draft: Callable[[], DraftT],
+    commit: Callable[[DraftT, IdempotencyKey | None], Made[RecordT]],
+    find: Callable[[str], RecordT],
+) -> Made[RecordT]:
+    if key and (replay := _replay(key, find)):
+        return replay
+    try:
+        return commit(draft(), key)
+    except Refusal:
+        # A racing repeat may be the cause: it took the key, or the last of some limit.
+        if key and (replay := _replay(key, find)):
+            return replay
+        raise
+
+
+def _with_status(kept: Kept) -> Made[Kept]:
+    return Made(kept, kept.public_id, 201 if kept.reason is None else TURNED_DOWN)
+
+
+def _answer(made: Made[Kept]) -> Response:
     if made.status == TURNED_DOWN:
-        return turned_down(kept, is_replay=made.is_replay)
-    return respond(kept, made.status)
+        return turned_down(made.record, is_replay=made.is_replay)
+    return respond(made.record, made.status)
 
 
 def turned_down(kept: Kept, *, is_replay: bool) -> Response:

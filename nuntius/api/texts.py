@@ -8,7 +8,7 @@ from flask import Response
 from pydantic import Field
 
 from nuntius.api.filters import PeriodFilter, wanted_number
-from nuntius.api.idempotency import send_once
+from nuntius.api.idempotency import send_once_in_a_group
 from nuntius.api.routing import route
 from nuntius.api.views import REASON, Kept, Listed, PageOf, View, WhyItWaits
 from nuntius.callers import Acting
@@ -88,11 +88,16 @@ class Quote(View):
 @route("POST", "/notify/sms", {201: Text}, idempotent=True, keys="any")
 def send_text(acting: Acting, body: TextRequest) -> Response:
     """Send one text, now or at `send_at`."""
-    return send_once(
+
+    def keep_all(drafts: Sequence[accepting.Draft]) -> list[Text]:
+        return [Text.as_accepted(row) for row in accepting.accept_together(acting, drafts)]
+
+    return send_once_in_a_group(
         acting,
         body,
         draft=lambda: accepting.draft(acting, body),
-        keep=lambda draft: Text.as_accepted(accepting.accept(acting, draft)),
+        goes_alone=lambda draft: draft.kind == "code",  # it must not wait for the balance's lock
+        keep_all=keep_all,
         find=lambda public_id: read_text(acting, public_id),
     )
 

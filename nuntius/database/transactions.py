@@ -14,6 +14,7 @@ from sqlalchemy import Connection, CursorResult, Executable, func, select
 from nuntius.database.driver import Driver
 from nuntius.database.schema import db
 from nuntius.database.witness import Witness
+from nuntius.logs import log
 
 Values = Mapping[str, Any]
 Rows = CursorResult[*tuple[Any, ...]]
@@ -88,7 +89,10 @@ def transaction(*, impatient: bool = False, unchecked: bool = False) -> Iterator
     finally:
         _open.reset(token)
         for action in actions:
-            action()
+            try:
+                action()
+            except Exception:  # the caller must hear how the transaction ended, and not of this
+                log.exception("after_transaction_failed")
 
 
 def _raise_the_mark(connection: Connection) -> int:

@@ -1,9 +1,11 @@
-"""One text: accepting it, and cancelling it while it waits."""
+"""Single texts: accepting them, and cancelling one while it waits."""
 
 import json
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from nuntius import clock
@@ -18,6 +20,7 @@ from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import insert_many, transaction
+from nuntius.database.group_commit import NotTogether
 from nuntius.dispatch.delivery_hooks import DeliveryRef
 from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Conflict, Problems
@@ -52,6 +55,8 @@ class Draft:
     link_holders: Collection[Holder] = ()
     leg: DeliveryRef | None = None
     number_id: int | None = None
+    # Read as it is drafted, since another request's thread may be the one that keeps it.
+    correlation_id: str | None = field(default_factory=correlation_id)
 
 
 def draft(acting: Acting, request: TextRequest, *, finished: Finished | None = None) -> Draft:
@@ -84,16 +89,43 @@ def _draft(acting: Acting, request: TextRequest, finished: Finished | None) -> D
     return Draft(request, "code", to, words, composer.links, due_at, expires_at)
 
 
-@transaction()
 def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
     """Keep the text with its charge and its outbox row, or as failed if it is turned down.
 
     Returns the columns of its `Message`: making the object would be a tenth of the work.
     """
-    now, finished = clock.now(), draft.words.finished
-    credits = prices.for_client(acting.client).credits(draft.to, draft.words.segments)
+    return accept_together(acting, [draft])[0]
+
+
+@transaction()
+def accept_together(acting: Acting, drafts: Sequence[Draft]) -> list[Mapping[str, Any]]:
+    """`accept` for each, with one charge and one insert into each table. A code must come alone.
+
+    Raises NotTogether if there are several and they cannot all be paid for.
+    """
+    client, now = acting.client, clock.now()
+    month = clock.month_of(now)
+    rows = [_row_for(acting, draft, now, month) for draft in drafts]
+    paid = _pay(acting, drafts, month, [Cost(row["public_id"], row["credits"]) for row in rows])
+    if isinstance(paid, TurnedDown):
+        if len(rows) > 1:
+            raise NotTogether
+        rows[0].update(state="failed", reason=paid.reason, detail=paid.detail, settled_at=now)
+    else:
+        for row, paid_from in zip(rows, paid, strict=True):
+            row.update(state="queued", paid_from=paid_from)
+        tasks.add(*map(partial(_task_for_draft, client), drafts, rows))
+    # Kept even for a text that is turned down, since staff may resend it.
+    links.keep(client.id, {code: url for draft in drafts for code, url in draft.links.items()})
+    preference_links.keep([holder for draft in drafts for holder in draft.link_holders])
+    insert_many(Message, rows)
+    return list(map(partial(_as_read, client), drafts, rows))
+
+
+def _row_for(acting: Acting, draft: Draft, now: datetime, month: str) -> dict[str, Any]:
+    finished = draft.words.finished
     shown = composing.as_shown(acting.client, finished)
-    row: dict[str, Any] = {
+    return {
         "public_id": new_id("msg"),
         "organisation_id": acting.client.id,
         "server_id": acting.caller.server_id,
@@ -102,7 +134,7 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "purpose": draft.request.kind,
         "is_urgent": draft.request.urgent,
         "reference": draft.request.reference,
-        "correlation_id": correlation_id(),
+        "correlation_id": draft.correlation_id,
         "leg_of": draft.leg and draft.leg.delivery_id,
         "number_id": draft.number_id,
         "recipient": draft.to.e164,
@@ -113,66 +145,68 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
         "held_secret": bool(finished.secrets),
         "sealed_test_text": None if shown == finished.blanked else vault().seal(shown),
         "segments": draft.words.segments,
-        "credits": credits,
-        "month": clock.month_of(now),
+        "credits": prices.for_client(acting.client).credits(draft.to, draft.words.segments),
+        "month": month,
         "paid_from": None,
         "reason": None,
         "detail": None,
         "created_at": now,
         "due_at": max(draft.due_at, now),
     }
-    paid = _pay(acting, draft, row["month"], Cost(row["public_id"], credits))
-    if isinstance(paid, TurnedDown):
-        row |= {"state": "failed", "reason": paid.reason, "detail": paid.detail, "settled_at": now}
-    else:
-        row |= {"state": "queued", "paid_from": paid}
-        secret = seal(finished) if finished.secrets else None
-        enqueue(acting.client, row, draft.expires_at, secret, draft.leg, draft.hold)
-    links.keep(acting.client.id, draft.links)  # staff may resend one that was turned down
-    preference_links.keep(draft.link_holders)
-    insert_many(Message, [row])
-    held_until = draft.hold.until if draft.hold and row["state"] == "queued" else None
-    replies = draft.request.replies
-    return row | {"held_until": held_until, "replies": replies, "text_for_its_server": shown}
+
+
+def _as_read(client: Client, draft: Draft, row: Mapping[str, Any]) -> Mapping[str, Any]:
+    """With the attributes that a `Message` works out as it is read."""
+    return {
+        **row,
+        "held_until": draft.hold.until if draft.hold and row["state"] == "queued" else None,
+        "replies": draft.request.replies,
+        "text_for_its_server": composing.as_shown(client, draft.words.finished),
+    }
 
 
 def _pay(
-    acting: Acting, draft: Draft, month: str, cost: Cost
-) -> charging.PaidFrom | TurnedDown | None:
-    if draft.kind == "code":
+    acting: Acting, drafts: Sequence[Draft], month: str, costs: Sequence[Cost]
+) -> Sequence[charging.PaidFrom | None] | TurnedDown:
+    if any(draft.kind == "code" for draft in drafts):
+        [code] = drafts
         if acting.client.settings.suspended:
             return charging.SUSPENDED
-        caps.hold(acting, draft.to.e164)
-        return None
-    paid = charging.charge(acting.client, month, [cost])
-    if isinstance(paid, TurnedDown):
-        return paid
-    countries.count(acting.client, {draft.to.country: 1})
-    return paid[0]
+        caps.hold(acting, code.to.e164)
+        return [None]
+    paid = charging.charge(acting.client, month, costs)
+    if not isinstance(paid, TurnedDown):
+        countries.count(acting.client, Counter(draft.to.country for draft in drafts))
+    return paid
 
 
-def enqueue(
+def _task_for_draft(client: Client, draft: Draft, row: Mapping[str, Any]) -> NewTask:
+    finished = draft.words.finished
+    secret = seal(finished) if finished.secrets else None
+    return task_for(client, row, draft.expires_at, secret, draft.leg, draft.hold)
+
+
+def task_for(
     client: Client,
     row: Mapping[str, Any],
     expires_at: datetime,
     secret: str | None = None,
     leg: DeliveryRef | None = None,
     hold: Hold | None = None,
-) -> None:
+) -> NewTask:
+    """The outbox row of a queued text."""
     priority = URGENT if row["kind"] == "code" else BULK if leg and leg.in_crowd else SINGLE
     whose = (row["organisation_id"], row["product_id"] or NO_PRODUCT)
     line = Line(*whose, priority, number_id=row["number_id"] or 0)
-    tasks.add(
-        NewTask(
-            queue.LANE,
-            row["public_id"],
-            routes.of_edition(client.edition).line_for(line, row["recipient"], row["country"]),
-            run_at=row["due_at"],
-            expires_at=expires_at,
-            correlation_id=row["correlation_id"],
-            secret=secret,
-            hold=hold,
-        )
+    return NewTask(
+        queue.LANE,
+        row["public_id"],
+        routes.of_edition(client.edition).line_for(line, row["recipient"], row["country"]),
+        run_at=row["due_at"],
+        expires_at=expires_at,
+        correlation_id=row["correlation_id"],
+        secret=secret,
+        hold=hold,
     )
 
 

@@ -15,6 +15,7 @@ from nuntius.dispatch.delivery_hooks import DeliveryHooks
 from nuntius.errors import Conflict, NotFound
 from nuntius.identity import audit
 from nuntius.ids import new_id
+from nuntius.outbox import tasks
 from nuntius.reasons import TurnedDownReason
 from nuntius.sms import accepting, queue, second_tries
 from nuntius.sms.bulk.batches import Batch
@@ -119,6 +120,6 @@ def resend(
             raise Conflict(paid.detail)
         row |= {"kind": "single", "paid_from": paid[0]}
     insert_many(Message, [row])
-    accepting.enqueue(client, row, now + queue.LONGEST_WAIT)
+    tasks.add(accepting.task_for(client, row, now + queue.LONGEST_WAIT))
     audit.record(actor, "text.resent", public_id, after={"copy": copy_id})
     return Message(**row)

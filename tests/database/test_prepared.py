@@ -127,12 +127,16 @@ def test_an_upsert_adds_changes_or_leaves_a_row():
 
 @pytest.mark.parametrize("how_many", [1, 2, 60])
 def test_rows_are_stored_alike_however_many_are_inserted_together(how_many):
-    note = {"at": NOON_IN_LAGOS, "is_read": False, "tags": ['"\\\t']}
+    awkward = '"\\\t é😀 null'
+    plain = {"at": NOON_IN_LAGOS.replace(microsecond=1), "day": NOON.date(), "is_read": False}
 
-    insert_many(Note, [{"label": str(number), **note} for number in range(how_many)])
+    for note in (plain, plain | {"tags": [awkward]}, dict.fromkeys(plain)):
+        run(delete(Note))
+        rows = [{"label": f"{awkward}{number}", **note} for number in range(how_many)]
+        insert_many(Note, rows)
 
-    stored = ordinary(select(Note.at, Note.is_read, Note.tags).where(Note.id > 3), {})
-    assert stored == [tuple(note.values())] * how_many
+        stored = select(*(getattr(Note, name) for name in rows[0])).order_by(Note.id)
+        assert ordinary(stored, {}) == [tuple(row.values()) for row in rows]
 
 
 def test_a_failure_is_raised_as_sqlalchemy_raises_it_and_undoes_the_transaction():
