@@ -1,4 +1,4 @@
-"""From what a person typed to one lower-case ASCII address. Doubt is a refusal, never a guess."""
+"""From what a person typed to one lower-case ASCII address. Anything doubtful is refused."""
 
 from functools import lru_cache
 from typing import Annotated

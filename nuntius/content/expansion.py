@@ -24,7 +24,7 @@ _TAG = re.compile(
 
 
 def could_pass(limit: int, html: str) -> bool:
-    """It errs towards yes: a tag counts as closed only if all that it holds is well nested."""
+    """Errs towards yes: a tag counts as closed only if everything inside it is well nested."""
     total, repeated = len(html), 0
     unclosed: list[tuple[str, int]] = []  # each name, with how much of it would be repeated
     for piece in _PIECE.finditer(html):

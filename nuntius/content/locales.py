@@ -11,7 +11,7 @@ DEFAULT = ""  # wording for any locale
 
 
 _USUAL_DATES = "en_GB"  # day first and a 24-hour clock, which nobody misreads
-# Either of these alone would make a text cost twice as much.
+# One no-break space would put a text outside the GSM alphabet, and double its cost.
 _PLAIN_SPACES = str.maketrans("\u202f\u00a0", "  ")
 
 

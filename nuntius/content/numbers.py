@@ -1,4 +1,4 @@
-"""From what a person or a spreadsheet typed to E.164. Doubt is a refusal, never a guess."""
+"""From what a person or a spreadsheet typed to E.164. Anything doubtful is refused."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -122,8 +122,8 @@ def _readings(dialled: str, country: str | None) -> Iterator[str]:
         yield dialled
     if dialled.startswith("00"):
         yield "+" + dialled[2:]
-    # A national number with one digit too many can spell a foreign one, so a lost plus is put
-    # back only on something longer than that.
+    # Restore a lost plus only if there are too many digits for a mistyped national number, since
+    # one extra digit can spell a foreign number.
     elif not dialled.startswith("0") and len(dialled) > _most_national_digits(country) + 1:
         yield "+" + dialled
 

@@ -12,7 +12,7 @@ from nuntius.content.sheets import (
 )
 from nuntius.content.tables import PERHAPS_NUMBERS, SURELY_NUMBERS, Table, key_of
 
-MOST_TITLES_WITH_A_NUMBER = 2  # any more are people
+MOST_TITLES_WITH_A_NUMBER = 2  # more rows than this with a number are recipients, not titles
 
 _UNREAD = {
     NOT_CALCULATED: "Its formula has no saved result. Open the file in a spreadsheet, and save it.",
@@ -68,7 +68,7 @@ class RecipientList(Table):
         return {name: row.cell(column) for name, column in self.token_columns.items()}
 
     def unusable_cells(self, row: Row) -> dict[int, str]:
-        """Why, by column. Nobody is sent a text with a gap or an error in it."""
+        """Why each cell is unusable, by column, so that no text goes with a gap or an error."""
         found = {at: _why_unusable(row.cell(at)) for at in self.token_columns.values()}
         if self.number_column is not None and row.cell(self.number_column) in _UNREAD:
             found[self.number_column] = _UNREAD[row.cell(self.number_column)]

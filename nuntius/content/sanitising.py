@@ -121,7 +121,7 @@ def _filled(marked: str, values: Mapping[str, str], write: Callable[[str], str] 
 
 
 def _is_followable(address: str) -> bool:
-    """One with no scheme is relative, which the sanitiser allows too."""
+    """Whether a link may be kept. A relative one may, as the sanitiser allows those too."""
     scheme = _SCHEME.match(address)
     return scheme is None or "".join(scheme[1].lower().split()) in _SCHEMES
 
@@ -169,7 +169,10 @@ class _AsText(HTMLParser):
         self._pieces.append(_on_one_line(data))
 
     def _name_the_target(self) -> None:
-        """Unless the link's words are its address. One set aside gets its brackets when filled."""
+        """Add a link's address after its words, unless the words are the address.
+
+        An address that holds a placeholder gets its brackets later, when it is filled in.
+        """
         target = self._target
         address = self._set_aside.get(target, target)
         if address.removeprefix("mailto:") not in ("", self._pieces[-1]):

@@ -44,7 +44,7 @@ class Table:
         return next((row.cell(column)[:60] for row in self.rows if row.cell(column)), "")
 
     def overflows(self, row: Row) -> bool:
-        """As when a comma in a name or an amount has pushed every later cell along."""
+        """Whether the row's cells seem shifted, as by an unquoted comma in a name or an amount."""
         if self.header is None:
             return False
         if len(row.cells) <= len(self.header.cells):
@@ -57,7 +57,7 @@ class Table:
         return bool(_second_halves(row))
 
     def _is_astray(self, row: Row, column: int) -> bool:
-        """Two of three signs that the cell is the end of an amount, and not a value of its own."""
+        """Whether the cell looks like the end of a split amount. Two of three signs must agree."""
         key = self.keys[column] if column < len(self.keys) else ""
         has_decimals, is_a_note = "." in row.cell(column), bool(_NOTES.fullmatch(key))
         return has_decimals + is_a_note + (column in self._columns_of_words) >= 2
@@ -78,7 +78,7 @@ def key_of(heading: str) -> str:
 
 
 def _second_halves(row: Row) -> list[int]:
-    """The columns whose cell would make an amount with the one before it, as 200.00 does with 1."""
+    """The columns that may hold the end of an amount split at its comma, as in `1` and `200.00`."""
     pairs = enumerate(pairwise(row.cells), 1)
     return [column for column, pair in pairs if _SPLIT_AMOUNT.fullmatch(",".join(pair))]
 

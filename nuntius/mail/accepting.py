@@ -123,7 +123,7 @@ def _draft(acting: Acting, request: EmailRequest, words: Mapping[str, str]) -> D
 
 @transaction()
 def accept(draft: Draft) -> Email:
-    """An e-mail that cannot go is kept too, with each recipient failed and the reason."""
+    """Store and queue the e-mail. One that cannot be sent is stored with its recipients failed."""
     email = Email(
         public_id=new_id("pem"),
         correlation_id=correlation_id(),

@@ -78,7 +78,10 @@ def forget_unused(body_ids: Collection[int | None]) -> None:
 
 @dataclass(frozen=True, repr=False)
 class Secrets:
-    """What is blanked in one person's stored e-mail. It is sealed in their outbox row."""
+    """The secret words that are blanked in one person's stored e-mail.
+
+    They are kept encrypted in the outbox row, and so are deleted with it.
+    """
 
     subject: str
     values: Mapping[str, str]
@@ -135,7 +138,7 @@ _BODIES = Prepared(
 
 
 def words_of(email_ids: Collection[int]) -> dict[int, Words]:
-    """By e-mail. It parses nothing, and reads a shared body once."""
+    """Each e-mail's stored words, by its ID. Nothing is parsed, and a shared body is read once."""
     rows = _EMAILS.run({"ids": list(email_ids)})
     body_ids = [body_id for _, body_id, *_ in rows if body_id]
     bodies = {row[0]: row[1:] for row in _BODIES.run({"ids": body_ids})} if body_ids else {}

@@ -14,7 +14,7 @@ from nuntius.providers.mail.contract import Event
 
 
 def receive_from_ses(body: bytes) -> None:
-    """Raises NoAnswer if SNS's own host fails us. It is asked before the database is touched."""
+    """Raises NoAnswer if SNS cannot be reached. It is called before the database is touched."""
     oldest = timedelta(seconds=config().ses_max_age_seconds)
     try:
         envelope = sns.verified(body, config().ses_topics, oldest)

@@ -16,7 +16,7 @@ from nuntius.outbox.tasks import Task
 
 
 def withdraw(recipients: Sequence[str]) -> Sequence[str]:
-    """Of these recipients, those who certainly have not been sent it, and now cannot be."""
+    """Remove the outbox rows of those who have certainly not been sent it, and return their IDs."""
     return tasks.withdraw(routes.LANE, Task.subject.in_(recipients), Task.doubted_at.is_(None))
 
 

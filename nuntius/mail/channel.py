@@ -86,7 +86,7 @@ _NOTE_WHY_IT_WAITS = update(Recipient).where(
 class MailChannel(Channel[Outgoing]):
     lane = routes.LANE
     retries = retries.for_messages(routes.LONGEST_WAIT)
-    shares_the_load = True  # unlike a text, a letter looks the same by any mailer
+    shares_the_load = True  # a throttled e-mail may use the next mailer, as it looks the same
     no_account = routes.NONE_CONNECTED
     out_of_reach = Stop("unreachable", "No mailer could be reached for a day.")
 
@@ -151,13 +151,15 @@ class MailChannel(Channel[Outgoing]):
                 holders.append(Holder(to.organisation_id, to.product_id, email=to.address))
                 marked[rendering.PREFERENCES_LINK] = holders[-1].url
             render = partial(_outgoing, to, said, files, account, self._links, marked)
-            whole = None if to.leg_of else to.email  # each of a crowd has an e-mail of their own
+            # A notification has a separate e-mail for each person.
+            whole = None if to.leg_of else to.email
             return Go(render, secrets, to.leg_of, known_as=to.email, part_of=whole)
 
         verdicts = {
             it.subject: verdict(it, queued[it.subject]) for it in claims if it.subject in queued
         }
-        preference_links.keep(holders)  # only now, as the secret key may change while mail waits
+        # Stored at hand-over, since the secret key may change while mail waits.
+        preference_links.keep(holders)
         return verdicts
 
     def apply(self, outcomes: Sequence[Outcome]) -> None:
@@ -174,7 +176,10 @@ class MailChannel(Channel[Outgoing]):
 
 
 def _pinned(line: Line) -> list[ProviderAccount]:
-    """A letter in doubt goes back to its mailer, even if its organisation now has an account."""
+    """The mailer that may already have taken the line's e-mails, if there is one.
+
+    Only that mailer would recognise a repeat, so no other account may be used.
+    """
     account = accounts.snapshot(line.pinned_to) if line.pinned_to else None
     return [account] if account else []
 

@@ -23,7 +23,10 @@ _LIMITS = ("per_second", "in_flight", "monthly_quota", "month_starts_on")
 
 
 class Connection(Input):
-    """What is left out stays as it was. An empty setting, or a pace or quota of 0, is removed."""
+    """A change to a mailer. Fields that are left out keep their values.
+
+    An empty setting is removed, and so is a pace or a quota of 0.
+    """
 
     name: Code
     settings: dict[str, str] = Field(default_factory=dict, repr=False)
@@ -51,9 +54,9 @@ def connect(driver: str, connection: Connection, actor: str) -> ProviderAccount:
 
 
 def try_out(driver: str, given: Values, name: str | None = None) -> Tested:
-    """Try values as typed, over those saved under `name`. None is saved, and nothing is sent.
+    """Test the typed settings, merged over those saved under `name`. Nothing is saved or sent.
 
-    If they are the very values that are saved, the mailer's health follows the outcome.
+    If they equal the saved settings, the outcome also updates the mailer's health.
     """
     mailer = mailers.named(name or "")
     values = _values_for(driver, mailer, given)
@@ -86,7 +89,7 @@ def end_rest(name: str, actor: str) -> None:
 
 @transaction()
 def remove(name: str, actor: str) -> None:
-    """What was waiting for it goes to the rest of the chain."""
+    """Remove a mailer. E-mail that was waiting for it goes by the other mailers."""
     mailer = mailers.find(name)
     audit.record(actor, "mailer.removed", name, before=_described(mailer))
     db.session.delete(mailer)

@@ -26,7 +26,11 @@ class CreditNoticeLane(LaneWithoutCalls):
         tasks.finish(claims)
 
     def recover(self, abandoned: Sequence[Claim]) -> None:
-        """No claim here outlives its turn, so these come from a backup and may have gone since."""
+        """Drop these notices, since they may have been sent already.
+
+        This lane claims and finishes a row in one transaction, so an abandoned claim can only come
+        from a restored backup.
+        """
         for claim in abandoned:
             db.session.delete(db.session.get_one(WaitingNotice, claim.subject))
         tasks.finish(abandoned)

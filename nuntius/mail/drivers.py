@@ -26,7 +26,7 @@ def fields_of(driver: str) -> list[Field]:
 
 
 def merged(driver: str, account: ProviderAccount | None, given: Values) -> Values:
-    """The settings as typed, over those that the account has. Raises Invalid."""
+    """The typed settings, merged over the account's saved ones. Raises Invalid."""
     saved = credentials.readable(account.sealed_settings if account else None)
     values = credentials.merged(driver, fields_of(driver), saved, given)
     checked(DRIVERS[driver].settings, **values)
@@ -51,7 +51,7 @@ def of(account: ProviderAccount) -> MailDriver:
 
 
 def is_remote(account: ProviderAccount) -> bool:
-    """False for the mailers of a trial, whose letters are read on this machine."""
+    """False for a mailer whose e-mail stays on this machine, such as `log` or a local catcher."""
     if account is routes.CATCHER or account.is_pretend or not account.is_real:
         return False
     values = credentials.readable(account.sealed_settings)

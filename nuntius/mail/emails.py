@@ -38,7 +38,7 @@ REACHED: set[State] = {"sent", "bounced", "complained"}
 
 _SHOWN_FOR_A_STATE = (LOGGED, CANCELLED.reason)  # reasons that say more than their state
 
-_IS_NAMED = EmailAttachment.filename != ""  # or else it has been erased
+_IS_NAMED = EmailAttachment.filename != ""  # erasing an attachment empties its name
 _AS_A_LIST: dict[str, Any] = {"order_by": EmailAttachment.id, "lazy": "selectin", "viewonly": True}
 
 
@@ -48,7 +48,7 @@ class Body(Base):
     __tablename__ = "email_bodies"
 
     id: Mapped[Id]
-    digest: Mapped[str] = mapped_column(unique=True)  # of the rest, and of its organisation
+    digest: Mapped[str] = mapped_column(unique=True)  # of the other columns and the organisation
     wording: Mapped[str]  # as it was written, so not safe to show
     format: Mapped[Format]
     values_json: Mapped[str]
@@ -81,10 +81,11 @@ class Email(Schedulable, Base):
     uid: Mapped[str | None]  # a leg's idempotency key at the mailer
 
     from_name: Mapped[str]
-    from_address: Mapped[str | None]  # through the chain; an own account has its own
+    from_address: Mapped[str | None]  # used by the shared mailers only
     reply_to: Mapped[str | None]
     subject: Mapped[str]
-    html: Mapped[str]  # both with `rendering`'s marks in place of personal and secret links
+    # `html` and `text` hold `rendering`'s marks in place of personal and secret links.
+    html: Mapped[str]
     text: Mapped[str]
     # A notification's e-mail has these two instead, and no `html` or `text` of its own.
     body_id: Mapped[int | None] = mapped_column(ForeignKey(Body.id))
@@ -163,7 +164,7 @@ SHOWN_AS = case(
 
 
 def status_of(states: Collection[State]) -> Status:
-    """`failed` is a promise that nobody got it, so one `unknown` rules it out."""
+    """The status of a whole e-mail. `failed` promises that nobody got it, so `unknown` bars it."""
     found = set(states)
     if "queued" in found:
         return "queued"

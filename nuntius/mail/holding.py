@@ -1,4 +1,4 @@
-"""A scheduled e-mail in a restored backup may have been cancelled since, so it is held."""
+"""Holding scheduled e-mail after a restore, since it may have been cancelled after the backup."""
 
 from datetime import datetime
 
@@ -19,7 +19,7 @@ _HELD = (
 
 
 def was_due_by(moment: datetime) -> ColumnElement[bool]:
-    """Of outbox rows, held ones included."""
+    """A condition on outbox rows, held or not: the e-mail was scheduled for `moment` or earlier."""
     return select(Recipient.id).join(Email).where(_ITS_ROW, Email.scheduled_for <= moment).exists()
 
 
@@ -28,7 +28,7 @@ def hold_the_unclaimed() -> None:
 
 
 def emails(organisation_id: int | None) -> Select[Email]:
-    """With None, every organisation's."""
+    """The held e-mails of one organisation, or with None of all."""
     held = select(Email).where(Email.id.in_(_HELD.with_only_columns(Email.id).correlate(None)))
     return held.filter_by(organisation_id=organisation_id) if organisation_id else held
 

@@ -65,7 +65,7 @@ def change(
 
 
 def try_out(organisation: Organisation, given: Values, product_id: int = EVERY_PRODUCT) -> Tested:
-    """Try values as typed, over those saved. Nothing is saved or sent."""
+    """Test the typed settings, merged over the saved ones. Nothing is saved or sent."""
     values = _values_for(organisation, product_id, given)
     if organisation.is_twin:
         return pretend.NOT_TRIED

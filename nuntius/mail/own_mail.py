@@ -1,4 +1,4 @@
-"""Nuntius's own mail to staff and members. It goes first, and never by an own account."""
+"""Nuntius's own mail to staff and members. It is urgent, and uses only the shared mailers."""
 
 from collections.abc import Sequence
 

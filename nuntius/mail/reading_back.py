@@ -1,4 +1,4 @@
-"""A test's e-mail has reached no mailbox, so a read gives its words instead."""
+"""Reading back the words of an e-mail that was sent with a test key, and so reached no mailbox."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class ReadBack(NamedTuple):
 
 
 def words_of(email: Email) -> ReadBack | None:
-    """As its first recipient would have got them, with links that work. None once it is erased."""
+    """The words as the first recipient would have got them, or None if the e-mail was erased."""
     to, organisation_id = email.recipients[0].address, email.organisation_id
     if email.erased_at or not (to and organisation_id):
         return None
@@ -28,7 +28,7 @@ def words_of(email: Email) -> ReadBack | None:
     }
     words = bodies.words_of([email.id])[email.id]
     if email.sealed_test_secrets:
-        with suppress(Unreadable):  # they stay blanked
+        with suppress(Unreadable):  # without their key, the secrets stay blanked
             words = words.with_secrets(Secrets.opened(email.sealed_test_secrets))
     finished = words.finished().with_links(links)
     return ReadBack(words.subject, finished.text, finished.html)

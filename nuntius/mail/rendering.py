@@ -12,7 +12,8 @@ from nuntius.client.checks.emails import Action
 from nuntius.content import markdown, markup
 from nuntius.content.sanitising import LINK_STYLE
 
-# Where a link goes that is not stored with the words. No input may hold a control character.
+# Marks that stand for links which are filled in at sending. No input can imitate one, because input
+# may not hold control characters.
 UNSUBSCRIBE_LINK = "\x01unsubscribe\x01"
 SECRET_LINK = "\x01secret\x01"
 PREFERENCES_LINK = "\x01preferences\x01"
@@ -22,7 +23,7 @@ _STAND_IN = "https://preferences.invalid/link"  # Markdown links only to a whole
 _ANCHOR_OR_MARK = re.compile(f"(<a .*?</a>)|{PREFERENCES_LINK}", re.DOTALL)
 
 _PREVIEW_LENGTH = 140
-# Not the app's, because a letter is written on a thread that has no app.
+# Not Flask's Jinja environment, because e-mails are rendered on threads that have no app.
 _templates = Environment(
     loader=PackageLoader("nuntius"), autoescape=select_autoescape(), auto_reload=False
 )
@@ -52,7 +53,7 @@ def render(
     fills_preferences: bool = False,
     is_markdown: bool = False,
 ) -> Rendered:
-    """A body is as it was typed, or a fragment that has been made safe already.
+    """`body` is either text as it was typed, or a fragment that has already been sanitised.
 
     Raises TooLarge for Markdown past its limits.
     """
@@ -85,7 +86,7 @@ def _as_one_document(body: str) -> list[markup.Paragraph]:
 
 
 def _marked(paragraph: markup.Paragraph) -> markup.Paragraph:
-    """With the mark for each recipient's own link, which is made clickable where it stands bare."""
+    """Put the preferences mark in place of its stand-in, and link any mark that is bare text."""
     html, text = (
         it.replace(_STAND_IN, PREFERENCES_LINK) for it in (paragraph.html, paragraph.text)
     )

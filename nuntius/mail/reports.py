@@ -76,8 +76,8 @@ _RECIPIENTS = select(
     *(Email.public_id.label("email"), Email.held_secret),
 ).join_from(Recipient, Email)
 _BY_PROVIDER_ID = _RECIPIENTS.where(Recipient.provider_id == bindparam("provider_id"))
-# An address may have had several messages of one e-mail. Those with an ID are not this report's,
-# and one that is still queued may be about to get it.
+# One e-mail may have gone to an address several times. Prefer a recipient with no provider ID,
+# since those with one did not match this report, and then a queued one, whose ID may be on its way.
 _BY_HEADER = _RECIPIENTS.where(
     Email.public_id == bindparam("email"), Recipient.address == bindparam("address")
 ).order_by(Recipient.provider_id.is_not(None), Recipient.state != "queued")
@@ -103,7 +103,7 @@ def apply(source: str, event: Event) -> None:
 
 
 def match_kept(public_id: str) -> Change | NotYet | None:
-    """For a report that may have overtaken the mailer's own answer."""
+    """Try again to match a report that may have arrived before the mailer's answer was recorded."""
     report = db.session.get(KeptReport, public_id)
     if report is None:  # its address has been erased
         return None
@@ -114,7 +114,10 @@ def match_kept(public_id: str) -> Change | NotYet | None:
 
 
 def _codes_only(report: Report) -> Report:
-    """A bounce can quote the e-mail, whose secrets are no longer kept and so cannot be blanked."""
+    """Keep only the diagnostic's SMTP codes.
+
+    A bounce can quote the e-mail's secrets, which can no longer be blanked as they are not kept.
+    """
     codes = _SMTP_CODES.match(report.diagnostic or "")
     return replace(report, diagnostic=codes[0] if codes else None)
 
@@ -128,7 +131,7 @@ def _recipient_of(report: Report | KeptReport) -> Any:
 
 
 def _follow(source: str, report: Report | KeptReport, recipient: Any) -> Change:
-    if recipient.address != report.address:  # it forwards to the one that was reported
+    if recipient.address != report.address:  # the recipient's address forwards to the one reported
         _block(source, report, recipient.address, recipient.email)
     return change_for(recipient.public_id, report)
 

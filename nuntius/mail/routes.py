@@ -43,7 +43,7 @@ class Routes:
 
 
 def in_use(mailers: Sequence[ProviderAccount]) -> Sequence[ProviderAccount]:
-    """`log` is never tried beside a real mailer, as what it took would be lost."""
+    """The real mailers, if there are any. Failing over to `log` would silently lose e-mail."""
     return [mailer for mailer in mailers if mailer.is_real] or mailers
 
 
@@ -56,7 +56,10 @@ def can_send(organisation_id: int | None = None, product_id: int | None = None) 
 
 
 def own_address(organisation_id: int, product_id: int | None) -> str | None:
-    """What its own account sends from. A twin may write wherever its live organisation could."""
+    """The address that the organisation's own SMTP account sends from, if it has one.
+
+    A test key's twin uses its live organisation's account.
+    """
     owners = {organisation_id, twins.live_organisation(organisation_id)}
     own = OwnAccounts(CHANNEL, owners)
     found = (own.of(owner, product_id or NO_PRODUCT) for owner in sorted(owners))

@@ -36,7 +36,7 @@ class Reader:
 
 
 class Links:
-    """Needs no app once it is made."""
+    """Makes unsubscribe links. Once built, it works on threads that have no Flask app."""
 
     def __init__(self) -> None:
         self._cipher = AESSIV(vault().keys_for(_PURPOSE)[0])
@@ -59,7 +59,7 @@ def reader_of(token: str) -> Reader:
 
 
 def locale_of(reader: Reader) -> str | None:
-    """Only a notification's e-mail knows it."""
+    """The reader's locale, which only a notification's e-mail records."""
     filling = db.session.scalar(select(Email.filling).filter_by(id=reader.email_id))
     return json.loads(filling)["locale"] if filling else None
 
@@ -69,7 +69,7 @@ def opt_out_causes(reader: Reader) -> set[Cause]:
 
 
 def is_blocked(reader: Reader) -> bool:
-    """For every kind of mail, which no button here undoes."""
+    """Whether all mail to the reader is blocked, which subscribing again does not undo."""
     blocked = Blocked("email", [reader.address])
     return blocked.cause(reader.address, reader.organisation.id) is not None
 

@@ -35,8 +35,12 @@ def start(organisation: Organisation, buyer: Person, pack_id: str, gateway: str)
 
 @contextmanager
 def place_to_wait() -> Iterator[None]:
-    """Take it before keeping a payment, so that a refusal leaves none behind."""
-    release_connection()  # it may have to queue
+    """A place among the requests that may wait on an outside call.
+
+    Take it before storing a payment, so that a request that is turned away leaves no payment
+    behind.
+    """
+    release_connection()  # no connection is kept while queueing for the place
     with waiting_room.place():
         yield
 

@@ -60,10 +60,10 @@ def require_confirmable(payment: Payment) -> None:
 
 
 def credits_paid_for(payment: Payment) -> int:
-    """At the pack's own rate, for the money that has stayed. 0 if that cannot be worked out."""
+    """The credits that the unrefunded money buys at the pack's rate, or 0 if that is unknown."""
     if payment.paid_amount is None or payment.paid_currency != payment.currency:
         return 0
-    if payment.resolved_by:  # who may have added some by hand
+    if payment.resolved_by:  # staff may have added credit by hand when they resolved it
         return 0
     kept = payment.paid_amount - payment.returned
     if payment.gateway != gateways.MANUAL:  # anything above the price is the gateway's fee
@@ -86,7 +86,7 @@ def require_cancellable(payment: Payment) -> None:
 
 @transaction()
 def resolve(reference: str, resolution: Resolution, actor: str) -> int:
-    """Staff have dealt with its trouble. Returns the credits taken: at most, all there were."""
+    """Mark a payment's trouble as dealt with. Returns how many credits were taken back."""
     payment = states.locked(reference)
     if not payment.is_in_trouble:
         raise Conflict(f"{reference} is not waiting to be dealt with.")

@@ -37,7 +37,10 @@ def ask(payment: Payment) -> str | None:
 
 
 def ask_on_return(payment: Payment) -> bool:
-    """False if it could not be checked. The browser's own word counts for nothing."""
+    """Ask the gateway when the payer's browser returns, since the browser cannot be believed.
+
+    Returns False if the payment could not be checked.
+    """
     if not (payment.is_unpaid and payment.checkout_url):
         return True
     with suppress(TooMany):
@@ -61,8 +64,8 @@ def receive_from_paystack(signature: str, body: bytes) -> None:
         strays.note(gateways.PAYSTACK, finding)
         return
     if finding.status != "paid":
-        # Two refunds of one sum make the very same event, so only asking can count them.
-        with suppress(TooMany):  # with no place to wait in, the sweep asks
+        # Two refunds of the same sum make identical events, so ask the gateway for the total.
+        with suppress(TooMany):  # if too many requests are waiting, the sweep asks later
             ask(payment)
     settling.apply(finding.reference, finding, is_whole=False)
 

@@ -130,7 +130,7 @@ class Loaded:
 
 @contextmanager
 def _guarded() -> Iterator[None]:
-    # Outside the `try`, because finding no place to wait in is not the gateway's fault.
+    # Outside the `try`, so that a full waiting room is not recorded as the gateway's fault.
     with deadline.within(deadline.LONGEST_QUESTION):
         try:
             yield

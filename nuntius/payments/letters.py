@@ -71,7 +71,7 @@ def _tell(payment: Payment, what: str, more: str) -> None:
 
 
 def _balance_now(payment: Payment, balance: int) -> str:
-    """A top-up's payer may be no member, and the balance is then not theirs to know."""
+    """A top-up's payer may not be a member, and must then not be told the balance."""
     return "" if payment.top_up else f" The balance is now {balance:,}."
 
 

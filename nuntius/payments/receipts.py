@@ -47,7 +47,10 @@ def issue(payment: Payment) -> Receipt:
 
 
 def begin_a_series() -> None:
-    """A restored database cannot know which numbers were issued since, so it adds the time."""
+    """Start a new series of receipt numbers, named by the time.
+
+    A restored database does not know which numbers were issued after its backup.
+    """
     series = {"series": f"{clock.now():%y%m%d%H%M%S}"}
     first = upsert(ReceiptCount).values(id=1, issued=0, **series)
     run(first.on_conflict_do_update(index_elements=["id"], set_=series))

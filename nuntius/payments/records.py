@@ -96,7 +96,7 @@ class Payment(Base):
     resolved_by: Mapped[str | None]  # stays when new trouble clears `resolved_at`
     note: Mapped[str | None]
     returned_resolved: Mapped[int] = mapped_column(server_default="0")  # of `returned`
-    credits_taken: Mapped[int] = mapped_column(server_default="0")  # back, for `returned`
+    credits_taken: Mapped[int] = mapped_column(server_default="0")  # taken back for refunds
 
     organisation: Mapped[Organisation] = relationship()
     top_up: Mapped["TopUp | None"] = relationship(back_populates="payment")
@@ -135,7 +135,7 @@ class Payment(Base):
 
     @property
     def is_closed(self) -> bool:
-        """Staff may have added its credit by hand, so a later refund or dispute reopens nothing."""
+        """Once closed, no refund or dispute reopens it, as staff may have added credit by hand."""
         is_news = self.detail == PAID_AFTER_ALL and self.resolved_at is None
         return self.state == "held" and self.resolved_by is not None and not is_news
 

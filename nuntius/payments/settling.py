@@ -52,7 +52,10 @@ def find(gateway: str, reference: str) -> Payment | None:
 
 @transaction()
 def apply(reference: str, finding: Finding, *, is_whole: bool = True) -> None:
-    """A finding that is not whole may miss a refund or a dispute, so the next sweep asks again."""
+    """Update the payment from a finding.
+
+    A finding that is not whole may lack a refund or a dispute, so the next sweep asks again.
+    """
     payment = states.locked(reference)
     told = payment.went_back
     if finding.status == "paid" and not payment.receipt and payment.state != "reversed":
@@ -122,7 +125,7 @@ def _note_disputes(payment: Payment, finding: Finding) -> None:
 def _take(payment: Payment, finding: Finding) -> None:
     if payment.receipt:
         return
-    if payment.resolved_by:  # they may have added its credit by hand
+    if payment.resolved_by:  # staff may have added its credit by hand
         if payment.detail == UNHEARD_OF:
             payment.detail, payment.resolved_at = PAID_AFTER_ALL, None
     elif mismatch := _mismatch(payment, finding):
@@ -153,7 +156,8 @@ def _wait(payment: Payment, finding: Finding) -> None:
         payment.detail = None
         states.move(payment, "open", payment.gateway)
     if finding.status == "unheard_of" and payment.checkout_url:
-        # It had a page to pay on, so the key is now another account's, and the money may be there.
+        # The gateway once opened a checkout for it, so our key must now belong to another account.
+        # The money may be in the first one.
         states.hold(payment, UNHEARD_OF)
     elif finding.status == "pending":
         states.move(payment, "open", payment.gateway)

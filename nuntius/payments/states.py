@@ -21,7 +21,9 @@ def move(payment: Payment, state: State, actor: str) -> bool:
     """False if it was in that state already."""
     if payment.state == state:
         return False
-    if payment.top_up:  # read first: a read flushes, and a `paid` with no receipt is refused
+    # Read before the state changes: reading flushes the session, and the database refuses a `paid`
+    # payment with no receipt.
+    if payment.top_up:
         announce(payment.top_up, state)
     before, payment.state = {"state": payment.state}, state
     after = {"state": state}

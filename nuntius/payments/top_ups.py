@@ -62,7 +62,7 @@ def draft(client: Client, wanted: TopUpRequest) -> Draft:
 
 
 def _may_return_to(url: str, client: Client) -> bool:
-    """Or a link to the Service's own address could lead anywhere."""
+    """Only the product's own hosts are allowed, so that our link cannot be an open redirect."""
     parts = urlsplit(url)
     return parts.netloc in client.hosts and (parts.scheme == "https" or config().allow_private_urls)
 
@@ -77,7 +77,10 @@ def _gateway_for(named: str | None) -> str:
 
 
 def still_open(acting: Acting, wanted: Draft) -> TopUp | None:
-    """The first tap's, if this is a second. Call it in the transaction that would keep another."""
+    """The same top-up, if it was started a moment ago and is still open, as after a double tap.
+
+    Call it in the transaction that would store the new one.
+    """
     organisations.lock(db.session.get_one(Organisation, acting.client.id))
     alike = select(TopUp).filter_by(**_owned_by(acting), **vars(wanted))
     lately = db.session.scalars(alike.where(TopUp.created_at > clock.now() - DOUBLE_TAP))

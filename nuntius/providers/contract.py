@@ -31,7 +31,7 @@ class Answer:
     retry_after: float | None = None  # seconds, as the provider gave them
     ask_again: bool = False  # this provider would know a repeat by its key
     recipient_only: bool = False  # the pace was too fast for this recipient, not for the account
-    needs_staff: bool = False  # its cause is in the account, though `fault` cannot say so
+    needs_staff: bool = False  # staff must mend the account, whatever `fault` says
     cost: Money | None = None  # of the whole message, if the provider says
     part_ids: tuple[str, ...] = ()  # from a session: an ID for each part that is known to be taken
     opted_out: OptedOutOf | None = None  # it was refused because the person has opted out
@@ -145,7 +145,7 @@ class Field:
     choices: tuple[str, ...] = ()
     hint: str = ""
     is_rare: bool = False  # few accounts need it, so a form keeps it out of the way
-    moves_nothing: bool = False  # no change to it could send a secret somewhere new
+    moves_nothing: bool = False  # changing it cannot send a secret to a new place
 
 
 class SessionStatus(NamedTuple):

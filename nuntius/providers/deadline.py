@@ -51,7 +51,7 @@ def left(at_most: float | None = None) -> float:
 
 
 def give_back(seconds: float) -> bool:
-    """Put off every open deadline. False if the send could now outlast `LONGEST_SEND`."""
+    """Extend each open deadline. Returns False if the send could now outlast `LONGEST_SEND`."""
     ends = _this_thread.ends
     ends[:] = [end + seconds for end in ends]
     return ends[-1] <= _this_thread.began + LONGEST_SEND

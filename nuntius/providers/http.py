@@ -21,7 +21,7 @@ READ_TIMEOUT = 20.0
 NEVER_WRITTEN = (
     httpx.ConnectError,
     httpx.ConnectTimeout,
-    httpx.PoolTimeout,  # its turn came too late
+    httpx.PoolTimeout,  # the wait for the pace outlasted the connection
     httpx.UnsupportedProtocol,
     httpx.InvalidURL,
     httpx.LocalProtocolError,  # a key that cannot go in a header
@@ -53,7 +53,7 @@ def client() -> httpx.Client:
 
 
 def send(request: httpx.Request) -> httpx.Response:
-    """As `client().send`, without its work on cookies and redirects, which is a third of it."""
+    """Like `client().send`, but a third cheaper, as it skips cookies and redirects."""
     if (url := request.url).userinfo:
         request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
     request.headers["User-Agent"] = _USER_AGENT

@@ -25,7 +25,10 @@ class Cause(NamedTuple):
     opted_out: OptedOutOf | None = None
 
     def before(self, said: str) -> str:
-        """For a failed test or question, where only the words about an account make sense."""
+        """The detail for a failed connection test or look-up.
+
+        Our own words come first only if they are about the account, since no message was involved.
+        """
         return f"{self.words} {said}" if self.reason == "unreachable" else said
 
 
@@ -48,7 +51,7 @@ def cause_of(status: int, *, is_own: bool) -> Cause:
     """For anything but an acceptance. `is_own`: the body is an error in the provider's format."""
     if status == 429:
         return TOO_FAST
-    if status == 408 or not 400 <= status < 500:  # these can follow an acceptance
+    if status == 408 or not 400 <= status < 500:  # the provider may have taken the message
         return IN_DOUBT
     if status == 401:
         return BAD_KEY

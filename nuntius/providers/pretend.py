@@ -66,6 +66,6 @@ def _filled(part: Any, note: Note) -> Any:
 
 
 def _to_a_phone(number: str) -> Answer:
-    """It gives no ID, so nothing is ever looked up and no real report can be taken for its own."""
+    """The answer has no provider ID, so it is never looked up and no real report can match it."""
     fate = _FATES.get(number, "delivered")
     return _NOT_ACCEPTED.get(fate) or Accepted(report=log.report_of(fate, ""))

@@ -55,7 +55,8 @@ def encrypt(
 
 def receive(connection: socket.socket, most_bytes: int, timeout: float | None = None) -> bytes:
     if not (isinstance(connection, ssl.SSLSocket) and connection.pending()):
-        _wait(connection, select.POLLIN, timeout)  # an answer has seldom come already
+        # Wait first, as the answer has seldom arrived yet.
+        _wait(connection, select.POLLIN, timeout)
     return _when_ready(connection, connection.recv, most_bytes, select.POLLIN, timeout)
 
 
@@ -73,7 +74,10 @@ def _when_ready(
     event: int,
     timeout: float | None,
 ) -> ResultT:
-    """The socket never blocks, as setting its time-out would cost as much as each operation."""
+    """Try the operation, and wait with `poll` until it can be done.
+
+    The socket is non-blocking, because setting a time-out for each operation would double its cost.
+    """
     if connection.gettimeout() != 0:
         connection.setblocking(False)
     while True:
@@ -115,7 +119,7 @@ def take_turn(connection: socket.socket, admit: Callable[[], None] | None) -> No
 
 
 def _has_left(connection: socket.socket) -> bool:
-    """It is our turn to speak, so anything to read is the end of the line or a goodbye."""
+    """Whether the server has hung up. It owes us no reply, so anything readable is its goodbye."""
     connection.settimeout(0)
     try:
         connection.recv(1)

@@ -9,7 +9,7 @@ from typing import Any
 
 _MOST_ID_CHARACTERS = 128
 _MOST_WORD_CHARACTERS = 32
-# Roomy, because the caller blanks a text's secrets and would not recognise half of one.
+# Generous, because a secret that was cut in half here could not be found and blanked later.
 _MOST_DETAIL_CHARACTERS = 4000
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

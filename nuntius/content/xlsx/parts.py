@@ -1,4 +1,4 @@
-"""The XML parts of a workbook, measured before they are parsed, as a small file can hide a lot."""
+"""A workbook's XML parts. Sizes are checked before parsing, as a small zip can unpack hugely."""
 
 import io
 import posixpath
@@ -72,7 +72,7 @@ class Parts:
         if part.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise zipfile.BadZipFile("The other methods unpack with no limit.")
         with self._archive.open(part) as packed:
-            xml = packed.read(part.file_size)  # with no size, a part that lies is unpacked whole
+            xml = packed.read(part.file_size)  # the limit stops a part that understates its size
         self._elements += xml.count(b"<") - xml.count(b"</")
         if self._elements > MOST_ELEMENTS:
             raise BadSheet(TOO_LARGE)

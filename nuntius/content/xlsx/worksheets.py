@@ -12,7 +12,7 @@ from nuntius.content.xlsx.parts import TOO_LARGE, Element
 MOST_HIDDEN_ROWS = 50_000
 
 _REFERENCE = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
-_LEAST_COST = 10  # of any cell, in characters, so that short ones cannot be endless either
+_LEAST_COST = 10  # characters charged for any cell, so that short cells count towards the limit
 
 
 class Cell(NamedTuple):

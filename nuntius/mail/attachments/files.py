@@ -28,7 +28,7 @@ from nuntius.vault import vault
 
 PIECE_BYTES = 512 * 1024  # about what a transaction writes. Stored files depend on this size.
 FILES_AT_ONCE = 200
-BREATH = 0.002  # between transactions, for whoever is waiting to write
+BREATH = 0.002  # seconds between transactions, so that other writers get their turn
 
 
 class File(Base):
@@ -43,11 +43,11 @@ class File(Base):
     digest: Mapped[str] = mapped_column(unique=True)  # keyed, of its owner and its bytes
     size: Mapped[int]
     sealed_key: Mapped[str]
-    given_at: Mapped[datetime]  # when a call last gave it
-    holds: Mapped[int]  # calls under way that gave it, and may be about to name it
+    given_at: Mapped[datetime]  # when a request last uploaded it
+    holds: Mapped[int]  # open requests that uploaded it, and may be about to attach it
     organisation_id: Mapped[int]
     product_id: Mapped[int]
-    server_id: Mapped[int | None]  # the first to give it. None for a file of our own.
+    server_id: Mapped[int | None]  # that first uploaded it; None for a generated file
 
 
 class Piece(Base):
@@ -88,9 +88,9 @@ _KEEP_PIECE = Prepared(
 
 @contextmanager
 def holding() -> Iterator[list[int]]:
-    """Each file that is stored inside is held, so that nobody deletes it before it is named.
+    """Hold each file that is stored in this block, so that it is not deleted before it is attached.
 
-    It gives the list that their IDs are added to. Whoever opens it must release them.
+    Yields the list that their IDs are added to. The caller must release them.
     """
     held: list[int] = []
     token = _held.set(held)
@@ -132,7 +132,7 @@ def key_in(sealed_key: str) -> bytes:
 
 
 def load(file_id: int, key: bytes, size: int) -> bytes:
-    """Raises Gone. It asks for a piece at a time, as one answer takes far more memory."""
+    """Read and decrypt a file, a piece at a time to save memory. Raises Gone."""
     pieces = []
     for number in range(math.ceil(size / PIECE_BYTES)):
         if not (found := _PIECE.run({"file_id": file_id, "number": number})):
@@ -145,7 +145,10 @@ def load(file_id: int, key: bytes, size: int) -> bytes:
 
 
 def _digest(owner: Client, content: bytes) -> str:
-    """Of the owner too, or a quick answer would tell one that another had stored the same file."""
+    """The digest covers the owner, so that no two owners share a file.
+
+    Otherwise a quick upload would reveal that someone else had stored the same file.
+    """
     whose = f"{owner.id}/{owner.product_id}/".encode()
     return vault().digests("attachments", whose + hashlib.sha256(content).digest())[0].hex()
 
@@ -195,7 +198,7 @@ def _encrypted(
 
 
 def _nonce(number: int) -> bytes:
-    """A key encrypts one content only, so a piece's number never stands for other bytes."""
+    """A piece's number is a safe nonce, because each key encrypts only one file."""
     return number.to_bytes(12)
 
 

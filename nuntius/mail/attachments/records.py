@@ -29,7 +29,10 @@ class Stored(NamedTuple):
 
 
 class NamesAFile:
-    """The columns of `Stored`. An erased one keeps its row, so that nothing goes without it."""
+    """The columns of `Stored`.
+
+    An erased attachment keeps its row, so that its message fails and is not sent without the file.
+    """
 
     id: Mapped[Id]
     filename: Mapped[str]
@@ -72,7 +75,7 @@ def check(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments
 def store(acting: Acting, request: WithAttachments, to: Sequence[WithAttachments]) -> Attached:
     """Call it after every other check, and outside any transaction."""
     contents = {each.content for given in (request, *to) for each in given.attachments}
-    # A suspended organisation's call is kept, but can never go.
+    # A suspended organisation's message is recorded but never sent, so its files are not stored.
     ids = _file_ids(acting, contents) if contents and not acting.client.settings.suspended else {}
 
     def stored(given: WithAttachments) -> tuple[Stored, ...]:
@@ -107,9 +110,9 @@ def add(email_id: int, attached: Attached, recipients: Mapping[int, str]) -> Non
 
 
 def add_generated(client: Client, email_id: int, made: Attachment) -> None:
-    """A small file of our own, such as a calendar entry, in the transaction that adds the e-mail.
+    """Attach a small generated file, such as a calendar entry, in the e-mail's own transaction.
 
-    The e-mail is whole without it, so a driver that carries no attachments still sends that.
+    The file is optional: a driver that cannot carry attachments sends the e-mail without it.
     """
     [file_id] = files.store(client, None, [made.content]).values()
     stored = Stored(made.filename, made.content_type, len(made.content), file_id)

@@ -116,9 +116,10 @@ class Carrier:
             return Refused(GONE.detail)
 
     def _opened(self, sealed: Sealed) -> Attachment:
-        """A call that raised or hung would leave its letter `unknown`, so another thread reads.
+        """The attachment, from the cache or else from the database.
 
-        A read that ends too late still fills the cache for the letter's next try.
+        Another thread reads the database, because a call that raised or hung there would leave its
+        e-mail `unknown`. A read that ends too late still fills the cache for the next try.
         """
         if cached := _cache.get(sealed):
             return cached

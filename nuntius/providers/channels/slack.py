@@ -88,7 +88,7 @@ def _word_in(response: httpx.Response) -> str:
 
 
 def _cause(status: int, is_own: bool) -> Cause:
-    """Each recipient may have an address of their own, so a dead one says nothing of the rest."""
+    """Each recipient may have their own webhook, so a dead one must not rest the whole account."""
     cause = http_answers.cause_of(status, is_own=is_own)
     is_dead = is_own and (status == 410 or cause.reason == "unreachable")
     return _DEAD_ADDRESS if is_dead or 300 <= status < 400 else cause

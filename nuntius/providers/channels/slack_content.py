@@ -61,7 +61,10 @@ def _texts_in(part: object) -> Iterator[str]:
 
 
 def _filled(note: Note, part: Any, longest: int = _LONGEST_OTHERWISE) -> Any:
-    """`longest` is the limit on a text object in this place. None is a part to leave out."""
+    """Fill in one part of a payload, or return None if it must be left out.
+
+    `longest` is Slack's limit on a text object in this position.
+    """
     if isinstance(part, str):
         return note.filled(part)
     if isinstance(part, list):
@@ -89,7 +92,11 @@ def _longest(kind: str, field: str) -> int:
 
 
 def _escaped(note: Note, wording: str) -> str:
-    """In `<{link}|words>` even an escaped value could be `!channel`, so its mark is broken off."""
+    """Fill in the wording with escaped values.
+
+    In `<{link}|words>` a value such as `!channel` would still mention people, so a zero-width space
+    is put before it.
+    """
     marked = wording.replace("<{", f"<{_OPENED}{{")
     filled = note.filled(marked, lambda value: html.escape(value, quote=False))
     return re.sub(f"{_OPENED}(?=[!@#])", "\u200b", filled).replace(_OPENED, "")

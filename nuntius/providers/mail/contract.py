@@ -23,7 +23,8 @@ from nuntius.providers.settings import DriverSettings as DriverSettings
 
 RECORD_HEADER = "X-Nuntius-Email"
 
-_ENCODED_AT_ONCE = 57 * 1024  # whole lines. All at once, it would take five times the memory.
+# A whole number of base64 lines. Encoding a file at once would take five times the memory.
+_ENCODED_AT_ONCE = 57 * 1024
 
 Credential = Annotated[str, StringConstraints(pattern=r"^[ -~]{1,1000}$")]
 
@@ -88,7 +89,7 @@ class Tested:
 
 
 def unpaced() -> None:
-    """Admits every letter at once."""
+    """The default `admit`, which never waits."""
 
 
 class MailDriver(Protocol):

@@ -17,7 +17,7 @@ from nuntius.providers.mail.contract import (
 
 
 class Logged(Accepted):
-    """It is in a file, and nobody has it."""
+    """The answer for an e-mail that was written to a file and sent to nobody."""
 
 
 class Log:

@@ -22,9 +22,10 @@ _FILENAME_LINE = 60
 
 
 def in_pieces(letter: Letter) -> list[bytes]:
-    """They are not joined, so that the letters of a crowd share each attachment's bytes.
+    """The message, in pieces to be written in order.
 
-    Only the first piece can hold a line that starts with a dot.
+    They are not joined, so that many e-mails can share one copy of an attachment. Only the first
+    piece can hold a line that starts with a dot.
     """
     headers = {
         "Date": formatdate(usegmt=True),
@@ -83,7 +84,10 @@ def _part(subtype: str, content: str) -> str:
 
 
 def _alternative(invitation: Attachment) -> str:
-    """Outlook acts on an invitation only as an alternative to the words, and others as a file."""
+    """A calendar invitation as a MIME alternative, the only form that Outlook acts on.
+
+    Other mail programs need it as an attachment, so it is sent both ways.
+    """
     return (
         f"--{_BOUNDARY}\nContent-Type: {invitation.content_type}\n"
         f"Content-Transfer-Encoding: base64\n\n{encodebytes(invitation.content).decode()}"

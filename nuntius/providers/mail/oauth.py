@@ -50,13 +50,13 @@ class Tokens:
             self._asking.release()
 
     def forget(self) -> None:
-        """A permission that is granted after a refusal shows only in a new token."""
+        """Call it after a refusal: a permission that is granted later shows only in a new token."""
         self._renew_at = -math.inf
 
 
 @lru_cache(maxsize=1024)
 def shared_tokens(client: Client) -> Tokens:
-    """They outlive the driver, which is dropped whenever its account has nothing to send."""
+    """Tokens are kept for the process, since a driver is dropped whenever its account is idle."""
     return Tokens(client)
 
 

@@ -111,7 +111,7 @@ def _cause(response: httpx.Response, body: untrusted.JsonObject) -> Cause:
 
 
 def _in_pieces(letter: Letter) -> list[bytes]:
-    """Its JSON. The pieces are not joined, so that a crowd's letters share each attachment."""
+    """The request's JSON, in pieces, so that many e-mails can share one copy of an attachment."""
     words = json.dumps(_payload(letter))
     if not letter.attachments:
         return [words.encode()]

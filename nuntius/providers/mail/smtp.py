@@ -42,11 +42,11 @@ from nuntius.providers.safe_http import NotPublic
 from nuntius.providers.sockets import TurnMissed
 
 ENVELOPE_TIMEOUT = 15.0  # from connecting until the server asks for the content
-REUSE_TIMEOUT = 5.0  # of those, for finding that an idle connection has died in silence
+REUSE_TIMEOUT = 5.0  # the part of that allowed for an idle connection, which may be dead
 UPLOAD_TIMEOUT = 30.0  # for writing attachments
 DOT_TIMEOUT = 35.0  # long, because giving up here leaves the outcome unknown
 MISSING_SET_SKIPPED_FOR = 600.0
-REFUSAL_SHARED_FOR = 1.0  # by then the account is resting
+REFUSAL_SHARED_FOR = 1.0  # seconds for which other calls reuse a failed sign-in's answer
 
 # A slowed account opens fewer connections, and each then gets more of the bandwidth.
 _UPLOAD_TOO_SLOW = Unreachable("The server did not take the attachments in time.", throttled=True)
@@ -70,7 +70,7 @@ class Smtp:
         self._secrets = _forms_of_password(settings)
         self._oauth = settings.oauth_client(allow_private=not surroundings.public_only)
         self.per_second = settings.known_pace
-        self._missing_sets: dict[str, float] = {}  # until when each is not named
+        self._missing_sets: dict[str, float] = {}  # each set's name, and when to try it again
         self._idle: deque[Connection] = deque()
         self._first_sign_in = threading.Lock()
         self._has_signed_in = False
@@ -78,7 +78,7 @@ class Smtp:
         weakref.finalize(self, _hang_up, self._idle)
 
     def send(self, letter: Letter, admit: Callable[[], None] = unpaced) -> Answer:
-        """SES refuses a letter that names a configuration set it lacks, so it goes without."""
+        """If SES refuses the e-mail for an unknown configuration set, send it again without one."""
         named = letter.configuration_set
         with deadline.within(deadline.LONGEST_SEND):
             if named and time.monotonic() >= self._missing_sets.get(named, 0):
@@ -90,7 +90,7 @@ class Smtp:
 
     def test(self) -> Tested:
         with deadline.within(deadline.LONGEST_QUESTION):
-            connection = self._connect(oauth.Tokens)  # a kept token would not try the secret
+            connection = self._connect(oauth.Tokens)  # a new token, so that the secret is tested
         if isinstance(connection, NotTaken):
             return Tested(False, connection.detail)
         greeting = (connection.helo_resp or connection.ehlo_resp or b"").partition(b"\n")[0]
@@ -127,7 +127,11 @@ class Smtp:
         return connection
 
     def _reuse(self, letter: Letter, size: int) -> Connection | None:
-        """An idle connection that took the sender. Servers cut those, so a no proves nothing."""
+        """Begin the letter on an idle connection, or return None if a new one is needed.
+
+        Servers close idle connections, so a failure here says nothing about the letter or the
+        account.
+        """
         try:
             connection = self._idle.pop()
         except IndexError:
@@ -139,7 +143,7 @@ class Smtp:
         return None
 
     def _connect_for_a_letter(self) -> Connection | NotTaken:
-        """One call tries the password first, since many wrong tries at once lock a mailbox."""
+        """Until a sign-in succeeds, only one call tries at a time: many failures lock a mailbox."""
         if self._settings.username and not self._has_signed_in:
             with self._first_sign_in:
                 if self._refusal and time.monotonic() < self._refusal[1]:
@@ -172,7 +176,11 @@ class Smtp:
     def _give_content(
         self, connection: Connection, content: Sequence[bytes], admit: Callable[[], None]
     ) -> Answer:
-        """A server keeps nothing of a message without its final dot, which goes with the end."""
+        """Write the message and read the server's verdict.
+
+        A server discards a message that lacks its final dot, so only a failure during or after the
+        last piece leaves the outcome unknown.
+        """
         *before_the_end, end = content
         try:
             with deadline.within(UPLOAD_TIMEOUT):

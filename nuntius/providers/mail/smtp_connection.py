@@ -45,7 +45,7 @@ class Connection(smtplib.SMTP):
     ) -> None:
         super().__init__(local_hostname=surroundings.own_host)
         self._unread = b""
-        # By the addresses that were judged: the name might resolve differently a second time.
+        # Connect to the IP addresses that were checked: the name might resolve differently again.
         target = httpx.URL(scheme="smtp", host=settings.host, port=settings.port_in_use)
         addresses = safe_http.resolve(target, allow_private=not surroundings.public_only)
         self.sock = sockets.connect(addresses, settings.port_in_use, CONNECT_TIMEOUT)
@@ -129,7 +129,7 @@ class Connection(smtplib.SMTP):
             self._greet()
 
     def _offer_password(self, username: str, password: str, *, is_encrypted: bool) -> None:
-        """Once. `login` would try each mechanism in turn, and each failure nears a lock-out."""
+        """Sign in by one mechanism. `login` would try each, and every failure nears a lock-out."""
         mechanisms = {"PLAIN": self.auth_plain, "LOGIN": self.auth_login}
         hashed = {"CRAM-MD5": self.auth_cram_md5}
         preferred = mechanisms | hashed if is_encrypted else hashed | mechanisms

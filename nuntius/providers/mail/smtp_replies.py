@@ -37,7 +37,7 @@ def refusal(code: int, words: str, *, about_a_letter: bool) -> NotTaken:
     if code in SIGN_IN_REFUSED or _NOT_SIGNED_IN.search(words):
         return Unreachable(f"The sign-in was refused, or is needed. {said}")
     if code >= 500 and about_a_letter and not _SES_MAY_NOT_SEND.search(words):
-        # A relay's no may be about us, so another may say yes.
+        # A relay may refuse because of our account and not the recipient, so try the next mailer.
         detail = f"This mailer will not carry the e-mail. {said}"
         return NoRoute(detail, needs_staff=bool(_NOT_SET_UP.search(words)))
     return Unreachable(f"The server is not taking mail. {said}")

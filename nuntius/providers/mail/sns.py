@@ -1,4 +1,7 @@
-"""Believing a message from Amazon SNS. Anyone can have Amazon sign for a topic of their own."""
+"""Verifying a message from Amazon SNS.
+
+The topic is checked as well as the signature, since Amazon signs for anyone's topic.
+"""
 
 import base64
 import re

@@ -45,7 +45,7 @@ class NotStarted:
 
 @dataclass(frozen=True)
 class Finding:
-    """What a gateway says is true of a charge by now. It is never a change since the last."""
+    """The whole state of a charge as the gateway now reports it, and not a change to it."""
 
     reference: str
     status: Status

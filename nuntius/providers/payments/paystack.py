@@ -220,7 +220,7 @@ def _states_of(disputes: list[JsonObject]) -> dict[str, DisputeState]:
 
 
 def _lost_in(dispute: JsonObject) -> int:
-    """One that names no sum is for the whole payment."""
+    """The sum lost in a dispute. A dispute that names no sum is for the whole payment."""
     if dispute.get("resolution") not in _LOST:
         return 0
     whole = untrusted.as_object(dispute.get("transaction")).get("amount")

@@ -130,7 +130,7 @@ class Arkesel(HttpDriver):
         return self._no_balance_or_no_coverage(response.request) if cause == NO_BALANCE else cause
 
     def _no_balance_or_no_coverage(self, request: httpx.Request) -> Cause:
-        """Arkesel answers 402 for both, and only the first should rest the account."""
+        """Tell the two meanings of Arkesel's 402 apart. Only an empty balance rests the account."""
         try:
             with deadline.within(_BALANCE_TIMEOUT):
                 balance = self.balance()

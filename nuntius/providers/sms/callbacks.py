@@ -19,7 +19,7 @@ def reference(callback: Callback) -> str | None:
 
 
 def address_with_secret(url: str, secret: str) -> str:
-    """In the query, since it is the path that a web server's errors and a trial's record keep."""
+    """The secret goes in the query string, because error logs and trial records keep the path."""
     return f"{url}?{_KEY}={secret}"
 
 

@@ -86,7 +86,7 @@ class Reply:
     body: str
     part: ReplyPart | None = None
     provider_id: str | None = None  # the same each time that the provider gives it
-    # The provider has taken it for that word, and has itself acted and answered the person.
+    # Set if the provider recognised the keyword, acted on it and answered the person itself.
     taken_as: Literal["stop", "start"] | None = None
     content: str = "text"  # or the provider's word for what it holds, such as "media"
     sent_at: datetime | None = None  # so that a START that is retried cannot undo a later STOP

@@ -82,7 +82,7 @@ class HttpSender(ABC):
         return untrusted.json_object(response.content)
 
     def _is_refusal(self, body: JsonObject) -> bool:
-        """Of a 2xx, for a provider that gives one even when it has certainly taken nothing."""
+        """Whether a 2xx answer says that nothing was taken, as some providers' do."""
         return False
 
     def _read_failure(self, response: httpx.Response, body: JsonObject) -> Answer:
@@ -115,7 +115,7 @@ class HttpSender(ABC):
         return bool(body)
 
     def _explain(self, what_happened: str, body: JsonObject) -> str:
-        """Our account of it, then the provider's own, which may quote the text."""
+        """Our explanation, followed by the provider's own, which may quote the text."""
         said = body.get("message") or body.get("detail") or body.get("error")
         words = untrusted.sentence(said, hiding=self._secrets)
         if code := untrusted.word(body.get("code")):
@@ -153,7 +153,7 @@ class HttpSender(ABC):
         return response.status_code == httpx.codes.NOT_FOUND and self._is_own_error(body)
 
     def _ask_of_the_account(self, path: str) -> JsonObject:
-        """For what every account has, so that a 404 can only mean a wrong address."""
+        """Ask for something that every account has, so that a 404 can only mean a wrong address."""
         if (body := self._ask(path)) is None:
             raise NoAnswer(http_answers.WRONG_ADDRESS.before(f"{self.title} answered HTTP 404."))
         return body

@@ -79,7 +79,7 @@ class Hubtel(HttpDriver):
         return self._exchange(partial(self._build_group, texts), partial(self._read_each, texts))
 
     def balance(self) -> None:
-        """Hubtel tells none. To try the credentials, ask about a text that does not exist."""
+        """Hubtel reports no balance. The credentials are tested by looking up a made-up text."""
         self.look_up(_NOBODYS_ID)
 
     def read_callback(self, callback: Callback) -> Report | None:

@@ -190,7 +190,10 @@ def _count(summary: JsonObject, name: str) -> int:
 
 
 def _sent_to(numbers: Sequence[str], summary: JsonObject) -> set[str] | None:
-    """None unless the counts add up, as only then is a number that is left out surely not sent."""
+    """The numbers that mNotify took, or None if its counts do not add up.
+
+    Only when they add up is a number that it left out certainly not sent.
+    """
     taken = _count(summary, "total_sent")
     left_out = _count(summary, "total_rejected") + _count(summary, "international_dropped")
     if taken == len(numbers):
@@ -201,7 +204,10 @@ def _sent_to(numbers: Sequence[str], summary: JsonObject) -> set[str] | None:
 
 
 def _telling_apart(number: str, group: Sequence[str]) -> str:
-    """As few digits as will do, since a text's ID is kept when its number is erased."""
+    """The shortest ending that tells this number from the others in its group.
+
+    It becomes part of the text's ID, which is kept after the number is erased.
+    """
     others = [each for each in group if each != number]
     if not others:
         return ""

@@ -58,7 +58,7 @@ def read(pdu: Pdu, settings: SmppSettings) -> Report | Reply | None:
     if delivery.esm_class & HAS_HEADER and content:
         header, content = content[1 : 1 + content[0]], content[1 + content[0] :]
     kind = delivery.esm_class & _TYPE
-    # Never by its words, or anyone could forge a receipt by typing one as a reply.
+    # A receipt is known by its flags and never by its words, which anyone could type in a reply.
     if kind in _RECEIPTS or (kind == _REPLY and options.keys() >= {_RECEIPTED_ID, _STATE}):
         return _receipt(delivery, options, content, settings)
     return _reply(delivery, options, header, content, settings) if kind == _REPLY else None

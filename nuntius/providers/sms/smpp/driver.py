@@ -33,7 +33,7 @@ class Smpp(SessionDriver):
     def test(self) -> None:
         link = Link(self._settings, is_called_off=lambda: False)
         link.leave("The test is over.")
-        link.serve(lambda *_: None)  # one that is leaving acknowledges nothing, so nothing is lost
+        link.serve(lambda *_: None)  # an unbinding link acknowledges no receipts, so none is lost
 
     def trial_hints(self, callback_url: str) -> TrialHints:
         return TrialHints(

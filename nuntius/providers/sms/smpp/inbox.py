@@ -43,7 +43,7 @@ class Inbox:
         self._thread.join()
 
     def expect(self, provider_id: str, reference: str) -> None:
-        """So that a receipt finds its text even if it comes before the ID has been recorded."""
+        """Remember a part's ID, so that its receipt finds the text before the ID is recorded."""
         self._references[provider_id] = reference
         self._references.move_to_end(provider_id)
         if len(self._references) > IDS_REMEMBERED:
@@ -74,6 +74,7 @@ class Inbox:
             stored = self._store([found for found, _ in batch]) if batch else []
             for (_, acknowledge), is_stored in zip(batch, stored, strict=True):
                 acknowledge(statuses.OK if is_stored else statuses.TRY_LATER)
-            # Never after one alone, as an SMSC that awaits each acknowledgement would be slowed.
+            # Pause so that more can share the next commit. A batch of one gets no pause, since that
+            # would slow an SMSC that waits for each acknowledgement.
             if 1 < len(batch) < MOST_AT_ONCE:
                 time.sleep(GATHER)

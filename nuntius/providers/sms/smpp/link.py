@@ -183,12 +183,12 @@ class Link:
 
         with self._lock:
             if self.why_ending and not self._awaits_a_submit():
-                return  # or a stream of them would put off the unbind. It comes again next time.
+                return  # so that a stream of them cannot delay the unbind. The SMSC will resend it
             self._unacknowledged += 1
         try:
             on_delivery(pdu, acknowledge)
         except Malformed as error:
-            # Unanswered, it would come again and drop every link after this one.
+            # Refuse it for good. Otherwise the SMSC would resend it, and break every later link.
             acknowledge(statuses.NEVER_AGAIN)
             self.leave(_dropped_for(error))
 

@@ -91,7 +91,10 @@ class Sender:
         return _for_the_whole(answers, 1 + len(others))
 
     def _insist(self, part: _Part) -> Answer:
-        """The text can never go again, so a later part that was not taken is tried again here."""
+        """Send a later part, and retry it if it is not taken.
+
+        The first part has gone, so the text as a whole can never be tried again.
+        """
         answer = self._try(part)
         for wait in RETRY_WAITS:
             if isinstance(answer, _Unlinked):
@@ -139,7 +142,8 @@ class Sender:
         if meaning.provider_id:
             self._on_taken(meaning.provider_id, part.text)
         elif meaning.fault == "pace" and not part.was_throttled:
-            # Only once, since a queue that stays full may be one recipient's.
+            # Pause all submits only once for each part, since a queue that stays full may be just
+            # one recipient's.
             self._paused_until, part.was_throttled = time.monotonic() + THROTTLE_PAUSE, True
         elif isinstance(heard, Pdu) and heard.status == statuses.NOT_BOUND:
             link.leave(meaning.detail)
@@ -169,7 +173,7 @@ def _for_the_whole(answers: Sequence[Answer], parts: int) -> Answer:
 
 
 def _seconds_to_spare() -> float:
-    """Of the send's own, less what writing a submit may take."""
+    """The time left before the send's deadline, less what writing a submit may take."""
     try:
         return deadline.left() - WRITE_TIMEOUT
     except TimeoutError:
