@@ -9,7 +9,8 @@ from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, Prepared, bindparams, upsert
+from nuntius.database import Base, Prepared
+from nuntius.database.sums import Sums
 from nuntius.dispatch.accounts import ProviderAccount
 
 
@@ -28,13 +29,7 @@ _USED = Prepared(
         AccountUse.account_id == bindparam("account_id"), AccountUse.day >= bindparam("since")
     )
 )
-_ADD = upsert(AccountUse).values(bindparams("account_id", "day", "messages"))
-_COUNT = Prepared(
-    _ADD.on_conflict_do_update(
-        index_elements=["account_id", "day"],
-        set_={"messages": AccountUse.messages + _ADD.excluded.messages},
-    )
-)
+_SUMS = Sums(AccountUse)
 
 
 def used_this_month(account: ProviderAccount) -> int:
@@ -56,8 +51,8 @@ def left(account: ProviderAccount) -> int | None:
 def count(account: ProviderAccount, handed_at: Iterable[datetime], each: int = 1) -> None:
     """A message counts as it is handed over, so open calls cannot pass a quota. -1 gives back."""
     if account.month_starts_on:
-        for day, messages in sorted(Counter(map(clock.day_of, handed_at)).items()):
-            _COUNT.run({"account_id": account.id, "day": day, "messages": messages * each})
+        by_day = Counter(map(clock.day_of, handed_at))
+        _SUMS.add({(account.id, day): {"messages": by_day[day] * each} for day in by_day})
 
 
 def _day_in_month_of(day: date, number: int) -> date:

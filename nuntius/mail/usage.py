@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, bindparam, select
+from sqlalchemy import ForeignKey, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
-from nuntius.database import Base, Prepared, bindparams, db, run, upsert
+from nuntius.database import Base, db, run
+from nuntius.database.sums import Sums
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT
 
@@ -30,19 +31,11 @@ class Key(NamedTuple):
     product_id: int
 
 
-_ADD = Prepared(
-    upsert(EmailUsage)
-    .values(bindparams(*Key._fields, "recipients"))
-    .on_conflict_do_update(
-        index_elements=Key._fields,
-        set_={"recipients": EmailUsage.recipients + bindparam("recipients")},
-    )
-)
+_SUMS = Sums(EmailUsage)
 
 
 def add(reached: Mapping[Key, int]) -> None:
-    for key in sorted(reached):
-        _ADD.run({**key._asdict(), "recipients": reached[key]})
+    _SUMS.add({key: {"recipients": count} for key, count in reached.items()})
 
 
 def by_day(client: Client, month: str) -> Sequence[EmailUsage]:

@@ -6,16 +6,16 @@ out and made again, so the totals always equal the texts.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import astuple, dataclass
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from sqlalchemy import ForeignKey, bindparam
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.credit.lots import NO_LOT, Drawer
-from nuntius.database import Base, Prepared, bindparams, upsert
+from nuntius.database import Base
+from nuntius.database.sums import Sums
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT
 from nuntius.sms.locked_texts import LockedText
@@ -46,41 +46,14 @@ class Total(Base):
     credits: Mapped[int]  # from that lot
 
 
-class _Key(NamedTuple):
-    month: str
-    organisation_id: int
-    product_id: int
-    account: str
-    country: str
-    category: Category
-    currency: str
-    lot_id: int
-
-
-@dataclass(slots=True)
-class _Amounts:
-    texts: int = 0
-    segments: int = 0
-    cost: int = 0
-    credits: int = 0
-
-
-_AMOUNTS = list(_Amounts.__dataclass_fields__)
-_ADD = Prepared(
-    upsert(Total)
-    .values(bindparams(*_Key._fields, *_AMOUNTS))
-    .on_conflict_do_update(
-        index_elements=_Key._fields,
-        set_={name: getattr(Total, name) + bindparam(name) for name in _AMOUNTS},
-    )
-)
+_SUMS = Sums(Total)
 
 
 class Entries:
     """One transaction's changes to the books."""
 
     def __init__(self) -> None:
-        self._totals: defaultdict[tuple[object, ...], _Amounts] = defaultdict(_Amounts)
+        self._totals: defaultdict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
 
     def take_out(self, text: LockedText) -> None:
         """Before the text changes."""
@@ -97,10 +70,7 @@ class Entries:
         _settle_lots(texts)
         for text in texts:
             self._add(text, 1)
-        changed = [(*key, *astuple(self._totals[key])) for key in sorted(self._totals)]
-        names = (*_Key._fields, *_AMOUNTS)
-        if rows := [dict(zip(names, it, strict=True)) for it in changed if any(it[-4:])]:
-            _ADD.run_each(rows)
+        _SUMS.add(self._totals)
 
     def _add(self, text: LockedText, sign: int) -> None:
         if text.booked_in is None:
@@ -111,11 +81,11 @@ class Entries:
         )
         shares = _shares_in(text.lots)
         first = self._totals[*key, next(iter(shares), NO_LOT)]
-        first.texts += sign
-        first.segments += sign * text.segments
-        first.cost += sign * (text.cost or 0)
+        first["texts"] += sign
+        first["segments"] += sign * text.segments
+        first["cost"] += sign * (text.cost or 0)
         for lot_id, credits in shares.items():
-            self._totals[*key, lot_id].credits += sign * credits
+            self._totals[*key, lot_id]["credits"] += sign * credits
 
 
 def _belongs_in_the_books(text: LockedText) -> bool:

@@ -89,7 +89,7 @@ class _Effects:
         self._outcomes: Counter[tuple[str, State]] = Counter()
         self._given_back: list[Paid] = []
         self._batches: dict[int, str] = {}
-        self._usage: defaultdict[usage.Key, usage.Amount] = defaultdict(usage.Amount)
+        self._usage: defaultdict[usage.Key, Counter[str]] = defaultdict(Counter)
         self._events: list[tuple[int | None, events.Event]] = []
         self._opt_outs: dict[tuple[int, str, Stops], str | None] = {}  # each with our sender
         self._legs: list[LegNews] = []
@@ -183,9 +183,9 @@ class _Effects:
         amount = self._usage[
             usage.Key(text.organisation_id, day, product_id, text.kind not in CLIENT_PAID)
         ]
-        amount.texts += sign
-        amount.segments += sign * text.segments
-        amount.credits += sign * text.credits
+        amount["texts"] += sign
+        amount["segments"] += sign * text.segments
+        amount["credits"] += sign * text.credits
 
     def _tell_sender(self, text: LockedText) -> None:
         data = {

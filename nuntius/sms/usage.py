@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, bindparam, func, select
+from sqlalchemy import ForeignKey, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
 from nuntius.callers import Client
-from nuntius.database import Base, Prepared, bindparams, db, run, upsert
+from nuntius.database import Base, db, run
+from nuntius.database.sums import Sums
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import NO_PRODUCT
 
@@ -34,28 +35,12 @@ class Key(NamedTuple):
     company_paid: bool
 
 
-@dataclass
-class Amount:
-    texts: int = 0
-    segments: int = 0
-    credits: int = 0
+_SUMS = Sums(Usage)
 
 
-_AMOUNTS = list(Amount.__dataclass_fields__)
-_ADD = Prepared(
-    upsert(Usage)
-    .values(bindparams(*Key._fields, *_AMOUNTS))
-    .on_conflict_do_update(
-        index_elements=Key._fields,
-        set_={name: getattr(Usage, name) + bindparam(name) for name in _AMOUNTS},
-    )
-)
-
-
-def add(amounts: Mapping[Key, Amount]) -> None:
+def add(amounts: Mapping[Key, Mapping[str, int]]) -> None:
     """A negative amount withdraws."""
-    for key in sorted(amounts):
-        _ADD.run({**key._asdict(), **vars(amounts[key])})
+    _SUMS.add(amounts)
 
 
 def by_day(client: Client, month: str) -> list[Usage]:
@@ -82,8 +67,9 @@ class Totals:
 
 def daily_totals(organisation: Organisation, since: date) -> dict[date, Totals]:
     """Over all its products. A day with nothing is left out."""
+    sums = map(func.sum, (Usage.texts, Usage.segments, Usage.credits))
     query = (
-        select(Usage.day, Usage.company_paid, *(func.sum(getattr(Usage, it)) for it in _AMOUNTS))
+        select(Usage.day, Usage.company_paid, *sums)
         .where(Usage.organisation_id == organisation.id, Usage.day >= since)
         .group_by(Usage.day, Usage.company_paid)
     )

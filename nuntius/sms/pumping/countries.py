@@ -6,13 +6,14 @@ where a code goes, so codes never make a country its own, or one that it has tex
 
 from collections.abc import Mapping
 
-from sqlalchemy import ForeignKey, bindparam, func, select
+from sqlalchemy import ForeignKey, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import settings
 from nuntius.callers import Client
 from nuntius.credit.counters import MonthlyCount
-from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
+from nuntius.database import Base, Prepared, bindparams, db, run, transaction
+from nuntius.database.sums import Sums
 from nuntius.fields import Country, Input
 from nuntius.identity import organisations, twins
 from nuntius.identity.organisations import NewOrganisation, Organisation
@@ -33,14 +34,7 @@ class NamedCountry(Input):
     country: Country
 
 
-_ADD = Prepared(
-    upsert(TextedCountry)
-    .values(bindparams("organisation_id", "country", "texts"))
-    .on_conflict_do_update(
-        index_elements=["organisation_id", "country"],
-        set_={"texts": TextedCountry.texts + bindparam("texts")},
-    )
-)
+_SUMS = Sums(TextedCountry)
 _HISTORY = Prepared(
     select(TextedCountry.country, TextedCountry.texts)
     .filter_by(**bindparams("organisation_id"))
@@ -57,9 +51,8 @@ _MOST_USUAL = (
 
 def count(client: Client, texts_by_country: Mapping[str, int]) -> None:
     """Texts to the country that it names are left out, which spares nearly every text a write."""
-    for country, texts in sorted(texts_by_country.items()):
-        if country != client.country:
-            _ADD.run({"organisation_id": client.id, "country": country, "texts": texts})
+    abroad = texts_by_country.keys() - {client.country}
+    _SUMS.add({(client.id, country): {"texts": texts_by_country[country]} for country in abroad})
 
 
 @transaction()
@@ -69,8 +62,7 @@ def change_details(organisation: Organisation, new: NewOrganisation, actor: str)
         ever = select(func.sum(MonthlyCount.texts)).filter_by(organisation_id=organisation.id)
         left_out = int(run(ever).scalar() or 0) - sum(history(organisation.id).values())
         if left_out > 0:
-            was = {"organisation_id": organisation.id, "country": organisation.country}
-            _ADD.run(was | {"texts": left_out})
+            _SUMS.add({(organisation.id, organisation.country): {"texts": left_out}})
     organisations.change(organisation, new, actor)
 
 
