@@ -32,6 +32,10 @@ class Attempt:
     answer: Answer | Unsent
     speaks_for_call: bool  # true of one in a group, which is one sign of the account's health
 
+    @property
+    def was_taken(self) -> bool:
+        return isinstance(self.answer, Answer) and self.answer.taken == "yes"
+
 
 @dataclass(frozen=True, repr=False)
 class Request(Generic[MessageT]):

@@ -101,32 +101,46 @@ class Turns:
 
 
 class Slots:
-    """An account's calls at once. On a shared account, hung calls cannot take the last two.
+    """An account's calls at once. On a shared account, a flood of hung calls cannot take them all.
 
     The very last is kept for an urgent message. The one before it is kept for any organisation
-    that has no call of that priority open.
+    that has no call of that priority open, but a flood that has the account to itself may borrow
+    it. The last then serves both purposes. That one is never lent, as any call may hang.
     """
 
     def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
         self._in_flight = in_flight
-        self._open = [_kind_of(claim.line) for claim in open_calls]
+        self._open = Counter(_kind_of(claim.line) for claim in open_calls)
         self._kept = min(MOST_KEPT, in_flight // 2) if is_shared else 0
-        self._kept_for_urgent = min(1, self._kept)
+        self._lent = 0
 
     @property
     def free(self) -> int:
-        return self._in_flight - len(self._open)
+        return self._in_flight - self._open.total()
 
     @property
     def free_for_anyone(self) -> int:
-        return self.free - self._kept
+        return self.free - self._kept + self._lent
+
+    def lend_if_alone(self, waiting: Iterable[Line], just_sent: Collection[Line]) -> None:
+        """Only to a flood whose calls are being answered."""
+        kinds = {*self._open, *map(_kind_of, chain(waiting, just_sent))}
+        self._lent = int(self._kept == MOST_KEPT and bool(just_sent) and len(kinds) == 1)
 
     def has_one_kept_for(self, line: Line) -> bool:
-        reserved = 0 if line.priority == URGENT else self._kept_for_urgent
-        return self.free > reserved and _kind_of(line) not in self._open
+        if self.free <= 0 or _kind_of(line) in self._open:
+            return False
+        is_the_last = self._kept > 0 and self.free == 1
+        return not is_the_last or line.priority == URGENT or self._is_lent_to_another(line)
 
     def fill(self, requests: Iterable[Request]) -> None:
-        self._open += [_kind_of(request[0].line) for request in requests]
+        self._open.update(_kind_of(request[0].line) for request in requests)
+
+    def _is_lent_to_another(self, line: Line) -> bool:
+        return any(
+            calls > self._in_flight - self._kept and organisation_id != line.organisation_id
+            for (organisation_id, _), calls in self._open.items()
+        )
 
 
 def _kind_of(line: Line) -> tuple[int, int]:

@@ -71,7 +71,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             if account is None:
                 self._fail_unroutable(lines, claimer, decided)
             else:
-                requests = self._claim(account, lines, claimer)
+                requests = self._claim(account, lines, claimer, answers)
                 groups = self._check(requests, account, claimer, decided)
                 turn.calls = self._hand_over(groups, account)
             self._plan_the_next(turn, account, lines, claimer)
@@ -176,7 +176,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     # 4. Claim
 
     def _claim(
-        self, account: ProviderAccount, lines: list[Line], claimer: Claimer
+        self, account: ProviderAccount, lines: list[Line], claimer: Claimer, answers: Answers
     ) -> list[Request]:
         """Lines that run out are removed from `lines`."""
         if account.paused:
@@ -189,6 +189,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         slots = self._slots(account, claimer.open)
         if account.resting_since:
             return self._claim_a_test(account, lines, claimer, slots, room)
+        if not sender.session:  # whose window is full without the kept slots
+            slots.lend_if_alone(lines, {claim.line for claim, it in answers if it.was_taken})
         size_of = partial(self._channel.group_size, account=account)
         requests = self._turns.take(claimer, lines, min(room, slots.free_for_anyone), size_of)
         slots.fill(requests)

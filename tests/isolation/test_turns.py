@@ -60,6 +60,23 @@ def test_hung_calls_leave_one_slot_for_a_neighbour_and_the_last_for_urgent_messa
     assert sorted(provider.hanging) == [*FLOOD[: in_flight - 2], NEIGHBOUR, URGENT]
 
 
+@on(*SHARED)
+def test_a_lone_flood_borrows_a_slot_but_leaves_the_last_for_a_neighbour(
+    service, channel, school, clinic
+):
+    channel.connect("--in-flight", 4)
+    provider = channel.provider
+    provider.hang([*FLOOD[2:], NEIGHBOUR])
+    channel.send(school, FLOOD)
+    service.start_sending()
+    eventually(lambda: len(provider.hanging) >= 3)
+
+    channel.send(clinic, [NEIGHBOUR])
+    eventually(lambda: NEIGHBOUR in provider.hanging)
+
+    assert sorted(provider.hanging) == [*FLOOD[2:5], NEIGHBOUR]
+
+
 @on(*OWN)
 def test_one_organisations_hung_account_holds_up_no_other(service, channel, school, clinic):
     channel.provider.hang(FLOOD)
