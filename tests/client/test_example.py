@@ -2,6 +2,7 @@ import os
 import re
 import sys
 
+from tests.manual.pages import DOCS, Page
 from tests.support.client_alone import ROOT, output_of
 from tests.support.waiting import eventually
 
@@ -62,21 +63,9 @@ def test_the_bookshops_own_test_passes_with_no_server():
     assert "1 passed" in run("-m", "pytest", "examples", "-p", "no:cacheprovider")
 
 
-def python_under(heading):
-    section = (ROOT / "docs/client.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    return re.findall(r"```python\n(.*?)```", section, re.DOTALL)
-
-
-def test_the_manuals_test_passes_with_the_client_alone(alone, tmp_path):
-    (tmp_path / "test_fees.py").write_text(python_under("Testing a product")[0])
+def test_the_fake_works_with_the_client_alone(alone, tmp_path):
+    blocks = Page(DOCS / "client.md").examples()
+    [test] = [each.source for each in blocks if "def test_" in each.source]
+    (tmp_path / "test_fees.py").write_text(test)
 
     assert "1 passed" in alone.with_tools("-m", "pytest", "--disable-plugin-autoload", tmp_path)
-
-
-def test_the_manuals_walk_works_as_written(alone, school, twilio, smtp, serving):
-    walk = python_under("From a key to a first notification")
-
-    alone.python("-c", "\n".join(walk), **keys_of(school))
-
-    assert [each.body for each in twilio.received] == ["Order 42 has shipped."]
-    assert [each.message["Subject"] for each in smtp.received] == ["Order 42"]

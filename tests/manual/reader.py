@@ -12,6 +12,7 @@ import sys
 import time
 import traceback
 from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
+from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -50,6 +51,7 @@ class Reader:
         self._shell = Shell(self._folder / "shell", self._folder / "home", self._nuntius)
         self._stack.callback(self._shell.close)
         self._shell.environment["PYTHONPATH"] = str(self._folder / "packages")
+        forkserver.ensure_running()  # now, since later tests need its folder and its environment
         if service:
             self.export(**_configuration_in(service.environment))
 
@@ -151,7 +153,9 @@ class Reader:
     def _in_another_terminal(self, arguments, environment):
         log, is_a_server = self._folder / f"{arguments[0]}.log", arguments[0] != "worker"
         port = ["--port", str(self._port)] if is_a_server else []
-        process = Forked([*arguments, *port], environment, log)
+        # A fork's gunicorn would otherwise go back to the folder in which it was imported.
+        in_this_folder = {"GUNICORN_CMD_ARGS": f"--chdir={environment['PWD']}"}
+        process = Forked([*arguments, *port], environment | in_this_folder, log)
         self._stack.callback(kill, process)
         if is_a_server:
             eventually(lambda: process.poll() is not None or self._is_serving())

@@ -3,22 +3,21 @@
 import json
 import os
 import shlex
-import signal
 import socketserver
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from tests.support.ports import free_port
+from tests.support.service import kill
 
 LONGEST_BLOCK = 90  # seconds
 
 _PREAMBLE = """\
 set -a -e -u -o pipefail
 . "$MANUAL_STATE/functions"
-trap 'env -0 >"$MANUAL_STATE/variables"; declare -f >"$MANUAL_STATE/functions"' EXIT
+trap 'wait; env -0 >"$MANUAL_STATE/variables"; declare -f >"$MANUAL_STATE/functions"' EXIT
 """
 _CURL_OPTIONS = 'silent\nshow-error\nfail-with-body\nwrite-out = "\\n"\n'
 
@@ -34,7 +33,7 @@ class Shell:
     """`nuntius` is called with a command's arguments, environment and input."""
 
     def __init__(self, state, home, nuntius):
-        self._state, self._groups = state, []
+        self._state = state
         (state / "functions").touch()
         (state / ".curlrc").write_text(_CURL_OPTIONS)
         relay = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("relay.py"))])
@@ -71,25 +70,16 @@ class Shell:
                 env=self.environment,
                 start_new_session=True,
             )
-        self._groups.append(process.pid)
         deadline = time.monotonic() + LONGEST_BLOCK
-        while process.poll() is None:
-            assert time.monotonic() < deadline, f"It has not ended:\n{printed.read_text()}"
-            self._relay.handle_request()
-        if not _signal_group(process.pid, 0):  # it left nothing running in the background
-            self._groups.pop()
+        try:
+            while process.poll() is None:
+                assert time.monotonic() < deadline, f"It has not ended:\n{printed.read_text()}"
+                self._relay.handle_request()
+        finally:
+            kill(process)
         variables = (self._state / "variables").read_text().split("\0")[:-1]
         self.environment = dict(each.split("=", 1) for each in variables)
         return process.returncode == 0, printed.read_text()
 
     def close(self):
-        for group in self._groups:
-            _signal_group(group, signal.SIGKILL)
         self._relay.server_close()
-
-
-def _signal_group(group, number):
-    with suppress(ProcessLookupError):
-        os.killpg(group, number)
-        return True
-    return False

@@ -9,22 +9,15 @@ from tests.manual.pages import DOCS, ROOT, Page
 FOR_MAINTAINERS = {"architecture.md", "drivers.md", "figures.md"}
 WITHOUT_A_TASK = {"glossary.md"}
 PENDING = {
-    "api.md",
-    "attachments.md",
     "billing.md",
     "blocks.md",
-    "bulk.md",
-    "client.md",
     "console.md",
     "credit.md",
-    "email.md",
     "lists.md",
     "margin.md",
     "notifications.md",
     "operations.md",
-    "organisations.md",
     "providers.md",
-    "reasons.md",
     "recipients.md",
     "reminders.md",
     "replies.md",
@@ -33,10 +26,6 @@ PENDING = {
     "sending.md",
     "settings.md",
     "smpp.md",
-    "templates.md",
-    "testing.md",
-    "texts.md",
-    "webhooks.md",
 }
 FOR_USERS = sorted({path.name for path in DOCS.glob("*.md")} - FOR_MAINTAINERS - WITHOUT_A_TASK)
 
