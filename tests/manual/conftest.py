@@ -28,7 +28,7 @@ def reader_with_nothing():
 
 @pytest.fixture
 def reader(service, serving):  # noqa: F811
-    """Has what docs/first-send.md leaves, and the finished-text permission and a `log` mailer."""
+    """Has an install like the one that docs/first-send.md leaves."""
     service.run("product", "add", "school", "--name", "School Desk", "--domain", "school.example")
     school = service.add_client()
     service.run("template", "set", "fees_due", "{pupil}'s fees are due on Monday.")
