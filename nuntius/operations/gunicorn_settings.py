@@ -1,4 +1,4 @@
-"""How `nuntius serve` runs gunicorn. Its supervising process loads this, and none of the app."""
+"""How `nuntius serve` runs gunicorn."""
 
 from typing import Any
 
@@ -9,6 +9,13 @@ timeout = graceful_timeout = 60  # longer than any call to a provider can take
 keepalive = 75  # longer than clients and proxies, so none writes to a connection as it closes
 loglevel = "warning"
 control_socket_disable = True
+
+
+def when_ready(server: Any) -> None:
+    """Like `preload_app`, but with the port open, so an early caller waits and is not refused."""
+    from nuntius.operations import processes
+
+    processes.prepare_to_fork(server.app.wsgi())
 
 
 def post_worker_init(worker: Any) -> None:

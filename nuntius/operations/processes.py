@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from flask import Flask
+from sqlalchemy.orm import configure_mappers
 
 from nuntius import body_limits, waiting_room
 from nuntius.identity.servers import TEST_PREFIX
@@ -17,9 +18,15 @@ from nuntius.operations.background import Background
 from nuntius.operations.preloading import preload
 
 
+def prepare_to_fork(app: Flask) -> None:
+    """What is built before the fork is in memory once, and the web processes share it."""
+    configure_mappers()
+    app.url_map.update()
+    _settle_in()
+
+
 def begin_web_process(worker: Any) -> Background | None:
     """With no Redis, each web process also sends. Leases keep them out of each other's way."""
-    _settle_in()
     worker.is_too_large = partial(body_limits.is_too_large, worker.wsgi)
     worker.is_worth_reading = partial(body_limits.is_worth_reading, worker.wsgi)
     worker.threads.test_prefix = TEST_PREFIX
@@ -62,7 +69,10 @@ def _on_the_first(*signals: signal.Signals, do: Callable[[], None]) -> None:
 
 
 def _settle_in() -> None:
-    """Or each full collection would stop every thread while it walks all that has been imported."""
+    """Keeps the garbage collector away from all that has been loaded.
+
+    Walking it would stop every thread, and would make each forked process copy the shared pages.
+    """
     gc.freeze()
 
 
