@@ -12,7 +12,7 @@ from typing import IO
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from nuntius.client.checks import attachments
-from nuntius.client.connection import MOST_BODY_BYTES
+from nuntius.client.limits import MOST_BODY_BYTES
 from nuntius.errors import Invalid
 
 READ_AT_ONCE = 512 * 1024

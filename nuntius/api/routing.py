@@ -22,7 +22,7 @@ from werkzeug.routing import BaseConverter
 from nuntius import body_limits, callers, waiting_room
 from nuntius.api import large_bodies
 from nuntius.client.checks.attachments import Decoded, WithAttachments
-from nuntius.client.connection import MOST_BODY_BYTES
+from nuntius.client.limits import MOST_BODY_BYTES
 from nuntius.credit import pretend
 from nuntius.database.transactions import release_connection
 from nuntius.errors import Forbidden, Invalid, Unauthenticated

@@ -25,7 +25,6 @@ class Keep(Enum):
 
 KEEP = Keep.KEEP
 
-MOST_BODY_BYTES = 25 * 1024 * 1024  # of a request that may hold attachments
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 10  # asked for longer, the call raises: its caller may be serving a page
 

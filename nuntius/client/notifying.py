@@ -11,8 +11,8 @@ from dataclasses import replace
 from itertools import chain
 
 from . import attachments
-from .connection import MOST_BODY_BYTES
 from .errors import Invalid, NuntiusError, Refused, Unavailable
+from .limits import MOST_BODY_BYTES
 from .notices import Addressed
 from .notifications import Delivery, DeliveryState, Notification, Notifications, Recipient
 

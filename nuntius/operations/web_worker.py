@@ -57,7 +57,7 @@ _SOCKET_OPTIONS = [
 
 
 class Worker(base.Worker):  # type: ignore[misc]
-    """Gunicorn's supervising process imports this, so the app's part is given to it later."""
+    """It knows only HTTP. `processes.begin_web_process` gives it the app's part."""
 
     is_too_large: Callable[[str, str, int], bool]  # a body, by its method, path and length
     is_worth_reading: Callable[[str, str, str], bool]  # by its method, path and Authorization

@@ -75,6 +75,14 @@ def test_no_other_command_loads_what_only_a_server_needs(service):
     assert not loaded & (FOR_SERVERS | SELDOM_USED)
 
 
+def test_a_web_process_loads_the_clients_checks_and_not_the_client():
+    script = "import sys, nuntius.app, nuntius.operations.processes; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+    of_the_client = {name.split(".")[2] for name in loaded if name.startswith("nuntius.client.")}
+    assert of_the_client == {"checks", "limits"}
+
+
 @on_sqlite
 def test_comparing_the_schema_takes_in_every_model(service):
     codes, _ = run("db check", environment=service.environment)

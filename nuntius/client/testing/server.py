@@ -12,7 +12,7 @@ import pytest
 
 from ..checks.fields import idempotency_key
 from ..checks.problems import Conflict, Invalid, NotFound, Refusal
-from ..connection import MOST_BODY_BYTES
+from ..limits import MOST_BODY_BYTES
 from ..records import Record
 from . import appointments, emails, notifications, texts
 from .calls import Call, new_id
