@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 from bench import history
 from bench.harness import Figure, seconds_for
 from tests.standins import Twilio
-from tests.support.crawling import crawl, pages_among, queries_for
+from tests.support.crawling import crawl, pages_among
 from tests.support.product import numbers
 from tests.support.staff import signed_in
+from tests.support.statements import queries_for
 
 TEXTS, FEW, ROUNDS = 1_000_000, 5000, 3
 PARTIAL = {"HX-Request": "true"}
@@ -59,10 +60,11 @@ class Console:
         found["ledger without texts"] = f"/console/client/{client['client']}/ledger?only=changes"
         return found
 
+    def open(self, address, headers):
+        self.admin.get(address, headers).raise_for_status()
+
     def milliseconds(self, address, headers, rounds=ROUNDS):
-        return 1000 * seconds_for(
-            lambda: self.admin.get(address, headers).raise_for_status(), rounds
-        )
+        return 1000 * seconds_for(lambda: self.open(address, headers), rounds)
 
 
 def measure(few, many):
@@ -77,11 +79,9 @@ def measure(few, many):
     slowest = max(times, key=times.get)
     its_times, note = (each[slowest] for each in rounds), slowest.removeprefix("console.")
     yield Figure.of_rounds("The slowest page", its_times, "ms", at_most=200, note=note)
-    queries = {name: queries_for(many.service, many.admin, *requests[name]) for name in requests}
+    queries = {name: queries_for(many.open, *requests[name]) for name in requests}
     grown = [
-        name
-        for name, request in before.items()
-        if queries[name] > queries_for(few.service, few.admin, *request)
+        name for name, request in before.items() if queries[name] > queries_for(few.open, *request)
     ]
     yield Figure("Most queries for a page", max(queries.values()))
     yield Figure(

@@ -1,7 +1,5 @@
 """Finding things again: lists, their filters and their pages."""
 
-from functools import partial
-
 import pytest
 
 from nuntius import paging
@@ -9,7 +7,7 @@ from tests.support import mail
 from tests.support.appointments import DAY, START, clinic, diary  # noqa: F401
 from tests.support.notifications import AMA, put
 from tests.support.product import NUMBER, errors_of, numbers
-from tests.support.statements import reads_during
+from tests.support.statements import queries_for
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +49,7 @@ def test_appointments_are_listed_by_their_start(service, clinic, diary):  # noqa
         return "".join(each["id"] for each in clinic.every("appointment", **query))
 
     diary.book("e", START + 2 * DAY, status="cancelled")
-    reads_for_one = reads_during(partial(clinic.get, "appointment"))
+    reads_for_one = queries_for(clinic.get, "appointment")
     diary.book("a", START - DAY, customer={"id": "7", **AMA}, reminder_sent=True)
     diary.book("b", staff=[{"id": "7"}])
     diary.book("c")
@@ -63,7 +61,7 @@ def test_appointments_are_listed_by_their_start(service, clinic, diary):  # noqa
     assert (listed(status="cancelled"), listed(person="7")) == ("e", "ab")
     for each in clinic.get("appointment")["data"]:
         assert each.items() <= diary.read(each["id"]).items()
-    assert reads_during(partial(clinic.get, "appointment")) == reads_for_one
+    assert queries_for(clinic.get, "appointment") == reads_for_one
     assert [each.every("appointment") for each in strangers_to(service, clinic)] == [[], []]
 
 
@@ -73,7 +71,7 @@ def test_bulk_sends_are_listed_by_state_reference_and_time(service, clinic, at):
 
     at("2027-06-01T10:00Z")
     cancelled = clinic.cancel(clinic.bulk([NUMBER], reference="term-2")).json()
-    reads_for_one = reads_during(partial(clinic.get, "batch"))
+    reads_for_one = queries_for(clinic.get, "batch")
     at("2027-06-02T10:00Z")
     clinic.post(f"{clinic.path_of(cancelled)}/finish")
     clinic.post(f"{clinic.path_of(clinic.bulk([NUMBER]))}/pause")
@@ -86,7 +84,7 @@ def test_bulk_sends_are_listed_by_state_reference_and_time(service, clinic, at):
     assert [listed(state=each) for each in states] == [[each] for each in states]
     assert listed(reference="term-2") == ["sending", "cancelled"]
     assert (listed(until="2027-06-01"), listed(since="2027-06-02")) == (states[4:], states[:4])
-    assert reads_during(partial(clinic.get, "batch")) == reads_for_one
+    assert queries_for(clinic.get, "batch") == reads_for_one
     colleague = service.add_server(clinic.organisation, "--product", "clinic")
     assert [it.every("batch") for it in (colleague, *strangers_to(service, clinic))] == [[]] * 3
 

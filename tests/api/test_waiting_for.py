@@ -1,13 +1,11 @@
 """`waiting_for`: why a queued message has not left, for its sender and for staff."""
 
-from functools import partial
-
 from tests.support import mail
 from tests.support.mail import school, smtp  # noqa: F401
 from tests.support.notifications import AMA, notify, put, read
 from tests.support.product import NUMBER, numbers
 from tests.support.staff import signed_in
-from tests.support.statements import reads_during
+from tests.support.statements import queries_for
 from tests.support.waiting import eventually
 
 TOMORROW = "2027-06-02T12:00:00Z"
@@ -112,7 +110,7 @@ def test_a_longer_page_takes_no_more_queries(service, school, twilio, smtp):  # 
         eventually(lambda: not service.sql("SELECT 1 FROM deliveries WHERE NOT begun"))
         service.stop_sending()
         paths = ("message", "email", f"notification/{sent['public_id']}")
-        return [reads_during(partial(school.get, path)) for path in paths]
+        return [queries_for(school.get, path) for path in paths]
 
     service.run("provider", "pause", "twilio")
     smtp.stop()

@@ -1,10 +1,9 @@
-from threading import Thread
-
 import pytest
 from werkzeug.serving import make_server
 
 from nuntius.client import Client
 from tests.support.client_alone import ClientAlone
+from tests.support.listening import listening
 from tests.support.mail import school, smtp  # noqa: F401  (fixtures)
 
 
@@ -22,11 +21,9 @@ def alone(tmp_path_factory):
 @pytest.fixture
 def serving(service):
     """On a real socket, but from this process: `nuntius serve` takes seconds to start."""
-    server = make_server("127.0.0.1", service.port, service.app, threaded=True)
-    Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    service.start_sending()
-    yield
-    server.shutdown()
+    with listening(make_server("127.0.0.1", service.port, service.app, threaded=True)):
+        service.start_sending()
+        yield
     service.stop_sending()
 
 

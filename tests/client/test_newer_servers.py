@@ -18,7 +18,10 @@ PLAIN = {str: "a", int: 1, float: 1.5, bool: True, Any: 1, date: "2027-01-15", t
 @pytest.fixture(params=["nuntius.client", "nuntius_client"])
 def package(request, alone, monkeypatch):
     monkeypatch.syspath_prepend(alone.site)
-    return import_module(request.param)
+    package = import_module(request.param)
+    for name in package.__all__:
+        getattr(package, name)  # each is imported when it is first used
+    return package
 
 
 def answer_for(kind):

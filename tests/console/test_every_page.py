@@ -7,12 +7,13 @@ import pytest
 
 from nuntius.database import db
 from nuntius.web import exports
-from tests.support.crawling import MARKUP, crawl, fill, pages_among, queries_for
+from tests.support.crawling import MARKUP, crawl, fill, pages_among
 from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.members import add_member
 from tests.support.product import numbers
 from tests.support.sheets import upload
 from tests.support.staff import PASSWORD, add_staff, hidden_fields
+from tests.support.statements import queries_for
 
 AWKWARD = ["", "a\x00b", "9" * 30, "[" * 2000, "'\"><i>x</i>%_\\ {} 🙂"]
 
@@ -90,7 +91,7 @@ def test_more_rows_take_no_more_queries(service, school, admin, receiver, monkey
     monkeypatch.setattr("nuntius.metrics.SAVED_EVERY", 3600)  # any request may save them
     school.bulk(numbers(2))  # the first send under way costs a few, however many follow
     addresses = list(pages_among(crawl(service, admin)))
-    before = {address: queries_for(service, admin, address) for address in addresses}
+    before = {address: queries_for(admin.read, address) for address in addresses}
 
     for n in range(3):
         other = service.add_client(f"School {n}", product=f"product{n}")
@@ -104,5 +105,5 @@ def test_more_rows_take_no_more_queries(service, school, admin, receiver, monkey
         other.bulk(numbers(2))
     add_staff(service, email="esi@example.com")
 
-    after = {address: queries_for(service, admin, address) for address in addresses}
+    after = {address: queries_for(admin.read, address) for address in addresses}
     assert {address for address in addresses if after[address] > before[address]} == set()

@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 
 from tests.standins import Twilio
 from tests.support.browser import PHONE
-from tests.support.crawling import queries_for
 from tests.support.forms import untouched
 from tests.support.marks import on_both_databases
 from tests.support.members import add_member
 from tests.support.product import NUMBER
 from tests.support.sheets import upload
 from tests.support.staff import add_staff, hidden_fields, problems_of, words_of
+from tests.support.statements import queries_for
 from tests.support.tabs import accessibility_faults, follow, press, scrolls_sideways, sign_in
 from tests.support.waiting import eventually
 
@@ -157,9 +157,10 @@ def test_two_thousand_routes_are_paged_and_searched_with_no_more_queries(
     service, school, accounts, admin
 ):
     service.run("route", "set", "GH", "spare", "--client", school.organisation)
+    service.run("route", "set", "KE", "bare")
     pages = ("routes", "channels", OVERVIEW, f"client/{school.organisation}/routes-and-prices")
     admin.get("routes")
-    before = [queries_for(service, admin, page) for page in pages]
+    before = [queries_for(admin.read, page) for page in pages]
     service.sql(
         "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 2999)"
         " INSERT INTO text_routes (destination, kind, account_ids)"
@@ -169,7 +170,7 @@ def test_two_thousand_routes_are_paged_and_searched_with_no_more_queries(
 
     first = admin.get("routes")
     assert "100 of 2,003 routes" in words_of(first)
-    assert [queries_for(service, admin, page) for page in pages] == before
+    assert [queries_for(admin.read, page) for page in pages] == before
     assert "+234801099" in admin.read(re.search(r'rel="next" href="([^"]+)"', first.text)[1])
     for typed, rows in {"00234 80 299": 10, "kenya": 1, "odumase SPARE": 1}.items():
         assert admin.get("routes", search=typed).text.count('<th scope="row"') == rows, typed

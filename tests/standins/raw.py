@@ -1,9 +1,10 @@
 """A TCP server on loopback that answers badly: never, a byte at a time, or at great length."""
 
 import socketserver
-import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+
+from tests.support.listening import listening
 
 FLOOD_BYTES = 64 * 1024 * 1024  # far more than the buffers of a socket hold
 
@@ -20,11 +21,11 @@ class RawServer(socketserver.ThreadingTCPServer):
         self.finished = 0  # connections whose client stayed to the end of the last step
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
+        self._listening = ExitStack()
+        self._listening.enter_context(listening(self))
 
     def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        self._listening.close()
 
 
 class _Handler(socketserver.StreamRequestHandler):

@@ -5,11 +5,12 @@ import socket
 import socketserver
 import threading
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
 
+from tests.support.listening import listening
 from tests.support.ports import free_port
 
 
@@ -82,7 +83,8 @@ class _Listener(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.answer = answer
         self._connections = set()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = ExitStack()
+        self._listening.enter_context(listening(self))
 
     def process_request(self, request, client_address):
         self._connections.add(request)
@@ -93,8 +95,7 @@ class _Listener(socketserver.ThreadingTCPServer):
         super().shutdown_request(request)
 
     def close(self):
-        self.shutdown()
-        self.server_close()
+        self._listening.close()
         for connection in self._connections.copy():
             with suppress(OSError):  # it ended by itself meanwhile
                 connection.shutdown(socket.SHUT_RDWR)

@@ -4,9 +4,6 @@ import html
 import re
 from urllib.parse import urljoin, urlsplit
 
-from sqlalchemy import event
-
-from nuntius.database import db
 from nuntius.providers.sms.log import NUMBERS
 from tests.support import mail
 from tests.support.members import add_member
@@ -101,18 +98,3 @@ def pages_among(found):
         for address, response in found.items()
         if response.status_code == 200 and response.headers["content-type"].startswith("text/html")
     }
-
-
-def queries_for(service, visitor, address, headers=None):
-    statements = []
-
-    def note(_connection, _cursor, statement, *_):
-        statements.append(statement)
-
-    with service.app.app_context():
-        engine = db.engine
-    event.listen(engine, "before_cursor_execute", note)
-    assert visitor.get(address, headers).status_code == 200
-    event.remove(engine, "before_cursor_execute", note)
-    # Every few seconds, whichever request comes next also saves the counts for `/metrics`.
-    return sum(not each.startswith(("BEGIN", "INSERT INTO tallies")) for each in statements)

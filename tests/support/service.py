@@ -5,7 +5,7 @@ import logging
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -43,9 +43,10 @@ class Service:
         self._config = usual | config
         self._background = None
         self._processes = []
-        if not Config(**self._config).has_key:
-            Config(**self._config).make_key()
-        self.app = create_app(Config(**self._config))
+        checked = Config(**self._config)
+        if not checked.has_key:
+            checked.make_key()
+        self.app = create_app(checked)
         self.http = self._in_process_client()
 
     def reconfigure(self, **config):
@@ -190,7 +191,9 @@ class Service:
     # Behind the doors, to check what is stored or to damage it
 
     def sql(self, statement, **values):
-        with self.app.app_context(), transaction():
+        """A plain SELECT takes no turn to write, so it and a sender never wait for each other."""
+        only_reads = statement.lstrip().startswith("SELECT") and " FOR " not in statement
+        with self.app.app_context(), nullcontext() if only_reads else transaction():
             result = db.session.execute(text(statement), values)
             return result.all() if result.returns_rows else None
 

@@ -6,23 +6,28 @@ from unittest.mock import patch
 from sqlalchemy import Engine, event
 
 from nuntius.database import Prepared
+from nuntius.database.transactions import current_connection
+
+# Every few seconds, whichever request comes next also saves the counts for `/metrics`.
+_NOT_COUNTED = ("BEGIN", "INSERT INTO tallies")
 
 
-def reads_during(action):
-    """How many SELECTs this thread runs, by SQLAlchemy or past it."""
-    thread, reads, run = threading.current_thread(), [], Prepared.run
+def queries_for(action, *arguments):
+    """How many statements this thread runs for the action, by SQLAlchemy or past it."""
+    thread, statements, run = threading.current_thread(), [], Prepared.run
 
     def note(_connection, _cursor, statement, *_):
-        reads.append(threading.current_thread() is thread and statement.startswith("SELECT"))
+        if threading.current_thread() is thread:
+            statements.append(statement)
 
     def noted(prepared, values):
-        note(None, None, "SELECT" if prepared._statement.is_select else "")
+        note(None, None, prepared._compiled_for(current_connection()).sql)
         return run(prepared, values)
 
     event.listen(Engine, "before_cursor_execute", note)
     try:
         with patch.object(Prepared, "run", noted):
-            action()
+            action(*arguments)
     finally:
         event.remove(Engine, "before_cursor_execute", note)
-    return sum(reads)
+    return sum(not each.startswith(_NOT_COUNTED) for each in statements)

@@ -1,7 +1,6 @@
 """Pages in a real browser, with htmx running and nothing fetched from beyond this machine."""
 
 import os
-import threading
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -10,6 +9,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from tests.support import scripts
 from tests.support.browser import DESKTOP, PHONE
+from tests.support.listening import listening
 from tests.support.servers import NotInstalled
 from tests.support.staff import PASSWORD
 from tests.support.waiting import PATIENCE
@@ -53,7 +53,6 @@ class _Unlogged(WSGIRequestHandler):
         pass
 
 
-@contextmanager
 def served(service):
     """The app at `service.url`, on threads of this process. It sends nothing by itself."""
     server = make_server(
@@ -63,12 +62,7 @@ def served(service):
         threaded=True,
         request_handler=_Unlogged,
     )
-    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-    try:
-        yield
-    finally:
-        server.shutdown()
-        server.server_close()
+    return listening(server)
 
 
 @contextmanager
