@@ -16,12 +16,13 @@ from nuntius.outbox.tasks import Claim
 NEVER = math.inf
 ANY_NUMBER = sys.maxsize
 GATHER = 0.02  # seconds in which answers and new rows gather, to share one commit
+QUICK = 0.01  # seconds. An answer that comes so soon waits as long for those of other calls.
 RETRY_GAP = 0.5
 # In a real outage the pool cannot renew its leases and gives no turns. So after this many in a row,
 # the database is well and a row is at fault.
 MOST_OUTAGES = 40
 NARROW_FOR = 2.0  # seconds of smaller turns after one has raised
-BACK_TO_BACK = 0.005  # between two turns that both have answers to record
+BACK_TO_BACK = QUICK  # between two turns that both have answers to record
 REREAD_AFTER = 0.1  # how long such turns reuse the settings that they have read
 
 
@@ -48,7 +49,7 @@ class Dispatcher(Generic[AnswerT]):
         self._most_rows, self._narrow_until = ANY_NUMBER, 0.0
         self._outages = 0
         self._reads: read_cache.Reads = {}
-        self._rest_until = self._answered_at = self._read_at = -NEVER
+        self._rest_until = self._turned_at = self._answered_at = self._read_at = -NEVER
 
     @property
     def owes_answers(self) -> bool:
@@ -78,12 +79,17 @@ class Dispatcher(Generic[AnswerT]):
             self.stop_claiming()
         return is_closed
 
-    def answered(self, call: Call[AnswerT], answers: Sequence[AnswerT | Lost]) -> None:
+    def answered(self, call: Call[AnswerT], answers: Sequence[AnswerT | Lost], took: float) -> None:
         if self.open.pop(call.claims[0], None):  # or else it was given up as hung
             self._unrecorded += zip(call.claims, answers, strict=True)
             at_once = self._last_turn.needs_answers or not self.may_claim
             soon = self._last_turn.stragglers_for if self.open else 0
-            self.record_at = min(self.record_at, time.monotonic() + (soon if at_once else GATHER))
+            record_at = time.monotonic() + (soon if at_once else GATHER)
+            # A turn costs much the same however few answers it records. With a provider this
+            # quick, it is faster to wait for the last turn's calls than to take half-full turns.
+            if took < QUICK and any(it.claims[0] in self.open for it in self._last_turn.calls):
+                record_at = max(record_at, self._turned_at + QUICK)
+            self.record_at = min(self.record_at, record_at)
 
     def take_turn(self, threads: int) -> list[Call[AnswerT]]:
         """Returns the calls to make, now that their claims are committed."""
@@ -143,7 +149,7 @@ class Dispatcher(Generic[AnswerT]):
 
     def _plan_next(self, turn: Turn[AnswerT], claimer: Claimer, *, had_answers: bool) -> None:
         now = time.monotonic()
-        self._last_turn, self._rest_until = turn, now + GATHER
+        self._last_turn, self._turned_at, self._rest_until = turn, now, now + GATHER
         if had_answers or claimer.taken:
             self.busy_at = now
         if had_answers and turn.calls:

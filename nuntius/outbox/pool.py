@@ -136,9 +136,9 @@ class Pool:
             dispatcher.could_not_start()
 
     def _end(self, dispatcher: Dispatcher[Any], call: Call[Any], answers: Sequence[Any]) -> None:
-        del self._started_at[id(call)]
+        took = time.monotonic() - self._started_at.pop(id(call))
         self._calls_of[dispatcher.owner] -= 1
-        dispatcher.answered(call, answers)
+        dispatcher.answered(call, answers, took)
 
     def _tend_leases(self) -> None:
         """One transaction renews every lease that is in use, and lets go of the rest."""
@@ -179,7 +179,8 @@ class Pool:
         """Each keeps its thread until it returns, and what it then answers is dropped."""
         for dispatcher in self._dispatchers.values():
             for call in list(dispatcher.open.values()):
-                if now - self._started_at[id(call)] > HUNG_AFTER:
+                if (took := now - self._started_at[id(call)]) > HUNG_AFTER:
                     log.error("call_hung", lease=dispatcher.lease.name)
                     lost = [Lost()] * len(call.claims)
-                    dispatcher.answered(call, call.if_it_hangs() if call.if_it_hangs else lost)
+                    answers = call.if_it_hangs() if call.if_it_hangs else lost
+                    dispatcher.answered(call, answers, took)
