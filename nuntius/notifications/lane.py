@@ -5,15 +5,16 @@ row goes to the back after each turn, so large ones take turns and hold no lock 
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import groupby
 
 from sqlalchemy import bindparam, select
 from structlog.contextvars import bound_contextvars
 
 from nuntius import clock
 from nuntius.blocklist.entries import OPTED_OUT
-from nuntius.database import OUTAGES, Prepared, run
-from nuntius.database.transactions import savepoint
+from nuntius.database import Prepared, run
+from nuntius.database.faults import isolating_faults
 from nuntius.dispatch import routing
 from nuntius.dispatch.channel import Stop
 from nuntius.dispatch.delivery_hooks import Tried
@@ -38,17 +39,16 @@ from nuntius.outbox.lanes import Claimer, Lane, Turn
 from nuntius.outbox.lines import BULK
 from nuntius.outbox.tasks import Claim
 from nuntius.providers.channels.contract import Note
+from nuntius.sms.accepting import Draft
 
 FEW_AT_ONCE = 15  # notifications
 DELIVERIES_AT_ONCE = 15  # of each
 LONG_TURN = 0.1  # seconds of work, past which the next turn takes fewer notifications
 BREATH = 0.01  # between turns, for whoever is waiting to write
 
-_NOT_BEGUN = (
-    select(Delivery.id)
-    .join(Notification, Notification.id == Delivery.notification_id)
-    .where(Notification.public_id == bindparam("notification"), IS_TO_BEGIN)
-)
+# Not a join: until PostgreSQL has analysed a crowd, it would read every waiting delivery for each.
+_ITS_ID = select(Notification.id).filter_by(public_id=bindparam("notification")).scalar_subquery()
+_NOT_BEGUN = select(Delivery.id).where(Delivery.notification_id == _ITS_ID, IS_TO_BEGIN)
 _NEXT = Prepared(_NOT_BEGUN.order_by(Delivery.id).limit(DELIVERIES_AT_ONCE))
 _OUTWARD = _NOT_BEGUN.where(Delivery.channel != "inbox")
 
@@ -112,10 +112,11 @@ def _begin_in_lock_order(ready: Sequence[Due]) -> list[Change]:
     stops = last_checks.on_the_block_list([due for due in ready if due.row.channel != "email"])
     changes = [ended(id_, *stop) for id_, stop in stops.items() if stop == OPTED_OUT]
     ready = [due for due in ready if stops.get(due.row.id) != OPTED_OUT]
-    changes += _safely(_begin_outward, ready)
+    changes += isolating_faults(_begin_outward, ready, _give_up)
     if items := [due for due in ready if due.row.channel == "inbox"]:
         wanted = states.still_queued([due.row.id for due in ready])
-        changes += _safely(_begin_each, [due for due in items if due.row.id in wanted])
+        items = [due for due in items if due.row.id in wanted]
+        changes += isolating_faults(_begin_each, items, _give_up)
     return changes
 
 
@@ -126,28 +127,26 @@ def _begin_outward(ready: Sequence[Due]) -> list[Change]:
 
 
 def _begin_each(ready: Sequence[Due]) -> list[Change]:
-    return [_begin(due) for due in ready]
+    """A sender's texts are paid for together. If they cannot be, fewer are tried at a time."""
+    changes = []
+    for sender, theirs in groupby(ready, key=lambda due: due.occasion.sender):
+        begun = [_begin(due) for due in theirs]
+        changes += [it for it in begun if isinstance(it, Change)]
+        if texts := [it for it in begun if isinstance(it, Draft)]:
+            changes += legs.begin_texts(sender.acting, texts)
+    return changes
 
 
-def _safely(begin: Callable[[Sequence[Due]], list[Change]], ready: Sequence[Due]) -> list[Change]:
-    """A fault in one delivery would otherwise undo every turn, and hold up everybody's."""
-    try:
-        with savepoint():
-            return begin(ready)
-    except OUTAGES:
-        raise
-    except Exception:
-        if len(ready) > 1:
-            return [change for due in ready for change in _safely(begin, [due])]
-        log.exception("delivery_not_begun", delivery=ready[0].row.id)
-        return [Change(ready[0].row.id, "failed", "error", "Nuntius could not prepare it.")]
+def _give_up(due: Due) -> list[Change]:
+    log.exception("delivery_not_begun", delivery=due.row.id)
+    return [Change(due.row.id, "failed", "error", "Nuntius could not prepare it.")]
 
 
-def _begin(due: Due) -> Change:
+def _begin(due: Due) -> Change | Draft:
     note = due.note()
     if isinstance(note, Stop):
         return ended(due.row.id, *note)
-    begin = {"sms": legs.begin_text, "email": legs.begin_email, "inbox": _put_in_inbox}
+    begin = {"sms": legs.draft_text, "email": legs.begin_email, "inbox": _put_in_inbox}
     with bound_contextvars(correlation_id=due.occasion.correlation_id):
         return begin.get(due.row.channel, driven_channel.begin)(due, note)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import case, select, union_all
 
 from nuntius import clock
+from nuntius.callers import Acting
 from nuntius.client.checks.texts import FAR_TOO_LONG, TextRequest
 from nuntius.client.checks.wording import BLANK, Wording
 from nuntius.content import calendar_files
@@ -40,7 +41,8 @@ from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing
 
 
-def begin_text(due: Due, note: Note) -> Change:
+def draft_text(due: Due, note: Note) -> sms.Draft | Change:
+    """The text for `begin_texts`, or the delivery's end if there can be none."""
     acting, occasion = due.occasion.sender.acting, due.occasion
     words = Wording(note.words.body, occasion.secret_names).fill(note.values)
     if composing.is_far_too_long(words.real):
@@ -60,10 +62,18 @@ def begin_text(due: Due, note: Note) -> Change:
     except Invalid as error:
         place, sentence = error.problems[0]
         return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
-    leg, hold = DeliveryRef(due.row.id, occasion.is_crowd), due.hold()
-    text = sms.accept(acting, replace(draft, hold=hold, leg=leg))
-    outcome = (text["state"], text["reason"], text["detail"], text["public_id"])
-    return Change(due.row.id, *outcome, timed_from=hold and hold.until)
+    return replace(draft, hold=due.hold(), leg=DeliveryRef(due.row.id, occasion.is_crowd))
+
+
+def begin_texts(acting: Acting, drafts: Sequence[sms.Draft]) -> list[Change]:
+    """Raises NotTogether if there are several and they cannot all be paid for."""
+    return [
+        Change(
+            *(text["leg_of"], text["state"], text["reason"], text["detail"], text["public_id"]),
+            timed_from=draft.hold and draft.hold.until,
+        )
+        for draft, text in zip(drafts, sms.accept_together(acting, drafts), strict=True)
+    ]
 
 
 def begin_email(due: Due, note: Note) -> Change:

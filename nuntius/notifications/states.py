@@ -122,9 +122,12 @@ _REOPEN = Prepared(
 )
 _OF_IT = exists().where(Delivery.notification_id == Notification.id)
 _AWAITS_A_REPORT = _OF_IT.where(Delivery.awaited_until.is_not(None))
+# Not EXISTS, which PostgreSQL may turn into a join that reads all of a crowd's waiting deliveries.
+_ONE_OF_IT = select(Delivery.id).where(Delivery.notification_id == Notification.id).limit(1)
 _OTHERS_TO_BEGIN = Prepared(
     select(Notification.id).where(
-        among(Notification.id, "ids"), _OF_IT.where(IS_TO_BEGIN, ~_WANTED)
+        among(Notification.id, "ids"),
+        _ONE_OF_IT.where(IS_TO_BEGIN, ~_WANTED).scalar_subquery().is_not(None),
     )
 )
 _DROP_SECRETS = Prepared(
