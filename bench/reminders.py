@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from sqlalchemy import bindparam, text
 
@@ -13,7 +14,7 @@ from nuntius.database.schema import UtcDateTime
 from nuntius.reminders import scheduler
 from tests.support.notifications import put
 from tests.support.product import NUMBER, numbers
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, together
 
 HOUR = timedelta(hours=1)
 TOGETHER, PACE = 10_000, 100
@@ -96,25 +97,31 @@ def reminders(installs):
         just_after = due_at.replace(microsecond=0) + timedelta(seconds=3)
         _book(clinic, "just-after", just_after)
         provider.arrivals(at_least=before + 1)
-        posted = post_codes(school, numbers(CODES), gap=0.187)
-        eventually(lambda: time.sleep(1) or _all_are_queued(service), patience=180)
-        seconds = (datetime.now(UTC) - due_at).total_seconds()
+        posted, all_queued_at = together(
+            partial(post_codes, school, numbers(CODES)), partial(_when_all_are_queued, service)
+        )
         behind = _late(clinic.get("appointment/just-after"), just_after)
+        time.sleep(1)  # for the last code to leave
         arrivals = provider.arrivals()[before:]
     arrived = {to: at for at, to in arrivals}
     waits = [(arrived[to] - at) * 1000 for to, at in posted.items()]
     pace = (len(arrivals) - 1) / (arrivals[-1][0] - arrivals[0][0])
-    note = f"the first {len(arrivals):,}, which went in the {seconds:.0f} s it took to queue all"
-    yield Figure(
-        f"10,000 together, at a pace of {PACE}", pace, "/s", at_least=0.95 * PACE, note=note
+    last = (all_queued_at - due_at).total_seconds()
+    yield Figure("10,000 reminders: the last is queued after", last, "s", at_most=10)
+    name, note = f"10,000 reminders: sent, at a pace of {PACE}", f"over the first {len(arrivals):,}"
+    yield Figure(name, pace, "/s", at_least=0.95 * PACE, note=note)
+    yield Figure("A reminder due just after 10,000: queued after", behind, "s", at_most=10)
+    name, note = (
+        "A code among 10,000 reminders (95th percentile)",
+        f"the slowest {max(waits):.0f} ms",
     )
-    yield Figure("A reminder due just after them: queued after", behind, "s", at_most=10)
-    yield Figure("A code meanwhile (95th percentile)", percentile(waits, 0.95), "ms", at_most=250)
+    yield Figure(name, percentile(waits, 0.95), "ms", at_most=250, note=note)
 
 
-def _all_are_queued(service):
-    with service.app.app_context():
-        return not run(text("SELECT 1 FROM appointments WHERE look_at IS NOT NULL LIMIT 1")).all()
+def _when_all_are_queued(service):
+    any_left = "SELECT 1 FROM appointments WHERE look_at IS NOT NULL LIMIT 1"
+    eventually(lambda: time.sleep(0.1) or not service.sql(any_left), patience=180)
+    return datetime.now(UTC)
 
 
 def _latest(clinic):

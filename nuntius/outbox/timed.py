@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock
-from nuntius.database import Base, run, transaction, upsert
+from nuntius.database import Base, Prepared, run, transaction, upsert
 
 HEARTBEAT = "overdue"  # the job that whatever sends runs every few seconds
 HEARTBEAT_EVERY = timedelta(seconds=5)
@@ -47,6 +47,16 @@ def run_if_due(timed: Timed) -> None:
         taken = run(unless_taken.returning(TimedRun.name)).first()
     if taken:
         timed.work()
+
+
+_PUT_OFF = Prepared(
+    update(TimedRun).where(TimedRun.name == bindparam("job")).values(next_at=bindparam("until"))
+)
+
+
+def keep_to_this_process(timed: Timed) -> None:
+    """Call it in each transaction of a long run, or other processes would start the job too."""
+    _PUT_OFF.run({"job": timed.name, "until": clock.now() + timed.every})
 
 
 def heartbeat_due_at() -> datetime | None:

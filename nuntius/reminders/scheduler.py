@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from itertools import cycle
 from typing import NamedTuple
 
 from sqlalchemy import (
     Boolean,
-    Select,
+    Integer,
     UnaryExpression,
     bindparam,
     case,
@@ -26,19 +26,22 @@ from sqlalchemy.orm import selectinload
 
 from nuntius import callers, clock
 from nuntius.client.checks.bookings import REMINDER
-from nuntius.database import Prepared, among, db, insert_many, run, transaction
+from nuntius.database import Prepared, among, db, insert_many, transaction
+from nuntius.database.faults import isolating_faults
 from nuntius.identity import twins
+from nuntius.logs import log
 from nuntius.notifications.fallback_rules import FallbackRule
 from nuntius.notifications.people import Person
 from nuntius.notifications.queueing import Order
+from nuntius.outbox import set_aside, timed
 from nuntius.outbox.timed import Timed
 from nuntius.reminders import appointments, last_check, notifying, plans, replanning
 from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.plans import Policy, Reminder
 
 # Appointments in a transaction. On SQLite, a code or the provider's next slot waits behind it.
-AT_ONCE = {"sqlite": 20, "postgresql": 100}
-REST = 4  # times as long as that transaction took, for the lanes that send what it queued
+AT_ONCE = {"sqlite": 60, "postgresql": 200}
+REST = 0.5  # times as long as that transaction took, for the lanes that send what it queued
 LOOK_AGAIN_IN = timedelta(seconds=3)  # at a reminder that waits for an earlier try to end
 
 
@@ -50,48 +53,65 @@ class _Due(NamedTuple):
     fallback: FallbackRule
 
 
-_ANY_DUE = Prepared(
-    select(Appointment.look_at)
-    .where(Appointment.look_at <= bindparam("now"))
-    .order_by(Appointment.look_at)
-    .limit(1)
-)
+_DUE = select(Appointment.id).where(Appointment.look_at <= bindparam("now"))
+_ANY_DUE = Prepared(_DUE.order_by(Appointment.look_at).limit(1))
+
+
+def _locking(order: UnaryExpression[datetime | None]) -> list[Prepared]:
+    """One for live appointments, and then one for any: tests' wait until no live one is due."""
+    first = _DUE.order_by(order).limit(bindparam("most", type_=Integer))
+    locked = first.with_for_update(key_share=True, skip_locked=True)
+    return [Prepared(locked.where(twins.is_live(Appointment.organisation_id))), Prepared(locked)]
+
+
+# Taken by turns, so that what falls due just after a crowd does not wait for it.
+_BOTH_ENDS = _locking(Appointment.look_at.asc()), _locking(Appointment.look_at.desc())
 
 
 def queue_due(*, is_restored: bool = False) -> int:
     """Returns how many reminders it queued. See `plans.plan` for `is_restored`."""
     replanning.follow_changes()
-    queued, rest = 0, 0.0
-    # From both ends by turns, so that what falls due just after a crowd does not wait for it.
-    ends = cycle((Appointment.look_at.asc(), Appointment.look_at.desc()))
+    look_at = partial(_look_at, is_restored=is_restored)
+    queued, rest, ends = 0, 0.0, cycle(_BOTH_ENDS)
     while _ANY_DUE.run({"now": clock.now()}):
         time.sleep(rest)
         with transaction():
-            started, found = time.monotonic(), _lock_some(next(ends))
-            queued += _look_at(found, is_restored)
-        if not found:  # another scheduler holds all that are due
+            started, ids = time.thread_time(), _lock_some(next(ends))
+            queued += sum(len(it.reminders) for it in isolating_faults(look_at, ids, _put_off))
+            timed.keep_to_this_process(_JOB)
+        if not ids:  # another scheduler holds all that are due
             break
-        rest = REST * (time.monotonic() - started)
+        rest = REST * (time.thread_time() - started)
     return queued
 
 
-TIMED = [Timed("reminders", timedelta(seconds=1.5), queue_due)]
+_JOB = Timed("reminders", timedelta(seconds=1.5), queue_due)
+TIMED = [_JOB]
 
 
-def _lock_some(order: UnaryExpression[datetime | None]) -> Sequence[Appointment]:
-    """Tests' appointments wait until no live one is due."""
-    due = select(Appointment).where(Appointment.look_at <= clock.now()).order_by(order)
-    return _lock_first(due.where(twins.is_live(Appointment.organisation_id))) or _lock_first(due)
+def _lock_some(statements: Sequence[Prepared]) -> list[int]:
+    wanted = {"now": clock.now(), "most": AT_ONCE[db.engine.dialect.name]}
+    for statement in statements:
+        if found := statement.run(wanted):
+            return [id_ for (id_,) in found]
+    return []
 
 
-def _lock_first(due: Select[Appointment]) -> Sequence[Appointment]:
-    first = due.limit(AT_ONCE[db.engine.dialect.name])
-    locked = first.with_for_update(key_share=True, skip_locked=True)
-    whole = locked.options(*map(selectinload, (Appointment.attendees, Appointment.organisation)))
-    return db.session.scalars(whole.execution_options(populate_existing=True)).all()
+def _put_off(appointment_id: int) -> list[_Due]:
+    """It is damaged. It is tried again later, or as soon as its product sends it again."""
+    log.exception("appointment_not_planned", appointment=appointment_id)
+    look_at = clock.now() + set_aside.TRIED_AGAIN_AFTER
+    _LOOKED_AT.run({"ids": [appointment_id], "look_at": look_at, "reminded": False})
+    return []
 
 
-_LOOKED_AT = (
+_WHOLE = (
+    select(Appointment)
+    .where(among(Appointment.id, "ids"))
+    .options(selectinload(Appointment.attendees), selectinload(Appointment.organisation))
+    .execution_options(populate_existing=True)
+)
+_LOOKED_AT = Prepared(
     update(Appointment)
     .where(among(Appointment.id, "ids"))
     .values(
@@ -103,7 +123,10 @@ _LOOKED_AT = (
 )
 
 
-def _look_at(found: Sequence[Appointment], is_restored: bool) -> int:
+def _look_at(ids: Sequence[int], is_restored: bool) -> list[_Due]:
+    """Queue what is due of these appointments, and note when each next needs a look."""
+    by_id = {it.id: it for it in db.session.scalars(_WHOLE, {"ids": ids})}
+    found = [by_id[id_] for id_ in ids]
     now, queued = clock.now(), appointments.reminders_of(*found)
     policy_of, zones = cache(Policy.of), plans.zones_of(found)
     # Without a subscription, the product can no longer say that an appointment is off.
@@ -121,15 +144,13 @@ def _look_at(found: Sequence[Appointment], is_restored: bool) -> int:
         look_at = min(looks, default=None)
         alike[look_at, bool(its)].append(id_)
         due += its
-    looked_at = [
-        {"look_at": look_at, "reminded": reminded, "ids": ids}
-        for (look_at, reminded), ids in alike.items()
-    ]
-    if looked_at:
-        run(_LOOKED_AT, looked_at)
+    _LOOKED_AT.run_each(
+        {"look_at": look_at, "reminded": reminded, "ids": theirs}
+        for (look_at, reminded), theirs in alike.items()
+    )
     if due:
         _queue(due, now)
-    return sum(len(each.reminders) for each in due)
+    return due
 
 
 def _due_among(planned: Sequence[Reminder], appointment: Appointment, policy: Policy) -> list[_Due]:
