@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -94,6 +95,18 @@ def test_a_text_that_a_report_says_never_left_is_given_back_once(service, school
 
     assert [answer.status_code for answer in answers] == [200] * 6
     assert (school.read(text)["state"], school.credit()) == ("failed", 5)
+
+
+def test_reports_that_come_together_each_settle_their_own_text(service, school, twilio):
+    service.give_credit(school, 9)
+    service.start_sending()
+    batch = school.until(school.bulk(numbers(9)), "finished")
+    outcomes = dict(zip(numbers(9), ["delivered", "undelivered", "failed"] * 3, strict=True))
+
+    together(*(partial(service.report, twilio, it, outcomes[it.to]) for it in twilio.received * 2))
+
+    assert {text["to"]: text["state"] for text in school.every("message")} == outcomes
+    assert (school.read(batch)["counts"]["delivered"], school.credit()) == (3, 3)
 
 
 def test_an_undelivered_text_stays_paid_for(service, school, sailup):

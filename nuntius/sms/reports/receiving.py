@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 
 from sqlalchemy import Index, UniqueConstraint, bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius import clock, rate_limits, settings
-from nuntius.database import Base, Id, Prepared, bindparams, db, run, transaction, upsert
+from nuntius.database import Base, Id, Prepared, among, bindparams, db, run, transaction, upsert
+from nuntius.database.group_commit import commit_in_a_group
 from nuntius.database.schema import only_where
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.errors import Invalid, Unauthenticated
@@ -77,8 +79,10 @@ _KEEP = Prepared(
     .on_conflict_do_nothing(index_elements=["provider_id", "provider", "word", "believed"])
     .returning(KeptReport.id)
 )
-_TEXT_WITH_ID = Prepared(
-    select(Message.public_id).filter_by(**bindparams("provider_id", "provider"))
+_TEXTS_WITH_IDS = Prepared(
+    select(Message.provider_id, Message.public_id).where(
+        among(Message.provider_id, "ids"), Message.provider == bindparam("account")
+    )
 )
 
 
@@ -97,21 +101,28 @@ def receive(account: str, callback: Callback, take_reply: TakeReply) -> bool:
 
 
 def _take_report(provider: ProviderAccount, report: Report) -> None:
-    account = provider.name
     # Counted apart, so that a flood of forgeries cannot crowd out signed reports.
     counted_as = "reports" if report.believed else "prompts"
     rate_limits.spend(counted_as, settings.current().reports_per_minute)
     if report.believed:
         note_heard_from(provider)
-    with transaction():
-        message = text_with_id(account, report.provider_id) if report.believed else None
-        if message:
+    commit_in_a_group(("reports", provider.name), report, partial(_store, provider.name))
+
+
+def _store(account: str, reports: Sequence[Report]) -> list[None]:
+    """Reports come in floods, and a send's all change one row of counts, so they share commits."""
+    texts, changes = _texts_with_ids(account, [it.provider_id for it in reports if it.believed]), []
+    # In order, or two processes that were given the same reports could deadlock.
+    for report in sorted(reports, key=lambda it: (it.provider_id, it.word)):
+        if report.believed and (message := texts.get(report.provider_id)):
             if _keep(account, report, message) or report.cost:  # a repeat may add the cost
-                states.apply([change_for(message, report)])
+                changes.append(change_for(message, report))
         elif trial := hearing.trial_for(account, report.provider_id, report.reference):
             hearing.note_report(trial, report, clock.now())
         else:
             keep_for_later(account, report)
+    states.apply(changes)
+    return [None] * len(reports)
 
 
 def _verified(
@@ -130,8 +141,11 @@ def _verified(
 
 
 def text_with_id(account: str, provider_id: str) -> str | None:
-    found = _TEXT_WITH_ID.run({"provider": account, "provider_id": provider_id})
-    return found[0][0] if found else None
+    return _texts_with_ids(account, [provider_id]).get(provider_id)
+
+
+def _texts_with_ids(account: str, provider_ids: Sequence[str]) -> dict[str, str]:
+    return dict(_TEXTS_WITH_IDS.run({"account": account, "ids": provider_ids}))
 
 
 def keep_for_later(account: str, report: Report) -> None:
