@@ -43,7 +43,7 @@ class ByAccount:
             return PoolSize("tests", FOR_TESTS)
         if organisation_id:
             return PoolSize(f"own {lane}", FOR_CLIENTS)
-        return PoolSize(lane, FOR_THE_SERVICE)
+        return PoolSize(lane, FOR_THE_SERVICE, is_spread=True)
 
     def owner_of(self, name: str) -> Hashable:
         return LeaseName.parse(name).organisation_id or name

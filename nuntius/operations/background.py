@@ -33,9 +33,12 @@ class Background:
 
     def __init__(self, app: Flask) -> None:
         chores = [copies.raise_the_mark, close_those_adrift, free_idle_memory]
-        self._scheduler = Scheduler(app, KINDS, TIMED, chores, sessions.wanted)
+        redis_url = app.extensions["config"].redis_url
+        self._scheduler = Scheduler(
+            app, KINDS, TIMED, chores, sessions.wanted, has_peers=bool(redis_url)
+        )
         self._listener = None
-        if redis_url := app.extensions["config"].redis_url:
+        if redis_url:
             from nuntius.outbox.wakeups.over_redis import Listener  # large, and needed only here
 
             self._listener = Listener(redis_url, self._scheduler.wake)

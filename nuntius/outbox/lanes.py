@@ -111,6 +111,7 @@ class Lane(ABC, Generic[AnswerT]):
 class PoolSize(NamedTuple):
     name: str
     threads: int  # for calls
+    is_spread: bool = False  # its dispatchers are few and busy, so workers share them out
 
 
 class Kind(Protocol):

@@ -19,6 +19,7 @@ from nuntius.outbox import due, leases, tasks
 from nuntius.outbox.lanes import Kind, PoolSize
 from nuntius.outbox.leases import Lease
 from nuntius.outbox.pool import Pool
+from nuntius.outbox.spreading import Offers
 from nuntius.outbox.timed import Timed, run_if_due
 
 TICK = 0.02  # between looks at the lanes that this process is draining
@@ -64,10 +65,14 @@ class Scheduler:
         timed: Sequence[Timed],
         chores: Sequence[Chore] = (),
         standing: Standing = dict,
+        *,
+        has_peers: bool = False,
     ) -> None:
         self._app = app
         self._kinds = kinds
         self._standing = standing
+        self._has_peers = has_peers
+        self._offers = Offers()
         self._stopping = threading.Event()
         self._news = threading.Condition()
         self._rung: set[str] = set()
@@ -128,6 +133,7 @@ class Scheduler:
     def _look(self) -> None:
         with self._news:
             wanted, self._rung = self._rung, set()
+        wanted |= self._offers.reconsider()
         now, watched = time.monotonic(), set(self._running_here().values())
         if is_scan := now >= self._scan_at:
             self._scan_at = now + SCAN_GAP
@@ -136,7 +142,8 @@ class Scheduler:
             wanted |= watched
         before, self._latest = self._latest, due.lanes()
         wanted |= {lane for lane in watched if self._latest.get(lane) != before.get(lane)}
-        self._wake_all(self._with_work(it for it in self._latest if is_scan or it in wanted))
+        with_work = self._with_work(it for it in self._latest if is_scan or it in wanted)
+        self._wake_all(with_work, may_offer=self._has_peers)
         if is_scan:
             self._wake_all(due.abandoned(), has_abandoned=True)
             self._wake_all(self._standing())
@@ -151,13 +158,18 @@ class Scheduler:
                 log.exception("lane_not_routed", lane=lane)
         return found
 
-    def _wake_all(self, lanes: Mapping[str, str], *, has_abandoned: bool = False) -> None:
+    def _wake_all(
+        self, lanes: Mapping[str, str], *, has_abandoned: bool = False, may_offer: bool = False
+    ) -> None:
         here = self._running_here()
         free = leases.unheld(lanes.keys() - here.keys())
         for name, lane in lanes.items():
             if name in here or name in free:
                 kind = kind_of(lane, self._kinds)
-                if pool := self._pool(kind.pool_of(name)):
+                if not (pool := self._pool(size := kind.pool_of(name))):
+                    continue
+                is_offered = may_offer and size.is_spread and name in free
+                if not (is_offered and self._offers.leave_to_others(name, lane, len(pool.lanes()))):
                     pool.wake(kind, lane, name, has_abandoned=has_abandoned)
 
     def _pool(self, size: PoolSize) -> Pool | None:

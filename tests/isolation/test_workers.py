@@ -1,4 +1,5 @@
-from tests.isolation.channels import SHARED, on
+from nuntius.outbox import spreading
+from tests.isolation.channels import SHARED, Texts, on
 from tests.support.marks import on_postgresql
 from tests.support.product import numbers
 from tests.support.service import kill
@@ -33,4 +34,30 @@ def test_two_workers_drive_two_accounts_of_one_channel_at_once(service, channel,
     assert one.wait(PATIENCE) == 0
     later(seconds=5)
     service.start_sending()
+    assert channel.until_settled(school) == {AMA: "sent", KOFI: "unknown interrupted"}
+
+
+@on_postgresql
+@on(Texts)
+def test_a_worker_that_drives_one_account_leaves_the_next_to_another(
+    service, channel, school, later, monkeypatch
+):
+    monkeypatch.setattr(spreading, "WAIT_FOR_EACH", PATIENCE)  # so that no race decides it
+    monkeypatch.setattr(spreading, "LONGEST_WAIT", PATIENCE)
+    first, second = channel.provider, channel.connect_next()
+    first.hang()
+    second.hang()
+    channel.send(school, [AMA])
+    service.start_sending()
+    eventually(lambda: first.hanging)
+
+    channel.prefer_next()
+    channel.send(school, [KOFI])
+    other = service.spawn("worker")
+    eventually(lambda: second.hanging)
+
+    kill(other)
+    first.mend()
+    school.until(school.every("message", to=AMA)[0], "sent")
+    later(seconds=5)
     assert channel.until_settled(school) == {AMA: "sent", KOFI: "unknown interrupted"}

@@ -20,7 +20,7 @@ class Bell:
     def __init__(self, app: Flask) -> None:
         self._app = app
         self._lock = threading.Lock()
-        self._rung: set[str] = set()
+        self._rung: dict[str, bool] = {}  # by lane: whether to ring even if it is watched
         self._passing_on = False
         app.extensions["bell"] = self
 
@@ -33,11 +33,11 @@ class Bell:
 
         return over_redis.waker(redis_url)
 
-    def ring(self, lanes: Collection[str]) -> None:
+    def ring(self, lanes: Collection[str], *, even_if_watched: bool = False) -> None:
         if self.wake is None:
             return
         with self._lock:
-            self._rung.update(lanes)
+            self._rung |= {lane: even_if_watched or self._rung.get(lane, False) for lane in lanes}
             if not self._passing_on:
                 threading.Thread(
                     target=self._pass_on, args=[self.wake], name="bell", daemon=True
@@ -49,15 +49,15 @@ class Bell:
             try:
                 with self._app.app_context():
                     sleeping = leases.unwatched(lanes)
-                for lane in sleeping:
+                for lane in sleeping | {lane for lane in lanes if lanes[lane]}:
                     wake(lane)
             except Exception as error:
                 log.warning("wake_up_lost", error=type(error).__name__)
             time.sleep(GAP)
 
-    def _take(self) -> set[str]:
+    def _take(self) -> dict[str, bool]:
         with self._lock:
-            lanes, self._rung = self._rung, set()
+            lanes, self._rung = self._rung, {}
             self._passing_on = bool(lanes)
         return lanes
 
