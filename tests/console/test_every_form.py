@@ -146,8 +146,7 @@ def undone(service):
 
 def stored(service):
     moved_by_any_request = {"home", "sessions", "tallies"}
-    tables = sorted(db.metadata.tables.keys() - moved_by_any_request)
-    return {table: service.sql(f'SELECT * FROM "{table}"') for table in tables}
+    return service.rows_by_table(apart_from=moved_by_any_request)
 
 
 def seen_in(form):

@@ -197,9 +197,15 @@ class Service:
             result = db.session.execute(text(statement), values)
             return result.all() if result.returns_rows else None
 
+    def rows_by_table(self, apart_from=()):
+        tables = sorted(db.metadata.tables.keys() - set(apart_from))
+        with self.app.app_context():
+            read = db.session.connection().exec_driver_sql
+            return {table: read(f'SELECT * FROM "{table}"').all() for table in tables}
+
     def everything_stored(self):
         """Search it for five characters or more. Encrypted bytes can hold fewer by chance."""
-        rows = [self.sql(f'SELECT * FROM "{table}"') for table in db.metadata.tables]
+        rows = self.rows_by_table().values()
         return "\n".join(str(value) for table in rows for row in table for value in row)
 
     def unlisted_reasons(self):

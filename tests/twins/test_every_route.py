@@ -6,7 +6,6 @@ A new route is called too, so it fails here until `calls` can make a good call t
 import pytest
 
 from nuntius.api.routing import ROUTES
-from nuntius.database import db
 from tests.support.notifications import put
 from tests.support.replies import send_all
 from tests.twins.calls import REMINDER, Party
@@ -137,8 +136,8 @@ def rows_of(service):
     """Every row of every table, as its table's name and then each column with its value."""
     return {
         (table, *((column, str(value)) for column, value in row._mapping.items()))
-        for table in db.metadata.tables.keys() - BOOKKEEPING
-        for row in service.sql(f'SELECT * FROM "{table}"')
+        for table, rows in service.rows_by_table(apart_from=BOOKKEEPING).items()
+        for row in rows
     }
 
 
