@@ -1,6 +1,7 @@
 """Pages in a real browser, with htmx running and nothing fetched from beyond this machine."""
 
 import os
+import re
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -82,8 +83,9 @@ def opened(browser, url, *, javascript=True, viewport=DESKTOP, standins=(), **op
         base_url=url, java_script_enabled=javascript, viewport=viewport, **options
     ) as context:
         context.set_default_timeout(PATIENCE * 1000)
-        ours = tuple(f"{each}/" for each in (url, *standins))
-        context.route(lambda address: not address.startswith(ours), refuse)
+        # Playwright matches a pattern itself. With a function, every request would wait for us.
+        ours = "|".join(re.escape(f"{each}/") for each in (url, *standins))
+        context.route(re.compile(f"^(?!{ours})"), refuse)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", note)
