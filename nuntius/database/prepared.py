@@ -166,6 +166,7 @@ def upsert(model: type[Base]) -> postgresql.Insert:
 def among(column: SQLColumnExpression[Any], name: str) -> ColumnElement[bool]:
     """`column IN` the collection given under `name`, in the same SQL whatever its length."""
     item_type: TypeEngine[Any] = column.label(None).type
+    assert not isinstance(item_type, NullType), f"Give {column} its type. PostgreSQL needs it."
     listed = ARRAY(item_type, dimensions=1).with_variant(_JsonList(item_type), "sqlite")
     return _Among(column, bindparam(name, type_=listed)).as_comparison(1, 2)
 

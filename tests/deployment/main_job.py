@@ -6,9 +6,11 @@ from contextlib import suppress
 import httpx
 
 from tests.standins import Twilio
+from tests.standins.smtp import SmtpServer
+from tests.support import attachments, mail
 from tests.support.product import NUMBER
 from tests.support.staff import Visitor, add_staff, words_of
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, eventually
 
 PUBLIC_HOST = "notify.example.com"  # as in the manual and the deploy folder
 PUBLIC_URL = f"https://{PUBLIC_HOST}"
@@ -42,6 +44,7 @@ def is_serving(http):
 def run_the_main_job(service, http, staff=None):
     """`service` only sets things up. All that is checked is done by the processes behind `http`."""
     service.http = http
+    service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
     school, staff = service.add_client(), staff or add_staff(service)
     with Twilio() as twilio:
         service.connect(twilio)
@@ -51,6 +54,7 @@ def run_the_main_job(service, http, staff=None):
         assert (sent.to, sent.body) == (NUMBER, "School reopens on Monday.")
         assert service.report(twilio, sent, "delivered").status_code == 200
         school.until(text, "delivered")
+    _send_an_email(service, school)
 
     visitor = Visitor(service)
     visitor.http = http
@@ -60,3 +64,13 @@ def run_the_main_job(service, http, staff=None):
     files = set(re.findall(r'"(/static/[^"]+)"', page.text))
     assert {".css", ".js"} <= set(re.findall(r"\.\w+", " ".join(files)))
     assert {http.get(file).status_code for file in files} == {200}
+
+
+def _send_an_email(service, school):
+    """Other tests' processes have imported everything, but these load only what they ask for."""
+    with SmtpServer() as smtp:
+        mail.connect(service, smtp)
+        report = attachments.pdf(4000)
+        email = mail.send(school, attachments=[attachments.file("report.pdf", report)])
+        eventually(lambda: mail.read(school, email)["recipients"][0]["state"] == "sent")
+        assert [letter.attachments for letter in smtp.received] == [{"report.pdf": report}]

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, Index, false
+from sqlalchemy import ForeignKey, Index, Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.callers import Acting, Client
 from nuntius.client.checks.attachments import WithAttachments, require_each_message_to_fit
 from nuntius.database import Base, Id, insert_many
-from nuntius.database.schema import only_where
+from nuntius.database.schema import BigInt, only_where
 from nuntius.mail.attachments import files, limits
 from nuntius.mail.attachments.files import File
 from nuntius.providers.mail.contract import Attachment
@@ -48,9 +48,12 @@ class EmailAttachment(NamesAFile, Base):
         Index(None, "file_id", **only_where("file_id IS NOT NULL")),
     )
 
-    email_id: Mapped[int] = mapped_column(ForeignKey("emails.id", ondelete="CASCADE"), index=True)
+    # These two give their types, since the tables that they name may not have been imported yet.
+    email_id: Mapped[int] = mapped_column(
+        BigInt, ForeignKey("emails.id", ondelete="CASCADE"), index=True
+    )
     recipient: Mapped[str | None] = mapped_column(  # None: it is for all of them
-        ForeignKey("email_recipients.public_id", ondelete="CASCADE")
+        Text, ForeignKey("email_recipients.public_id", ondelete="CASCADE")
     )
     is_generated: Mapped[bool] = mapped_column(server_default=false())  # by us, not by the caller
 
