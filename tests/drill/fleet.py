@@ -6,9 +6,11 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from tests.drill.neighbours import Neighbours
+from tests.drill.release import ReleasedService
 from tests.drill.smpp import SmppAccount
 from tests.drill.staff import Staff
 from tests.drill.testers import Testers
@@ -16,6 +18,7 @@ from tests.isolation.providers import Twilio
 from tests.standins.smtp import SmtpServer
 from tests.support import mail, servers
 from tests.support.service import Service
+from tests.support.waiting import eventually
 
 CREDIT = 1_000_000
 WORKERS = 3
@@ -23,9 +26,9 @@ ACCOUNTS = ("one", "two", "three")
 
 
 @contextmanager
-def started(scaled_out):
+def started(kind, scaled_out, **options):
     with ExitStack() as stack:
-        fleet = Fleet(stack, scaled_out)
+        fleet = kind(stack, scaled_out, **options)
         try:
             yield fleet
         except Exception as error:
@@ -34,40 +37,36 @@ def started(scaled_out):
 
 
 class Fleet:
-    def __init__(self, stack, scaled_out):
+    """The install and its organisations. Each kind of fleet connects its providers, and starts."""
+
+    smpp = neighbours = testers = None
+
+    def __init__(self, stack, scaled_out, release=None):
+        """With `release`, the folder of an earlier version, it begins on that version's code."""
         self.scaled_out, config = scaled_out, {}
         if scaled_out:
             self.postgresql = stack.enter_context(servers.PostgreSQL(durable=True))
             self.redis = stack.enter_context(servers.Redis())
             config = {"database_url": self.postgresql.create("drill"), "redis_url": self.redis.url}
-        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="nuntius-drill-"))
-        self.providers = {name: stack.enter_context(Twilio(name)) for name in ACCOUNTS}
-        self.mailers = [stack.enter_context(SmtpServer()) for _ in range(2)]
-        self.service = Service(Path(folder), **config)
-        stack.callback(self.service.close)
-        self._set_up()
-        self.neighbours = Neighbours(self, stack)
-        self.smpp = SmppAccount(self, stack)
-        self.testers = Testers(self)
-        self.staff = Staff(self.service, ACCOUNTS, self.clients, for_clients_only=[self.smpp.name])
-        self.web = self.service.serve()
-        self.workers = [self.service.spawn("worker") for _ in range(WORKERS if scaled_out else 0)]
-
-    def _set_up(self):
-        service = self.service
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nuntius-drill-")))
+        make_service = partial(ReleasedService, release) if release else Service
+        self.service = service = make_service(folder, **config)
+        stack.callback(service.close)
+        assert service.attempt("db", "upgrade").exit_code == 0
         service.run("product", "add", "school", "--name", "School", "--domain", "school.example")
+        self.payers = []  # every organisation that was given credit
         self.clients = [self.add_client(f"School {n}") for n in range(3)]
         service.set("notify.codes_per_hour", 1_000_000)
-        for name, provider in self.providers.items():
-            provider.delay = 0.05
-            service.connect(provider, name=name, per_second=200)
-            service.run("provider", "cost", name, "any", "--price", "0.03", "--currency", "GHS")
-        for place, mailer in enumerate(self.mailers):
-            mail.connect(service, mailer, f"mailer{place}")
+
+    def start(self):
+        workers = WORKERS if self.scaled_out else 0
+        self.workers = [self.service.spawn("worker") for _ in range(workers)]
+        self.web = self.service.serve()
 
     def add_client(self, name):
         client = self.service.add_client(name, texts_a_month=100)
         self.service.give_credit(client, CREDIT)
+        self.payers.append(client)
         return client
 
     def errors_logged(self):
@@ -81,6 +80,35 @@ class Fleet:
 
     def requests(self):
         return sum(provider.requests for provider in self.providers.values())
+
+    def wait_until_drained(self):
+        waiting = "SELECT 1 FROM outbox WHERE lane <> 'rerouting' LIMIT 1"
+        eventually(lambda: time.sleep(0.2) or not self.service.sql(waiting), patience=600)
+
+    def take_the_last_receipts(self):
+        self.smpp.deliver_the_last_receipts()
+        self.wait_until_drained()
+
+
+class TroubledFleet(Fleet):
+    """It has accounts to fail over between, bad neighbours, test keys and busy staff."""
+
+    def __init__(self, stack, scaled_out):
+        super().__init__(stack, scaled_out)
+        service = self.service
+        self.providers = {name: stack.enter_context(Twilio(name)) for name in ACCOUNTS}
+        self.mailers = [stack.enter_context(SmtpServer()) for _ in range(2)]
+        for name, provider in self.providers.items():
+            provider.delay = 0.05
+            service.connect(provider, name=name, per_second=200)
+            service.run("provider", "cost", name, "any", "--price", "0.03", "--currency", "GHS")
+        for place, mailer in enumerate(self.mailers):
+            mail.connect(service, mailer, f"mailer{place}")
+        self.neighbours = Neighbours(self, stack)
+        self.smpp = SmppAccount(self, stack)
+        self.testers = Testers(self)
+        self.staff = Staff(service, ACCOUNTS, self.clients, for_clients_only=[self.smpp.name])
+        self.start()
 
     def busiest_provider(self):
         """The others stay well meanwhile, so that texts can move to them."""

@@ -7,7 +7,6 @@ from tests.drill.fleet import CREDIT
 from tests.drill.parts import Parts
 
 HAS_LEFT = {"sent", "delivered", "undelivered"}
-LEAST_CUTS = 2  # of the SMPP link, with submits unanswered
 
 
 @dataclass
@@ -15,7 +14,15 @@ class Verdict:
     outcomes: Counter = field(default_factory=Counter)
     carried: dict = field(default_factory=dict)  # texts, by account
     by_smpp: Counter = field(default_factory=Counter)  # texts, by state
+    states: dict = field(default_factory=dict)  # by recipient
     broken_promises: list = field(default_factory=list)
+    faults: int = 0
+
+    def recipients_in(self, state):
+        return {to for to, its in self.states.items() if its == state}
+
+    def count(self, outcome):
+        return sum(count for (_, its), count in self.outcomes.items() if its == outcome)
 
 
 def judge(fleet, sends, said_to_fail, wrong):
@@ -24,9 +31,13 @@ def judge(fleet, sends, said_to_fail, wrong):
     carried[fleet.smpp.name] = parts.recipients  # one part is enough to count as an arrival
     arrived = Counter(to for recipients in carried.values() for to in recipients)
     arrived.update(address for mailer in fleet.mailers for address in mailer.addresses)
-    arrived.update(fleet.neighbours.arrivals())
-    accepted = Counter([*(to for send in sends for to in send.to), *fleet.neighbours.recipients])
-    accepted -= Counter(fleet.testers.recipients)
+    accepted = Counter(to for send in sends for to in send.to)
+    if fleet.neighbours:
+        arrived.update(fleet.neighbours.arrivals())
+        accepted.update(fleet.neighbours.recipients)
+    if fleet.testers:
+        accepted -= Counter(fleet.testers.recipients)
+        wrong += fleet.testers.wrong_about(arrived)
     verdict = Verdict(
         carried={name: len(it) for name, it in carried.items()}, broken_promises=wrong
     )
@@ -34,6 +45,7 @@ def judge(fleet, sends, said_to_fail, wrong):
     kept = Counter()
     for kind, to, state, segments in _records(fleet, wrong):
         kept[to] += 1
+        verdict.states[to] = state
         verdict.outcomes[kind, "arrived" if state in HAS_LEFT else state] += 1
         if not _is_true(state, to in arrived, to in said_to_fail):
             wrong.append(f"{to} is {state}, and arrived {arrived[to]} times.")
@@ -43,9 +55,6 @@ def judge(fleet, sends, said_to_fail, wrong):
     wrong += [f"{to} has {kept[to]} records." for to in accepted | kept if kept[to] != accepted[to]]
     wrong += _wrong_about_accounts(fleet, carried)
     wrong += _wrong_about_attachments(fleet, sends)
-    wrong += fleet.testers.wrong_about(arrived)
-    if sum(unanswered > 0 for unanswered in fleet.smpp.cuts) < LEAST_CUTS:
-        wrong.append(f"The drill proves too little. {fleet.smpp.cuts_in_words()}")
     if (books := fleet.service.attempt("verify")).exit_code:
         wrong.append(books.output)
     return verdict
@@ -74,10 +83,10 @@ def _is_true(state, has_arrived, was_said_to_fail):
 
 
 def _records(fleet, wrong):
-    neighbours = fleet.neighbours
-    for to, outcome in neighbours.slack.outcomes(neighbours.stuck).items():
-        yield "Slack posts", to, outcome.split()[0], None
-    for client in (*fleet.clients, fleet.smpp.client, neighbours.stuck, neighbours.flooder):
+    if neighbours := fleet.neighbours:
+        for to, outcome in neighbours.slack.outcomes(neighbours.stuck).items():
+            yield "Slack posts", to, outcome.split()[0], None
+    for client in fleet.payers:
         texts = client.every("message")
         held = [text for text in texts if text["state"] != "failed"]
         owed = sum(text["credits"] for text in held if text["paid_from"] == "credit")

@@ -1,6 +1,5 @@
 """One drill: send at a steady rate while the faults happen in a seeded order, then judge."""
 
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -9,7 +8,6 @@ from tests.drill import faults, traffic
 from tests.drill.judge import judge
 from tests.support.waiting import eventually
 
-PRODUCTS_AT_ONCE = 4
 SPACING = 2  # seconds in which Nuntius is left alone after each fault
 
 
@@ -31,34 +29,34 @@ def drill(fleet, messages, rounds, seed, say, *, with_time_outs=True):
     fleet.smpp.join_in(sends, messages, chance)
     fleet.testers.join_in(sends, chance)
     planned = schedule(fleet, chance, rounds, with_time_outs=with_time_outs)
-    steps, unsent, sending_has_ended = sum(map(len, planned)), iter(sends), threading.Event()
-    with ThreadPoolExecutor(PRODUCTS_AT_ONCE) as products, ThreadPoolExecutor(2) as outside:
-        reports = outside.submit(traffic.report, fleet, Random(seed), sending_has_ended)
-        cutting = outside.submit(fleet.smpp.keep_cutting, Random(seed), sending_has_ended)
-        try:
-            for each in planned:
-                for fault in each:
-                    share = zip(range(len(sends) // steps + 1), unsent, strict=False)
-                    made = [products.submit(send.make) for _, send in share]
-                    fleet.staff.make_changes(chance)
-                    _strike(fleet, fault, made, say)
-                    fleet.staff.make_changes(chance)
-                    [send.result() for send in made]
-                    time.sleep(SPACING)
-                if fleet.scaled_out:
-                    say(f"The largest worker takes {fleet.largest_worker():.0f} MB.")
-            say(f"Staff have made {fleet.staff.changes:,} changes of route and price.")
-            eventually(lambda: time.sleep(0.2) or fleet.neighbours.are_all_that_waits(), 600)
-            say("Only the bad neighbours' messages still wait. Mending them.")
-            wrong = fleet.neighbours.mend()
-            eventually(lambda: _is_drained(fleet), patience=600)
-        finally:
-            sending_has_ended.set()
-    cutting.result()
+    steps, unsent = sum(map(len, planned)), iter(sends)
+    with (
+        ThreadPoolExecutor(traffic.PRODUCTS_AT_ONCE) as products,
+        traffic.reporting(fleet, seed) as said_to_fail,
+        traffic.alongside(fleet.smpp.keep_cutting, seed),
+    ):
+        for each in planned:
+            for fault in each:
+                share = zip(range(len(sends) // steps + 1), unsent, strict=False)
+                made = [products.submit(send.make) for _, send in share]
+                fleet.staff.make_changes(chance)
+                _strike(fleet, fault, made, say)
+                fleet.staff.make_changes(chance)
+                [send.result() for send in made]
+                time.sleep(SPACING)
+            if fleet.scaled_out:
+                say(f"The largest worker takes {fleet.largest_worker():.0f} MB.")
+        say(f"Staff have made {fleet.staff.changes:,} changes of route and price.")
+        eventually(lambda: time.sleep(0.2) or fleet.neighbours.are_all_that_waits(), 600)
+        say("Only the bad neighbours' messages still wait. Mending them.")
+        wrong = fleet.neighbours.mend()
+        fleet.wait_until_drained()
     say(fleet.smpp.cuts_in_words())
-    fleet.smpp.deliver_the_last_receipts()
-    eventually(lambda: _is_drained(fleet), patience=120)
-    return judge(fleet, sends, reports.result(), wrong)
+    wrong += fleet.smpp.wrong_about_cuts()
+    fleet.take_the_last_receipts()
+    verdict = judge(fleet, sends, said_to_fail, wrong)
+    verdict.faults = steps
+    return verdict
 
 
 def _strike(fleet, fault, made, say):
@@ -77,8 +75,3 @@ def _strike(fleet, fault, made, say):
     )
     say(f"{fault.__name__.replace('_', ' ').capitalize()}, after {fleet.requests():,} texts.")
     fault(fleet)
-
-
-def _is_drained(fleet):
-    time.sleep(0.2)
-    return not fleet.service.sql("SELECT 1 FROM outbox WHERE lane <> 'rerouting' LIMIT 1")

@@ -1,10 +1,13 @@
 """Products that send, and a provider that reports. Both try again until they are answered."""
 
+import threading
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from random import Random
 
 import httpx
 
@@ -12,6 +15,7 @@ from tests.support import attachments, mail
 from tests.support.product import created, numbers
 
 PATIENCE = 120
+PRODUCTS_AT_ONCE = 4
 # Each kind of send: how many recipients it has, and their share of all recipients.
 MIX = {"text": (1, 0.08), "code": (1, 0.02), "bulk": (200, 0.6), "email": (25, 0.3)}
 WORDINGS = [
@@ -42,6 +46,11 @@ class Send:
         if self.cancelled:
             assert _answered(lambda: self.client.cancel(self.record)).status_code in (200, 409)
 
+    def wrong_about_a_repeat(self):
+        if created(_answered(self._post))["public_id"] != self.record["public_id"]:
+            return f"A repeat of the send to {self.to[0]} made another record."
+        return None
+
     def _post(self):
         key = self.to[0]
         match self.kind:
@@ -55,7 +64,8 @@ class Send:
                 return mail.try_email(self.client, *map(self._addressee, self.to), key=key)
 
     def _addressee(self, address):
-        files = self.files_for(address).items()
+        if not (files := self.files_for(address).items()):
+            return address
         return attachments.to(address, *(attachments.file(*each) for each in files))
 
     def files_for(self, address):
@@ -83,9 +93,29 @@ def _address(place):
     return f"parent{place}@example.com"
 
 
-def report(fleet, chance, sending_has_ended):
-    """On a tenth of the texts, sometimes twice. Returns the numbers that were said to fail."""
-    said_to_fail, seen = set(), dict.fromkeys(fleet.providers.values(), 0)
+@contextmanager
+def reporting(fleet, seed):
+    """On a tenth of the texts, sometimes twice. Gives the numbers that have been said to fail."""
+    said_to_fail = set()
+    with alongside(partial(_report, fleet, said_to_fail), seed):
+        yield said_to_fail
+
+
+@contextmanager
+def alongside(work, seed):
+    """Runs `work` on a thread, with its own dice and an event that is set when the block ends."""
+    has_ended = threading.Event()
+    with ThreadPoolExecutor(1) as thread:
+        working = thread.submit(work, Random(seed), has_ended)
+        try:
+            yield
+        finally:
+            has_ended.set()
+    working.result()
+
+
+def _report(fleet, said_to_fail, chance, sending_has_ended):
+    seen = dict.fromkeys(fleet.providers.values(), 0)
     while not sending_has_ended.wait(0.02):
         provider = chance.choice(list(seen))
         fresh = provider.received[seen[provider] :]
@@ -98,7 +128,6 @@ def report(fleet, chance, sending_has_ended):
             for _ in range(chance.choice([1, 1, 2])):
                 answer = _answered(lambda callback=callback: fleet.service.http.send(callback))
                 assert answer.status_code == 200, answer.text
-    return said_to_fail
 
 
 def _answered(request):
