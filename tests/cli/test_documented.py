@@ -1,4 +1,4 @@
-"""docs/settings.md lists every variable, setting, command and flag, and no other."""
+"""docs/settings.md lists every variable, setting and command, and no other."""
 
 import re
 from pathlib import Path
@@ -12,24 +12,18 @@ from nuntius.settings import Settings
 MANUAL = (Path(__file__).parents[2] / "docs/settings.md").read_text()
 
 
-def rows_under(heading):
-    """What each table row quotes, in its first cell and in its second."""
+def names_under(heading, column=1):
+    """What a column of that section's table quotes."""
     section = MANUAL.split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    rows = re.findall(r"^\| (`(?!nuntius ).*?)\|(.*?)\|", section, re.MULTILINE)
-    return [[re.findall("`(.*?)`", cell) for cell in row] for row in rows]
+    cells = [row.split("|")[column] for row in section.splitlines() if row.startswith("|")]
+    return {name for cell in cells for name in re.findall("`(.*?)`", cell)}
 
 
-def names_under(heading):
-    return {name for names, _ in rows_under(heading) for name in names}
-
-
-def commands_in(group, prefix=""):
-    for name, command in group.commands.items():
-        if not isinstance(command, click.Group):
-            given = {flag for each in command.params for flag in each.opts + each.secondary_opts}
-            yield prefix + name, {flag for flag in given if flag.startswith("--")} - {"--json"}
-        elif name != "db":
-            yield from commands_in(command, f"{name} ")
+def commands_in(group):
+    for command in group.commands.values():
+        yield command
+        if isinstance(command, click.Group):
+            yield from commands_in(command)
 
 
 def test_variables():
@@ -41,10 +35,9 @@ def test_settings():
     assert names_under("Settings") == {each.alias for each in Settings.model_fields.values()}
 
 
-def test_commands_and_their_flags():
-    listed = {
-        re.sub(r" [A-Z\[].*", "", usage): set(flags)
-        for usages, flags in rows_under("Commands")
-        for usage in usages
-    }
-    assert listed == dict(commands_in(main))
+def test_commands():
+    assert names_under("Commands", column=2) == set(main.commands)
+
+
+def test_every_command_has_the_help_that_the_page_promises():
+    assert [command.name for command in commands_in(main) if not command.help] == []

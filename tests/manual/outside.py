@@ -17,6 +17,7 @@ def options_for(arguments, stack):
     match arguments:
         case ["provider", "connect", driver, *_] if driver in TEXT_PROVIDERS:
             provider = stack.enter_context(TEXT_PROVIDERS[driver]())
+            provider.usual_outcome = "delivered"  # so that a trial need not wait
             address = ["--base-url", provider.url] if provider.url else []
             return [*as_options(provider.credentials), *address]
         case ["gateway", "connect", "paystack", *_]:

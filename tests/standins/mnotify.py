@@ -76,7 +76,7 @@ class MNotify(Provider):
                 "recipient": text.to[1:],
                 "message": text.body,
                 "sender": text.sender,
-                "status": self.words[self._outcomes.get(text.id, "sent")],
+                "status": self.words[self._outcomes.get(text.id, self.usual_outcome)],
                 "campaign_id": campaign,
             }
             for text in reversed(self._campaigns.get(campaign, []))

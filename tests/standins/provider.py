@@ -32,6 +32,7 @@ class Provider(Server):
         self.most_open = 0
         self.held = 0  # sends that are waiting to be released
         self.delay = 0
+        self.usual_outcome = "sent"  # what a look-up finds, until a text's status is set
         self._open = 0
         self._script = deque()
         self._usual = "accept"
@@ -121,4 +122,4 @@ class Provider(Server):
         self.look_ups.append(text_id)
         if text_id not in self._texts:
             return self._error(404, "Message does not exist")
-        return self._found(self._texts[text_id], self._outcomes.get(text_id, "sent"))
+        return self._found(self._texts[text_id], self._outcomes.get(text_id, self.usual_outcome))
