@@ -8,19 +8,21 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from statistics import median
+from functools import partial
+from typing import NamedTuple
 
 import httpx
 
 from bench import floor
-from bench.harness import Figure, medians, paying_client
+from bench.harness import Figure, against, alternating, paying_client
 from bench.provider import Provider
+from nuntius.operations import gunicorn_settings
 from tests.support.ports import free_port
 from tests.support.servers import NotInstalled
 from tests.support.service import kill
 from tests.support.waiting import eventually
 
-ROUNDS, SECONDS, CONNECTIONS = 3, 4, 16
+ROUNDS, SECONDS, CONNECTIONS = 7, 2, 16
 BODY = {
     "to": "02441%05d",
     "title": "Fees",
@@ -29,11 +31,14 @@ BODY = {
 SCRIPT = """
 wrk.method = "POST"
 wrk.headers["Content-Type"] = "application/json"
+math.randomseed({run})
 local sent = 0
 request = function()
   sent = sent + 1
   wrk.body = string.format([[{body}]], sent % 100000)
-  if {keyed} then wrk.headers["Idempotency-Key"] = "{run}-" .. sent end
+  if {keyed} then  -- in no order, as UUIDs are
+    wrk.headers["Idempotency-Key"] = string.format("%08x-{run}-%d", math.random(2^31 - 1), sent)
+  end
   return wrk.format()
 end
 done = function(_, latency) print("p99 " .. latency:percentile(99)) end
@@ -46,31 +51,36 @@ def require_wrk():
 
 
 def accepting(installs):
-    """Rounds alternate, so that a change in the machine's speed falls on both sides alike."""
+    """The floor has as many processes and threads as `serve`."""
     require_wrk()
     with installs.service() as service, _floor(installs) as floor_url, Provider() as provider:
         school = paying_client(service)
         service.connect(provider)
         service.run("provider", "pause", provider.driver)  # the floor sends nothing either
         installs.start(service)
-        script = service.data_dir / "post.lua"
+        post = partial(load, service.data_dir / "post.lua")
         sides = [
-            (floor_url, {"Authorization": f"Bearer {floor.KEY}"}, False),
-            (service.url, school.headers, False),
-            (service.url, school.headers, True),
+            partial(post, floor_url, {"Authorization": f"Bearer {floor.KEY}"}, keyed=False),
+            partial(post, service.url, school.headers, keyed=False),
+            partial(post, service.url, school.headers, keyed=True),
         ]
         for side in sides:
-            load(script, *side, seconds=1)
-        rounds = [[load(script, *side) for side in sides] for _ in range(ROUNDS)]
-    least, plain, keyed = medians([rate for rate, _ in each] for each in rounds)
-    note = f"{plain:.0f} a second; the floor {least:.0f}"
-    yield Figure("Accepting, against the floor", plain / least, "x", at_least=0.75, note=note)
-    yield Figure("  with idempotency keys", keyed / least, "x", note=f"{keyed:.0f} a second")
-    yield Figure("  99th percentile", median(each[1][1] for each in rounds), "ms", at_most=250)
+            side(seconds=1)
+        floors, plain, keyed = zip(*alternating(ROUNDS, *sides), strict=True)
+    for name, ours in (("Accepting", plain), ("Accepting with idempotency keys", keyed)):
+        pairs = [(it.rate, least.rate) for it, least in zip(ours, floors, strict=True)]
+        yield Figure.ratio(f"{name}, against the floor", pairs, at_least=0.8, note=against(pairs))
+    slowest = (it.p99 for it in plain)
+    yield Figure.of_rounds("Accepting, at the 99th percentile", slowest, "ms", at_most=250)
+
+
+class Load(NamedTuple):
+    rate: float  # requests a second
+    p99: float  # milliseconds
 
 
 def load(script, url, headers, keyed, seconds=SECONDS):
-    """Requests a second, and the 99th percentile in milliseconds."""
+    """Post single texts for that long, over several connections."""
     values = {"body": json.dumps(BODY), "keyed": json.dumps(keyed), "run": time.time_ns()}
     script.write_text(SCRIPT.format(**values))
     command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout=10s", f"-s{script}"]
@@ -78,7 +88,7 @@ def load(script, url, headers, keyed, seconds=SECONDS):
     said = subprocess.check_output([*command, f"{url}/v1/notify/sms"], text=True)
     assert "Non-2xx" not in said, said
     rate, p99 = re.search(r"Requests/sec: +([\d.]+).*p99 (\d+)", said, re.DOTALL).groups()
-    return float(rate), int(p99) / 1000
+    return Load(float(rate), int(p99) / 1000)
 
 
 @contextmanager
@@ -86,7 +96,8 @@ def _floor(installs):
     with installs.empty_database() as (_, database):
         floor.set_up(database)
         address = f"127.0.0.1:{free_port()}"
-        options = ["--workers=2", "--threads=4", "--log-level=warning", "--no-control-socket"]
+        as_served = (f"--{it}={getattr(gunicorn_settings, it)}" for it in ("workers", "threads"))
+        options = [*as_served, "--log-level=warning", "--no-control-socket"]
         process = subprocess.Popen(
             [sys.executable, "-m", "gunicorn", *options, "-b", address, "bench.floor:create_app()"],
             env=os.environ | {"FLOOR_DATABASE_URL": database},
