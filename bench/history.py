@@ -109,6 +109,16 @@ _STATEMENTS = [
             CASE n WHEN 0 THEN 'bounced' ELSE 'sent' END, created_at
         FROM emails, places WHERE n < {EMAILS_A_RUN} ORDER BY id, n""",
 ]
+# Every send of texts came with an idempotency key, in no order.
+_KEYS = """
+    INSERT INTO idempotency_keys (server_id, organisation_id, key, fingerprint, record)
+    SELECT organisation_id, organisation_id, {random}, {random} || {random}, public_id
+    FROM (
+        SELECT organisation_id, public_id FROM messages WHERE batch_id IS NULL
+        UNION ALL SELECT organisation_id, public_id FROM batches
+    ) AS sends
+"""
+_RANDOM = {"sqlite": "lower(hex(randomblob(16)))", "postgresql": "md5(CAST(random() AS text))"}
 
 
 def write(service, texts):
@@ -120,6 +130,7 @@ def write(service, texts):
             run(insert(_RUNS), list(_runs(texts // TEXTS_A_RUN)))
             for statement in _STATEMENTS:
                 run(text(statement))
+            run(text(_KEYS.format(random=_RANDOM[db.engine.dialect.name])))
         text_counts.add_those_settled()
     return first
 
@@ -131,9 +142,14 @@ def behind_the_doors():
     with transaction():
         if postgresql:  # checking each row's foreign keys would be half of the wait
             run(text("SET LOCAL session_replication_role = replica"))
+            run(text("SET LOCAL enable_seqscan = on; SET LOCAL work_mem = '256MB'"))
+        else:  # so that the indexes' busy pages stay in memory
+            run(text("PRAGMA cache_size = -262144"))
         yield
     if postgresql:
         run(text("ANALYZE"))  # as autovacuum would have by now
+    else:
+        run(text("PRAGMA cache_size = -2000"))  # SQLite's default
 
 
 def _runs(count):

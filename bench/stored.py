@@ -2,47 +2,63 @@
 
 import time
 from contextlib import ExitStack
+from functools import partial
+
+from sqlalchemy import text
 
 from bench import accepting, bulk, history, kannel
-from bench.harness import Figure, medians, paying_client
+from bench.harness import Figure, against, alternating, paying_client
 from bench.provider import Provider
+from nuntius.database import run
 
-TEXTS, ROUNDS = 5_000_000, 5
+TEXTS = 5_000_000
+ROUNDS = 7
+SENDING_ROUNDS = 3  # each is long, and they differ little
+PAGES = 35  # two rounds of sending leave enough texts for them
+SEARCHES = [{"reference": "nobody"}, {"to": "+233209999999"}, {"until": "2020-01-01"}]
 
 
 def stored(installs):
-    """Rounds alternate, so that a change in the machine's speed falls on both sides alike."""
     accepting.require_wrk()
     with ExitStack() as stack:
-        empty, full = (stack.enter_context(installs.service(proved=False)) for _ in range(2))
-        sides = [(empty, paying_client(empty)), (full, history.write(full, TEXTS))]
+        full, empty = (stack.enter_context(installs.service(proved=False)) for _ in range(2))
+        sides = [(full, history.write(full, TEXTS)), (empty, paying_client(empty))]
+        if not installs.embedded:
+            _finish_upkeep(full)
         provider = stack.enter_context(Provider(kannel.DELAY))
         for service, _ in sides:
             installs.start(service)
-        yield _compared("sending", sides, lambda *side: bulk.sending_rate(*side, provider))
-        yield _compared("paging", sides, _paging_rate)
-        yield _compared("accepting", sides, _accepting_rate)
+        sending_rate = partial(bulk.sending_rate, provider=provider)
+        yield _compared("Sending", sides, sending_rate, min(ROUNDS, SENDING_ROUNDS))
+        yield _compared("Paging", sides, _paging_rate, ROUNDS)
+        for service, _ in sides:
+            service.run("provider", "pause", provider.driver)
+        yield _compared("Accepting", sides, _accepting_rate, ROUNDS)
 
 
-def _compared(what, sides, rate_of):
-    rounds = [[rate_of(*side) for side in sides] for _ in range(ROUNDS)]
-    empty, full = medians(rounds)
-    note = f"{full:,.0f} a second; empty {empty:,.0f}"
-    return Figure(f"Five million stored: {what}", full / empty, "x", at_least=0.8, note=note)
+def _finish_upkeep(service):
+    """PostgreSQL would have done this over the two months, and must not do it during the rounds."""
+    with service.app.app_context():
+        run(text("VACUUM"))
+        run(text("CHECKPOINT"))
+
+
+def _compared(what, sides, rate_of, rounds):
+    pairs = alternating(rounds, *(partial(rate_of, *side) for side in sides))
+    name = f"{what} with five million texts stored, against none"
+    return Figure.ratio(name, pairs, at_least=0.9, note=against(pairs))
 
 
 def _paging_rate(_, school):
-    """Fifty pages of texts, and ten of each search that finds none."""
+    """Requests a second, for pages of texts and for searches that find none."""
     started, query = time.monotonic(), {}
-    for _ in range(50):
+    for _ in range(PAGES):
         query = {"cursor": school.get("message", **query)["next_cursor"]}
-    for _ in range(10):
-        school.get("message", reference="nobody")
-        school.get("message", to="+233209999999")
-        school.get("message", until="2020-01-01")
-    return 80 / (time.monotonic() - started)
+        for search in SEARCHES:
+            school.get("message", **search)
+    return PAGES * (1 + len(SEARCHES)) / (time.monotonic() - started)
 
 
 def _accepting_rate(service, school):
-    service.run("provider", "pause", Provider.driver)
-    return accepting.load(service.data_dir / "post.lua", service.url, school.headers, True)[0]
+    script = service.data_dir / "post.lua"
+    return accepting.load(script, service.url, school.headers, keyed=True).rate
