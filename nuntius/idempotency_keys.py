@@ -56,6 +56,7 @@ class IdempotencyKey:
             server_id, organisation_id = owner.server_id, NO_ORGANISATION
         self._key = {"server_id": server_id, "organisation_id": organisation_id, "key": key}
         self._request = json.dumps(request, sort_keys=True).encode()
+        self._fingerprint = next(self._fingerprints())  # now, rather than while locks are held
 
     def _fingerprints(self) -> Iterator[str]:
         """Keyed, since a plain hash would give a short code away. The newest key's is first."""
@@ -74,7 +75,7 @@ class IdempotencyKey:
     def row_for(self, record: str, status: int, lasts: timedelta | None = None) -> Values:
         return {
             **self._key,
-            "fingerprint": next(self._fingerprints()),
+            "fingerprint": self._fingerprint,
             "record": record,
             "status": status,
             "expires_at": clock.now() + lasts if lasts else None,

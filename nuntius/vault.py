@@ -16,12 +16,17 @@ class Unreadable(Exception):
 class Vault:
     def __init__(self, secret_keys: Sequence[str]) -> None:
         self._secret_keys = secret_keys
+        self._derived: dict[str, Sequence[bytes]] = {}
         self._cipher = MultiFernet(
             [Fernet(base64.urlsafe_b64encode(key)) for key in self.keys_for("sealing")]
         )
 
-    def keys_for(self, purpose: str) -> list[bytes]:
-        return [hmac.digest(key.encode(), purpose.encode(), "sha256") for key in self._secret_keys]
+    def keys_for(self, purpose: str) -> Sequence[bytes]:
+        if purpose not in self._derived:
+            self._derived[purpose] = [
+                hmac.digest(key.encode(), purpose.encode(), "sha256") for key in self._secret_keys
+            ]
+        return self._derived[purpose]
 
     def seal(self, words: str) -> str:
         return self._cipher.encrypt(words.encode()).decode()

@@ -6,7 +6,7 @@ from typing import Any
 
 worker_class = "nuntius.operations.web_worker.Worker"
 workers = 2
-threads = 4
+threads = 8  # concurrent accepts share a commit, and each keeps its thread while it waits
 timeout = graceful_timeout = 60  # longer than any call to a provider can take
 keepalive = 75  # longer than clients and proxies, so none writes to a connection as it closes
 loglevel = "warning"
