@@ -46,7 +46,8 @@ class Person(Owned, HasDetails, Base):
 def _tell_topics_of_a_new_zone(_: object, connection: Connection, person: Person) -> None:
     if inspect(person).attrs.timezone.history.has_changes():
         for topic in topics.every().values():
-            topic.follow_zone(connection, person.owner, person.own_id)
+            if topic.follow_zone:
+                topic.follow_zone(connection, person.owner, person.own_id)
 
 
 class PersonChange(Details):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from flask import current_app
+from flask import Flask, current_app
 from sqlalchemy import Connection
 
 from nuntius.client.checks.notifications import Audience
@@ -39,11 +39,16 @@ class Topic:
     wording: Mapping[Slot, Words]  # built in: used where nobody has written any
     # Reads the records with these IDs, all at once and in a dispatcher's transaction.
     check_for: Callable[[Owner, Collection[str]], WhyOutdated]
-    # Called with a person's own ID, in the transaction that changes their time zone.
-    follow_zone: Callable[[Connection, Owner, str], None]
     timed_events: Sequence[str] = ()  # those whose rules have offsets
     # With no rule of its own, each of these also goes wherever the events that it corrects go.
     corrections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Called with a person's own ID, in the transaction that changes their time zone.
+    follow_zone: Callable[[Connection, Owner, str], None] | None = None
+
+
+def register(app: Flask, topic: Topic) -> None:
+    others = app.extensions["topics"]  # a function, so that the built-in topics load on first use
+    app.extensions["topics"] = lambda: {**others(), topic.name: topic}
 
 
 def every() -> Mapping[str, Topic]:

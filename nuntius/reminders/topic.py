@@ -15,7 +15,7 @@ APPOINTMENTS = topics.Topic(
     get_args(Event),
     wording.built_in(),
     last_check.check_for,
-    replanning.follow_a_persons_zone,
+    follow_zone=replanning.follow_a_persons_zone,
     timed_events=[REMINDER],
     corrections=dict.fromkeys(("appointment_rescheduled", "appointment_cancelled"), _GIVE_A_TIME),
 )

@@ -6,7 +6,7 @@ import pytest
 
 from nuntius import callers
 from nuntius.database import transaction
-from nuntius.notifications import queueing, reading
+from nuntius.notifications import queueing, reading, topics
 from nuntius.notifications.owners import Owner
 from nuntius.notifications.queueing import Order
 from nuntius.notifications.requests import NotificationRecipient
@@ -33,8 +33,8 @@ def visits(service):
     def why_outdated(visit, fingerprint):
         return None if standing[visit] == fingerprint else "The visit has moved."
 
-    visit = Topic("visit", ["visit_due"], BUILT_IN, lambda *_: why_outdated, lambda *_: None)
-    service.app.extensions["topics"] = lambda: {"visit": visit}
+    visit = Topic("visit", ["visit_due"], BUILT_IN, lambda *_: why_outdated)
+    topics.register(service.app, visit)
     return standing
 
 
