@@ -5,6 +5,8 @@ import pytest
 
 from tests.client.conftest import database, serving  # noqa: F401  (fixtures)
 from tests.manual.reader import Reader
+from tests.support.members import bursar, paystack  # noqa: F401
+from tests.support.tabs import open_tab  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

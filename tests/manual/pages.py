@@ -16,6 +16,9 @@ Two comments stand alone:
 
     <!-- test: from nothing -->    The page begins with no install.
     <!-- test: given COMMANDS -->  What the page assumes, on one line or several.
+
+A page for someone in a browser opens with numbered steps instead. Each label on the screen is in
+bold, and test_steps.py follows them.
 """
 
 import re
@@ -68,10 +71,16 @@ class Page:
             assert mark != "skip" or argument, f"{place}: say why it is skipped"
         return [each for each in found if each.mark != "skip"]
 
-    def opening(self):
-        """The kinds of token that come before the first example."""
+    def opening(self, example):
+        """The kinds of token that come before the first token of the kind `example`."""
         kinds = [token.type for token in self._tokens]
-        return kinds[: kinds.index("fence")] if "fence" in kinds else None
+        return kinds[: kinds.index(example)]
+
+    def labels(self):
+        """What the first numbered steps put in bold, in order."""
+        start, end = (len(self.opening(f"ordered_list_{edge}")) for edge in ("open", "close"))
+        steps = " ".join(token.content for token in self._tokens[start:end])
+        return re.findall(r"\*\*(.+?)\*\*", " ".join(steps.split()))
 
     def anchors(self):
         """As GitHub makes them from the headings."""

@@ -8,21 +8,10 @@ from tests.manual.pages import DOCS, ROOT, Page
 
 FOR_MAINTAINERS = {"architecture.md", "drivers.md", "figures.md"}
 WITHOUT_A_TASK = {"glossary.md"}
+IN_A_BROWSER = {"billing.md", "console.md", "lists.md", "recipients.md"}  # see test_steps.py
 PENDING = {
-    "billing.md",
-    "blocks.md",
-    "console.md",
-    "credit.md",
-    "lists.md",
-    "margin.md",
-    "notifications.md",
     "operations.md",
     "providers.md",
-    "recipients.md",
-    "reminders.md",
-    "replies.md",
-    "routes.md",
-    "sender-names.md",
     "sending.md",
     "settings.md",
     "smpp.md",
@@ -47,9 +36,9 @@ def test_the_examples_work_as_printed(name, request):
 @every_users_page
 def test_the_page_opens_with_an_example(name):
     page = read(DOCS / name)
-    opening = page.opening()
+    opening = page.opening("ordered_list_open" if name in IN_A_BROWSER else "fence")
 
-    assert [each for each in page.examples() if each.mark != "given"]
+    assert name in IN_A_BROWSER or [each for each in page.examples() if each.mark != "given"]
     assert "table_open" not in opening
     assert opening.count("heading_open") <= 2
     assert opening.count("paragraph_open") <= 4
