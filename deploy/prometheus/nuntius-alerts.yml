@@ -33,7 +33,7 @@ groups:
           summary: "The oldest {{ $labels.lane }} message has waited {{ $value | humanizeDuration }}."
 
       - alert: NuntiusAccountResting
-        # An account with an organisation is that client's own, and theirs to put right.
+        # An organisation's own account is theirs to put right.
         expr: nuntius_account_health{state="resting", organisation=""} == 1
         for: 10m
         labels: {severity: warning}

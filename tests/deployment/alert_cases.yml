@@ -34,7 +34,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: 10% of requests end in a server error.}
 
-  - name: A client's slow webhook is not a backlog
+  - name: A product's slow webhook is not a backlog
     interval: 1m
     input_series:
       - {series: 'nuntius_oldest_waiting_seconds{lane="sms"}', values: 0+60x30}

@@ -45,7 +45,7 @@ class Neighbours:
         """The flood comes first, and the uncovered numbers are scattered among the rest."""
         for person in self._uncovered:
             sends.insert(chance.randrange(len(sends)), Send("text", self.stuck, [person]))
-        size = int(sum(len(send.to) for send in sends) * FLOOD_SHARE / 100) * 50
+        size = max(1, int(sum(len(send.to) for send in sends) * FLOOD_SHARE / 100)) * 50
         sends.insert(0, Send("bulk", self.flooder, self._take(size)))
         for _ in range(size // 50):
             sends.insert(0, Send("email", self.flooder, [*map(address_of, self._take(50))]))
