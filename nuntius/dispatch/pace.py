@@ -7,7 +7,10 @@ import time
 from collections import deque
 
 WINDOW = 1.03  # a second, and a margin for requests that the network bunches together
-HORIZON = 0.06  # how early a row may be claimed: enough to cover one turn and the wait after it
+HORIZON = 0.1  # how early a row may be claimed
+# More slots are booked while this many seconds of them are left. A turn that takes longer, with its
+# wait behind other writers, leaves slots unused.
+REFILL_AT = 0.08
 RECOVERY = 5.0  # seconds without a complaint in which a slowed pace doubles
 LONGEST_HOLD = 60.0
 NOMINAL = 100  # requests a second that an account with no pace is slowed from
@@ -40,7 +43,7 @@ class Pace:
 
     def room_in(self) -> float:
         """Seconds until booking again is worth a turn."""
-        return max(0, self._next_slot - time.monotonic() - HORIZON * 2 / 3)
+        return max(0, self._next_slot - time.monotonic() - REFILL_AT)
 
     def book(self, requests: int = 1, *, at_once: bool = False) -> float:
         """Take the next slots, and return when they begin on the monotonic clock.

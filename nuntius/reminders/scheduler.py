@@ -40,8 +40,8 @@ from nuntius.reminders.appointments import Appointment, QueuedReminder
 from nuntius.reminders.plans import Policy, Reminder
 
 # Appointments in a transaction. On SQLite, a code or the provider's next slot waits behind it.
-AT_ONCE = {"sqlite": 60, "postgresql": 200}
-REST = 0.5  # times as long as that transaction took, for the lanes that send what it queued
+AT_ONCE = {"sqlite": 80, "postgresql": 200}
+REST = 0.5  # times that transaction's processor time, for the lanes that send what it queued
 LOOK_AGAIN_IN = timedelta(seconds=3)  # at a reminder that waits for an earlier try to end
 
 
