@@ -1,4 +1,4 @@
-"""How large a body each route takes. It is declared, so that the server knows before reading it."""
+"""Each route declares its largest body, so the server can refuse a larger one unread."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 SMALLEST = 16 * 1024  # for a route that declares none
 
 ViewT = TypeVar("ViewT", bound=Callable[..., object])
-IsKnown = Callable[[str], bool]  # a caller, by the Authorization header
+IsKnown = Callable[[str], bool]  # whether an Authorization header is a known caller's
 
 
 class _Limit(NamedTuple):
@@ -25,7 +25,7 @@ def register(app: Flask) -> None:
 
 
 def at_most(most_bytes: int, only_if: IsKnown | None = None) -> Callable[[ViewT], ViewT]:
-    """The server keeps no large body for a caller who fails `only_if`, as the view would refuse."""
+    """Declare a view's largest body. A caller who fails `only_if` may not send a large one."""
 
     def declare(view: ViewT) -> ViewT:
         _declared[view] = _Limit(most_bytes, only_if)
@@ -43,7 +43,7 @@ def is_too_large(app: Flask, method: str, path: str, length: int) -> bool:
 
 
 def is_worth_reading(app: Flask, method: str, path: str, authorization: str) -> bool:
-    """It may ask the database."""
+    """Whether the caller passes the route's `only_if`. This may query the database."""
     is_known = _at(app, method, path).only_if
     with app.app_context():
         return is_known is None or is_known(authorization)

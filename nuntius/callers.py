@@ -15,7 +15,10 @@ from nuntius.settings import Setting, Settings
 
 @dataclass(frozen=True)
 class Client:
-    """An organisation, as the user of one product or of none. Of a twin, only `id` is its own."""
+    """An organisation, as the user of one product or of none.
+
+    For a twin, `id` is the twin's, and every other field is the live organisation's.
+    """
 
     id: int
     public_id: str
@@ -34,7 +37,7 @@ class Client:
 
     @property
     def live_id(self) -> int:
-        """For what a twin reads of the live organisation's: wording, prices and sender names."""
+        """The live organisation's ID. A twin uses its wording, prices and sender names."""
         return twins.live_organisation(self.id)
 
 
@@ -56,7 +59,7 @@ class Caller:
 
     @property
     def waits_as(self) -> str:
-        """Whose share of the waiting room its slow requests take. A test takes no live one's."""
+        """Whose share of the waiting room this caller uses. A test never uses a live share."""
         client = self.named_client
         return client.public_id if client and not self.is_test else self.public_id
 
@@ -120,7 +123,7 @@ def identify(secret: str, organisation: str | None) -> Caller:
         raise Unauthenticated("The key is wrong, or has been revoked.")
     server_id, public_id, product_id, finished_text, scopes, may_keep, is_test, *rest = found[0]
     edition, for_all, own, client_id, *named, texts_a_month, hosts = rest
-    if is_test:  # all else is the live server's and organisation's, as they stand now
+    if is_test:  # only the IDs change; the rest is read from the live rows
         server_id, public_id = twins.of_server(server_id), twins.public_id_of(public_id)
         client_id = client_id and twins.of_organisation(client_id, product_id)
     in_force = settings.from_stored(for_all, own)
@@ -149,7 +152,7 @@ def act_for(secret: str, organisation: str | None) -> Acting:
 
 
 def client_of(organisation_id: int, product_id: int | None) -> Client:
-    """For work that no request with a key has just asked for."""
+    """Load a client for work that has no API key to identify it."""
     owner = db.session.get_one(Organisation, twins.live_organisation(organisation_id))
     terms = db.session.get(Subscription, (owner.id, product_id)) if product_id else None
     allowed = (terms.texts_a_month, terms.hosts) if terms else (0, [])
@@ -158,7 +161,7 @@ def client_of(organisation_id: int, product_id: int | None) -> Client:
 
 
 def acting_later(server_id: int, organisation_id: int) -> Acting:
-    """For carrying out what a server asked for earlier, when its key was checked."""
+    """Rebuild `Acting` for work that a server asked for earlier, when its key was checked."""
     server = db.session.get_one(Server, server_id)
     client = client_of(organisation_id, server.product_id)
     named = (server.id, server.public_id, server.product_id)

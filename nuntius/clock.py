@@ -21,6 +21,6 @@ def month_of(when: datetime | date) -> str:
 
 
 def days_of(month: str) -> tuple[date, date]:
-    """Its first and its last."""
+    """The month's first and last days."""
     first = date.fromisoformat(f"{month}-01")
     return first, first.replace(day=monthrange(first.year, first.month)[1])

@@ -80,7 +80,7 @@ class Config(BaseSettings):
     def _supported_database(cls, value: str | None) -> str | None:
         try:
             is_supported = not value or make_url(value).get_backend_name() in _DRIVERS
-        except (ArgumentError, ValueError):  # whose own words may quote the password
+        except (ArgumentError, ValueError):  # SQLAlchemy's message may quote the password
             raise ValueError("it is not a database address") from None
         if not is_supported:
             raise ValueError("it must start with postgresql:// or sqlite://")
@@ -88,11 +88,11 @@ class Config(BaseSettings):
 
     @property
     def has_public_address(self) -> bool:
-        """Until the operator gives one, links lead to this machine and are dead on any other."""
+        """Whether the operator set a base URL. Without one, links work only on this machine."""
         return "base_url" in self.model_fields_set
 
     def listening_at(self, address: str) -> Self:
-        """With links that lead there, unless there is a public address."""
+        """This config with links that lead to `address`, unless a public address is set."""
         if self.has_public_address:
             return self
         local = self.model_copy(update={"base_url": f"http://{address}"})
@@ -131,7 +131,7 @@ class Config(BaseSettings):
         self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def make_key(self) -> None:
-        """Only for a new install: under a new key, an old one's secrets could not be read."""
+        """Only for a new install: an existing install's secrets cannot be read under a new key."""
         self.make_folder()
         # Linked into place whole, so processes that start together all read the same key.
         with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft:

@@ -24,7 +24,7 @@ class Edition(Base):
     word: Mapped[str]
 
 
-# For a statement that brings it along. It is empty until there is any route, price or cost.
+# A subquery for the current edition. It is empty until a route, price or cost exists.
 CURRENT = func.coalesce(select(Edition.word).filter_by(id=1).scalar_subquery(), "")
 _CURRENT = CachedRead(select(CURRENT))
 
@@ -35,12 +35,12 @@ def current() -> str:
 
 @contextmanager
 def changing() -> Iterator[None]:
-    """A transaction, of which one runs at a time."""
+    """A transaction that changes routes, prices or costs. Only one runs at a time."""
     with transaction():
         _begin_another()
         yield
         db.session.flush()
-        _begin_another()  # as what was read meanwhile is kept under the first, and is half changed
+        _begin_another()  # anything cached under the first new edition may be half changed
 
 
 def _begin_another() -> None:

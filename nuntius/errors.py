@@ -1,4 +1,4 @@
-"""Why a request is not done, in a sentence for whoever made it. Each door words it its own way."""
+"""Why a request was refused, in a sentence. The API, pages and commands each present it."""
 
 import math
 

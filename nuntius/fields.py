@@ -31,7 +31,7 @@ _WHOLE_NUMBER = re.compile(r"[+-]?([0-9]+|[0-9]{1,3}((,[0-9]{3})+|(\s[0-9]{3})+)
 
 
 def whole_number(typed: str) -> int:
-    """As people write it, such as 1,000. Not 1.000 or 1,5, which could each mean two things."""
+    """Parse a number such as 1,000. Refuse 1.000 and 1,5, which could each mean two things."""
     if not _WHOLE_NUMBER.fullmatch(number := typed.strip().replace("\N{MINUS SIGN}", "-")):
         raise ValueError("It must be a whole number, such as 500 or 1,000.")
     if len(digits := re.sub(r"[,\s]", "", number)) > _MOST_DIGITS:

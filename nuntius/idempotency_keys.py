@@ -19,7 +19,8 @@ from nuntius.errors import Conflict, Invalid
 from nuntius.identity.servers import Server
 
 NO_ORGANISATION = 0  # for what a server makes for itself, since a primary key cannot be null
-# For a request that only changes a state. The purge has no record to delete its key with.
+# How long to keep the key of a request that only changes a state. Other keys are purged with their
+# records, but these have none.
 WITH_NO_LASTING_RECORD = timedelta(days=30)
 
 
@@ -59,7 +60,7 @@ class IdempotencyKey:
         self._fingerprint = next(self._fingerprints())  # now, rather than while locks are held
 
     def _fingerprints(self) -> Iterator[str]:
-        """Keyed, since a plain hash would give a short code away. The newest key's is first."""
+        """Keyed hashes, newest key first. A plain hash would give a short sign-in code away."""
         for key in retired_keys.every_key_for("idempotency"):
             yield hmac.digest(key, self._request, "sha256").hex()
 

@@ -14,7 +14,7 @@ def new_id(prefix: str) -> str:
 
 
 def new_ids(prefix: str, count: int) -> list[str]:
-    """In order, so that each is added at the end of an index."""
+    """The IDs are sorted, so that each is added at the end of an index."""
     start, digits = _start(prefix), 2 * _RANDOM_BYTES
     random = secrets.token_hex(_RANDOM_BYTES * count)
     return sorted(start + random[at : at + digits] for at in range(0, len(random), digits))

@@ -57,7 +57,7 @@ def routine_is_kept() -> bool:
 
 @contextmanager
 def without_routine() -> Iterator[None]:
-    """For a command that tells its reader the same in its own words."""
+    """Silence `routine`, for a command that prints the same facts itself."""
     token = _is_hushed.set(True)
     try:
         yield
@@ -105,5 +105,5 @@ def configure(level: str = "info") -> None:
 
 
 def correlation_id() -> str | None:
-    """That of the request being handled, if any."""
+    """The correlation ID of the request being handled, if any."""
     return structlog.contextvars.get_contextvars().get("correlation_id")

@@ -72,7 +72,7 @@ def save() -> None:
         if rows:
             with transaction():
                 run(_ADD, rows)
-    except SQLAlchemyError:  # they can wait until the database is back
+    except SQLAlchemyError:  # the counts are kept until the database is back
         with _lock:
             _unsaved.update(taken)
 

@@ -65,7 +65,7 @@ def page_by(
     *,
     descending: bool = False,
 ) -> Page[RecordT]:
-    """In the order of columns that together tell the records apart, such as a time and an ID."""
+    """A page ordered by `key`, whose columns must be unique together, such as a time and an ID."""
     if cursor is not None:
         types = tuple(column.type.python_type for column in key)
         last = _opened(cursor, _reader_of(types))
@@ -79,7 +79,7 @@ def page_by(
 
 
 def period_index(table: str) -> Index:
-    """Its condition is always true, and keeps it from any query but `page_accepted_in`."""
+    """A partial index whose condition is always true, so that only `page_accepted_in` uses it."""
     columns = ("server_id", "organisation_id", "created_at", "id")
     return Index(f"ix_{table}_period", *columns, **only_where("id <> 0"))
 
@@ -87,7 +87,10 @@ def period_index(table: str) -> Index:
 def page_accepted_in(
     period: Period, query: Select[RecordT], cursor: str | None, *, is_a_search: bool
 ) -> Page[RecordT]:
-    """Of one server's sends, newest first. A search has an index that finds fewer than a period."""
+    """A page of one server's sends, newest first.
+
+    A search does not use the period index, because its own index finds fewer rows.
+    """
     record = query.column_descriptions[0]["entity"]
     if period != Period() and not is_a_search:
         in_period = query.where(*period.covers(record.created_at), record.id != literal_column("0"))
@@ -97,7 +100,7 @@ def page_accepted_in(
 
 
 def page_among(records: Sequence[RecordT], cursor: str | None) -> Page[RecordT]:
-    """Of a list that is in memory already."""
+    """A page of a list that is already in memory."""
     start = position_of(cursor) if cursor else 0
     end = start + PAGE_SIZE
     return Page(records[start:end], cursor_at(end) if end < len(records) else None)

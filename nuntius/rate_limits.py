@@ -65,7 +65,7 @@ def spend(name: str, per_minute: int) -> None:
 
 
 def spend_for(name: str, who: str, per_minute: int) -> None:
-    """Strangers choose `who`, so it is folded into a fixed number of counters and never stored."""
+    """Limit one caller. Strangers choose `who`, so it is hashed into a fixed set of counters."""
     spend(f"{name}:{vault().digests('rate limits', who.encode())[0][:2].hex()}", per_minute)
 
 

@@ -54,7 +54,7 @@ def held(client: Organisation | None = None) -> Held:
 
 
 def late(client: Organisation | None) -> Held:
-    """What is held although its time has passed."""
+    """Count the held work whose time has already passed."""
     times = (Message.due_at, Batch.due_at, Email.scheduled_for, Notification.scheduled_for)
     *timed, _ = _queries(client).values()
     return Held(*(_count(it.where(at <= clock.now())) for it, at in zip(timed, times, strict=True)))
@@ -86,7 +86,7 @@ def _queries(client: Organisation | None) -> dict[str, Select[Any]]:
 
 
 def let_go(client: Organisation | None, actor: str) -> Held:
-    """With no client, everybody's, which also ends the restore's trouble."""
+    """Release a client's held work. With no client, release all and mark the restore reviewed."""
     texts, sends, emails, notifications, appointments = _queries(client).values()
     done = held(client)
     for batch in db.session.scalars(sends).all():
@@ -103,7 +103,7 @@ def let_go(client: Organisation | None, actor: str) -> Held:
 
 
 def cancel(client: Organisation | None, actor: str) -> Held:
-    """All but reminders, since only its product can say that an appointment is off."""
+    """Cancel held work, except reminders: only a product can say that an appointment is off."""
     texts, sends, emails, notifications, _ = _queries(client).values()
     cancelled = [bulk_sends.cancel(batch, actor) for batch in db.session.scalars(sends).all()]
     done = Held(

@@ -65,7 +65,7 @@ def _with_correction(reasons: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def reason_among(reasons: Collection[str], typed: str) -> str:
-    """The one that was meant: the console shows `owner_asked` as "Owner asked"."""
+    """The reason that `typed` means. The console shows `owner_asked` as "Owner asked"."""
     for reason in reasons:
         if _as_read(reason) == _as_read(typed):
             return reason
@@ -175,7 +175,7 @@ def current(organisation_id: int | None = None) -> Settings:
 
 
 def for_each(organisation_ids: Collection[int]) -> dict[int, Settings]:
-    """A twin has those of the organisation that it stands for."""
+    """Settings by organisation ID. A twin has its live organisation's."""
     live = {id_: twins.live_organisation(id_) for id_ in organisation_ids}
     rows = _FOR_SOME.run({"ids": list(live.values())})
     return {id_: _layered(rows, live_id) for id_, live_id in live.items()}
@@ -189,14 +189,14 @@ def _layered(rows: Collection[Any], organisation_id: int | None) -> Settings:
 
 
 def stored_where(whose: ColumnElement[bool]) -> ColumnElement[str]:
-    """A subquery for what `from_stored` takes, so that another statement can bring it along."""
+    """A subquery for the arguments of `from_stored`, to save another statement a round trip."""
     members = func.aggregate_strings('"' + Setting.key + '": ' + _AS_JSON, ",")
     return func.coalesce(select(members).where(whose).scalar_subquery(), "")
 
 
 @lru_cache(maxsize=1024)
 def from_stored(for_all: str, own: str) -> Settings:
-    """Each is the inside of a JSON object, just read, so what is cached is never stale."""
+    """Each argument is the inside of a JSON object. They are the cache key, so none goes stale."""
     return Settings.model_validate(json.loads(f"{{{for_all}}}") | json.loads(f"{{{own}}}"))
 
 

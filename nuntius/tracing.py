@@ -38,10 +38,10 @@ def _end(response: Response) -> Response:
     if not _has_a_test_key():  # a test that asks for errors must set off no monitor
         metrics.count("requests", route=route, status=str(response.status_code))
         metrics.took("request_seconds", seconds, route=route)
-    # Saving waits for its turn to write, which a load balancer's question must not.
+    # Saving metrics may wait for the write lock, and a health check must not wait.
     may_wait = request.blueprint != "monitoring" and not response.is_streamed
     if metrics.are_due() and response.status_code < 500 and may_wait:
-        db.session.close()  # what a refused request left unsaved must not be saved with them
+        db.session.close()  # or a refused request's changes would be committed with the metrics
         metrics.save()
     clear_contextvars()
     return response

@@ -38,7 +38,7 @@ class Vault:
             raise Unreadable from None
 
     def open_if_readable(self, sealed: str | None) -> str | None:
-        """For what is only shown, and can be done without once its key is no longer listed."""
+        """None if the key is no longer listed. Use it for values that are only displayed."""
         try:
             return self.open(sealed) if sealed else None
         except Unreadable:

@@ -112,9 +112,10 @@ def count_against(party: str, server: str | None = None) -> None:
 
 @contextmanager
 def place(patience: float = math.inf) -> Iterator[None]:
-    """Raises TooMany. Inside another it is part of that one, and outside a request it is free.
+    """Hold a place while waiting, or raise TooMany.
 
-    It may queue for up to `patience` seconds, so give up any database connection first.
+    Nested calls share one place, and code outside a request needs none. This may queue for up to
+    `patience` seconds, so release any database connection first.
     """
     if not has_request_context():
         yield

@@ -1,4 +1,4 @@
-"""The door for an organisation's members: its credit, and buying more."""
+"""Pages for an organisation's members: its credit, and buying more."""
 
 from flask import Flask
 

@@ -51,7 +51,7 @@ def remove_member(handle: str) -> Response:
 
 
 def _check_is_someone_else(person: stored.Person) -> None:
-    """So an organisation keeps an owner."""
+    """Owners cannot change themselves, so an organisation always keeps an owner."""
     if person.email == reader().email:
         raise Invalid(("email", "Only another owner can change your role or remove you."))
 

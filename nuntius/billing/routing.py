@@ -44,7 +44,8 @@ class _Billing(Door[Who]):
         g.memberships = members.memberships_of(person)
         if not memberships():
             raise Forbidden(self.not_for_you)
-        for each in memberships():  # or the page could not be drawn for someone removed meanwhile
+        # detached, so the page still renders if they are removed meanwhile
+        for each in memberships():
             db.session.expunge(each)
         named = request.args.get("organisation")
         changes_one = request.method == "POST" and who != "member"

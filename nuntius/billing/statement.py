@@ -45,7 +45,7 @@ NamedT = TypeVar("NamedT", Message, Batch, Payment)
 
 @dataclass(frozen=True)
 class Entry:
-    """What the line is for is None once it has been purged."""
+    """A ledger line and what it was for. The text, batch or payment is None once purged."""
 
     line: LedgerLine
     amount: int

@@ -88,7 +88,7 @@ def add_by_hand(typed: str, note: str | None, actor: str) -> Block:
 
 @transaction()
 def add_soft_bounce(address: str, detail: str | None, email: str | None, actor: str) -> None:
-    lock_name(address)  # or two at once would each miss the other
+    lock_name(address)  # or two concurrent bounces would each miss the other in the count
     entry = Entry("email", address, "soft_bounces", detail=detail, email=email)
     _write_lines("soft_bounce", [entry], actor)
     tally = history.soft_bounces(address, since=clock.now() - SOFT_BOUNCES_COUNT_FOR)

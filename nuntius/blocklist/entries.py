@@ -91,7 +91,7 @@ class Block(Base):
 
 
 def kind_stopped_by(stops: Stops) -> MessageKind | None:
-    """As the API has it, where no kind means both."""
+    """Convert to the API's form, in which None means both kinds."""
     return None if stops == "all" else stops
 
 
@@ -117,7 +117,7 @@ class Blocked:
                 self._opt_outs.add((address, whose, stops))
 
     def cause(self, address: str, organisation_id: int | None) -> BlockCause | None:
-        """Of a block on everything. A test must not learn who is on the live list."""
+        """Why the address is blocked for everyone, if it is. A test sees only a pretend list."""
         return (_BLOCKED_IN_TESTS if twins.is_twin(organisation_id) else self._causes).get(address)
 
     def has_opted_out(self, address: str, organisation_id: int, kind: MessageKind) -> bool:
@@ -126,7 +126,7 @@ class Blocked:
         )
 
     def stop(self, address: str, organisation_id: int, kind: MessageKind | None) -> Stop | None:
-        """Why a message must not go. One with no kind, such as a sign-in code, passes opt-outs."""
+        """Why the message must not go. Opt-outs never stop one with no kind, such as a code."""
         is_mail = self._channel == "email"
         if cause := self.cause(address, organisation_id):
             return Stop(cause, EXPLAINED[cause]) if is_mail else BLOCKED_NUMBER

@@ -56,7 +56,7 @@ def last_resubscribed(channel: Channel, address: str) -> datetime | None:
 
 
 def soft_bounces(address: str, since: datetime) -> int:
-    """Lifting a block starts the tally again."""
+    """Count an address's soft bounces. Lifting its block resets the count."""
     last_lift = select(func.coalesce(func.max(HistoryLine.id), 0)).where(
         HistoryLine.address == address,
         HistoryLine.action == "lifted",

@@ -57,19 +57,19 @@ def add_own(
 def undo_own(
     organisation_id: int, channel: Channel, address: str, *only: ColumnElement[bool]
 ) -> bool:
-    """Of the person's own on that channel. False if there was none."""
+    """Remove the opt-outs that the person made on this channel. False if there were none."""
     theirs = [Block.cause == "unsubscribed", Block.channel == channel, Block.address == address]
     return blocking.remove_opt_outs(organisation_id, RECIPIENT, *theirs, *only) > 0
 
 
 def at(organisation_id: int, *recipients: str) -> Sequence[Block]:
-    """On every channel, whoever added them."""
+    """The recipients' opt-outs on every channel, whoever added them."""
     return db.session.scalars(_of(organisation_id).where(Block.address.in_(recipients))).all()
 
 
 @transaction()
 def add_for_product(acting: Acting, wanted: NewOptOut) -> tuple[Block, bool]:
-    """With whether it is new."""
+    """Returns the opt-out, and whether it is new."""
     address = _address(acting.client, wanted.to, wanted.channel)
     stops: Stops = wanted.kind or "all"
     if wanted.channel == "email" and stops != "announcement":

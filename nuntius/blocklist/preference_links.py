@@ -45,7 +45,7 @@ class PreferenceLink(Base):
 
 
 class Holder(NamedTuple):
-    """Whom a link is for. It speaks only for the number and address that they had then."""
+    """Whom a link is for. It covers only the number and address that they had when it was made."""
 
     organisation_id: int
     product_id: int | None
@@ -56,7 +56,7 @@ class Holder(NamedTuple):
 
     @property
     def code(self) -> str:
-        """A keyed hash, so a preview needs no row to show the real wording."""
+        """A keyed hash, so a preview can show the real link without storing a row."""
         return vault().link_code("preference links", json.dumps(self[:-1]), CODE_LENGTH)
 
     @property
@@ -69,7 +69,7 @@ def _prefix() -> str:
 
 
 def example() -> str:
-    """As long as a real one."""
+    """A sample URL of the same length as a real one."""
     return Holder(0, None).url
 
 
@@ -114,6 +114,6 @@ def hold(code: str) -> None:
 
 @transaction()
 def forget(organisation_id: int, product_id: int | None, own_id: str) -> bool:
-    """Every link that names this ID. False if there was none."""
+    """Delete every link that names this ID. False if there was none."""
     whose = {"organisation_id": organisation_id, "product_id": product_id or None}
     return run(delete(PreferenceLink).filter_by(**whose, own_id=own_id)).rowcount > 0

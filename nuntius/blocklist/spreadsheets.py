@@ -116,7 +116,7 @@ class _Reader:
             self._read(row)
 
     def _contact_columns(self) -> list[int]:
-        """By their cells as well as their headings: `Address` may be where people live."""
+        """Judge columns by their cells as well as their headings: `Address` may be a postal one."""
         table = self._table
         keys = dict(enumerate(table.keys))
         holding = [

@@ -41,7 +41,7 @@ class Member(Base):
 
     @property
     def handle(self) -> str:
-        """Names them in a page's address. SQLite gives a removed member's ID to the next one."""
+        """The member's name in URLs. The row's ID would not do, since SQLite reuses IDs."""
         return hash_of(self.email)[:16]
 
 
@@ -70,7 +70,7 @@ def add(organisation: Organisation, new: NewMember, actor: str) -> Member:
 
 @transaction()
 def invite(organisation: Organisation, new: NewMember, actor: str) -> str | None:
-    """Add them. Returns, this once, the token of a link, unless they have a way in already."""
+    """Add a member. Returns an invitation token, unless they are staff or have a password."""
     organisations.lock(organisation)
     account = people.found_or_added(new.email)
     people.lock(account)
@@ -96,7 +96,7 @@ def invite_again(organisation: Organisation, person: Person, actor: str) -> str:
 
 @transaction()
 def remove(organisation: Organisation, person: Person, actor: str) -> None:
-    """Someone with no place left is signed out. One organisation cannot sign out another's."""
+    """Sign the person out only if they belong nowhere else, since sessions span organisations."""
     organisations.lock(organisation)
     member = find(organisation, person)
     audit.record(actor, "member.removed", organisation.public_id, before=_described(member))

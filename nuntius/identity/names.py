@@ -15,7 +15,7 @@ def folded(name: str) -> str:
 
 
 def meant_by(typed: str, names: Collection[str]) -> str | None:
-    """Older installs can hold both `school` and `School`, so the exact spelling comes first."""
+    """The name that `typed` means. An exact match wins, as `school` and `School` may both exist."""
     if typed in names:
         return typed
     alike = [name for name in names if folded(name) == folded(typed)]

@@ -36,7 +36,7 @@ class Organisation(Base):
 
     @property
     def live(self) -> "Organisation":
-        """The one that a twin stands for, or else itself."""
+        """The organisation that a twin stands for. A live one returns itself."""
         return db.session.get_one(Organisation, twins.live_organisation(self.id))
 
 
@@ -66,7 +66,7 @@ class NewOrganisation(Input):
 
 
 class Terms(Input):
-    """What is left out stays as it was."""
+    """A field that is left out keeps its value."""
 
     texts_a_month: Annotated[int, Field(ge=0, le=LARGEST_COUNT)] | None = Field(
         None, description="The allowance, in credits."
@@ -91,7 +91,7 @@ def add(new: NewOrganisation, actor: str) -> Organisation:
 
 
 def lock(organisation: Organisation) -> None:
-    """Changes to its subscriptions and members take turns. Take it before a person's lock."""
+    """Serialise changes to its subscriptions and members. Take this before a person's lock."""
     db.session.flush()
     db.session.refresh(organisation, with_for_update={"key_share": True})
 
@@ -163,7 +163,7 @@ def set_reference(subscription: Subscription, reference: str | None, actor: str)
     """Call it after locking the organisation, and before locking any person."""
     if reference == subscription.reference:
         return
-    # One product's references take turns, so that the later of two can name the earlier.
+    # Lock the product, so that a request that races for a reference can name its holder.
     db.session.refresh(product := subscription.product, with_for_update={"key_share": True})
     holder = select(Organisation.public_id).join(Subscription)
     holder = holder.filter_by(product_id=product.id, reference=reference)
@@ -178,7 +178,7 @@ def set_reference(subscription: Subscription, reference: str | None, actor: str)
 
 @transaction()
 def unsubscribe(organisation: Organisation, product: Product, actor: str) -> None:
-    """The product's servers can no longer act for it. What they have had accepted still goes."""
+    """The product's servers can no longer act for it. Messages already accepted still go."""
     lock(organisation)
     if subscription := db.session.get(Subscription, (organisation.id, product.id)):
         before = _described(subscription, product)

@@ -54,7 +54,7 @@ class NewPassword(Input):
 
 
 class Claim(Input):
-    """Who someone says they are."""
+    """An e-mail address that someone gives as their own, not yet proved."""
 
     email: Address
 
@@ -107,7 +107,7 @@ def change(person: Person, new: NewPassword) -> None:
 
 @transaction()
 def replace(person: Person, hashed: str | None) -> None:
-    """Every session and link that came before ends with the old password."""
+    """Change the password, and end every earlier session and link."""
     people.lock(person)
     person.password_hash = hashed
     sessions.end_all(person)

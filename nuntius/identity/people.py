@@ -61,7 +61,7 @@ def found_or_added(email: str) -> Person:
 
 
 def lock(person: Person) -> None:
-    """Changes to one person's credentials take turns, and each sees the one before."""
+    """Serialise changes to one person's credentials."""
     db.session.flush()
     run(update(Person).filter_by(id=person.id).values(email=Person.email))
     db.session.refresh(person)

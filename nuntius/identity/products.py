@@ -10,7 +10,7 @@ from nuntius.errors import Conflict, NotFound
 from nuntius.fields import Code, Host, Input, Line
 from nuntius.identity import audit, names
 
-NO_PRODUCT = 0  # stands for an organisation's own servers in a key, which cannot be null
+NO_PRODUCT = 0  # for an organisation's own servers, since a primary key cannot be null
 
 
 class Product(Base):

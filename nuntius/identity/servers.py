@@ -59,12 +59,12 @@ class Server(Base):
 
     @property
     def live(self) -> "Server":
-        """The one that a twin stands for, or else itself."""
+        """The server that a twin stands for. A live one returns itself."""
         return db.session.get_one(Server, twins.live_server(self.id))
 
     @property
     def working_keys(self) -> list["Key"]:
-        """Those not revoked that act as this server: for a twin, the test keys."""
+        """The unrevoked keys that act as this server. For a twin, those are the test keys."""
         return [it for it in self.live.keys if it.revoked_at is None and it.is_test == self.is_twin]
 
 
@@ -181,7 +181,7 @@ def _new_secret(is_test: bool) -> str:
 
 
 def twin_of(server: Server) -> Server | None:
-    """It has one from its first test key on."""
+    """A server has no twin until its first test key is issued."""
     return db.session.get(Server, twins.of_server(server.id))
 
 
@@ -209,7 +209,7 @@ def revoke_key(public_id: str, actor: str) -> None:
 
 
 def lock_in_service(server_id: int) -> Server:
-    """Whatever gives a server a key or a webhook takes turns with retiring it."""
+    """Lock a server, so that it cannot be retired while it is given a key or a webhook."""
     server = _locked(server_id)
     if server.retired_at:
         raise Conflict(f"{server.name} is retired. Add a new server instead.")
@@ -218,7 +218,7 @@ def lock_in_service(server_id: int) -> Server:
 
 @transaction()
 def retire(server: Server, actor: str) -> None:
-    """For good. What it has had accepted still goes."""
+    """Retiring is permanent. Messages already accepted still go."""
     if _locked(server.id).retired_at is None:
         for key in server.keys:
             revoke_key(key.public_id, actor)

@@ -29,7 +29,7 @@ def begin(person: Person) -> str:
     proven = person.password_hash
     with transaction():
         people.lock(person)
-        if person.password_hash != proven:  # or this session would outlive the change
+        if person.password_hash != proven:  # or this session would outlive the password change
             raise Unauthenticated("The password has just been changed. Sign in again.")
         person.signed_in_at = now
         run(delete(Session).where(Session.person_id == person.id, Session.expires_at < now))

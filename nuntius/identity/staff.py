@@ -123,7 +123,7 @@ def with_email(email: str) -> Person:
 
 
 def every() -> list[tuple[Person, bool]]:
-    """Each with whether they use a second factor."""
+    """Each member of staff, and whether they use a second factor."""
     query = _STAFF.add_columns(SecondFactor.person_id.is_not(None)).outerjoin(SecondFactor)
     return [(row[0], row[1]) for row in db.session.execute(query.order_by(Person.email))]
 

@@ -1,4 +1,4 @@
-"""The record of each form that has been sent, by which a second press is known."""
+"""A record of each submitted form, so that a second submission is recognised."""
 
 from datetime import datetime
 

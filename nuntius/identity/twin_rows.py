@@ -7,7 +7,7 @@ from nuntius.identity.organisations import COPIED_TO_TWINS, Organisation
 
 
 def add_organisation(live_id: int, product_id: int | None) -> None:
-    """Unless it is there. The lock keeps a change to the live one from missing its new twin."""
+    """Add the twin unless it exists. The live row is locked, so the copy cannot be stale."""
     lock = {"read": True}
     live = db.session.get_one(Organisation, live_id, with_for_update=lock, populate_existing=True)
     twin = upsert(Organisation).values(

@@ -25,7 +25,7 @@ Whose = Callable[[IdColumn], ColumnElement[bool]]  # such as `is_live`
 
 
 def is_twin(id_: int | None) -> bool:
-    """Of an organisation's ID or a server's."""
+    """Whether an organisation's or a server's ID is a twin's."""
     return id_ is not None and id_ < 0
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 class _App(Flask):
     def log_exception(self, exc_info: object) -> None:
-        """For an error page that fails in its turn. Flask would log the path, with any token."""
+        """Reached when an error page itself fails. Flask would log the path, with any token."""
         logs.log.exception("request_failed")
 
 

@@ -28,7 +28,7 @@ def check() -> dict[str, int]:
     balance_check.note_balances()
     sender_names.follow_all()
     trials.advance_all()
-    # Here and now, so that the command does its job with no server running. It may take long.
+    # Run the look-ups here, so that the command works with no server running. This can be slow.
     scheduler.drain(look_ups.LANE_KIND, lanes.KINDS)
     batches.settle_those_finished(longer_ago_than=look_ups.GIVE_UP_AFTER)
     return done

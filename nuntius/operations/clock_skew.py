@@ -1,6 +1,6 @@
-"""A host whose clock ran fast has stored deadlines too far ahead. They are brought back.
+"""Repairs deadlines that a host with a fast clock stored too far ahead.
 
-Each is cut to its own length from now, and no shorter, so a holder that is alive loses nothing.
+Each deadline is cut to its full length from now, and no shorter, so a live holder loses nothing.
 """
 
 from datetime import datetime, timedelta
@@ -49,7 +49,7 @@ def pull_back() -> None:
 
 
 def _pull_back_waiting_rows() -> bool:
-    """A row keeps when its wait began, so it is moved back by just what the clock was ahead."""
+    """A row records when its wait began, which shows how far ahead the clock was."""
     now = clock.now()
     too_far = select(Task).where(
         Task.timed_at > now + clock.MAY_DIFFER_BY, Task.claim_token.is_(None)

@@ -31,7 +31,7 @@ from nuntius.webhooks.lane import WebhookLane
 
 _HOOKS = NotificationHooks()
 _REPORTS = PoolSize("reports", 64)
-_NO_CALLS = 1  # a pool's threads are for calls, so it starts none
+_NO_CALLS = 1  # a pool starts threads only for calls, and these lanes make none
 _TEST_REPORTS = PoolSize("test reports", _NO_CALLS)
 
 KINDS: Kinds = {

@@ -16,7 +16,7 @@ from nuntius.operations import restoring
 
 
 def move_from(path: Path) -> dict[str, object]:
-    """All or nothing. The file is then renamed, or starting on it would send its queue again."""
+    """Copy everything or nothing. Then rename the file, so that no server resends its queue."""
     if db.engine.dialect.name != "postgresql":
         raise Conflict("Set NUNTIUS_DATABASE_URL to the PostgreSQL database to move into.")
     if not path.is_file():
@@ -38,7 +38,7 @@ def move_from(path: Path) -> dict[str, object]:
             copies.make_this_home()
             if is_a_copy:
                 restoring.make_safe(restoring.ACTOR)
-    Witness.beside(path).forget()  # so that the file is a copy, should anyone put it back
+    Witness.beside(path).forget()  # if the file is put back, it counts as a restored copy
     return {"rows": rows, "old_file": str(path.rename(f"{path}.moved"))}
 
 
@@ -68,7 +68,7 @@ def _copy(source: sqlite3.Connection, table: Table) -> int:
 
 
 def _go_on_numbering(source: sqlite3.Connection, table: Table, column: str) -> None:
-    """From the highest number ever used, which a purge may have deleted."""
+    """Continue a sequence from the highest number ever used, even if that row has been purged."""
     [(highest,)] = source.execute(
         f'SELECT max(n) FROM (SELECT max("{column}") AS n FROM "{table.name}"'
         " UNION ALL SELECT seq FROM sqlite_sequence WHERE name = ?)",

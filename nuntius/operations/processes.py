@@ -57,7 +57,7 @@ def work(app: Flask) -> None:
 
 
 def _on_the_first(*signals: signal.Signals, do: Callable[[], None]) -> None:
-    """A second signal would run inside the first's handler, and wait for ever on its locks."""
+    """Handle only the first signal. A second would run inside the handler and deadlock."""
     heard = threading.Lock()
 
     def handle(*_: object) -> None:

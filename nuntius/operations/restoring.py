@@ -24,7 +24,7 @@ ACTOR = "nuntius"
 
 
 def declare(actor: str) -> dict[str, int]:
-    """For a copy that Nuntius cannot see. If this command is the one to see it, it is done once."""
+    """Declare a restore that Nuntius cannot detect. If it is detected after all, act only once."""
     done: list[dict[str, int]] = []
     copies.check(lambda: done.append(make_safe(actor)))
     found = done[0] if done else make_safe(actor)
@@ -54,7 +54,7 @@ def make_safe(actor: str) -> dict[str, int]:
 
 
 def _doubt_what_was_due(now: datetime) -> int:
-    """It may have gone since, so its lane is left to settle it like a killed sender's claim."""
+    """Mark rows that may have been sent since the backup. Their lanes settle them as abandoned."""
     run(delete(LeaseRow))
     # A wait between tries may have been cut short since, and a row set aside may have been retried.
     was_tried = (Task.attempts + Task.deferrals > 0) | Task.set_aside_at.is_not(None)

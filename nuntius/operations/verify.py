@@ -16,7 +16,7 @@ from nuntius.database import run
 
 MOST_NAMED = 20  # for each proof
 
-# Of subjects that are two words, the second an ID. Both databases have `rtrim`.
+# SQL that drops the last word, an ID, from an outbox subject. Both databases have `rtrim`.
 _LESS_A_WORD = f"rtrim(rtrim({{}}, '_{ascii_lowercase}{digits}'))"
 _FIRST_OF_TWO = f"SELECT {_LESS_A_WORD.format('subject')} FROM outbox"
 _FIRST_OF_THREE = f"SELECT {_LESS_A_WORD.format(_LESS_A_WORD.format('subject'))} FROM outbox"

@@ -16,7 +16,7 @@ BURST = 1.0  # seconds of rest that it may owe, so that a few requests in a row 
 class Task(Protocol):
     @property
     def key(self) -> str:
-        """As the request gives it, unchecked: to claim a test key only puts a caller behind."""
+        """The request's API key, unchecked. Faking a test key only lowers a caller's priority."""
 
     def service(self) -> None: ...
 
@@ -24,7 +24,7 @@ class Task(Protocol):
 
 
 class Threads:
-    """Stands for waitress's dispatcher."""
+    """Replaces waitress's task dispatcher."""
 
     test_prefix: str  # given later, with the rest of the app's part
 
@@ -38,7 +38,8 @@ class Threads:
         return int(self._live.active_count + self._tests.active_count)
 
     def keep(self, usual: int, extra: int) -> None:
-        """`extra` requests are waiting on somebody else, and any of them may be a test's."""
+        """Set the thread counts. Both pools grow by `extra`, the number of requests that are
+        waiting."""
         self._extra = extra
         self._live.set_thread_count(usual + extra)
         if self._tests.threads:

@@ -51,13 +51,13 @@ _SETTINGS = {
 }
 _SOCKET_OPTIONS = [
     (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1),
-    # Or the kernel would take megabytes of an answer at once, and hide its reader's pace.
+    # Without this, the kernel would buffer megabytes of an answer and hide a slow reader.
     (socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 64 * KIB),
 ]
 
 
 class Worker(base.Worker):  # type: ignore[misc]
-    """It knows only HTTP. `processes.begin_web_process` gives it the app's part."""
+    """Handles only HTTP. `processes.begin_web_process` sets the app's callbacks below."""
 
     is_too_large: Callable[[str, str, int], bool]  # a body, by its method, path and length
     is_worth_reading: Callable[[str, str, str], bool]  # by its method, path and Authorization
@@ -108,7 +108,7 @@ class Worker(base.Worker):  # type: ignore[misc]
             self._sweep()
 
     def _make_way(self) -> None:
-        """The caller who is furthest behind gives way to the newest."""
+        """Close the slowest caller's connection, to make room for the newest."""
         waited_on = (each for each in self._server.active_channels.values() if each.is_waited_on)
         if slowest := min(waited_on, key=attrgetter("behind_since"), default=None):
             slowest.handle_close()
@@ -146,7 +146,7 @@ class _Request(HTTPRequestParser):  # type: ignore[misc]
             return consumed
         if not (self._is_from_a_stranger or self._is_too_large()):
             return consumed
-        # No route takes this length, so none can mistake the part for the whole.
+        # Every route refuses this length, so none can mistake a cut body for a whole one.
         self.headers |= {"CONTENT_LENGTH": str(sys.maxsize), "CONNECTION": "close"}
         self.completed = self.is_cut_short = True
         self.expect_continue = False
@@ -195,15 +195,15 @@ class _Vetting(NamedTuple):
         self.wake_the_loop()
 
     def cancel(self) -> None:
-        """The process is stopping."""
+        """Called when the process is stopping. There is nothing to undo."""
 
 
 class _Task(WSGITask):  # type: ignore[misc]
     def write(self, data: bytes) -> None:
         super().write(data)
         if self.chunked_response:
-            # Waitress waits before each write. Before the last, the download has given up its
-            # place in the waiting room, so wait now instead.
+            # Waitress waits for a slow reader before each write. By the last write, a download has
+            # left the waiting room, so wait after each write instead.
             self.channel._flush_outbufs_below_high_watermark()
 
 
@@ -220,7 +220,7 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
 
     @property
     def key(self) -> str:
-        """Of the request that is to be served next."""
+        """The API key of the next request to be served."""
         return str(self.requests[0].key)
 
     @property
@@ -280,12 +280,13 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
         super().service()
 
     def writable(self) -> bool:
-        """A thread sends its own answer while it can, and the loop would only spin beside it."""
+        """False while a thread is sending the answer itself, since the loop would only spin."""
         return bool(super().writable() and (self.is_waited_on or self.will_close))
 
     def handle_write(self) -> None:
         if self._is_discarding and self.close_when_flushed and not self.total_outbufs_len:
-            # Closing on a caller who is still sending would reset the line, and lose the refusal.
+            # Closing while the caller is still sending would reset the connection and lose the
+            # refusal.
             self.close_when_flushed = False
             self.socket.shutdown(socket.SHUT_WR)
         else:

@@ -32,7 +32,8 @@ def change(caller: Caller, public_id: str, wanted: OrganisationChange) -> None:
     actor, named = caller.public_id, wanted.members or []
     organisation = customers.find(caller, public_id).organisation
     if named:
-        _require_sole_product(organisation, "members")  # or the count would tell who is a member
+        # or the invitation limit would reveal who is a member
+        _require_sole_product(organisation, "members")
         invitations.count(caller, named, organisation)
     with transaction():
         _lock_while_served(caller, organisation)
@@ -57,7 +58,7 @@ def end(caller: Caller, public_id: str) -> None:
 
 
 def _lock_while_served(caller: Caller, organisation: Organisation) -> None:
-    """No subscription can begin or end until the commit. This one may have ended just before."""
+    """Lock the organisation's subscriptions, then check that the caller's has not just ended."""
     organisations.lock(organisation)
     customers.find(caller, organisation.public_id)
 

@@ -43,7 +43,7 @@ def act_on(reply: KeptReply, context: Context) -> list[int]:
     sense, stopped = sense_of(context.keyword, about, is_a_button=context.is_a_button), []
     if sense in ("yes", "no"):
         _answer(reply, context, "confirmed" if sense == "yes" else "cancelled")
-    # A provider may have taken CANCEL or YES as its own keyword, and it has then meant both.
+    # A provider may treat CANCEL or YES as STOP or START. The reply then has both meanings.
     wish = context.taken_as or sense
     if wish in ("stop", "start") and reply.sender.startswith("+"):
         is_latest = choices.is_latest(reply.sender, reply.place, "all", context.written_at)
@@ -97,7 +97,7 @@ def _answer(reply: KeptReply, context: Context, choice: Literal["confirmed", "ca
 
 
 def stop(reply: KeptReply, organisation_ids: Collection[int]) -> list[int]:
-    """Returns those that the person had not opted out of already."""
+    """Opt the sender out. Returns the organisations for which the opt-out is new."""
     if organisation_ids:
         reply.meaning = "stop"
     whom = (reply.channel, reply.sender)
@@ -109,7 +109,10 @@ def stop(reply: KeptReply, organisation_ids: Collection[int]) -> list[int]:
 
 
 def _start(reply: KeptReply, context: Context, *, is_typed: bool) -> None:
-    """It undoes a STOP however old. Other choices go only where it is plainly meant for them."""
+    """Undo a STOP of any age.
+
+    Other opt-outs are undone only by a typed START that is clearly meant for one organisation.
+    """
     heard_here = select(Block.organisation_id).filter_by(
         address=reply.sender, channel=reply.channel, heard_at=reply.place
     )

@@ -27,7 +27,7 @@ def find(public_id: str, *, lock: bool = False) -> KeptReply:
 
 
 def waiting() -> int:
-    """Less those whose parts may still be coming."""
+    """Count the replies that need staff, except those whose parts may still be arriving."""
     has_had_time = KeptReply.received_at < clock.now() - PARTS_USUALLY_TAKE
     query = select(func.count()).select_from(KeptReply).filter_by(needs_staff=True)
     return int(run(query.where(KeptReply.reference.is_(None) | has_had_time)).scalar_one())
@@ -35,7 +35,7 @@ def waiting() -> int:
 
 @transaction()
 def assign(public_id: str, owner: Owner, actor: str) -> KeptReply:
-    """It answers no appointment, since only the person knows which message they meant."""
+    """Assigning never answers an appointment, since only the sender knows which one they meant."""
     reply = _unassigned(public_id)
     if not owner.is_subscribed:
         raise Invalid(("product", f"{owner.organisation.name} does not subscribe to it."))
@@ -79,7 +79,7 @@ def _keyword_in(reply: KeptReply) -> Keyword | None:
 
 
 def _has_started_since(stop: KeptReply) -> bool:
-    """Whether the last STOP or START that they have sent there since is a START."""
+    """Whether the sender's latest keyword to this number, since `stop`, is a START."""
     theirs = select(KeptReply).filter_by(sender=stop.sender, recipient=stop.recipient)
     for later in db.session.scalars(
         theirs.where(KeptReply.id > stop.id).order_by(KeptReply.id.desc())

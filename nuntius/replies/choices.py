@@ -17,7 +17,10 @@ class LastChoice(Base):
 
 
 def is_latest(person: str, place: str, about: str, at: datetime, *, may_tie: bool = True) -> bool:
-    """Notes it if so. The row stays locked, so one person's choices are acted on one at a time."""
+    """Whether this is the person's newest choice, which is then recorded.
+
+    The row stays locked, so one person's choices are acted on one at a time.
+    """
     key = {"person": person, "place": place, "about": about}
     is_newer = LastChoice.chosen_at <= at if may_tie else LastChoice.chosen_at < at
     noted = (

@@ -99,7 +99,7 @@ def _take_a_turn(reply: KeptReply) -> bool:
 
 
 class WhatsAppLane(PlainLane[Answer]):
-    """Each is tried once. It is free text, which Meta allows just after a person has written."""
+    """Tries each confirmation once, as free text, which Meta allows soon after a person writes."""
 
     in_flight = 2
 

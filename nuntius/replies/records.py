@@ -59,7 +59,8 @@ class KeptReply(Base):
     delivery_id: Mapped[int | None]
 
     meaning: Mapped[Meaning | None]  # if Nuntius acted on it
-    is_confirmed: Mapped[bool] = mapped_column(server_default=false())  # a STOP, by Nuntius
+    # Nuntius confirmed this STOP
+    is_confirmed: Mapped[bool] = mapped_column(server_default=false())
     needs_staff: Mapped[bool] = mapped_column(server_default=false())
 
     @property
@@ -68,7 +69,7 @@ class KeptReply(Base):
 
     @property
     def place(self) -> str:
-        """Where the person's choices are heard: our number, or the WhatsApp account."""
+        """Where the reply arrived: our number, or the WhatsApp account."""
         return self.provider if self.channel == "whatsapp" else self.recipient
 
     @property

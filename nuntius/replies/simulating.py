@@ -46,7 +46,7 @@ def _as_named(logs: list[ProviderAccount], typed: str) -> tuple[ProviderAccount,
 
 
 def _likeliest(logs: list[ProviderAccount], person: str) -> tuple[ProviderAccount, str]:
-    """The number that last texted them, or else the name that did, or else the only number."""
+    """Guess where the reply goes: the number or name that last texted them, or our only number."""
     by_name = {account.name: account for account in logs}
     last = (
         select(Message.provider, Message.sender)

@@ -41,7 +41,7 @@ class Thread:
         return Thread([it for it in self.sent if it.at <= moment], self.organisation_id)
 
     def owner(self) -> Owner | None:
-        """None if it could be another organisation's, or on a shared number is not just one's."""
+        """Whose reply it is, or None if more than one owner is possible."""
         senders = self._senders_within(ANSWERED_WITHIN)
         if self.organisation_id is None:
             return senders.pop() if len(senders) == 1 else None
@@ -62,16 +62,16 @@ class Thread:
         return next(theirs, None)
 
     def may_answer(self) -> list[Sent]:
-        """The latest of each recent sender's."""
+        """The texts that the reply may answer: the latest from each recent sender."""
         return [*filter(None, map(self.latest_of, self._senders_within(ANSWERED_WITHIN)))]
 
     def organisations(self) -> set[int]:
-        """Those that a STOP is meant for."""
+        """The organisations that a STOP applies to."""
         lately = {owner.organisation_id for owner in self._senders_within(STOPPED_WITHIN)}
         return lately | ({self.organisation_id} if self.organisation_id else set())
 
     def sender_among(self, organisation_ids: Sequence[int]) -> Owner:
-        """The last of them to have texted."""
+        """Whichever of these organisations texted the person last."""
         theirs = (it.owner for it in self.sent if it.owner.organisation_id in organisation_ids)
         return next(theirs, Owner(organisation_ids[0], NO_PRODUCT))
 
@@ -94,7 +94,7 @@ def of_texts(
     """`ours` is the number or name that was written to, and `number` its record, if it has one."""
     # One short code may be on several accounts, and a reply may come back by any of them.
     from_it = Message.number_id.in_(select(StoredNumber.id).filter_by(number=ours))
-    # Read first: a text leaves this list only for the next. Its provider's answer may be slow.
+    # Read in-flight texts first, so that one that is answered meanwhile is in the next query.
     in_flight = _sent(_in_flight(account, person).where(from_it)) if number else []
     left = _texts(func.coalesce(Message.handed_at, Message.due_at)).where(
         *has_left_for(person),

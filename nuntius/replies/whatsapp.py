@@ -55,7 +55,7 @@ def _take_message(number: Number, message: Incoming) -> None:
 
 
 def _thread(number: Number, person: str, written_at: datetime) -> Thread:
-    """As it stood when they wrote."""
+    """What had been sent to the person by the time they wrote."""
     sent = whatsapp_threads.sent_to(person, number.owners)
     return Thread(sent, number.organisation_id).until(written_at + _META_COUNTS_IN)
 
@@ -78,7 +78,7 @@ def _take_preference(number: Number, choice: Preference) -> None:
     if not choices.is_latest(choice.person, number.account, "announcement", at, may_tie=False):
         return
     if choice.wants_marketing:
-        # Only what Meta told us. A choice that they made on their own page still stands.
+        # Undo only opt-outs that Meta reported. One made on the preferences page still stands.
         for each in sorted({owner.organisation_id for owner in number.owners}):
             opt_outs.undo_own(each, "whatsapp", choice.person, Block.source == "provider")
     else:

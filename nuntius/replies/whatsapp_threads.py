@@ -26,13 +26,16 @@ class Number(NamedTuple):
 
     @property
     def organisation_id(self) -> int | None:
-        """None if several have connected it, as when a product gives one number to all of its."""
+        """None if several organisations share the number, as when a product provides it."""
         theirs = {owner.organisation_id for owner in self.owners}
         return theirs.pop() if len(theirs) == 1 else None
 
 
 def numbers_heard_by(owner: Owner) -> dict[str, Number]:
-    """By Meta's ID. Anyone can name a number, so only an account with a secret in common counts."""
+    """The numbers by Meta's ID.
+
+    Anyone can type in a number's ID, so an account counts only if it shares a secret with `owner`.
+    """
     is_its_account = and_(
         ProviderAccount.channel == Switch.channel,
         ProviderAccount.organisation_id == Switch.organisation_id,
@@ -55,7 +58,7 @@ def numbers_heard_by(owner: Owner) -> dict[str, Number]:
 
 
 def sent_to(person: str, by: Collection[Owner], known_as: str | None = None) -> list[Sent]:
-    """Newest first: all that has left, or else the one that has this ID at Meta."""
+    """Messages sent to the person, newest first, or only the one that Meta knows as `known_as`."""
     place = (Recipient.notification_id, Recipient.position)
     by_id = select(*place).join_from(Recipient, Notification).join(Person, IS_THE_RECIPIENT)
     theirs = union(

@@ -43,7 +43,7 @@ def purge() -> int:
 
 
 def erase(naming: Naming, theirs: ColumnElement[bool]) -> None:
-    """Their names go too. A file stays only while somebody else's message carries it."""
+    """Erase the attachments' names, and delete the files unless another message carries them."""
     rows = run(select(naming.id, naming.file_id).where(theirs)).all()
     for part in in_parts(rows):
         with transaction():
@@ -53,7 +53,7 @@ def erase(naming: Naming, theirs: ColumnElement[bool]) -> None:
 
 @contextmanager
 def kept_only_if_named() -> Iterator[None]:
-    """Around a call, whose files are stored before the transaction that may name them."""
+    """Wrap a request that stores files. Afterwards, delete those that no message refers to."""
     with files.holding() as held:
         try:
             yield
@@ -72,7 +72,7 @@ def _release(held: Sequence[int]) -> None:
 
 
 def _delete_unless_held(ids: Sequence[int]) -> None:
-    """One that is held is looked at again as it is released."""
+    """Skip files that a request holds. Releasing the hold checks them again."""
     is_free = (File.holds == 0) | (File.given_at < clock.now() - LONGEST_REQUEST)
     _delete_unused(File.id.in_(ids) & is_free)
 

@@ -50,7 +50,7 @@ def address_of(typed: str) -> str:
 
 
 def labels_of(found: Sequence[Traces]) -> dict[str, str]:
-    """By key, as staff choose among them."""
+    """A label for each person, by key, for staff to choose from."""
     places = owners.named({each.owner for each in found if each.owner})
     clients = organisations.labels()
 
@@ -67,10 +67,10 @@ def labels_of(found: Sequence[Traces]) -> dict[str, str]:
 
 
 def erase(address: str, actor: str, keys: Collection[str]) -> dict[str, int]:
-    """Those of `traces.at` that have these keys. What was waiting for them is cancelled.
+    """Erase the people in `traces.at` that have these keys, and cancel their waiting messages.
 
-    Whatever a test key has at the address goes too, since staff cannot see it to choose.
-    Returns how many of each were erased, less those.
+    All test data at the address goes too, since staff cannot see it to choose. Returns how many
+    live records of each kind were erased.
     """
     found = traces.at(address)
     chosen = [each for each in found if each.key in keys]
@@ -132,7 +132,7 @@ def _texts(public_ids: Sequence[str]) -> None:
 
 @transaction()
 def _preference_links(address: str, chosen: Sequence[Traces]) -> None:
-    """A link with no ID is for whoever is at the address, so it goes with any of them."""
+    """A link with no ID belongs to everyone at the address, so erasing anyone deletes it."""
     links = delete(PreferenceLink)
     at_the_address = (PreferenceLink.phone == address) | (PreferenceLink.email == address)
     run(links.where(at_the_address, PreferenceLink.own_id.is_(None)))
@@ -151,7 +151,7 @@ def _cancel_emails(recipients: Sequence[str]) -> None:
 
 
 def _attachments(recipients: Sequence[str]) -> None:
-    """Their own, and the shared ones of an e-mail that leaves nobody else."""
+    """Erase the recipients' own attachments, and shared ones if no other recipient is left."""
     kept, are_they = EmailAttachment, Recipient.public_id.in_(recipients)
     others = select(Recipient.id).filter_by(email_id=kept.email_id)
     others = others.where(Recipient.address != "", ~are_they)
@@ -161,7 +161,7 @@ def _attachments(recipients: Sequence[str]) -> None:
 
 @transaction()
 def _blank_emails(theirs: ColumnElement[bool]) -> None:
-    """Words that went to others too stay in their record, until the last of them is erased."""
+    """An e-mail keeps its words until the last of its recipients is erased."""
     to_them = Email.id.in_(select(Recipient.email_id).where(theirs))
     locked = select(Email.body_id).where(to_them).order_by(Email.id).with_for_update(key_share=True)
     body_ids = run(locked).scalars().all()
@@ -185,7 +185,7 @@ def _reports(address: str) -> None:
 
 
 def _replies(address: str, chosen: Sequence[Traces], spared: Sequence[Traces]) -> None:
-    """Those that answer their messages, and their products' that answer nothing."""
+    """Erase replies to these people's messages, and replies to their products that answer none."""
     answers_nothing = (KeptReply.sender == address) & KeptReply.message.is_(None)
     theirs = _answers_to(chosen) | _reply_ids(
         answers_nothing

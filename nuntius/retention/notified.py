@@ -39,7 +39,7 @@ def erase(chosen: Sequence[Traces]) -> dict[str, int]:
 
 
 def _attachments(places: Sequence[Row]) -> None:
-    """Their own, and the shared ones of a notification that leaves nobody else."""
+    """Erase the recipients' own attachments, and shared ones if no other recipient is left."""
     kept = NotificationAttachment
     [are_they] = among(RECIPIENT, places)
     others = select(Recipient.position).where(~are_they)

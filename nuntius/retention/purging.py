@@ -84,13 +84,13 @@ def _test_records(cutoff: datetime) -> int:
 
 @transaction()
 def _forget_disconnected_settings(cutoff: datetime) -> None:
-    """By now, no report is still to come that would be verified with them."""
+    """The settings were kept to verify late reports, and none can still be coming."""
     long_gone = update(ProviderAccount).where(ProviderAccount.disconnected_at < cutoff)
     run(long_gone.values(sealed_settings=None))
 
 
 def _preference_links(cutoff: datetime, whose: twins.Whose) -> None:
-    """Someone who has opted out may get no new link, so theirs is kept for changing their mind."""
+    """Keep the link of someone who has opted out: they may get no new one to opt back in with."""
     has_opted_out = exists().where(
         Block.address.in_([PreferenceLink.phone, PreferenceLink.email]),
         Block.organisation_id == PreferenceLink.organisation_id,
@@ -110,7 +110,7 @@ def _preference_links(cutoff: datetime, whose: twins.Whose) -> None:
 
 
 def _last_choices(cutoff: datetime) -> None:
-    """By now, no provider is still retrying an older one."""
+    """These rows guard against a provider's late retries, which have stopped by now."""
     in_steps(LastChoice.chosen_at, LastChoice.chosen_at < cutoff)
 
 

@@ -35,13 +35,13 @@ ATTENDEE = (Attendee.appointment_id, Attendee.position)
 
 @dataclass(repr=False)
 class Traces:
-    """The records of one person, as one product knows them. With no owner, of nobody named."""
+    """One person's records at one product. With no owner, the records that name nobody."""
 
     key: str
     owner: Owner | None = None
     own_id: str | None = None
     name: str | None = None
-    holds_the_id: bool = False  # so its stored contact and its inbox are theirs
+    holds_the_id: bool = False  # the ID's stored contact and inbox are this person's
     recipients: set[Row] = field(default_factory=set)
     attendees: set[Row] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)  # public IDs
@@ -65,7 +65,7 @@ class _Mention(NamedTuple):
 
 
 def at(address: str, whose: twins.Whose = twins.is_live) -> list[Traces]:
-    """Each person, and last what names nobody."""
+    """Each person's records at the address, followed by the records that name nobody."""
     linked, known = _linked_to(address, whose), ids_with(address).subquery()
     given = run(select(known).where(whose(known.c.organisation_id)))
     ids = list({*map(tuple, given), *(it for it in linked if linked[it])})
@@ -138,7 +138,7 @@ def _mentioning(owned: Any, person: Any, place: Row) -> Select[*Row]:
 def _those_in(
     owned: Any, person: Any, place: Row, address: str, ids: Sequence[Row], whose: twins.Whose
 ) -> list[Select[*Row]]:
-    """By the address, or by their ID where the record gives no other."""
+    """Queries for records at the address, or with a known ID and no other address."""
     found, given = _mentioning(owned, person, place), getattr(person, contact_of(address))
     by_id = among(id_columns(owned, person), ids)
     at_it = found.where(given == address, whose(owned.organisation_id))
@@ -159,7 +159,10 @@ def _mentions(queries: Iterable[Select[*Row]]) -> list[_Mention]:
 
 
 def _linked_to(address: str, whose: twins.Whose) -> dict[Row, bool]:
-    """The IDs in links, which can outlive all else. Each is false if it has another address now."""
+    """The IDs in preference links, which can outlive every other record.
+
+    An ID maps to False if its person now has a different address.
+    """
     contact, link = contact_of(address), PreferenceLink
     its_id = (link.organisation_id, func.coalesce(link.product_id, NO_PRODUCT), link.own_id)
     is_stored_as = (
@@ -173,7 +176,7 @@ def _linked_to(address: str, whose: twins.Whose) -> dict[Row, bool]:
 
 
 def _texts_to(address: str, whose: twins.Whose) -> dict[str, int | None]:
-    """Each with the delivery that it carried, if any."""
+    """Each text's public ID, with the ID of the delivery that it carried, if any."""
     to_it = select(Message.public_id, Message.leg_of).filter_by(recipient=address)
     return dict(run(to_it.where(whose(Message.organisation_id))).all())
 
@@ -215,7 +218,7 @@ def _told_only_to_staff(everyone: Sequence[Traces]) -> dict[int, Traces]:
 def _add_messages(
     everyone: Sequence[Traces], texts: Mapping[str, int | None], letters: Mapping[str, int | None]
 ) -> None:
-    """What each delivery became, with earlier tries to this address and staff's copies."""
+    """Add each delivery's text or e-mail, earlier tries to this address, and staff's resends."""
     places = among(DELIVERED_TO, {place for each in everyone for place in each.recipients})
     found = select(Delivery.id, *DELIVERED_TO)
     place_of = {row[0]: row[1:] for row in _rows(map(found.where, places))}
@@ -246,7 +249,7 @@ def _add_messages(
 
 
 def _copies_of(texts: set[str]) -> dict[str, str]:
-    """By original. A copy may have been sent again in its turn."""
+    """Map each resent text to its copy, following copies of copies."""
     if not texts:
         return {}
     kept = select(Message.resend_of, Message.public_id).where(Message.recipient != "")

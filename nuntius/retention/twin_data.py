@@ -43,13 +43,13 @@ from nuntius.webhooks.endpoints import Endpoint
 
 
 def is_a_tests(owner: twins.IdColumn) -> ColumnElement[bool]:
-    """The sum keeps the planner off the owners' index, by which each step would sort every row."""
+    """Adding 0 keeps the planner off the owner index, with which each step would sort every row."""
     return twins.is_test(owner + 0)
 
 
 @transaction()
 def mark_those_made_before(cutoff: datetime) -> None:
-    """Before anything of theirs is deleted, so that `verify` stops adding it up."""
+    """Mark old twins as purged before deleting their rows, so that `verify` skips their sums."""
     old = select(Organisation.id).where(
         twins.is_test(Organisation.id), Organisation.created_at < cutoff
     )
@@ -80,7 +80,7 @@ def _money(cutoff: datetime) -> None:
     # The newest line stays. SQLite would give its ID to the next, and a lot may still have that ID.
     newest = run(select(func.max(LedgerLine.id))).scalar() or 0
     old = (is_a_tests(LedgerLine.organisation_id), LedgerLine.at < cutoff, LedgerLine.id < newest)
-    # Asked of each step's lines alone. In the search, PostgreSQL would join every text each time.
+    # Check for a kept text in each step only. In the search, PostgreSQL would join every text.
     in_steps(
         LedgerLine.id, *old, remove=lambda ids: delete_rows(LedgerLine.id, ids, ~is_of_a_kept_text)
     )
@@ -116,7 +116,7 @@ def _appointments(cutoff: datetime) -> int:
 
 
 def _people(cutoff: datetime) -> int:
-    """Anyone stays whom a notification or an appointment that is kept names by their ID."""
+    """Keep anyone whose ID is named by a remaining notification or appointment."""
     old = [is_a_tests(Person.organisation_id), Person.changed_at < cutoff]
     for owned, named in ((Notification, Recipient), (Appointment, Attendee)):
         pairs = zip(id_columns(owned, named), id_columns(Person, Person), strict=True)
@@ -126,7 +126,7 @@ def _people(cutoff: datetime) -> int:
 
 
 def _inbox_items(cutoff: datetime) -> int:
-    """Read or not. It goes by inbox, whose lock guards its count."""
+    """Purge old items, read or not. Each step locks whole inboxes, to keep their counts right."""
     items = select(Item.id).filter_by(inbox_id=Inbox.id)
 
     def remove(ids: Sequence[int]) -> int:

@@ -13,7 +13,7 @@ _WITH_A_LINK = select(Message.text).where(Message.text.contains("/l/"))
 
 
 def forget(codes: set[str]) -> None:
-    """Those that no text holds. The long search takes no lock."""
+    """Delete the links that no text holds any more. The long search takes no lock."""
     if not codes:
         return
     first, last = run(select(func.min(Message.id), func.max(Message.id))).one()

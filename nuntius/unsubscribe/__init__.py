@@ -1,4 +1,4 @@
-"""The door for recipients. A link is all the authority there is: no sign-in, no CSRF check."""
+"""Pages for recipients. The link is the only credential: there is no sign-in or CSRF check."""
 
 from flask import Flask
 

@@ -40,7 +40,7 @@ class Language:
 
 
 def choose(locale: str | None, accepted: Iterable[tuple[str, float]]) -> Language:
-    """The recipient's own if we have it, or else the first of their browser's that we have."""
+    """The recipient's language if we have it, or else the first of their browser's that we have."""
     if tag := _nearest(locale):
         return Language(tag, dates_as=locale)
     asked = (_nearest(name) for name, quality in accepted if quality > 0)

@@ -38,7 +38,7 @@ def show(template: str, /, **context: object) -> Response:
 
 
 def to_outcome(code: str, outcome: str) -> Redirect:
-    """After a press. Reloading the outcome then repeats nothing, and it has no button to tap."""
+    """Redirect after a button is pressed, so that reloading the page repeats nothing."""
     return redirect(url_for(".look", tapped=code, done=outcome), 303)
 
 

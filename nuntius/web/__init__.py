@@ -1,4 +1,4 @@
-"""What every door with pages shares: the look, forms, sessions, error pages and exports."""
+"""What all web pages share: the look, forms, sessions, error pages and exports."""
 
 from flask import Flask, g
 
@@ -12,7 +12,7 @@ __all__ = ["is_partial", "redirect_to", "register", "render"]
 
 
 def register(app: Flask) -> None:
-    """Any number of doors may call it."""
+    """Safe to call more than once."""
     if "htmx" in app.extensions:
         return
     security.register(app)

@@ -1,4 +1,6 @@
-"""A door for people who sign in. Each route says who may use each method, and has no others.
+"""A `Door` is a part of the site that people sign in to: the console, or billing.
+
+Each route says who may use each method, and accepts no other method:
 
 @route("/clients", get="staff")
 @route("/client/<id:public_id>/edit", get="admin", post="admin")

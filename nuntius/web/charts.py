@@ -54,7 +54,7 @@ class MonthChart:
     groups: list[Group]
     width: float  # of a bar
     grid: list[tuple[str, float]]  # an amount, and its distance from the top
-    zero: float  # likewise
+    zero: float  # the zero line's distance from the top
     series: set[str]
 
 

@@ -36,9 +36,9 @@ _SENTENCES = {
 def serve(
     blueprint: Blueprint, home: str | None = None, *, page: Callable[[int], Response] | None = None
 ) -> None:
-    """Give a door its headers and its error pages, which link to the address `home`.
+    """Give a blueprint its headers and its error pages, which link to the address `home`.
 
-    A door with a look of its own gives the `page` for a status.
+    A blueprint with a look of its own passes `page`, which renders the page for a status.
     """
     prefix = f"{blueprint.url_prefix}/"
 

@@ -30,17 +30,18 @@ REQUIRED = [InputRequired("Fill this in.")]
 
 class Form(FlaskForm):  # type: ignore[misc]
     class Meta:
-        csrf = False  # the door checks every POST, with a form or without
+        csrf = False  # the route's guard checks every POST, with a form or without
 
     status = 422  # of the page, if the form is refused
-    headers: Mapping[str, str] = {}  # likewise
+    headers: Mapping[str, str] = {}  # of the page, if the form is refused
 
     @cached_property
     def shown(self) -> ShownValues:
         return ShownValues(list(self), request.form.get("shown", ""))
 
     def stale_fields(self) -> list[Field]:
-        """An edit form is built from the stored values, on POST as well, and so can tell."""
+        """Fields whose stored value has changed since the form was shown, and differs from the
+        post."""
         changed = self.shown.changed_since()
         return [each for each in changed if in_words(each.data) != in_words(each.object_data)]
 

@@ -23,7 +23,7 @@ class _SignedIn(flask_login.UserMixin):  # type: ignore[misc]
 
 
 class _OnlyForPeople(SecureCookieSessionInterface):
-    """The API and recipients' pages neither read a cookie nor set one."""
+    """Only pages with a sign-in use the cookie. The API and recipients' pages never touch it."""
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         if request.path.startswith(DOORS_WITH_SESSIONS):
@@ -70,7 +70,7 @@ def zone() -> ZoneInfo:
 
 
 def usual_zone() -> ZoneInfo:
-    """For a reader who has chosen none: the Service's, unless the door has set `g.zone`."""
+    """The zone for a reader who has chosen none: `g.zone` if it is set, or else the Service's."""
     return cast(ZoneInfo, g.get("zone") or config().timezone)
 
 

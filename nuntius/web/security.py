@@ -43,7 +43,7 @@ def add_headers(response: Response) -> Response:
 
 
 def let_forms_lead_to(*sources: str) -> None:
-    """For this page alone. A browser holds a form's redirect to the policy too."""
+    """Widen this page's `form-action`, which browsers also apply to a form's redirect."""
     g.form_targets = sources
 
 

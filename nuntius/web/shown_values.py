@@ -43,7 +43,7 @@ class ShownValues:
 
 
 def in_words(value: object) -> str:
-    """The same for a stored value as for that value posted back by a browser."""
+    """A form of the value that is equal whether it was stored or posted back by a browser."""
     if isinstance(value, list | tuple):
         return ", ".join(map(str, value))
     if value is None or value is False:

@@ -109,7 +109,7 @@ def _after_password(person: Person) -> Response:
 
 
 def _awaiting_code() -> Person | None:
-    """Whoever has just given their password here, unless it has changed since."""
+    """The person who has just given their password, unless that password has since changed."""
     email, stamp, until = session.get("awaiting_code", ["", "", 0])
     person = people.with_email(email) if clock.now().timestamp() < until else None
     if person and access.current().admits(person) and stamp == _password_stamp(person):

@@ -39,7 +39,7 @@ def deliveries_to(endpoint: Endpoint, cursor: str | None) -> Page[Delivery]:
 
 
 def made_for(deliveries: Sequence[Delivery]) -> dict[int, list[Attempt]]:
-    """By the delivery's ID, newest first."""
+    """Each delivery's attempts, newest first, by the delivery's ID."""
     made: dict[int, list[Attempt]] = {delivery.id: [] for delivery in deliveries}
     query = select(Attempt).where(Attempt.delivery_id.in_(made)).order_by(Attempt.id.desc())
     for attempt in db.session.scalars(query):

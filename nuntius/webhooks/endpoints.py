@@ -70,7 +70,7 @@ class Endpoint(Base):
 
     @property
     def secret_while_new(self) -> str | None:
-        """For a caller who lost the first answer, and repeats the request."""
+        """The secret, for a short time only, for a caller who lost the answer and asks again."""
         is_new = clock.now() < self.created_at + SECRET_REPLAYED_FOR
         return vault().open(self.sealed_secret) if is_new else None
 
@@ -146,7 +146,7 @@ def find(caller: Caller, public_id: str) -> Endpoint:
 
 
 def find_for_staff(public_id: str) -> Endpoint:
-    """Any server's, removed or not."""
+    """Find any server's webhook, even a removed one."""
     return _the_one(select(Endpoint), public_id)
 
 

@@ -114,6 +114,6 @@ def _note_failure(endpoint: Endpoint, reply: Reply) -> None:
 
 
 def _with_jitter(wait: float, reply: Reply) -> float:
-    # So that a receiver coming back is not met by every retry at once.
+    # Jitter keeps a recovering receiver from getting every retry at once.
     planned = wait * random.uniform(0.9, 1.1)
     return max(planned, min(reply.retry_after or 0, RETRIES.waits[-1]))
