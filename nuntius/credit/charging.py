@@ -132,7 +132,7 @@ def _give_back_to(organisation_id: int, failed: Sequence[Paid]) -> None:
 
 
 def _sources(costs: Sequence[Cost], allowance_left: int) -> list[PaidFrom]:
-    """A text is never split between the two."""
+    """Whether the allowance or credit pays for each text. A text is never split between them."""
     sources: list[PaidFrom] = []
     for cost in costs:
         if cost.credits <= allowance_left:

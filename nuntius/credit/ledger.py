@@ -69,8 +69,8 @@ class LedgerLine(Base):
     balance_after: Mapped[int]
     message: Mapped[str | None]  # a public ID and no foreign key: a line outlives its text
     batch: Mapped[str | None]  # the same, for the text's bulk send
-    # A run is lines in a row of one kind for one bulk send. Each names the organisation's last line
-    # before the run, or 0, so that a statement passes ten thousand of them in one step.
+    # A run is consecutive lines of one kind for one bulk send. Each holds the ID of the
+    # organisation's last line before the run, or 0, so a statement can skip the run in one step.
     before_run: Mapped[int | None]
     payment: Mapped[str | None]
     reason: Mapped[str | None]
@@ -89,7 +89,7 @@ class Cost(NamedTuple):
 
 
 def _price(typed: object) -> int:
-    """Typed in the currency's units, so a limit is worded in those too."""
+    """Convert a typed price to subunits. Errors give the limit in the units that were typed."""
     subunits = money.subunits_in(str(typed))
     if subunits == 0:
         raise ValueError("It must be above 0. For a gift, give no price.")
@@ -107,7 +107,7 @@ class Adjustment(Input):
 
     @property
     def paid(self) -> PaidFor | None:
-        """Raises Invalid."""
+        """What was paid, or None for a gift. Raises Invalid."""
         if self.price and self.currency:
             return PaidFor(self.price, self.currency)
         if self.price or self.currency:
@@ -174,8 +174,8 @@ def give_back(organisation_id: int, costs: Sequence[Cost]) -> None:
     by_send = sorted(costs, key=lambda cost: cost.batch or "")
     _write_lines(organisation_id, "given_back", by_send, held.credit - total)
     if held.warned_low:
-        # A cancelled bulk send re-arms the warnings. A text failing at the mark must not, or
-        # each such text would repeat them.
+        # Re-arm the warnings after a large refund, such as a cancelled bulk send. One failed text
+        # near the mark must not, or every such text would repeat them.
         mark = settings.current(organisation_id).credit_low
         if held.credit >= 2 * mark and total > 1:
             _rearm(organisation_id)
@@ -195,7 +195,7 @@ def buy(organisation_id: int, payment: str, credits: int, paid: PaidFor) -> int:
 
 @transaction()
 def adjust(organisation: Organisation, adjustment: Adjustment, actor: str) -> LedgerLine:
-    """Taking more than there is takes what there is, unless money is paid back for them all."""
+    """Taking more credit than there is empties the balance, or is refused if a price is given."""
     in_force = settings.current(organisation.id)
     if adjustment.by == 0:
         raise Invalid(("by", "Give a number of credits to add, or a negative number to take."))
@@ -220,7 +220,7 @@ def adjust_for(
     paid: PaidFor | None = None,
     undoes_payment: str | None = None,
 ) -> LedgerLine | None:
-    """For any reason, inside a transaction. None if there was no credit to take."""
+    """Adjust without checking the reason. Call it in a transaction. None if nothing changed."""
     in_force = settings.current(organisation.id)
     before = _add(organisation.id, 0).credit
     after = max(0, before + by)

@@ -13,7 +13,7 @@ OPENING_CREDIT = 1_000_000
 
 
 def open_unless_there(client: Client, actor: str) -> None:
-    """Make the twin and its balance on first use. Of requests that race, one adds the credit."""
+    """Make the twin and its balance on first use. If requests race, only one adds the credit."""
     if run(select(Balance.credit).filter_by(organisation_id=client.id)).first():
         return
     new = upsert(Balance).values(organisation_id=client.id, credit=0).on_conflict_do_nothing()
@@ -32,7 +32,7 @@ def add(client: Client, credits: int, actor: str) -> None:
 
 @transaction()
 def change(client: Client, credit: int | None, actor: str) -> None:
-    """A credit that is set pays for every text. None goes back to how the twin began."""
+    """Set a test's credit, which then pays for every text. None restores the opening state."""
     its_balance = update(Balance).filter_by(organisation_id=client.id)
     locked = its_balance.values(pays_for_all=credit is not None).returning(Balance.credit)
     wanted = OPENING_CREDIT if credit is None else credit
@@ -40,7 +40,7 @@ def change(client: Client, credit: int | None, actor: str) -> None:
 
 
 def pays_for_all(client: Client) -> bool:
-    """Or a test could not run out of credit where texts are free, or within an allowance."""
+    """Whether credit pays for even free or allowance texts, so that a test can run out of it."""
     return client.is_test and bool(
         run(select(Balance.pays_for_all).filter_by(organisation_id=client.id)).scalar()
     )

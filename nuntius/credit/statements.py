@@ -35,14 +35,14 @@ def lines(
 ) -> Page[LedgerLine]:
     query = select(LedgerLine).filter_by(organisation_id=organisation.id)
     if without_texts:
-        # As a subquery it goes by the index on `message`, not through the client's every line.
+        # A subquery uses the index on `message`, and so avoids reading all of the client's lines.
         few = aliased(LedgerLine)
         query = query.where(LedgerLine.id.in_(select(few.id).where(few.message.is_(None))))
     return page_of(query, LedgerLine.id, cursor, newest_first=True)
 
 
 def folded(organisation: Organisation, cursor: str | None) -> Page[tuple[LedgerLine, int]]:
-    """Newest first, with a bulk send's run as its last line. Each comes with its whole amount."""
+    """Lines and their amounts, newest first. A bulk send's run is one line with the run's total."""
     start = 2**63 - 1 if cursor is None else position_of(cursor)
     walk = {"organisation": organisation.id, "start": start, "most": ROWS_FOLDED + 1}
     ids = run(_ends_of_runs(db.engine.name), walk).scalars().all()

@@ -36,7 +36,7 @@ UNUSED = 1  # the mark of a witness that has been told of no commit
 
 
 class Home(Base):
-    """One row, written when this version first meets the database."""
+    """A single row: where this database is kept, and its mark."""
 
     __tablename__ = "home"
 
@@ -63,7 +63,7 @@ def check(on_copy: Callable[[], object]) -> None:
 
 
 def make_this_home() -> None:
-    """Inside a transaction. A mark taken from the clock is above other machines' witnesses too."""
+    """Call it in a transaction. The mark is the time, so it exceeds other machines' witnesses."""
     stack = _stack()
     place = stack.settle()
     mark = max(time.time_ns() // 1000, stack.witness_of(place).mark())
@@ -72,7 +72,7 @@ def make_this_home() -> None:
 
 
 def raise_the_mark() -> None:
-    """On PostgreSQL, where one row that every transaction changed would make them all queue."""
+    """PostgreSQL only. There, raising the mark in every transaction would make them all queue."""
     if db.engine.dialect.name == "postgresql":
         with transaction():
             raised = update(Home).values(mark=Home.mark + 1).returning(Home.place, Home.mark)
@@ -81,7 +81,7 @@ def raise_the_mark() -> None:
 
 
 def is_a_copy(path: Path, connection: sqlite3.Connection) -> bool:
-    """Of a SQLite file that is not this process's database."""
+    """Whether a SQLite file, other than this process's own database, is a copy."""
     home = connection.execute("SELECT place, mark FROM home").fetchone()
     return home is not None and _SQLite(path).is_copy(*home)
 
@@ -97,7 +97,7 @@ class _SQLite:
         return False
 
     def lock(self) -> None:
-        """Every transaction is alone already."""
+        """Nothing to do, since SQLite runs one write transaction at a time."""
 
     def is_copy(self, place: str, mark: int) -> bool:
         return self._witness.identity() != place or self._witness.mark() > mark
@@ -109,7 +109,8 @@ class _SQLite:
         return bool(has_been_used and (knew_a_later_one or not self._is_in_wal_mode()))
 
     def settle(self) -> str:
-        """The mark stays as it was, so a crash before the commit changes no verdict."""
+        """Give the witness a new identity. Its mark stays, so a crash before the commit is
+        harmless."""
         try:
             self._witness.begin(self._witness.mark() or UNUSED)
         except OSError as error:
@@ -144,7 +145,7 @@ _IS_FRESH_FROM_A_DUMP = """
 class _PostgreSQL:
     @staticmethod
     def witness_of(place: str) -> Witness:
-        """Each machine that sends has its own."""
+        """Each machine that sends has its own witness."""
         return Witness(config().data_dir / f".postgresql-{place}.witness")
 
     def is_standby(self) -> bool:
@@ -166,7 +167,7 @@ class _PostgreSQL:
         return str(_one(_PLACE))
 
     def start_counting(self) -> None:
-        """`raise_the_mark` does it."""
+        """Nothing to do, since `raise_the_mark` keeps the count."""
 
 
 def _stack() -> _SQLite | _PostgreSQL:

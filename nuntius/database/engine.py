@@ -60,7 +60,7 @@ def connect(app: Flask, url: URL) -> None:
 
 @contextmanager
 def alone(url: URL) -> Iterator[None]:
-    """The database without the rest of the app, which cannot be made without a secret key."""
+    """Connect to a database without the app, which would need a secret key."""
     app = Flask("nuntius")
     connect(app, url)
     with app.app_context():

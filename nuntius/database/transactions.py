@@ -29,7 +29,8 @@ _BEGIN_IMPATIENTLY = _BEGIN | {
     "postgresql": _BEGIN["postgresql"] + "; SET LOCAL lock_timeout = '2s'"
 }
 
-# In a connection's `info` once its database has been checked. On SQLite, its value is the witness.
+# A key in a connection's `info`, set once the database has been checked for being a copy. On
+# SQLite, its value is the witness.
 CHECKED = "checked"
 
 
@@ -44,7 +45,7 @@ _open: ContextVar[_Transaction | None] = ContextVar("transaction", default=None)
 
 
 def check_with(app: Flask, check: Callable[[], None]) -> None:
-    """It runs before each connection's first write, as a new one may lead to a restored copy."""
+    """Run `check` before each connection's first write, as it may lead to a restored copy."""
     app.extensions["check"] = check
 
 
@@ -96,7 +97,10 @@ def transaction(*, impatient: bool = False, unchecked: bool = False) -> Iterator
 
 
 def _raise_the_mark(connection: Connection) -> int:
-    """So that any earlier copy of the file is behind its witness. See `copies`."""
+    """Raise the mark, so that every earlier copy of the file is behind the witness.
+
+    See `copies`.
+    """
     with Driver(connection) as driver:
         raised = driver.execute("UPDATE home SET mark = mark + 1 RETURNING mark").fetchall()
     return int(raised[0][0]) if raised else 0
@@ -104,7 +108,7 @@ def _raise_the_mark(connection: Connection) -> int:
 
 @contextmanager
 def turn_to_write(connection: Connection) -> Iterator[None]:
-    """SQLite's own writers poll with growing sleeps, which starves some for seconds. They queue."""
+    """Queue SQLite's writers on a file lock. Its own polling starves some of them for seconds."""
     if connection.dialect.name != "sqlite":
         yield
         return
@@ -125,7 +129,10 @@ def savepoint() -> Iterator[None]:
 
 
 def lock_name(name: str) -> None:
-    """Until the transaction ends, for what may have no row yet. SQLite has one writer anyway."""
+    """Lock a name until the transaction ends, for when there is no row to lock.
+
+    SQLite needs no such lock, as it has one writer.
+    """
     if current_connection().dialect.name == "postgresql":
         run(select(func.pg_advisory_xact_lock(func.hashtext(name)))).all()
 
@@ -140,7 +147,7 @@ def checkpoint() -> None:
 
 
 def release_connection() -> None:
-    """Before a wait, outside any transaction. The records that have been read stay as they are."""
+    """Return the connection before a wait, outside any transaction. Loaded records stay usable."""
     session = db.session()
     session.expire_on_commit = False
     try:
@@ -156,7 +163,7 @@ def after_commit(action: Callable[[], None]) -> None:
 
 
 def after_rollback(action: Callable[[], None]) -> None:
-    """For keeping a note of a refusal, which undoes all else that its transaction wrote."""
+    """Run `action` if the transaction rolls back, such as to record the refusal that undid it."""
     opened = _open.get()
     assert opened, "This must be done inside a transaction."
     opened.after_rollback.append(action)

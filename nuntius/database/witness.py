@@ -31,7 +31,7 @@ class Witness:
         return max(self._marks(), default=0)
 
     def identity(self) -> str:
-        """Kept by a rename, a restart and `chown`, and by no copy."""
+        """Survives a rename, a restart and `chown`, but differs in any copy."""
         mark = self.mark()
         return _birth_of(self.folder / str(mark)) if mark else "missing"
 
@@ -47,7 +47,7 @@ class Witness:
             log.warning("witness_not_written", folder=str(self.folder), cause=error.strerror)
 
     def begin(self, mark: int) -> None:
-        """With a new identity."""
+        """Start the witness afresh, with a new identity."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
         if os.geteuid() == 0:  # or one command under sudo would lock the service out
             owner = self.folder.parent.stat()
@@ -69,7 +69,7 @@ class Witness:
 
 
 def _birth_of(path: Path) -> str:
-    """Linux reuses inode numbers, so its time of birth is asked for, which `os.stat` leaves out."""
+    """A file's creation time, since Linux reuses inode numbers. `os.stat` does not give it."""
     statx = getattr(ctypes.CDLL(None), "statx", None)
     found = ctypes.create_string_buffer(_STATX_SIZE)
     if statx and statx(0, os.fsencode(path.absolute()), 0, _STATX_BTIME, found) == 0:

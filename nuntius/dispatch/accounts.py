@@ -43,7 +43,8 @@ class ProviderAccount(Base):
     # Its owner: the Service if there is no organisation.
     organisation_id: Mapped[int | None] = mapped_column(ForeignKey(Organisation.id))
     product_id: Mapped[int] = mapped_column(default=EVERY_PRODUCT)  # or NO_PRODUCT, or one's ID
-    # Among its owner's accounts, or None while it is not in use. Texts have routes instead.
+    # Its rank among its owner's accounts, or None while it is not in use. Text accounts are ranked
+    # by routes instead.
     position: Mapped[int | None]
     disconnected_at: Mapped[datetime | None]
     paused: Mapped[bool] = mapped_column(default=False)
@@ -70,9 +71,10 @@ class ProviderAccount(Base):
     throttled_since: Mapped[datetime | None]  # with nothing taken since
     last_error: Mapped[str | None]
     last_error_at: Mapped[datetime | None]
-    route_fault_at: Mapped[datetime | None]  # equals `last_error_at` if that error was one
-    session_up_at: Mapped[datetime | None]  # it holds only while someone has the account's lease
-    # After a restore, until it has a message to send. A copy must not take the live one's reports.
+    route_fault_at: Mapped[datetime | None]  # equals `last_error_at` if that was a route fault
+    session_up_at: Mapped[datetime | None]  # valid only while the account's lease is held
+    # Set by a restore, until there is a message to send. A rehearsal on a copy must not open the
+    # session and take the live install's reports.
     session_is_held: Mapped[bool] = mapped_column(server_default=false())
 
     last_report_at: Mapped[datetime | None]
@@ -127,7 +129,7 @@ _IN_ORDER = (ProviderAccount.position.nulls_last(), ProviderAccount.id)
 
 
 def of_service(channel: str) -> Sequence[ProviderAccount]:
-    """In their order, and then those that are not in use."""
+    """The Service's accounts in order of preference, followed by those not in use."""
     query = select(ProviderAccount).filter_by(channel=channel, organisation_id=None)
     return db.session.scalars(query.order_by(*_IN_ORDER)).all()
 
@@ -150,7 +152,8 @@ def open_for_client(channel: str, organisation_id: int, product_id: int, **colum
     run(new.on_conflict_do_nothing(index_elements=list(owner)))
 
 
-# Snapshots are read afresh, at a tenth of the ORM's cost. They are shared, so change none.
+# A snapshot is an account read without the ORM, at a tenth of the cost. Snapshots are shared, so
+# never change one.
 
 _COLUMNS = ProviderAccount.__table__.columns
 _OF_CHANNEL = select(*_COLUMNS).where(ProviderAccount.channel == bindparam("channel"))
@@ -184,7 +187,7 @@ class OwnAccounts:
         self._by_owner = {(it.organisation_id, it.product_id): it for it in map(_snapshot, found)}
 
     def of(self, organisation_id: int, product_id: int) -> ProviderAccount | None:
-        """The one for this product, or else the one for all of the organisation's."""
+        """The organisation's account for this product, or else its account for all products."""
         for_product = self._by_owner.get((organisation_id, product_id))
         return for_product or self._by_owner.get((organisation_id, EVERY_PRODUCT))
 

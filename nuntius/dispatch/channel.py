@@ -44,7 +44,7 @@ class Go(Generic[MessageT]):
     recipient: str | None = None  # if the provider paces each recipient by itself
     requests: int = 1  # of the account's pace, if it goes in parts
     known_as: str | None = None  # in the log: the ID that its caller was given
-    part_of: str | None = None  # likewise, if it goes in bulk: the ID of the whole send
+    part_of: str | None = None  # in the log: the ID of its bulk send, if any
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +76,7 @@ class Outcome:
     detail: str | None = None
     hand_over: HandOver | None = None
     answer: Answer | None = None
-    # Its claim had been settled already, so this is news of that one try and of no other.
+    # The answer came after its claim was settled, so it applies only to that one try.
     is_late: bool = False
     line: Line = Line()  # noqa: RUF009  (a tuple; it is given with an answer)
 
@@ -119,11 +119,12 @@ class Channel(ABC, Generic[MessageT]):
         """Write the channel's own states, and its money."""
 
     def check_unroutable(self, claims: Sequence[Claim]) -> Mapping[str, Stop | Move]:
-        """By subject, for messages that no account of their line can carry."""
+        """A verdict, by subject, for messages that no account on their route can carry."""
         return {it.subject: self.no_account for it in claims}
 
     def holds(self, subjects: Sequence[str]) -> Mapping[str, Hold]:
-        """By subject, those that `check` would hold now. It is asked before they are ended."""
+        """The messages that `check` would hold now, by subject. Asked before overdue ones are
+        ended."""
         return {}
 
     def group_size(self, line: Line, account: ProviderAccount) -> int:
@@ -131,9 +132,9 @@ class Channel(ABC, Generic[MessageT]):
         return 1
 
     def knows_repeats(self, account: ProviderAccount) -> bool:
-        """Whether a message that is given to it twice goes once."""
+        """Whether the provider sends a message only once if it is given the message twice."""
         return False
 
     def too_late(self, line: Line) -> Stop | None:
-        """Why its messages end when they expire. None: they wait while any account is in reach."""
+        """Why a line's messages fail on expiry. None: they wait while any account is reachable."""
         return None

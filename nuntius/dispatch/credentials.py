@@ -15,8 +15,8 @@ from nuntius.vault import Unreadable, vault
 Values = Mapping[str, str]
 
 _SAYS_WHERE = ("host", "port", "security", "url", "endpoint", "server")  # as a name's last word
-# Another package's driver may name its address in any way, so every other setting that is not a
-# secret is taken to move the account.
+# Settings that do not change where secrets are sent. A plug-in driver may give its address any
+# name, so every other setting that is not a secret is treated as an address.
 _MOVES_NOTHING = (
     *("from_address", "username", "client_id", "account_sid", "messaging_service_sid"),
     *("phone_number_id", "api_version"),
@@ -28,12 +28,12 @@ def seal(values: Values) -> str:
 
 
 def save(account: ProviderAccount, values: Values | None) -> None:
-    """What was wrong may just have been mended, so its rest ends."""
+    """Store the settings and end the account's rest, since they may mend what was wrong."""
     if account.settings_changed_at is None or (values or {}) != readable(account.sealed_settings):
         account.settings_changed_at = clock.now()
         account.last_error = account.last_error_at = None
     account.sealed_settings = None if values is None else seal(values)
-    account.session_up_at, account.session_is_held = None, False  # its holder opens a new one
+    account.session_up_at, account.session_is_held = None, False  # a new session will be opened
     health.end_rest(account)
 
 
@@ -46,7 +46,7 @@ def unseal(sealed: str | None) -> Values:
 
 
 def readable(sealed: str | None) -> Values:
-    """Nothing, if their key is lost: connecting afresh is how that is recovered from."""
+    """The settings, or none if their key is lost, so that staff can connect the account afresh."""
     with suppress(NoAnswer):
         return unseal(sealed)
     return {}
@@ -60,7 +60,7 @@ def merged(
     *,
     is_moving: bool = False,
 ) -> Values:
-    """What is left out stays as it was, and an empty value is removed. Raises Invalid.
+    """Lay `given` over `saved`. An empty value removes a setting. Raises Invalid.
 
     `is_moving` says that an address which is kept apart from the settings is changing.
     """
@@ -68,7 +68,8 @@ def merged(
     takes = f"{label} takes {', '.join(known) or 'no values'}."
     refuse_any((name[:64], takes) for name in given if name not in known)
     values = {name: value for name, value in {**saved, **given}.items() if value}
-    # Or pointing an account at one's own server would be a way to read its secrets back.
+    # A new address needs the secrets typed again. Otherwise, anyone who may edit the account could
+    # point it at their own server and read them.
     changed = [field for field in fields if values.get(field.name) != saved.get(field.name)]
     if move := "the address" if is_moving else _move_among(changed):
         refuse_any(

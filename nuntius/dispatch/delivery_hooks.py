@@ -33,7 +33,7 @@ _OUTCOMES: dict[Fault | None, Outcome] = {
 @dataclass(frozen=True)
 class DeliveryRef:
     delivery_id: int
-    in_crowd: bool  # one of many, so it waits with bulk sends
+    in_crowd: bool  # part of a large notification, so it waits with bulk sends
 
 
 class Tried(NamedTuple):
@@ -51,7 +51,7 @@ class Tried(NamedTuple):
 
 class DeliveryHooks(Protocol):
     def check(self, addresses: Mapping[int, str]) -> Mapping[int, Stop | Hold]:
-        """Of these deliveries, each about to go to that address, those that must not go now."""
+        """Given each delivery's address, return the deliveries that must not go now."""
 
     def note(self, tried: Sequence[Tried]) -> None:
         """Record the attempts that have just been answered."""
@@ -65,7 +65,10 @@ class LegNews(NamedTuple):
 
     @property
     def task(self) -> NewTask:
-        """Live news shares one line. A test's has its own, where it holds up none of that."""
+        """Live changes share one line.
+
+        A test's changes have their own, so they delay no live one.
+        """
         line = Line(self.organisation_id if twins.is_twin(self.organisation_id) else 0)
         return NewTask(NEWS_LANE, f"{self.delivery_id} {self.message} {self.state}", line)
 

@@ -20,7 +20,7 @@ NOT_YET: Final = NotYet.NOT_YET
 
 
 def try_again(claim: Claim) -> bool:
-    """False if it has been tried for long enough, in which case its row is finished."""
+    """Schedule another try at matching. After the last, finish the row and return False."""
     wait = retries.EARLY_REPORT.wait_after(claim.attempts)
     if wait is None:
         tasks.finish([claim])
@@ -37,7 +37,7 @@ class EarlyReportLane(LaneWithoutCalls, Generic[ChangeT]):
         match: Callable[[str], ChangeT | NotYet | None],
         apply: Callable[[Sequence[ChangeT]], None],
     ) -> None:
-        """`match` is given a row's subject. None means that it is about no message of ours."""
+        """`match` is given a row's subject, and returns None if the message is not ours."""
         super().__init__()
         self._match = match
         self._apply = apply

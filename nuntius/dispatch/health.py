@@ -12,8 +12,8 @@ from nuntius.outbox.tasks import Claim
 from nuntius.providers.contract import Answer, SessionStatus
 
 UNKNOWNS_IN_A_ROW = 5
-# Seconds. Each ends before the wait of the message that caused it, so another message tests the
-# account when there is one.
+# Seconds. Each rest is shorter than the retry wait of the message that caused it, so a different
+# message tests the account if there is one.
 RESTS = (1.6, 4, 12, 24, 48, 96, 240, 300)
 LONGEST_THROTTLE = timedelta(minutes=2)  # an account that takes nothing for so long is not well
 SHOWN_AS_SLOWED_FOR = timedelta(minutes=1)
@@ -29,7 +29,7 @@ def is_slowed(account: ProviderAccount) -> bool:
 
 
 def out_of_reach_for(account: ProviderAccount) -> timedelta:
-    """Judged by the last failed try, so that time when Nuntius was down condemns nothing."""
+    """Measured to the last failed try, so that Nuntius's own downtime does not count."""
     if account.resting_since is None or account.last_error_at is None:
         return timedelta(0)
     return account.last_error_at - account.resting_since
@@ -57,9 +57,9 @@ def note(
 
 
 def note_test(snapshot: ProviderAccount, tester: Claim | None) -> None:
-    """A rest is over. It begins again at once, and longer, so that only one message tests it."""
+    """Start the next rest as a message tests the account, so that no other message does too."""
     if account := _for_writing(snapshot):
-        # Where answers are being lost, each test costs a message, whatever its history.
+        # If answers are being lost, every test may lose a message, so always rest longer.
         account.rests += bool(tester and (is_evidence(tester) or account.unknown_streak))
         _rest(account)
         db.session.flush()
@@ -127,7 +127,7 @@ def _note(account: ProviderAccount, claim: Claim, answer: Answer, needs_a_run: b
         return
     if answer.fault == "pace":
         account.slowed_at = now
-    # A lost answer ends its message, so it is never the same one failing again.
+    # A lost answer counts even on a retry: it ends its message, so it cannot be a repeat.
     if not (is_evidence(claim) or (answer.taken == "maybe" and not claim.doubted_at)):
         return
     if answer.fault == "pace":

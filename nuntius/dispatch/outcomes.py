@@ -51,7 +51,7 @@ class Outcomes:
             self._channel.apply(self._outcomes)
 
     def drop(self, claim: Claim) -> None:
-        """For a message that a report or a late answer has settled."""
+        """Finish the row of a message that a report or a late answer has already settled."""
         self._finished.append(claim)
 
     def stop(self, claim: Claim, stop: Stop) -> None:
@@ -95,7 +95,7 @@ class Outcomes:
         elif answer.taken == "maybe" and not answer.ask_again:
             self._end(claim, outcome("unknown"))
         elif answer.taken == "maybe" or claim.doubted_at:
-            # Once it is in doubt, a later refusal says nothing about the first try.
+            # Once a message is in doubt, a later refusal says nothing about the first try.
             self._ask_again(claim, account, outcome("unknown", reason=REASONS[None]))
         elif answer.fault == "route":
             self._find_another_route(claim, account, outcome("failed"))
@@ -116,7 +116,7 @@ class Outcomes:
     def _fail_over(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> None:
         if self._move_on(claim, account, failed):
             return
-        # Going round its accounts takes no time, so the whole round counts as one failure.
+        # Trying each account in turn takes no time, so the whole round counts as one failure.
         claim = claim._replace(attempts=max(1, claim.attempts - len(claim.line.passed_over)))
         policy, failures = (
             self._channel.retries,
@@ -143,7 +143,7 @@ class Outcomes:
             self._retry(_in_line(claim, passed_over=()), wait, failed)
 
     def _move_on(self, claim: Claim, account: ProviderAccount, failed: Outcome) -> bool:
-        """False if no account that is well is left to try in this round."""
+        """Pass the message to the next healthy account. False if none is left in this round."""
         tried = (*claim.line.passed_over, account.id)
         claim = _in_line(claim, passed_over=tried)
         if all(it.id in tried or it.resting_since for it in self._candidates(claim)):
@@ -185,7 +185,7 @@ def _hand_over(
 
 
 def ended(subject: str, stop: Stop, *, in_doubt: bool) -> Outcome:
-    """`failed` is a promise that nobody got it, which cannot be made of a message in doubt."""
+    """`failed` promises that nobody got the message, so one that is in doubt ends as `unknown`."""
     return _still_in_doubt(subject) if in_doubt else Outcome(subject, "failed", *stop)
 
 
@@ -194,7 +194,10 @@ def _still_in_doubt(subject: str) -> Outcome:
 
 
 def may_be_forgotten(claim: Claim, account: ProviderAccount) -> bool:
-    """Of a message in doubt. Under new settings it may be an account that never saw the key."""
+    """Whether the provider may not know an in-doubt message's idempotency key.
+
+    The key may have expired, or new settings may lead to an account that never saw it.
+    """
     since = claim.doubted_at
     return since is not None and (
         account.settings_changed_at >= since or claim.claimed_at - since >= KEY_REMEMBERED_FOR

@@ -92,13 +92,14 @@ def _hold(channel: Channel[Any], line: Line, now: datetime) -> None:
 def _end_some(
     channel: Channel[Any], line: Line, stop: Stop, *expired: ColumnElement[bool]
 ) -> int | None:
-    """None once there are no more."""
+    """End one batch of overdue messages. Returns how many, or None if there were none left."""
     some = select(Task.id, Task.subject, Task.expires_at).where(*expired).limit(ENDED_AT_ONCE)
     if not (rows := run(some).all()):
         return None
     holds, now = channel.holds([row.subject for row in rows]), clock.now()
     with transaction():
-        # No dispatcher has met these since quiet hours began, as when a session is down.
+        # Hold messages that quiet hours should have held, but that no dispatcher has claimed since,
+        # as when a session is down.
         for id_, subject, expires_at in rows:
             if (hold := holds.get(subject)) and hold.since < expires_at:
                 due = max(hold.since, expires_at - channel.retries.patience)

@@ -38,7 +38,7 @@ class Pace:
         return math.floor(spare / gap) + 1 if (gap := self._gap(now)) else sys.maxsize
 
     def narrowed(self, in_flight: int) -> int:
-        """A complaint may be of too many connections, so a slowed account opens fewer."""
+        """Fewer calls at once while slowed, since the provider may be limiting connections."""
         return math.ceil(in_flight / self._slowdown(time.monotonic()))
 
     def room_in(self) -> float:

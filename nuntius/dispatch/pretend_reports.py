@@ -16,7 +16,7 @@ COMES_AFTER = timedelta(seconds=1)
 
 
 def put_off(lane: str, line: Line, change: Any) -> None:
-    """`change` is one of the channel's own, and is kept whole as the row's subject."""
+    """Queue one of the channel's state changes for later. It is stored as the row's subject."""
     subject, at = json.dumps(asdict(change)), clock.now() + COMES_AFTER
     tasks.add_unless_there(tasks.NewTask(lane, subject, Line(line.organisation_id), run_at=at))
 

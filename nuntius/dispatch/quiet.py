@@ -21,7 +21,10 @@ _IS_HELD = Task.held_under.is_not(None)
 def hold_at(
     moment: datetime, in_force: Settings, zone: str, *, otherwise: QuietHours | None = None
 ) -> Hold | None:
-    """For a message that would leave then. `otherwise` holds where no quiet hours are set."""
+    """The hold on a message leaving at `moment`, if any.
+
+    `otherwise` applies if no hours are set.
+    """
     hours = in_force.quiet_hours or otherwise
     if hours is None or not hours.covers(moment, zone):
         return None
@@ -30,7 +33,7 @@ def hold_at(
 
 
 def held_until(lane: str, **which: object) -> ScalarSelect[datetime]:
-    """When the first of these held rows is let go, as a subquery to read beside its record."""
+    """A subquery for the time at which quiet hours release the first of these rows."""
     row = Task.__table__.alias("held")
     theirs = (row.c[name] == value for name, value in {"lane": lane, **which}.items())
     first = select(func.min(row.c.run_at)).where(row.c.held_under.is_not(None), *theirs)
@@ -38,7 +41,7 @@ def held_until(lane: str, **which: object) -> ScalarSelect[datetime]:
 
 
 def follow_the_setting() -> None:
-    """What was held under hours that have since changed is checked again, when it was due."""
+    """Release rows whose quiet hours have since changed, so that they are checked again."""
     is_waiting = (_IS_HELD, Task.claim_token.is_(None), Task.run_at > clock.now())
     held = run(select(Task.line, Task.held_under).where(*is_waiting).distinct()).all()
     in_force = (

@@ -15,7 +15,7 @@ from nuntius.dispatch.accounts import ProviderAccount
 
 
 class AccountUse(Base):
-    """Messages that an account has, or may have. By day, so that the month's start can change."""
+    """Messages that an account took or may have taken. By day, as the month's start can change."""
 
     __tablename__ = "account_use"
 
@@ -49,7 +49,7 @@ def left(account: ProviderAccount) -> int | None:
 
 
 def count(account: ProviderAccount, handed_at: Iterable[datetime], each: int = 1) -> None:
-    """A message counts as it is handed over, so open calls cannot pass a quota. -1 gives back."""
+    """Count messages at hand-over, so open calls cannot exceed a quota. `each=-1` undoes it."""
     if account.month_starts_on:
         by_day = Counter(map(clock.day_of, handed_at))
         _SUMS.add({(account.id, day): {"messages": by_day[day] * each} for day in by_day})

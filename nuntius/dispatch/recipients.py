@@ -29,14 +29,14 @@ class Recipients:
         self._writing_to = {it: to for it, to in self._writing_to.items() if it in open_calls}
 
     def held_for(self) -> float | None:
-        """Seconds until no recipient is held, and so nothing would be lost by forgetting them."""
+        """Seconds until no recipient is held. After that, this state can be dropped safely."""
         last = max(self._free_at.values(), default=0) - time.monotonic()
         return last if last > 0 else None
 
     def book(self, claim: Claim, recipient: str, gap: float) -> float | None:
-        """None if it may be written to now, or else the seconds that the message must wait.
+        """None if the recipient may be written to now, or else the seconds to wait.
 
-        With a `gap`, it has one call at a time, so an endpoint that hangs takes only one slot.
+        With a `gap`, a recipient has one call at a time, so one that hangs takes only one slot.
         """
         now = time.monotonic()
         free_at = self._free_at.get(recipient, 0)
@@ -51,7 +51,8 @@ class Recipients:
         return self._promised[recipient] - now
 
     def note(self, recipient: str, answer: Answer) -> bool:
-        """Returns whether it says anything of the account. A recipient failing again does not."""
+        """Returns whether the answer bears on the account's health. A recipient's repeated faults
+        do not."""
         if health.shows_it_well(answer):
             del self._faults[recipient]
             return True

@@ -16,7 +16,7 @@ class RetryPolicy:
         return self.waits[-1] if self.waited_before(failures) < self.patience else None
 
     def waited_before(self, failure: int) -> timedelta:
-        """In all, between the first try and this one."""
+        """The total wait between the first try and this one."""
         repeats = max(0, failure - 1 - len(self.waits))
         return timedelta(seconds=sum(self.waits[: failure - 1]) + self.waits[-1] * repeats)
 

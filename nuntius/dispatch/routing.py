@@ -36,7 +36,7 @@ class LeaseName(NamedTuple):
 
 
 def due_lines(lane: str, organisation_id: int | None = None) -> list[Line]:
-    """Less those of suspended clients, which wait."""
+    """The lines that have a due row, except those of suspended clients."""
     lines = due.lines_in(lane, organisation_id)
     suspended = set(settings.suspended_clients() if lines else ())
     return [it for it in lines if twins.live_organisation(it.organisation_id) not in suspended]
@@ -67,7 +67,7 @@ def candidates(line: Line, route: Sequence[ProviderAccount]) -> list[ProviderAcc
 
 
 def first_fit(line: Line, route: Sequence[ProviderAccount]) -> ProviderAccount | None:
-    """With every account resting it is the first, which a code may still test."""
+    """The account to use. If all are resting it is the first, which a code may still test."""
     accounts = candidates(line, route)
     if not accounts or accounts[0].paused:  # staff pause an account to hold its messages
         return accounts[0] if accounts else None

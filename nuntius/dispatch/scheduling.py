@@ -23,7 +23,7 @@ class Schedulable:
 
     created_at: Mapped[datetime]
     scheduled_for: Mapped[datetime | None]
-    # Set only if something was withdrawn. What was then being handed over is not tried again.
+    # Set only if something was withdrawn. A message in flight at that moment is not retried.
     cancelled_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]  # none of its messages is queued
 

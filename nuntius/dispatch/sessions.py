@@ -44,7 +44,7 @@ class SessionKeeper:
         return self._changing_since is None
 
     def next_turn_in(self, planned: float | None) -> float | None:
-        """No later than was planned. A dispatcher that always has a turn ahead keeps its lease."""
+        """The planned wait, cut short while there is a session. Regular turns keep the lease."""
         if not (self.session or self._changing_since):
             return planned
         gap = CHANGING_GAP if self._changing_since else STEADY_GAP
@@ -70,7 +70,7 @@ def open_here(account_id: int) -> Session | None:
 
 
 def close_those_adrift() -> None:
-    """For a thread that needs no database, since losing that is how a lease is lost unnoticed."""
+    """Close sessions whose lease may be lost. This needs no database, which may be the cause."""
     for keeper in list(_keepers().values()):
         if (session := keeper.session) and time.monotonic() > keeper.kept_at + ADRIFT_AFTER:
             session.close()

@@ -57,7 +57,7 @@ def handed_over(
 def not_taken(
     lane: str, account: ProviderAccount, answers: Iterable[tuple[Claim, Go[MessageT], Answer]]
 ) -> None:
-    """Or perhaps taken. The message may yet go again, in which case its state does not change."""
+    """Log hand-overs that failed or are in doubt. A message that is retried has no other line."""
     by = partial(_NotTaken, _channel_of(lane), account.name)
     lines = ((_whose(claim, go), by(it.taken, it.fault)) for claim, go, it in answers)
     _after_commit("hand_over_failed", lines)

@@ -30,7 +30,7 @@ class _Row(NamedTuple):
     set_aside_at: datetime | None
 
     def why_not_due(self, now: datetime) -> WaitingFor | None:
-        if self.set_aside_at:  # no word fits it better, and it does come round again
+        if self.set_aside_at:  # the nearest word, since the row is retried by itself
             return "turn"
         if self.claimed_at:
             return "provider"
@@ -51,12 +51,12 @@ _ROWS = Prepared(
 
 
 def as_accepted(*, is_scheduled: bool, is_held: bool) -> WaitingFor:
-    """What is known without a query, and so without a look at the provider."""
+    """What a message just accepted is waiting for, without a query or a look at the provider."""
     return "send_at" if is_scheduled else "quiet_hours" if is_held else "turn"
 
 
 def before_beginning(lane: str, subject: str, organisation_id: int) -> WaitingFor | None:
-    """For work that has no account yet. None if only its turn is to come."""
+    """Why work that has no account yet is waiting. None if it only awaits its turn."""
     for row in _rows(lane, [subject]):
         if not row.claimed_at and (cause := row.why_not_due(clock.now())):
             return cause
@@ -71,13 +71,13 @@ def in_lane(
     paused: Collection[str] = (),
     held: Collection[str] | None = None,
 ) -> dict[str, WaitingFor]:
-    """By subject, with as many queries for a hundred as for one.
+    """What each message is waiting for, by subject, in a fixed number of queries.
 
-    The `paused` and the `held` are those that their last check would put back. The channel is
-    asked which are held, unless the caller knows.
+    `paused` and `held` name the messages that their last check would put back. If `held` is not
+    given, the channel is asked.
     """
     now, rows = clock.now(), _rows(channel.lane, subjects)
-    # One with no row has just ended, and its record is about to say so.
+    # A message with no row has only just ended, so it keeps this default.
     found: dict[str, WaitingFor] = dict.fromkeys(subjects, "turn")
     found |= {row.subject: cause for row in rows if (cause := row.why_not_due(now))}
     if not (due := [row for row in rows if row.why_not_due(now) is None]):
@@ -102,7 +102,7 @@ def in_lane(
 
 
 def on_route(line: Line, route: Sequence[ProviderAccount]) -> Literal["paused", "provider"] | None:
-    """None if an account can take the line's messages, or if they are to fail for want of one."""
+    """Why the route holds a line up. None if an account can take it, or it has no account."""
     if (account := routing.first_fit(line, route)) is None:
         return None
     if account.paused:

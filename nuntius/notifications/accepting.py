@@ -135,7 +135,7 @@ def _each_once(request: NotificationRequest, told: Sequence[Told]) -> list[Told]
 
 
 def _given(told: Told, to: Sequence[NotificationRecipient]) -> dict[str, object]:
-    """A bad contact stands as it was typed, and so does a Slack address, which is sealed afresh."""
+    """Details for spotting duplicates. Bad contacts and Slack addresses are compared as typed."""
     as_typed = {"slack", *(told.details["bad_contacts"] or ())}
     details = {name: told.details[name] for name in DETAILS if name != "sealed_slack"}
     details |= {contact: getattr(to[told.position], contact) for contact in sorted(as_typed)}
@@ -160,7 +160,7 @@ class _Rehearsal:
         self._wordings = Wordings(owner, order.event)
         self._known = people.names_and_locales(owner, [it.own_id for it in order.to if it.own_id])
         self._content = {name: Words(**it) for name, it in order.content.items() if name != "inbox"}
-        # In finished words, a name that some recipients have a value for is needed by all.
+        # In finished wording, if any recipient has a value for a token, all must have one.
         self._personal = {name for told in order.to for name in told.values}
         written = json.dumps(order.content)
         self._needed = dict.fromkeys(self._personal.intersection(Wording(written).tokens))

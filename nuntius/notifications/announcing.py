@@ -36,7 +36,8 @@ class _Finished(NamedTuple):
 
     @property
     def can_wait(self) -> bool:
-        """Each of a crowd's late reports may finish it again, and each telling counts them all."""
+        """Late reports can finish a large notification many times. Each event counts every
+        delivery, so the repeats are gathered into one."""
         return self.mode == "first" and self.people > LARGEST_FEW and self.finishes > 1
 
 
@@ -55,21 +56,21 @@ _COUNT = Prepared(
 
 
 def announce(rows: Iterable[Sequence[Any]]) -> None:
-    """The `COLUMNS` of those that have just finished."""
+    """Announce notifications that have just finished. Each row holds `COLUMNS`."""
     finished = [_Finished(*row) for row in rows]
     _tell([it for it in finished if not it.can_wait])
     tasks.add_unless_there(*(_for_later(it) for it in finished if it.can_wait))
 
 
 def _for_later(finished: _Finished) -> NewTask:
-    """One row for each period, which falls due only when no more can join it."""
+    """One outbox row per notification and period, due once the period is over."""
     period = int(clock.now().timestamp()) // GATHERED_FOR
     run_at = datetime.fromtimestamp((period + 1) * GATHERED_FOR, UTC) + clock.MAY_DIFFER_BY
     return NewTask(LANE, f"{finished.public_id} {period}", Line(finished.organisation_id), run_at)
 
 
 class FinishedAgainLane(LaneWithoutCalls):
-    """One that is queued again by now is passed over, as it has yet another finish to come."""
+    """Sends the gathered events. It skips a reopened notification, which will finish again."""
 
     in_flight = 10
 

@@ -32,7 +32,7 @@ class Shown(NamedTuple):
 
 
 def add(notification_id: int, attached: Attached, positions: Collection[int]) -> None:
-    """`positions` are those of its recipients. Someone who was named twice has only the first."""
+    """`positions` are the recipients'. Someone named twice has only their first position."""
     by_position = {EVERYONE: attached.shared} | {at: attached.own.get(at, ()) for at in positions}
     rows = [
         {"notification_id": notification_id, "position": position, **each._asdict()}
@@ -55,7 +55,7 @@ def carried_to(notification_id: int, position: int) -> list[Stored]:
 
 
 def shown_with(notification_id: int, deliveries: Iterable[Delivery]) -> Shown:
-    """Those that have been erased are left out."""
+    """The attachments to show, leaving out erased ones."""
     by_email = {each.position: each.id for each in deliveries if each.channel == "email"}
     shown = Shown([], defaultdict(list))
     for position, stored in _of(notification_id, by_email):
@@ -65,13 +65,13 @@ def shown_with(notification_id: int, deliveries: Iterable[Delivery]) -> Shown:
 
 
 def _of(notification_id: int, positions: Collection[int]) -> list[tuple[int, Stored]]:
-    """The shared ones, and then these recipients' own."""
+    """The shared attachments, followed by these recipients' own."""
     wanted = {"notification": notification_id, "positions": [EVERYONE, *positions]}
     return [(position, Stored(*stored)) for position, *stored in _OF.run(wanted)]
 
 
 def lacking_a_file(notification_id: int, positions: Collection[int]) -> set[int]:
-    """Those of these recipients whose e-mail could not go again."""
+    """The recipients whose e-mail cannot be sent again, because a file has been deleted."""
     gone = select(NotificationAttachment.position).filter_by(
         notification_id=notification_id, file_id=None
     )

@@ -62,7 +62,7 @@ def cancel_if_waiting(notification: Notification) -> bool:
 
 @transaction()
 def cancel_some(which: ColumnElement[bool], why: Stop) -> None:
-    """A few deliveries that their last checks would stop for the same reason, but only later."""
+    """Cancel a few deliveries now, which their last checks would otherwise stop later."""
     queued = select(Delivery.id, Delivery.notification_id).where(which, Delivery.state == "queued")
     found = run(queued).all()
     _cancel([row.id for row in found], why)

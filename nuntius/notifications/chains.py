@@ -66,7 +66,7 @@ class Link(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """A notification's."""
+    """What these rules need to know of a notification."""
 
     patience: timedelta | None  # its `fallback_after`
     has_secrets: bool
@@ -77,8 +77,8 @@ class News:
     """What has just happened, by delivery."""
 
     now: datetime
-    timed_from: Mapping[int, datetime]  # it has begun or been handed over, so its wait starts anew
-    overdue: Collection[int]  # a timer has gone off for it, though perhaps one since replaced
+    timed_from: Mapping[int, datetime]  # begun or handed over, so the wait starts anew
+    overdue: Collection[int]  # a timer went off, though it may be an outdated one
 
 
 def advanced(before: Sequence[Link], terms: Terms, news: News) -> list[Link]:
@@ -104,7 +104,7 @@ def _has_run_out(link: Link, news: News) -> bool:
 
 
 def _timed_out(link: Link, terms: Terms) -> Link:
-    """Any other wait was only for the sake of the secrets."""
+    """End a wait. Without `fallback_after` it only kept the secrets, so nothing has timed out."""
     return link._replace(
         awaited_until=None, timed_out=terms.patience is not None and not link.has_succeeded
     )
@@ -124,7 +124,7 @@ def _called_on(link: Link) -> Link:
 
 
 def _kept_back(link: Link, chain: Sequence[Link], terms: Terms) -> Link:
-    """It is `queued` only during a wait that must end. A report may never come."""
+    """The state of a delivery in reserve. It is `queued` only during a wait that is sure to end."""
     if any(each.has_succeeded for each in chain):
         return link.moved("skipped", NOT_NEEDED)
     if cause := next((each for each in chain if each.is_called_off), None):

@@ -61,7 +61,7 @@ def require_public(url: str, place: str) -> None:
 
 
 def why_bad(bad_contacts: Mapping[str, str] | None, channel: str) -> Stop | None:
-    """If the channel writes to one of these contacts."""
+    """Why the channel's contact cannot be used, if it is one of the bad ones."""
     if not bad_contacts or channel not in channels.every():
         return None
     cause = bad_contacts.get(channels.find(channel).contact)
@@ -80,7 +80,10 @@ class Contacts:
         self._origins: dict[str, str | None] = {}  # each with why it cannot be called
 
     def columns(self, details: Details, place: str = "") -> dict[str, Any]:
-        """Those of `HasGivenDetails`. `place` starts the key of any problem, such as `to.3.`."""
+        """The columns of `HasGivenDetails`.
+
+        `place` starts the key of any problem, such as `to.3.`.
+        """
         columns = {name: getattr(details, name) for name in ("name", "locale", "timezone")}
         readers: list[tuple[str, str, Callable[[str], str]]] = [
             ("email", "email", str),
@@ -118,7 +121,7 @@ class Contacts:
 
 def _why_not_public(url: str) -> str | None:
     try:
-        # With no place to wait in, the look-up is left to the send, which makes its own.
+        # If the waiting room is full, skip the check. The send makes its own.
         with suppress(TooMany):
             require_public(url, "slack")
     except Invalid as error:

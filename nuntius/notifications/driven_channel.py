@@ -106,7 +106,7 @@ class DrivenChannel(Channel[Note]):
         )
         changes = [_change(outcome) for outcome in outcomes if outcome.state != "waiting"]
         of_tests = [outcome for outcome in outcomes if outcome.pretend_report]
-        if self._name == "whatsapp":  # no other says what became of a message
+        if self._name == "whatsapp":  # the only one of these channels with delivery reports
             changes += _pretend_statuses(of_tests)
         provider_opt_outs.record(changes)
         states.apply(changes)
@@ -142,7 +142,7 @@ def _send(driver: ChannelDriver, notes: Sequence[Note], admit: Callable[[], None
 
 
 def _pretend_statuses(of_tests: Sequence[Outcome]) -> list[Change]:
-    """Returns the deliveries, and leaves each failure to come later."""
+    """Returns the changes to `delivered`, and queues each failure to come later."""
     delivered = []
     for it in of_tests:
         if it.pretend_report.outcome == "delivered":

@@ -133,14 +133,17 @@ class Due:
         return address or Stop(NO_CONTACT, f"The person has no {_CONTACTS[channel.contact]}.")
 
     def hold(self) -> Hold | None:
-        """If it must not go now, or at its scheduled time, in the person's own zone."""
+        """The quiet hours, in the person's zone, that cover now or the scheduled time."""
         occasion, zone = self.occasion, self.reader.timezone
         if occasion.is_urgent or self.row.channel not in quiet.CHANNELS:
             return None
         return _hold(occasion.sender.settings, zone, occasion.quiet_hours, occasion.scheduled_for)
 
     def note(self) -> Note | Stop:
-        """What goes and where, or why nothing does. A link in it works only after `keep_links`."""
+        """The message and its address, or why it cannot go.
+
+        Its links work only after `keep_links`.
+        """
         to = self.address()
         if isinstance(to, Stop):
             return to
@@ -166,7 +169,7 @@ class Due:
         return {it: text for it, text in note.values.items() if it in self.occasion.secret_names}
 
     def link_holder(self) -> Holder | None:
-        """If it gives them a link to their own page."""
+        """Whom the preferences link is for, if the wording has one."""
         row, owner, token = self.row, self.occasion.owner, preference_links.TOKEN
         if not (self._wording and token in self._wording.tokens) or token in self.given_values:
             return None

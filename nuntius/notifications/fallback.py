@@ -129,12 +129,12 @@ def _follow_ups(before: Sequence[Link], after: Sequence[Link], line: Line) -> It
 
 
 def _subject(delivery_id: int, word: str) -> str:
-    """A new one each time. Adding a row that its lane is finishing would deadlock with it."""
+    """Unique each time, since adding a row that the lane is finishing would deadlock."""
     return f"{delivery_id} {new_id('run')} {word}"
 
 
 def pull_back(delivery_ids: Collection[int]) -> None:
-    """Their waits begin again from now, each as long as it was. Lock their notifications first."""
+    """Restart these deliveries' waits from now, at full length. Lock their notifications first."""
     now = clock.now()
     found = select(Delivery.id, Delivery.awaited_until, Delivery.changed_at).where(
         Delivery.id.in_(delivery_ids), Delivery.awaited_until.is_not(None)

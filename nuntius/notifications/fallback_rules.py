@@ -42,7 +42,7 @@ class FallbackRule(NamedTuple):
     source: Source
 
     def arranged(self, channels: Iterable[str]) -> list[str]:
-        """Those that the rule does not name come last, in the order given."""
+        """The channels in the rule's order. Any that it does not name come last, as given."""
         given = dict.fromkeys(channels)
         return list(dict.fromkeys(name for name in (*self.order, *given) if name in given))
 
@@ -65,7 +65,7 @@ class FallbackChange(Input):
 
 
 def every(owner: Owner) -> list[FallbackRule]:
-    """What holds for each event that can have such a rule."""
+    """The rule in force for each event that can have one."""
     stored = _in_force(owner)
     return [stored.get(event) or _built_in(event) for event in topics.events()]
 

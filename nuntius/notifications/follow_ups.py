@@ -51,9 +51,9 @@ _ALL_ALONG = datetime.min.replace(tzinfo=UTC)
 
 
 def put_off(delivery_ids: Collection[int]) -> Iterator[Change]:
-    """Of those whose time has run out before they left, each that is to be timed anew.
+    """Restart the timers of deliveries that ran out of time before they were sent.
 
-    Only trouble counts: not quiet hours, a suspension, or a wait behind other messages.
+    Only trouble uses up the time: not quiet hours, a suspension, or a wait behind other messages.
     """
     now = clock.now()
     found = _RUN_OUT.run({"deliveries": list(delivery_ids), "now": now}) if delivery_ids else []
@@ -69,7 +69,7 @@ def put_off(delivery_ids: Collection[int]) -> Iterator[Change]:
 
 
 def _in_trouble(unsent: Collection[_Unsent]) -> dict[int, datetime]:
-    """By delivery, since when, for those that are not simply waiting their turn."""
+    """When each delivery's trouble began. Those that only await their turn are left out."""
     since = {}
     for channel in {it.channel for it in unsent}:
         ids = {it.leg or str(it.id): it.id for it in unsent if it.channel == channel}

@@ -18,7 +18,7 @@ _ITS_ROW = and_(Task.lane == states.LANE, Task.subject == Notification.public_id
 
 
 def was_due_by(moment: datetime) -> ColumnElement[bool]:
-    """Of outbox rows, held ones included."""
+    """A condition on outbox rows: the notification was due by `moment`, even if it is held."""
     return exists().where(_ITS_ROW, Notification.scheduled_for <= moment)
 
 
@@ -27,7 +27,7 @@ def hold_the_unclaimed() -> None:
 
 
 def doubt_those_not_begun() -> None:
-    """Any of them may have had its turn since, so none is sent or is called cancelled."""
+    """Mark deliveries that may have gone since the backup, so none is sent or called cancelled."""
     is_to_come = exists().where(
         Notification.id == Delivery.notification_id, Notification.scheduled_for > clock.now()
     )

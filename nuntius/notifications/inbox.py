@@ -147,7 +147,7 @@ _MAY_YET_COME = (
 
 @transaction()
 def remove_whole(owner: Owner, own_id: str) -> bool:
-    """With whatever would make it again. False if there was nothing."""
+    """Delete an inbox, and cancel items on their way to it. False if there was nothing."""
     coming = run(_MAY_YET_COME, {**owner.columns, "own_id": own_id}).all()
     states.apply([states.Change(id_, "cancelled", *_DELETED) for (id_,) in coming])
     if inbox := _locked(owner, own_id):

@@ -46,7 +46,8 @@ DELIVERIES_AT_ONCE = 15  # of each
 LONG_TURN = 0.1  # seconds of work, past which the next turn takes fewer notifications
 BREATH = 0.01  # between turns, for whoever is waiting to write
 
-# Not a join: until PostgreSQL has analysed a crowd, it would read every waiting delivery for each.
+# Not a join: with stale statistics, PostgreSQL would read every waiting delivery for each
+# notification.
 _ITS_ID = select(Notification.id).filter_by(public_id=bindparam("notification")).scalar_subquery()
 _NOT_BEGUN = select(Delivery.id).where(Delivery.notification_id == _ITS_ID, IS_TO_BEGIN)
 _NEXT = Prepared(_NOT_BEGUN.order_by(Delivery.id).limit(DELIVERIES_AT_ONCE))
@@ -107,7 +108,10 @@ def _begin_some_of(claims: Sequence[Claim]) -> None:
 
 
 def _begin_in_lock_order(ready: Sequence[Due]) -> list[Change]:
-    """Balances, links, notifications, inboxes. Deleting a person may cancel an item until then."""
+    """Lock balances, links, notifications, then inboxes.
+
+    Deleting a person can cancel an inbox item until its notification is locked.
+    """
     # An opt-out is known now, so no text is paid for and held only to fail as it leaves.
     stops = last_checks.on_the_block_list([due for due in ready if due.row.channel != "email"])
     changes = [ended(id_, *stop) for id_, stop in stops.items() if stop == OPTED_OUT]

@@ -51,10 +51,10 @@ _OF_THE_SAME_PEOPLE = Prepared(
 
 @contextmanager
 def announced(delivery_ids: Collection[int]) -> Iterator[None]:
-    """Raise an event for each outcome that the block gives. Lock their notifications first.
+    """Raise an event for each outcome set in the `with` block. Lock the notifications first.
 
-    A return to `queued` is no outcome. Leaving it out keeps staff's retry of a whole crowd from
-    raising ten thousand events in one transaction.
+    A return to `queued` is no outcome, so staff's retry of a large notification does not raise ten
+    thousand events in one transaction.
     """
     before = _standing(delivery_ids)
     yield
@@ -73,7 +73,7 @@ def _standing(delivery_ids: Collection[int]) -> dict[int, _Standing]:
 
 
 def _event(was: State, now: _Standing) -> events.Event:
-    """It has no counts, which would mean reading a whole crowd for each of its reports."""
+    """The event has no counts, which would mean reading every delivery for each report."""
     data = {
         "notification": now.public_id,
         "event": now.event,

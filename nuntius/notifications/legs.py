@@ -47,7 +47,7 @@ def draft_text(due: Due, note: Note) -> sms.Draft | Change:
     words = Wording(note.words.body, occasion.secret_names).fill(note.values)
     if composing.is_far_too_long(words.real):
         return ended(due.row.id, "bad_wording", FAR_TOO_LONG)
-    # Permission for these words was asked when they were set or given.
+    # The right to send these words was checked when they were set or given.
     allowed = replace(acting, caller=replace(acting.caller, finished_text=True))
     # A shared number would cost the text its organisation's name, so only its own is used.
     can_be_answered = occasion.has_a_topic and due.row.audience == "customer"
@@ -129,9 +129,9 @@ _MAILER_GAVE_UP = ("soft_bounce", "not_delivered")  # the e-mail itself stays `s
 
 
 class LegNewsLane(LaneWithoutCalls):
-    """Each row says only that a delivery needs a look, so its leg is read afresh.
+    """Each row says only that a delivery needs a look, so its text or e-mail is read afresh.
 
-    The timers of mode `first` are rows here too, so a report that its text has had beats them.
+    The timers of mode `first` are rows here too, so a report that has arrived wins over a timer.
     """
 
     in_flight = 200

@@ -102,9 +102,9 @@ class Occasion:
         return {name: Words(**parts) for name, parts in self.content.items() if name != "inbox"}
 
     def email_body(self, words: Words) -> SharedBody:
-        """A crowd's holds the values that they share.
+        """A large notification's body has its shared values filled in.
 
-        A few people each keep all of theirs, so that reminders in one wording share one body.
+        A small one's has none, so that reminders in the same wording can share one body.
         """
         if words not in self._email_bodies:
             shared = rendering.same_for_all(words, self.shared_values) if self.is_crowd else {}
@@ -130,7 +130,7 @@ class _Kept(NamedTuple):
     cancelled_at: datetime | None
     topic: str
     about_id: str
-    fingerprint: str | None  # without one, the two above may be None as well
+    fingerprint: str | None  # if None, `topic` and `about_id` may be None too
     shared_values: dict[str, Any]
     secret_names: list[str] | None
     sealed_values: str | None

@@ -41,9 +41,9 @@ class _Sent(NamedTuple):
 def to_holder(
     link: PreferenceLink, owner: Owner, person: Person | None, channels: Collection[str]
 ) -> list[Offered] | None:
-    """None if the link went to a number or an address that is no longer theirs.
+    """The events to offer, or None if the link went to a contact that is no longer theirs.
 
-    Whoever has it now must not silence what goes to the new one.
+    Whoever has the old number or address now must not silence what goes to the new one.
     """
     sent = _lately_sent(owner, link.own_id)
     if not all(_is_still_theirs(link, contact, person, sent) for contact in _USING):
@@ -82,7 +82,7 @@ def _lately_sent(owner: Owner, own_id: str | None) -> list[_Sent]:
 def _is_still_theirs(
     link: PreferenceLink, contact: str, person: Person | None, sent: Sequence[_Sent]
 ) -> bool:
-    """A call's own contact wins over the stored one, so the latest call that used it counts too."""
+    """Whether the link's contact is the stored one, or the one that the latest call gave."""
     stored, linked = getattr(person, contact, None), getattr(link, contact)
     given = next((getattr(it, contact) for it in sent if it.channel in _USING[contact]), None)
     return not (linked and (stored or given)) or linked in (stored, given)
@@ -101,9 +101,9 @@ def _worded(owner: Owner, audiences: Collection[Audience], channels: Collection[
 
 
 def _as_ruled(owner: Owner, pairs: set[_Pair]) -> set[_Pair]:
-    """A rule does not say whom its event is for, so it adds no event that may be for staff alone.
+    """Apply the rules. They add channels only to known events, as others may be for staff alone.
 
-    A topic's events are built in, with wording for everyone.
+    A topic's events count as known, since they have built-in wording for everyone.
     """
     known = {event for event, _ in pairs}.union(topics.events())
     in_force = rules.every(owner)

@@ -47,7 +47,7 @@ class Owner(NamedTuple):
 
     @property
     def defaults(self) -> "Owner":
-        """Whose rules hold where it has none. A product's tests have defaults of their own."""
+        """The owner of its default rules. A product's tests have defaults of their own."""
         product = Owner.of_product(self.product_id)
         return product.for_tests if self.is_test else product
 

@@ -113,7 +113,7 @@ def change_own_mutes(owner: Owner, own_id: str, add: list[str], lift: Collection
 
 
 def _locked(owner: Owner, own_id: str) -> Person:
-    """Made if missing. Call it in the transaction that changes them."""
+    """Lock a person, adding them if missing. Call it in the transaction that changes them."""
     key, changed = {**owner.columns, "own_id": own_id}, {"changed_at": clock.now()}
     new = upsert(Person).values(**key, **changed, muted=[])
     run(new.on_conflict_do_update(index_elements=list(key), set_=changed))

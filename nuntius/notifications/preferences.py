@@ -63,7 +63,10 @@ class Contact:
         return bool(self._stops("by_product"))
 
     def stopped_by_organisation(self, kind: MessageKind | None) -> bool:
-        """With no kind, whether both kinds are."""
+        """Whether the organisation has stopped this kind.
+
+        With None, whether it has stopped both.
+        """
         stops = self._stops("by_product")
         both = self.is_blocked or "all" in stops or len(stops) > 1
         return both or kind in stops
@@ -95,7 +98,7 @@ class Preferences:
 
 
 def locale_of(link: PreferenceLink) -> str | None:
-    """That of the latest message to carry the link, or else the stored person's."""
+    """The locale of the latest message to carry the link, or else the stored person's."""
     person = _stored_person(link)
     return link.locale or (person.locale if person else None)
 

@@ -9,7 +9,7 @@ from nuntius.notifications.states import Change
 
 
 def record(changes: Iterable[Change]) -> None:
-    """Call it just before they are applied. Only the provider's word fails a delivery that way."""
+    """Call it just before `changes` are applied. Only Meta's refusal fails one as opted out."""
     refused = {
         it.delivery_id for it in changes if (it.state, it.reason) == ("failed", OPTED_OUT.reason)
     }

@@ -1,6 +1,6 @@
 """Keeping a notification: its recipients, their deliveries and one outbox row, in one transaction.
 
-This is also the door for a package above, which calls `queue` inside its own transaction.
+A higher package, such as reminders, calls `queue` inside its own transaction.
 """
 
 import json

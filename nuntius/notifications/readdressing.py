@@ -12,7 +12,7 @@ _COLUMNS = {"email": "email", "phone": "phone", "slack": "sealed_slack"}  # by c
 
 
 def readdress(owner: Owner, topic: str, about_id: str, told: Told) -> None:
-    """Only what was written for that ID and name follows, as its words may be private."""
+    """Update unsent deliveries only if the ID and name match, as their words may be private."""
     unsent = run(
         select(Delivery.notification_id, Delivery.channel)
         .join(Notification, Notification.id == Delivery.notification_id)

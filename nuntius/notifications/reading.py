@@ -64,7 +64,7 @@ def latest_of_each() -> dict[Owner, datetime]:
 
 
 def about(owner: Owner, topic: str, own_id: str) -> Sequence[Notification]:
-    """Oldest first, whichever of the product's servers sent them."""
+    """The notifications about one record, oldest first, from any of the product's servers."""
     query = select(Notification).filter_by(**owner.columns, topic=topic, about_id=own_id)
     return db.session.scalars(query.order_by(Notification.id)).all()
 
@@ -97,7 +97,7 @@ def shown_counts(notification_ids: Sequence[int]) -> dict[int, dict[str, int]]:
 
 
 def made_up_for(notifications: Sequence[Notification]) -> dict[int, Counter[str]]:
-    """In mode `first`, the deliveries in each state that another channel has made up for."""
+    """In mode `first`, count by state the deliveries that another channel has made up for."""
     counts = {each.id: Counter[str]() for each in notifications}
     keys = (Delivery.notification_id, Delivery.state)
     query = select(*keys, func.count()).where(

@@ -40,7 +40,7 @@ State = Literal[
 STATES: tuple[State, ...] = get_args(State)
 Progress = Literal["queued", "finished", "refused"]
 
-LARGEST_FEW = 10  # more people than this are a crowd, which gives way to what is sent singly
+LARGEST_FEW = 10  # a notification to more people than this waits with bulk sends
 
 
 def uid_of(notification: str, position: int) -> str:

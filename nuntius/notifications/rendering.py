@@ -57,7 +57,7 @@ def parse(channel: Channel, typed: WordsRequest, *, is_finished: bool = False) -
 
 
 def _fillable(part: str, typed: str) -> str:
-    """Braces that look like a token, and could never be filled, would reach every reader."""
+    """Refuse braces that look like a token but cannot be filled, as every reader would see them."""
     text = wording.with_plain_braces(typed)
     if unfillable := set(wording.TextWording(text).tokens) - set(wording.Wording(text).tokens):
         sentence = f"Name {{{min(unfillable)[:60]}}} with letters, digits and underscores alone."
@@ -66,7 +66,7 @@ def _fillable(part: str, typed: str) -> str:
 
 
 def _unpacked(typed: WordsRequest) -> WordsRequest:
-    """Programs that once posted to Slack themselves give its JSON as the body."""
+    """Accept Slack's JSON as the body, which programs that used to post to Slack already have."""
     parts = slack_content.payload_in(typed.body or "")
     if parts is None:
         return typed

@@ -88,14 +88,14 @@ def retry_failed(notification: Notification, actor: str) -> int:
 
 
 def _failed(notification: Notification) -> tuple[dict[int, int], Counter[str]]:
-    """The position of each, by ID. Those that something else has replaced are only counted."""
+    """Each failed delivery's position, by ID, and counts of those left out as already replaced."""
     is_made_up_for = fallback.IS_MADE_UP_FOR if notification.mode == "first" else false()
     query = select(Delivery.id, Delivery.position, Delivery.leg, is_made_up_for.label("made_up"))
     rows = run(
         query.where(Delivery.notification_id == notification.id, Delivery.state == "failed")
     ).all()
     resent = second_tries.replaced(row.leg for row in rows if row.leg)
-    # A text that staff have resent speaks for its whole chain.
+    # If staff have resent a person's text, none of that person's other channels is retried.
     spoken_for = {
         row.position for row in rows if row.leg in resent and notification.mode == "first"
     }

@@ -105,7 +105,8 @@ def own(owner: Owner, event: str, channel: str) -> Rule:
 
 
 def that_holds(owner: Owner, event: str, channel: str) -> Rule:
-    """The rule, or what holds while there is none. Only a topic's events name no channel."""
+    """The rule in force, or the default. By default, a topic's event goes only on its usual
+    channels."""
     if rule := of_event(owner, event).get(channels.find(channel).name):
         return rule
     enabled = event not in topics.events() or channel in channels_for(owner, event)

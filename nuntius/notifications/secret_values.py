@@ -24,9 +24,9 @@ _NOT_WORDING = {"format", "template", "language", "tokens"}
 
 
 def with_values_that_quote_one(request: NotificationRequest) -> NotificationRequest:
-    """A value that spells a secret out, such as a link with the PIN in it, is a secret too.
+    """A value that contains a secret, such as a link with the PIN in it, is a secret too.
 
-    It must do so for everyone, because in a crowd someone's PIN is the year or the fee by chance.
+    It must do so for everyone compared, since one person's PIN may equal the year or the fee.
     """
     if not request.secret:
         return request
@@ -42,7 +42,7 @@ def with_values_that_quote_one(request: NotificationRequest) -> NotificationRequ
 
 
 def kept_out_of_content(request: NotificationRequest) -> Mapping[str, Mapping[str, Any]]:
-    """Finished wording may spell a secret out. Its token takes its place, which sends the same."""
+    """Replace a secret in finished wording with its token, so that it is sent but not stored."""
     names = _shared_by_all(request)
     if not names:
         return request.content
@@ -83,7 +83,7 @@ def _shared_by_all(request: NotificationRequest) -> dict[str, str]:
 
 
 def _secrets_of(request: NotificationRequest, person: NotificationRecipient) -> dict[str, str]:
-    """Each name, by the text to look for."""
+    """A map from the text of each of the person's secrets to its name."""
     given = ((name, person.values.get(name, request.values.get(name))) for name in request.secret)
     return {
         str(value): name
@@ -104,7 +104,7 @@ def _pattern_for(texts: Collection[str]) -> str:
 
 
 def sealed(order: Order) -> Order:
-    """The order as it may be stored."""
+    """The order with its secret values sealed, so that it is safe to store."""
     if not order.secret_names:
         return order
     to = [replace(told, **_split(told.values, order.secret_names)) for told in order.to]

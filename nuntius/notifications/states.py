@@ -66,7 +66,7 @@ def afresh(delivery_id: int, *, in_reserve: bool = False) -> Change:
 def ended(
     delivery_id: int, reason: Reason | None, detail: str | None, leg: str | None = None
 ) -> Change:
-    """For a delivery that certainly has not gone."""
+    """The change that ends a delivery which certainly has not gone."""
     return Change(delivery_id, stops.state_after(reason), reason, detail, leg)
 
 
@@ -76,7 +76,7 @@ class _Locked(NamedTuple):
     people: int
     mode: Mode
     correlation_id: str
-    has_finished: bool  # once, though it may have been reopened since
+    has_finished: bool  # at least once, though it may have been reopened
 
 
 class _Row(NamedTuple):
@@ -122,7 +122,7 @@ _REOPEN = Prepared(
 )
 _OF_IT = exists().where(Delivery.notification_id == Notification.id)
 _AWAITS_A_REPORT = _OF_IT.where(Delivery.awaited_until.is_not(None))
-# Not EXISTS, which PostgreSQL may turn into a join that reads all of a crowd's waiting deliveries.
+# Not EXISTS, which PostgreSQL may turn into a join that reads every waiting delivery.
 _ONE_OF_IT = select(Delivery.id).where(Delivery.notification_id == Notification.id).limit(1)
 _OTHERS_TO_BEGIN = Prepared(
     select(Notification.id).where(
@@ -202,7 +202,7 @@ def apply(changes: Sequence[Change], overdue: Collection[int] = ()) -> None:
 
 
 def _for_the_log(change: Change, row: _Row, locked: Mapping[int, _Locked]) -> tuple[Whose, Moved]:
-    """A crowd's deliveries are not told apart, so that it logs by the turn."""
+    """A large notification's lines name no delivery, so that each turn logs them as one."""
     of = locked[row.notification_id]
     which = () if of.people > LARGEST_FEW else (row.id, change.leg or row.leg)
     whose = Whose(of.public_id, of.correlation_id, twins.is_twin(of.organisation_id), *which)
@@ -212,7 +212,7 @@ def _for_the_log(change: Change, row: _Row, locked: Mapping[int, _Locked]) -> tu
 def _allowed(
     changes: Sequence[Change], states: dict[int, State], reserves: Collection[int]
 ) -> Iterator[tuple[State, Change]]:
-    """Each with the state that it moves from."""
+    """The changes that are legal moves, each with the state that it moves from."""
     for change in changes:
         was = states[change.delivery_id]
         moves = _MOVES_IN_RESERVE if change.delivery_id in reserves else MOVES
@@ -226,7 +226,7 @@ def _allowed(
 def _reopen(queued: Sequence[Queued], locked: Mapping[int, _Locked]) -> None:
     _REOPEN.run({"ids": list({it.notification_id for it in queued})})
     to_begin = {it.delivery_id: it.notification_id for it in queued if it.is_to_begin}
-    # A crowd's reports come one at a time, and one row in the lane serves them all.
+    # One lane row serves a whole notification, so add none if it has one already.
     in_hand = with_some_to_begin(to_begin.values(), besides=to_begin)
     tasks.add(*(lane_row(*locked[id_][:3]) for id_ in sorted(set(to_begin.values()) - in_hand)))
 
@@ -234,7 +234,7 @@ def _reopen(queued: Sequence[Queued], locked: Mapping[int, _Locked]) -> None:
 def with_some_to_begin(
     notification_ids: Collection[int], besides: Collection[int] = ()
 ) -> set[int]:
-    """Each of these has a row in the lane. Ask while they are locked."""
+    """Those of these locked notifications that have deliveries to begin, and so a lane row."""
     wanted = {"ids": list(set(notification_ids)), "deliveries": list(besides)}
     return {id_ for (id_,) in _OTHERS_TO_BEGIN.run(wanted)} if notification_ids else set()
 
@@ -242,8 +242,8 @@ def with_some_to_begin(
 def lane_row(
     notification: str, organisation_id: int, people: int, scheduled_for: datetime | None = None
 ) -> NewTask:
-    """It has the lane begin those of the notification's deliveries that have not begun."""
-    # A row of its own each time: an earlier one may be in the act of finishing.
+    """The outbox row that makes the lane begin a notification's remaining deliveries."""
+    # The subject is unique, since the lane may be finishing an earlier row.
     subject = notification + (SCHEDULED if scheduled_for else f" {new_id('run')}")
     line = Line(organisation_id, priority=BULK if people > LARGEST_FEW else SINGLE)
     return NewTask(LANE, subject, line, run_at=scheduled_for)

@@ -76,7 +76,7 @@ class Found(NamedTuple):
 
 class Listed(NamedTuple):
     written: Found
-    used: Found  # another, if a nearer source has wording that this locale falls back to
+    used: Found  # differs if a nearer source has a locale that this one falls back to
 
 
 _CANDIDATES = Prepared(

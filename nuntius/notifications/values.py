@@ -35,7 +35,7 @@ def as_text(value: object, reader: Reader) -> str | None:
     return None
 
 
-@lru_cache(maxsize=256)  # a crowd shares its long values
+@lru_cache(maxsize=256)  # a notification's recipients share its long values
 def printable(text: str) -> str:
     return _CONTROL.sub("", text)
 
@@ -47,7 +47,7 @@ def with_moments_written(values: Mapping[str, Any], reader: Reader) -> dict[str,
     }
 
 
-@lru_cache(maxsize=1024)  # a crowd is told of the same few moments
+@lru_cache(maxsize=1024)  # a notification's recipients share the same few moments
 def _written(given: GivenMoment, reader: Reader) -> str:
     at, zone = given.at, ZoneInfo(given.timezone or reader.timezone)
     return locales.written(at.astimezone(zone) if at.tzinfo else at, given.style, reader.locale)

@@ -16,7 +16,7 @@ _ITS = (Delivery.notification_id == bindparam("notification"), HAS_ITS_TURN)
 _FIRST = Prepared(
     select(Delivery.id, Delivery.begun).where(*_ITS).order_by(Delivery.begun, Delivery.id).limit(1)
 )
-# Quiet hours treat alike all who share a channel and a zone, so one speaks for the rest.
+# Quiet hours depend only on the channel and the zone, so one delivery of each pair is enough.
 _ONE_OF_EACH_KIND = Prepared(
     dues.with_people(select(func.min(Delivery.id)))
     .where(*_ITS)

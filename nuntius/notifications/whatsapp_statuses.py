@@ -119,7 +119,7 @@ def _kept(owner: Owner, status: Status) -> NewTask:
 
 
 def match_kept(subject: str) -> Change | NotYet | None:
-    """For a status that may have overtaken Meta's own answer."""
+    """Match a status that may have arrived before Meta's answer to the send."""
     stored_owner, status, _ = json.loads(subject)
     owner = Owner(*stored_owner)
     is_sending = _is_sending(owner)
@@ -127,7 +127,7 @@ def match_kept(subject: str) -> Change | NotYet | None:
 
 
 def _is_sending(owner: Owner) -> bool:
-    """Ask it before matching: with no call open, every ID that a status could name is stored."""
+    """Ask this before matching. With no call open, every ID that a status could name is stored."""
     account = own_accounts.in_use(owner, CHANNEL)
     lease = LeaseName.of(driven_channel.lane_of(CHANNEL), account)
     return bool(tasks.claimed_for(str(lease)))

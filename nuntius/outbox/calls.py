@@ -18,7 +18,7 @@ class CallThreads:
         self._executor: ThreadPoolExecutor | None = None
 
     def start(self, call: Call[Any], when_made: Callable[[Sequence[Any]], None]) -> bool:
-        """False if no thread could be had, in which case the call is never made."""
+        """False if no thread could be started. The call is then never made."""
         self._executor = self._executor or ThreadPoolExecutor(
             self._size.threads, f"call {self._size.name}"
         )

@@ -39,7 +39,7 @@ _LANES = Prepared(select(_LANE, _LATEST.scalar_subquery()))
 
 
 def lanes() -> dict[str, datetime]:
-    """Each lane that has a row to claim, with a time that changes when another falls due."""
+    """Each lane that has a row to claim, with a time that changes when another row falls due."""
     found = _LANES.run({"after": "", "now": clock.now()})
     return {lane: latest for lane, latest in found if latest}
 
@@ -63,7 +63,10 @@ def lines_in(lane: str, organisation_id: int | None = None) -> list[Line]:
 
 
 def subjects_of(lane: str, organisation_id: int) -> CompoundSelect[str]:
-    """A subquery for all of one organisation's rows. Each of its parts has an index."""
+    """A subquery for the subjects of one organisation's rows.
+
+    Each part of the union has an index.
+    """
     after, before = lines.keys_of(organisation_id)
     theirs = select(Task.subject).where(Task.lane == lane, Task.line > after, Task.line < before)
     parts = (IS_WAITING, Task.dormant_since.is_not(None), Task.claim_token.is_not(None))
@@ -106,7 +109,7 @@ def rouse_dormant() -> None:
 
 
 def make_due(lane: str, row_ids: Collection[int]) -> None:
-    """End the wait of those that nobody has claimed. It waits for a turn that holds one."""
+    """Make these rows due now, unless they are claimed. Waits for any turn that has one locked."""
     if row_ids:
         waiting = update(Task).where(Task.id.in_(row_ids), Task.claim_token.is_(None))
         run(waiting.values(due_in(timedelta(0), clock.now())))

@@ -33,13 +33,13 @@ class Call(Generic[AnswerT]):
 
 @dataclass
 class Turn(Generic[AnswerT]):
-    """The calls to make, and what is worth another turn."""
+    """The result of a turn: the calls to make, and when to take the next turn."""
 
     calls: list[Call[AnswerT]] = field(default_factory=list)
     again_in: float | None = None  # when more could start, even if no answer or new row comes
     needs_answers: bool = False  # rows are waiting for a call to end, so record answers at once
-    stragglers_for: float = 0  # even so, seconds to wait for the other open calls to end too
-    has_room: bool = True  # False: a new row could not start any sooner for a turn of its own
+    stragglers_for: float = 0  # with `needs_answers`: seconds to wait for the other open calls
+    has_room: bool = True  # False if a new row could not start yet, so waking for it is useless
 
 
 _NEXT = (
@@ -118,15 +118,18 @@ class Kind(Protocol):
     """A kind of lane, and how its work is divided between dispatchers."""
 
     def dispatchers_for(self, lane: str) -> Iterable[str]:
-        """The names of those that have something to do, given that a row is due."""
+        """The names of the dispatchers that have work, given that the lane has a due row."""
 
     def leases_for(self, lane: str) -> Mapping[Line, str]:
-        """Under which name each line that is due would be claimed, were nothing holding it."""
+        """The lease that would claim each due line, if nothing were holding the line back."""
 
     def pool_of(self, name: str) -> PoolSize: ...
 
     def owner_of(self, name: str) -> Hashable:
-        """The dispatchers of one owner have one share of their pool between them."""
+        """A dispatcher's owner.
+
+        All of an owner's dispatchers count against one share of the pool.
+        """
 
     def open(self, name: str) -> Lane[Any]: ...
 

@@ -48,7 +48,7 @@ _WATCHED = Prepared(select(LeaseRow.lane).where(among(LeaseRow.lane, "lanes"), _
 
 @dataclass(frozen=True)
 class Lease:
-    """Once `acquire` or `renew` is true, nobody can take it before the transaction ends."""
+    """Once `acquire` or `renew` returns True, the lease is safe until the transaction ends."""
 
     name: str
     lane: str
@@ -63,7 +63,7 @@ class Lease:
 
 
 def extend(leases: Collection[Lease], by: timedelta = TERM) -> set[str]:
-    """Returns the names of those that had not been lost."""
+    """Returns the names of the leases that were still held."""
     extended = _EXTEND.run({**_named(leases), "expires_at": clock.now() + by})
     return {name for (name,) in extended}
 
@@ -82,6 +82,6 @@ def unheld(names: Collection[str]) -> set[str]:
 
 
 def unwatched(lanes: Collection[str]) -> set[str]:
-    """A process that holds any lease in a lane notices that lane's new rows by itself."""
+    """The lanes with no lease. Only they need waking, as a lease's holder watches its lane."""
     watched = _WATCHED.run({"lanes": list(lanes), "now": clock.now()})
     return set(lanes) - {lane for (lane,) in watched}

@@ -58,7 +58,7 @@ def _key_of(line: Line) -> str:
 
 
 def keys_of(organisation_id: int | None) -> tuple[str, str]:
-    """The keys of that organisation's lines, or with None of all lines, lie between these two."""
+    """The bounds between which an organisation's line keys lie. With None, the bounds of all."""
     if organisation_id is None:
         return "", "~"
     return f"{organisation_id}/", f"{organisation_id}/~"

@@ -32,7 +32,7 @@ def let_go(lane: str, group_id: int, run_at: datetime, *, expires_at: datetime) 
 
 
 def let_each_go(lane: str, parked: Select[str, Any], patience: timedelta | None = None) -> None:
-    """`parked` selects subjects and times. Each goes at its time, or at once if that has passed."""
+    """`parked` selects subjects and times. Each row becomes due at its time, or now if later."""
     one = update(Task).where(Task.lane == lane, Task.subject == bindparam("its_subject"), IS_PARKED)
     while some := run(parked.order_by(Task.id).limit(LET_GO_AT_ONCE)).all():
         now = clock.now()
@@ -46,7 +46,7 @@ def let_each_go(lane: str, parked: Select[str, Any], patience: timedelta | None 
 
 
 def groups_in(lane: str) -> list[tuple[int, bool]]:
-    """Each group with unclaimed rows, and whether they are parked. One with both comes twice."""
+    """Each group with unclaimed rows, and whether they are parked. A mixed group appears twice."""
     unclaimed = select(Task.group_id, IS_PARKED).filter_by(lane=lane, claim_token=None)
     return [(id_, bool(is_parked)) for id_, is_parked in run(unclaimed.distinct()) if id_]
 

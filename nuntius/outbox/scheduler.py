@@ -149,7 +149,7 @@ class Scheduler:
             self._wake_all(self._standing())
 
     def _with_work(self, lanes: Iterable[str]) -> dict[str, str]:
-        """Dispatchers by name, each with its lane."""
+        """The dispatchers that have work in these lanes, as a map from name to lane."""
         found: dict[str, str] = {}
         for lane in lanes:
             try:

@@ -20,12 +20,12 @@ _IS_SET_ASIDE = Task.set_aside_at.is_not(None)
 
 @transaction()
 def put(claim: Claim, error: Exception) -> None:
-    """A row that was claimed stays claimed, as its call may have been made.
+    """Set a row aside. A claimed row stays claimed, as its call may have been made.
 
     When it comes back it is settled like any abandoned claim, and so is never sent twice.
     """
     now = clock.now()
-    cause = type(error).__name__  # its words may be a user's
+    cause = type(error).__name__  # the error's message may quote a user's words
     is_ours = Task.claim_token.is_(None) | (Task.claim_token == claim.claim_token)
     row = update(Task).where(Task.id == claim.id, Task.subject == claim.subject, is_ours)
     run(
@@ -50,7 +50,7 @@ def oldest(most: int, *, of_tests: bool = False) -> Sequence[Task]:
 
 @transaction()
 def retry(actor: str, row_id: int | None = None) -> int:
-    """One row, or with None all live ones. A row that raises again is set aside again."""
+    """Retry one row, or with None all live rows. A row that raises again is set aside again."""
     rows = update(Task).where(_IS_SET_ASIDE, IS_LIVE if row_id is None else Task.id == row_id)
     now = clock.now()
     retried = run(rows.values(set_aside_at=None, **tasks.due_in(timedelta(0), now))).rowcount

@@ -26,12 +26,13 @@ class Offers:
         self._earlier: dict[str, _Offer] = {}
 
     def reconsider(self) -> set[str]:
-        """Gives the lanes to look at again. An offer that is not then repeated is forgotten."""
+        """Returns the lanes to look at again. An offer that is not then repeated is forgotten."""
         self._earlier, self._open = self._open, {}
         return {offer.lane for offer in self._earlier.values()}
 
     def leave_to_others(self, name: str, lane: str, held: int) -> bool:
-        """False once a worker that holds this many leases has waited long enough."""
+        """Whether to leave a lease to other workers for now. Holding more leases means a longer
+        wait."""
         now = time.monotonic()
         offer = self._earlier.get(name) or _Offer(lane, now)
         if now >= offer.since + min(held * WAIT_FOR_EACH, LONGEST_WAIT):

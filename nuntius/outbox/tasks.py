@@ -92,7 +92,7 @@ IS_LIVE = ~Task.line.startswith("-")
 
 
 def due_at(run_at: datetime, now: datetime) -> dict[str, datetime | None]:
-    """The columns of a row whose time a caller chose."""
+    """The column values that make a row due at `run_at`."""
     return {
         "run_at": run_at,
         "timed_at": now if run_at <= now else None,
@@ -109,7 +109,8 @@ class Hold(NamedTuple):
 
     def columns(self, due: datetime, expires_at: datetime | None, now: datetime) -> dict[str, Any]:
         held = {"held_under": self.under, "held_from": due}
-        # A bulk send may be past its expiry, and no outage should end it while it is held.
+        # Move the expiry past the hold. A bulk send may be overdue already, and an outage must not
+        # end it while it is held.
         later = expires_at and self.until + max(expires_at - due, timedelta(0))
         timed = {"timed_at": now if due <= now else None, "expires_at": later}
         return due_at(self.until, now) | held | timed
@@ -257,7 +258,7 @@ def due_in(wait: timedelta, now: datetime) -> dict[str, datetime | None]:
 
 
 def change_line(lane: str, row_ids: Collection[int], old: Line, new: Line) -> None:
-    """The rows keep their times, and so their order. Any that is being claimed is passed over."""
+    """Move rows to another line. They keep their order, and any being claimed is skipped."""
     free = select(Task.id).filter_by(lane=lane, line=old.key, claim_token=None)
     locked = free.where(Task.id.in_(row_ids)).with_for_update(skip_locked=True)
     if ids := run(locked).scalars().all():
@@ -279,5 +280,5 @@ _CLAIMED_FOR = Prepared(_CLAIMED.where(_IS_IN_PLAY).order_by(Task.id))
 
 
 def claimed_for(lease: str) -> list[Claim]:
-    """The claims made under a lease of that name, by any holder, less those set aside."""
+    """The claims made under this lease name by any holder, except rows that are set aside."""
     return [claim_from(row) for row in _CLAIMED_FOR.run({"lease": lease, "now": clock.now()})]

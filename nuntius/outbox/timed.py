@@ -55,12 +55,12 @@ _PUT_OFF = Prepared(
 
 
 def keep_to_this_process(timed: Timed) -> None:
-    """Call it in each transaction of a long run, or other processes would start the job too."""
+    """Put off the job's next run. A long run calls this often, so no other process starts it."""
     _PUT_OFF.run({"job": timed.name, "until": clock.now() + timed.every})
 
 
 def heartbeat_due_at() -> datetime | None:
-    """None if nothing has ever sent."""
+    """None if no process has ever run the heartbeat job."""
     return run(_NEXT_AT, {"name": HEARTBEAT}).scalar()
 
 

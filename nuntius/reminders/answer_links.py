@@ -16,7 +16,7 @@ CODE_LENGTH = 12  # 71 bits
 
 
 class AnswerLink(Base):
-    """It speaks for whoever its notification was written to, while they are the customer."""
+    """Lets the recipient of its notification answer, for as long as they are the customer."""
 
     __tablename__ = "appointment_answer_links"
 
@@ -40,7 +40,7 @@ def example() -> dict[str, str]:
 
 
 def keep(links: Sequence[tuple[str, Appointment, str]]) -> None:
-    """Each is a code, its appointment and its notification, kept in that one's transaction."""
+    """Store (code, appointment, notification) links, in the transaction that adds the last."""
     rows = [
         {
             "code": code,

@@ -100,7 +100,7 @@ def answer_to_delivery(
 
 
 def clear(appointment: Appointment) -> None:
-    """Its history keeps the answer. The caller holds the appointment's lock."""
+    """Withdraw the answer, which stays in the history. The caller holds the appointment's lock."""
     run(update(Answer).filter_by(appointment_id=appointment.id, stands=True).values(stands=False))
     db.session.expire(appointment, ["answer"])
 
@@ -120,7 +120,7 @@ def _require_the_customer(link: AnswerLink, appointment: Appointment) -> None:
 
 
 def _speaks_for(recipient: Recipient, appointment: Appointment) -> bool:
-    """What went to a number or an address that was then replaced may have reached a stranger."""
+    """Whether the recipient is still the customer. A replaced contact may be a stranger's."""
     customer = appointment.customer
     contacts = ((recipient.phone, customer.phone), (recipient.email, customer.email))
     return (

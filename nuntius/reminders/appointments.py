@@ -103,7 +103,7 @@ class Attendee(HasGivenDetails, Base):
 
 
 class Change(HasBooking, Base):
-    """How it stood after each change of its status or its time."""
+    """An appointment's status and time after one change to either."""
 
     __tablename__ = "appointment_changes"
 
@@ -114,7 +114,7 @@ class Change(HasBooking, Base):
 
 
 class Answer(Base):
-    """Each that the customer has given."""
+    """One answer from the customer. Earlier answers are kept."""
 
     __tablename__ = "appointment_answers"
 
@@ -165,7 +165,7 @@ def lock(appointment: Appointment) -> None:
 
 
 def is_same_person(one: Attendee | Recipient, other: Attendee) -> bool:
-    """By the first of these that both have. A name comes before a phone, which a family shares."""
+    """Compare IDs, or else names, or else contacts. Names come first, as families share a phone."""
     if one.own_id and other.own_id:
         return one.own_id == other.own_id
     if one.name and other.name:

@@ -17,7 +17,7 @@ _COUNTED_FROM = datetime(2026, 1, 1, tzinfo=UTC)  # a sequence is 32 bits, which
 
 
 def next_entry(client: Client, appointment: Appointment, event: Event) -> Entry | None:
-    """What that event's e-mails carry, if anything. Call it with the appointment locked."""
+    """The calendar entry for the event's e-mails, if any. Call it with the appointment locked."""
     status = _status(appointment, event)
     if status is None or not client.settings.calendar_files:
         return None
@@ -56,7 +56,7 @@ def _status(appointment: Appointment, event: Event) -> Status | None:
 
 
 def leaving(appointment: Appointment, staying: Sequence[Attendee]) -> list[Attendee]:
-    """Those of its attendees who may have an entry, and are not among `staying`.
+    """The attendees who may have a calendar entry, and are not among `staying`.
 
     A corrected name or address is no removal, or its owner would hear that the visit is off.
     """

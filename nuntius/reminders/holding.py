@@ -17,7 +17,7 @@ IS_NOT_HELD = Appointment.look_at.is_distinct_from(NEVER)
 
 
 def hold_all() -> None:
-    """But for tests' appointments, whose reminders reach nobody."""
+    """Hold every live appointment. Tests' reminders reach nobody, so they need no hold."""
     live = update(Appointment).where(twins.is_live(Appointment.organisation_id))
     run(live.where(Appointment.look_at.is_not(None)).values(look_at=NEVER))
 

@@ -51,7 +51,7 @@ def fingerprint_of_event(appointment: Appointment, event: Event) -> str:
 
 
 def fingerprint_of_reminders(appointment: Appointment, together: Sequence[Reminder]) -> str:
-    """Several share an offset, and are tried in order."""
+    """The reminders in `together` share an offset, and are tried in order."""
     time = _time_of(appointment.booking, appointment.moves)
     return f"{time} {','.join(it.channel for it in together)} {together[0].offset}"
 
@@ -63,7 +63,7 @@ def moves_in(fingerprint: str) -> int:
 
 
 def _time_of(booking: Booking, moves: int) -> str:
-    """With the count of its moves, since what was waiting holds details from before them."""
+    """Includes the count of moves, so a message from before a move away and back is outdated."""
     return f"{booking.fingerprint}#{moves}"
 
 

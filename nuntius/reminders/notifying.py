@@ -48,7 +48,7 @@ def order_for(
 
 
 def queue(orders: Sequence[tuple[Acting, Appointment, Order]]) -> list[str]:
-    """Each with a link of its own, which only the customer is given. Returns public IDs."""
+    """Queue each order with its own answer link, for the customer only. Returns public IDs."""
     codes = [answer_links.new_code() for _ in orders]
     public_ids = queueing.queue_many(
         [
@@ -70,7 +70,7 @@ def _with_link(person: Told, appointment: Appointment, code: str) -> Told:
 def tell_of_change(
     acting: Acting, appointment: Appointment, event: Event, before: Booking | None
 ) -> Notification:
-    """It goes where the rules and each person's `via` say."""
+    """Notify the attendees, on the channels that the rules and each person's `via` allow."""
     via = rules.channels_for(appointment.owner, event)
     # A new status may be what brings the new time, so it must reach whoever holds the old one.
     if appointment.moves and appointment.booking.is_expected:
@@ -82,9 +82,9 @@ def tell_of_change(
 
 
 def tell_of_removal(acting: Acting, appointment: Appointment, staying: Sequence[Attendee]) -> None:
-    """By e-mail, so that it leaves their calendars. Call it before the appointment is changed.
+    """E-mail removed attendees, to clear their calendars.
 
-    They must learn nothing of its new time or its new customer.
+    Call it before the appointment is changed, so they learn nothing of its new time or customer.
     """
     event, booking = EVENT_OF["cancelled"], appointment.booking
     if not booking.is_expected or (booking.ends_at or booking.starts_at) <= clock.now():
@@ -109,13 +109,13 @@ def tell_of_removal(acting: Acting, appointment: Appointment, staying: Sequence[
 
 
 def readdress_to_customer(appointment: Appointment) -> None:
-    """Not to staff, since a position in their list may pass from one person to another."""
+    """Only the customer is readdressed, since a position in the staff list can change hands."""
     customer = told(appointment.customer, None)
     readdressing.readdress(appointment.owner, TOPIC, appointment.own_id, customer)
 
 
 def last_confirmation_was_called_off(appointment: Appointment) -> bool:
-    """If so, the customer never heard it, and does not hold the time as confirmed."""
+    """If it was, the customer was never told that the time is confirmed."""
     last = (
         select(Change.notification)
         .filter_by(appointment_id=appointment.id, status="confirmed")
@@ -136,7 +136,7 @@ def last_confirmation_was_called_off(appointment: Appointment) -> bool:
 
 @transaction()
 def resend(acting: Acting, own_id: str, wanted: ResendRequest) -> Notification:
-    """The event of its status, with its time and details as they stand now."""
+    """Send the event for the appointment's status again, with its current time and details."""
     appointment = appointments.find(Owner.of(acting.client), own_id)
     appointments.lock(appointment)
     event = EVENT_OF[appointment.status]

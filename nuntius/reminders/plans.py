@@ -110,7 +110,7 @@ class Reminder:
 
 
 def zones_of(found: Sequence[Appointment]) -> dict[int, Zones]:
-    """By appointment: the customer's, or that of the first of the staff to take the channel."""
+    """Each appointment's zone by channel: that of the first attendee who takes the channel."""
     stored = people.find_many(
         {(it.owner, each.own_id) for it in found for each in it.attendees if each.own_id}
     )
@@ -147,9 +147,9 @@ def plan(
     *,
     is_restored: bool = False,
 ) -> list[Reminder]:
-    """For the time that it has now, in the order that they fall due.
+    """The reminders for the appointment's current time, in the order that they fall due.
 
-    In a restored backup, whatever could have left by now is due, though it is now quiet hours.
+    In a restored backup, whatever could have left by now is due, even during quiet hours.
     """
     starts_at, fingerprint = appointment.starts_at, appointment.booking.fingerprint
     gone: defaultdict[str, dict[int, QueuedReminder]] = defaultdict(dict)
@@ -228,7 +228,8 @@ def _tried_in_order(planned: Sequence[Reminder]) -> list[Reminder]:
 
 
 def _missed(reminder: QueuedReminder) -> tuple[set[int], bool]:
-    """The positions of those whom a move has kept it from, and whether any is still waiting."""
+    """The positions of those who missed the reminder through a move, and whether any
+    still waits."""
     tries = run(
         select(Delivery.position, Delivery.channel, Delivery.state, Delivery.reason)
         .join(Notification, Notification.id == Delivery.notification_id)
@@ -246,7 +247,7 @@ def due_at(starts_at: datetime, offset: int) -> datetime:
 
 
 def _why_too_early(appointment: Appointment, due: datetime) -> ReminderReason | None:
-    """The customer has only just heard."""
+    """Skip a reminder due before the booking or the move, which the customer has just heard of."""
     if due < appointment.booked_at:
         return "before_booking"
     moved_since = appointment.moved_at and due < appointment.moved_at

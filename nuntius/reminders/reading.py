@@ -86,7 +86,8 @@ def page_by_start(
 
 
 def shown_as_reminded(*found: Appointment) -> set[int]:
-    """IDs, by the product's word or else because this time's reminder reached the customer."""
+    """The IDs that the product marked as reminded, or whose current reminder went to the
+    customer."""
     queued = appointments.reminders_of(*found)
     whose = {
         reminder.notification: each.id

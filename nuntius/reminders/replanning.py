@@ -99,14 +99,14 @@ _OF_OWNER = select(_IN_FORCE).filter_by(**bindparams(*Owner._fields)).order_by(_
 
 
 def follow_changes() -> None:
-    """To offsets, to quiet hours, to fallback rules and to an organisation's zone."""
+    """Replan after a change to offsets, quiet hours, fallback rules or an organisation's zone."""
     for owner in _OUT_OF_DATE.run({}):
         _replan(Owner(*owner))
 
 
 @transaction()
 def _replan(owner: Owner) -> None:
-    """The update waits for any look that is using the old offsets, and then overrules it."""
+    """The update waits for any scheduler that is using the old offsets, and then overrules it."""
     for version in run(_OF_OWNER, owner.columns).mappings().all():
         new = upsert(PlannedRule).values(**version)
         run(new.on_conflict_do_update(index_elements=[*owner.columns, "channel"], set_={**version}))

@@ -58,13 +58,14 @@ _ANY_DUE = Prepared(_DUE.order_by(Appointment.look_at).limit(1))
 
 
 def _locking(order: UnaryExpression[datetime | None]) -> list[Prepared]:
-    """One for live appointments, and then one for any: tests' wait until no live one is due."""
+    """A query for live appointments and then one for any, so tests wait until no live one
+    is due."""
     first = _DUE.order_by(order).limit(bindparam("most", type_=Integer))
     locked = first.with_for_update(key_share=True, skip_locked=True)
     return [Prepared(locked.where(twins.is_live(Appointment.organisation_id))), Prepared(locked)]
 
 
-# Taken by turns, so that what falls due just after a crowd does not wait for it.
+# Used alternately, so a reminder that falls due just after thousands does not wait for them.
 _BOTH_ENDS = _locking(Appointment.look_at.asc()), _locking(Appointment.look_at.desc())
 
 
@@ -98,7 +99,7 @@ def _lock_some(statements: Sequence[Prepared]) -> list[int]:
 
 
 def _put_off(appointment_id: int) -> list[_Due]:
-    """It is damaged. It is tried again later, or as soon as its product sends it again."""
+    """Put off a damaged appointment until later, or until its product sends it again."""
     log.exception("appointment_not_planned", appointment=appointment_id)
     look_at = clock.now() + set_aside.TRIED_AGAIN_AFTER
     _LOOKED_AT.run({"ids": [appointment_id], "look_at": look_at, "reminded": False})

@@ -10,7 +10,7 @@ USUAL_HOURS = QuietHours(time(21), time(7))  # for reminders, where none are set
 LAST_CALL = timedelta(hours=2)  # the usual hours hold no reminder that is this near
 SHORT_NOTICE = timedelta(hours=1)
 HEAD_START = timedelta(minutes=30)  # before quiet hours: 18,000 texts at ten a second
-EARLIEST_BY = timedelta(hours=26)  # the longest quiet hours, a change of the clocks, and that
+EARLIEST_BY = timedelta(hours=26)  # the longest quiet hours, a clock change and HEAD_START
 URGENT_WITHIN = timedelta(days=1)
 
 
@@ -26,7 +26,7 @@ class Timing:
 
     @property
     def usual_hours(self) -> QuietHours | None:
-        """Those that it keeps if none are set."""
+        """The quiet hours that apply to this reminder if none are set."""
         if self.zone is None or self.starts_at - self.due_at <= LAST_CALL:
             return None
         return None if USUAL_HOURS.covers(self.starts_at, self.zone) else USUAL_HOURS
@@ -54,12 +54,13 @@ class Timing:
         return moment
 
     def leaves_at(self, now: datetime) -> datetime:
-        """If it has not left yet. That may be after the appointment has begun."""
+        """When it would leave if it is still unsent, which may be after the appointment begins."""
         return self.allowed_from(max(self.wanted_at, now))
 
 
 def is_urgent(before: Booking | None, after: Booking, now: datetime) -> bool:
-    """A move or a cancellation, which someone may set out without having heard of."""
+    """Whether this is a late move or cancellation, which someone must hear of before
+    setting out."""
     if after.status != "cancelled" and not (before and after.has_moved_from(before)):
         return False
     times = [after, before] if before and before.is_expected else [after]

@@ -85,7 +85,7 @@ def _has_new_customer(appointment: Appointment, attendees: dict[int, _Columns]) 
 
 
 def _require_someone_to_tell(attendees: dict[int, _Columns]) -> None:
-    """Only of a new one: a refused change would leave the old time's reminders to go."""
+    """Only for a new appointment. Refusing a change would leave the old time's reminders to go."""
     ways = ("own_id", "email", "phone", "sealed_slack")
     if not any(each[way] for each in attendees.values() for way in ways):
         bad = attendees[CUSTOMER]["bad_contacts"] or {}
@@ -108,7 +108,7 @@ def _new(client: Client, own_id: str, wanted: AppointmentRequest, now: datetime)
 def _staying(
     appointment: Appointment, named: dict[int, _Columns], wanted: AppointmentRequest
 ) -> list[Attendee]:
-    """Who it will have, worked out before any stored attendee is written over."""
+    """The attendees after this change, worked out before any stored attendee is overwritten."""
     customer = [] if wanted.customer else [appointment.customer]
     staff = appointment.staff if wanted.staff is None else []
     return [*customer, *staff, *(Attendee(**columns) for columns in named.values())]

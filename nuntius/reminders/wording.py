@@ -104,7 +104,7 @@ def _words(channel: Channel, event: Event, audience: Audience, said: _Said) -> W
 
 
 def well_known(values: Mapping[str, Any]) -> dict[str, str]:
-    """Those of the values with a meaning here that were given."""
+    """The given values that have a built-in meaning, such as a label or a link."""
     given = ((name, values.get(name)) for name in (*_LABELS, *_LINKS))
     return {name: text for name, text in given if isinstance(text, str) and text.strip()}
 

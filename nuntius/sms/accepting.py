@@ -156,7 +156,7 @@ def _row_for(acting: Acting, draft: Draft, now: datetime, month: str) -> dict[st
 
 
 def _as_read(client: Client, draft: Draft, row: Mapping[str, Any]) -> Mapping[str, Any]:
-    """With the attributes that a `Message` works out as it is read."""
+    """The row, plus the attributes that a loaded `Message` computes."""
     return {
         **row,
         "held_until": draft.hold.until if draft.hold and row["state"] == "queued" else None,

@@ -15,7 +15,7 @@ from nuntius.sms.connecting import Connection, Target
 
 
 def try_typed(target: Target, connection: Connection) -> Balance | None:
-    """Credentials as typed, over those saved. None of them is kept. Raises NoAnswer."""
+    """Test typed credentials, laid over the saved ones, without storing them. Raises NoAnswer."""
     typed = (target.credentials_for(connection), connection.base_url or None)
     saved = providers.connected().get(target.name)
     if saved and typed == (target.saved_credentials, saved.base_url):
@@ -28,7 +28,7 @@ def try_typed(target: Target, connection: Connection) -> Balance | None:
 
 
 def try_saved(name: str) -> Balance | None:
-    """The account's health follows the outcome. Raises NoAnswer."""
+    """Test the saved credentials, and update the account's health. Raises NoAnswer."""
     provider = providers.find(name)
     note = partial(health.note_connection_test, provider.id, provider.sealed_settings)
     try:

@@ -56,11 +56,11 @@ class Entries:
         self._totals: defaultdict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
 
     def take_out(self, text: LockedText) -> None:
-        """Before the text changes."""
+        """Subtract a text from the totals. Call it before the text changes."""
         self._add(text, -1)
 
     def enter(self, texts: Collection[LockedText]) -> None:
-        """After they have changed. It sets their `booked_in` and `lots`."""
+        """Add texts to the totals after they have changed, setting their `booked_in` and `lots`."""
         month_of = cache(clock.month_of)  # a turn's texts share their times
         for text in texts:
             if not _belongs_in_the_books(text):

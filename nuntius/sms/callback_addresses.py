@@ -21,7 +21,7 @@ def has_secret(driver: str) -> bool:
 
 
 def secret_setting(account: ProviderAccount, *, renew: bool) -> Values:
-    """To save with its settings. The secret is kept even if the account was disconnected."""
+    """The secret, as a setting to save. An existing one is kept, even after a disconnection."""
     if not has_secret(account.driver):
         return {}
     kept = None if renew else _saved_secret(account)

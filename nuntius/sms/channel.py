@@ -154,7 +154,7 @@ class TextChannel(Channel[OutgoingText]):
         return {subject: it for subject, it in not_now.items() if isinstance(it, Hold)}
 
     def _not_now(self, texts: Collection[_Text]) -> dict[str, Stop | Hold]:
-        """By ID: those in quiet hours, stale ones of notifications, and overtaken copies."""
+        """Texts that must not go now, by ID: held, outdated, or copies of one that has arrived."""
         legs = self._hooks.check({it.leg_of: it.recipient for it in texts if it.leg_of})
         stale = {it.public_id: legs[it.leg_of] for it in texts if it.leg_of and it.leg_of in legs}
         overtaken = second_tries.overtaken(it.public_id for it in texts if it.resend_of)
@@ -186,7 +186,7 @@ def _holds(texts: Collection[_Text]) -> dict[str, Hold]:
 
 
 def _moves(claims: Sequence[Claim], texts: Mapping[str, _Text]) -> dict[str, Move]:
-    """For those whose route has changed since they joined their line."""
+    """A move for each text whose route has changed since it joined its line."""
 
     def by(current: routes.Routes) -> dict[str, Move]:
         return {
@@ -240,7 +240,7 @@ def _test_sender(line: Line) -> str:
 
 
 def _without_a_name(claim: Claim, names: Names) -> Stop | Wait:
-    """An account that has just lost the name leaves the text to one that has it."""
+    """This account has no sender name for the text. Wait if another may have one, or else fail."""
     route = routing.candidates(claim.line, choosing.on_routes([claim.line])[claim.line])
     if claim.line.number_id or any(names.for_line(it.name, claim.line) for it in route):
         return Wait(claim.claimed_at + timedelta(seconds=1))

@@ -47,7 +47,7 @@ class Target(NamedTuple):
 
     @property
     def stored(self) -> ProviderAccount | None:
-        """Even if it has been disconnected, since a name is for ever one account's."""
+        """The account of this name, even if it is disconnected. A name is never reused."""
         return providers.ever_connected().get(self.name)
 
     @property
@@ -94,7 +94,7 @@ class Target(NamedTuple):
 
 
 def target(driver_or_name: str, name: str | None = None) -> Target:
-    """A driver and a name for its account, which is the driver's unless given. Or a name alone."""
+    """Takes a driver and a name, which defaults to the driver's, or an existing account's name."""
     known = providers.ever_connected()
     if name is None and (account := known.get(providers.as_stored(driver_or_name))):
         driver_or_name, name = account.driver, account.name

@@ -26,13 +26,13 @@ _IS_OPEN = and_(Batch.finished_at.is_(None), Batch.cancelled_at.is_(None))
 
 
 def was_due_by(moment: datetime) -> ColumnElement[bool]:
-    """Of outbox rows, paused and held ones included."""
+    """A condition on outbox rows: the text was due by `moment`, even if paused or held."""
     is_due = exists().where(Message.public_id == Task.subject, Message.due_at <= moment)
     return and_(Task.lane == queue.LANE, is_due)
 
 
 def hold_the_unclaimed(now: datetime, actor: str) -> None:
-    """A send that is paused already keeps its own reason, so letting these go leaves it paused."""
+    """Hold scheduled texts. A send that is already paused is left alone, and so stays paused."""
     parking.park(queue.LANE, Task.group_id == _NO_SEND, tasks.IS_LIVE)
     scheduled = select(Batch).where(_IS_OPEN, Batch.paused_at.is_(None), Batch.due_at > now)
     scheduled = scheduled.where(twins.is_live(Batch.organisation_id))
@@ -42,7 +42,7 @@ def hold_the_unclaimed(now: datetime, actor: str) -> None:
 
 
 def texts(organisation_id: int | None) -> Select[Message]:
-    """With None, every organisation's."""
+    """The held single texts of one organisation, or with None of all."""
     held = select(Message).join(Task, Task.subject == Message.public_id).where(_IS_HELD)
     return held.where(Message.organisation_id == organisation_id) if organisation_id else held
 

@@ -184,7 +184,8 @@ def page(
     reference: str | None = None,
 ) -> Page[Message]:
     """A bulk send's texts come in the order given, and any others newest first."""
-    # A send's owner was checked as it was found. Named again, SQLite reads all the owner's texts.
+    # With a send, do not filter by owner again, or SQLite reads all of the owner's texts. The owner
+    # was checked when the send was found.
     query = select(Message).filter_by(batch_id=batch.id) if batch else _sent_by(acting)
     if state is not None:
         query = query.where(is_counted_as(state))

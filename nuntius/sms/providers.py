@@ -33,7 +33,7 @@ def connected() -> dict[str, ProviderAccount]:
 
 
 def as_they_stand() -> dict[str, ProviderAccount]:
-    """Snapshots of all that were ever connected, for the busy paths. Change none."""
+    """Snapshots of every account ever connected, by name, for the busy paths. Never change one."""
     return {account.name: account for account in accounts.shared_snapshots(CHANNEL)}
 
 
@@ -95,5 +95,5 @@ def load_driver(account: ProviderAccount) -> TextDriver | SessionDriver:
 def _built(
     driver: str, sealed: str | None, base_url: str | None, keys: Vault, folder: Path
 ) -> TextDriver | SessionDriver:
-    """Once, and not for every report. `keys` is here so that each app has its own."""
+    """Cached, so that a report builds no driver. `keys` only keeps each app's cache apart."""
     return DRIVERS[driver](Account(credentials.unseal(sealed), folder, base_url))

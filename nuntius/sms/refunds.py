@@ -14,7 +14,10 @@ def has_line(kind: Kind) -> ColumnElement[bool]:
 
 
 def make_those_owed() -> int:
-    """The ledger refuses a second give-back, so two checks at once cannot both make one."""
+    """Refund failed texts that were missed.
+
+    The ledger refuses a second refund, so races are safe.
+    """
     failed = select(Message.organisation_id, Message.public_id, Message.credits).where(
         Message.state == "failed", Message.paid_from == "credit"
     )

@@ -31,7 +31,7 @@ _COPIED = (
 
 
 def needs_an_admin(text: Message) -> str | None:
-    """Why, in a sentence. Other staff may resend only what never left and nobody has stopped."""
+    """Why only an admin may resend the text, or None if any member of staff may."""
     if text.state != "failed":
         return "This text may have left, so only an admin can resend it."
     if _was_stopped(text):
@@ -40,7 +40,7 @@ def needs_an_admin(text: Message) -> str | None:
 
 
 def _was_stopped(text: Message) -> bool:
-    """A single copy is stopped by whatever stopped its original."""
+    """Whether the text, its bulk send or the text that it copies was cancelled or paused."""
     if text.reason == "cancelled":
         return True
     if text.batch_id:

@@ -72,12 +72,12 @@ def price(client: Client, text: Original | Message) -> int:
 
 
 def lock(*which: ColumnElement[bool]) -> None:
-    """Before reading, so that the next statement sees what any racing request has done."""
+    """Lock texts before reading them, so that the read sees what any racing request has done."""
     run(select(Message.id).where(*which).order_by(Message.id).with_for_update(key_share=True)).all()
 
 
 def check_client(client: Client) -> None:
-    """For staff. A server's key and its charge say the same of a server."""
+    """Checks for a resend by staff. For a server, its key and the charge make the same checks."""
     if client.is_test:
         raise Conflict("This is test traffic, so staff cannot send it again.")
     if client.settings.suspended:
@@ -87,7 +87,7 @@ def check_client(client: Client) -> None:
 
 
 def stops(texts: Sequence[Original]) -> dict[str, LeftOut]:
-    """Those that must not go again, by ID."""
+    """Why each text must not go again, by ID. Texts that may go are left out."""
     blocked = Blocked("sms", {text.recipient for text in texts})
     numbers = reply_numbers.current()
     tries = list(_tries_up_to(text.public_id for text in texts if text.resend_of))
@@ -116,7 +116,7 @@ def stops(texts: Sequence[Original]) -> dict[str, LeftOut]:
 
 
 def refused_numbers(client: Client, texts: Collection[Original]) -> dict[str, LeftOut]:
-    """By ID. Reading numbers is slow, so ask before any lock is taken."""
+    """The texts whose numbers are now refused, by ID. This is slow, so call it before locking."""
     refused = {}
     for text in texts:
         try:
@@ -147,7 +147,7 @@ _BY_ORIGINAL = Prepared(_TRIES.where(among(Message.resend_of, "messages")))
 
 
 def overtaken(public_ids: Iterable[str]) -> set[str]:
-    """Of these texts, those whose words an earlier try has got through after all."""
+    """Which of these copies are needless, because an earlier try got through after all."""
     return {public_id for public_id, each in _tries_up_to(public_ids) if each.got_through}
 
 

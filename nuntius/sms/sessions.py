@@ -29,7 +29,10 @@ HeardT = TypeVar("HeardT", Report, Reply)
 
 
 def wanted() -> dict[str, str]:
-    """The dispatchers that keep them, each with its lane. A paused account still takes receipts."""
+    """The dispatchers that keep sessions open, with their lanes.
+
+    A paused account takes receipts.
+    """
     return {
         _lease_of(account): queue.LANE
         for account in providers.as_they_stand().values()
@@ -39,7 +42,7 @@ def wanted() -> dict[str, str]:
 
 
 def hold_all() -> None:
-    """In a restored database, which may be only a rehearsal beside the one that is in use."""
+    """Keep sessions closed in a restored database, which may be a rehearsal beside the live one."""
     run(update(ProviderAccount).values(session_is_held=True, session_up_at=None))
 
 
@@ -53,7 +56,7 @@ def is_kept(account: ProviderAccount) -> bool:
 
 
 def test(account: ProviderAccount) -> None:
-    """Raises NoAnswer. A session that is up is proof enough, and a second could be refused."""
+    """Raises NoAnswer. An open session is proof enough, and the provider may refuse a second."""
     driver, name = providers.load_driver(account), account.name
     if isinstance(driver, SessionDriver):
         release_connection()
@@ -63,7 +66,7 @@ def test(account: ProviderAccount) -> None:
 
 
 def comes_up(name: str) -> bool:
-    """Waits a little, if there is a process that should be opening it."""
+    """Whether the account's session is up. Waits briefly if some process should be opening it."""
     given_up_at = time.monotonic() + COMES_UP_WITHIN
     while True:
         account = providers.as_they_stand()[name]

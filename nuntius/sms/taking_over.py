@@ -25,6 +25,6 @@ def take_over(provider: ProviderAccount) -> None:
 
 
 def _give_back_logged_texts() -> None:
-    """They were charged so that billing could be tried out, but they reached nobody."""
+    """Refund texts that went to `log`. They were charged only so that billing could be tried."""
     charged = select(Message.public_id).where(Message.logged, Message.paid_from.is_not(None))
     states.apply([Change(text, None, waives=True) for text in run(charged).scalars()])

@@ -26,7 +26,7 @@ class Bell:
 
     @cached_property
     def wake(self) -> Callable[[str], None] | None:
-        """Over Redis, if there is one. If not, a process that sends puts its scheduler's here."""
+        """The function that wakes a lane. Without Redis, a sending process sets it to its own."""
         if not (redis_url := self._app.extensions["config"].redis_url):
             return None
         from nuntius.outbox.wakeups import over_redis  # large, and most commands never ring

@@ -82,7 +82,7 @@ class _ThreadWorker(SimpleWorker):
         return bool(self.get_state() == "idle")
 
     def _install_signal_handlers(self) -> None:
-        """Only the main thread can."""
+        """Do nothing, since only the main thread can install signal handlers."""
 
     def subscribe(self) -> None:
         """No remote commands are taken: their listening thread can hold up an exit for a minute."""

@@ -187,7 +187,7 @@ def tally(moves: Mapping[int, Counter[str]]) -> dict[int, str]:
 
 
 def end(batch: Batch) -> None:
-    """For a send with no text left to hand over."""
+    """Finish a send that has no text left to hand over."""
     if batch.finished_at is None:
         batch.finished_at = clock.now()
         batch.paused_at = batch.pause_reason = None
@@ -198,7 +198,7 @@ def end(batch: Batch) -> None:
 
 @transaction()
 def settle_those_finished(longer_ago_than: timedelta) -> None:
-    """For sends whose missing outcomes are no longer being asked for."""
+    """Settle sends that finished so long ago that their missing reports are no longer sought."""
     given_up = select(Batch).where(
         Batch.settled_at.is_(None), Batch.finished_at <= clock.now() - longer_ago_than
     )

@@ -263,7 +263,8 @@ def _withdraw_waiting(batch_id: int) -> Sequence[str]:
 
 
 def end_those_cancelled() -> int:
-    """A text that was in flight as its send was cancelled may have come back to wait."""
+    """Cancel texts that were in flight as their send was cancelled, and have since been
+    requeued."""
     unfinished = select(Batch.id).where(
         Batch.finished_at.is_(None), Batch.cancelled_at.is_not(None)
     )
@@ -282,7 +283,8 @@ def cancel(batch: Batch, actor: str | None = None) -> Batch:
     waiting = _withdraw_waiting(batch.id)
     cancellable = or_(Batch.finished_at.is_(None), Batch.cancelled_at.is_not(None))
     since = func.coalesce(Batch.cancelled_at, clock.now())
-    # Or a server could get round staff's pause by cancelling the send and finishing it.
+    # Cancelling a send that staff paused counts as their stop. Otherwise, a server could get round
+    # the pause by cancelling the send and following it up.
     by_staff = Batch.stopped_by_staff | Batch.pause_reason.is_not(None) if actor is None else True
     cancelled = update(Batch).values(
         cancelled_at=since, stopped_by_staff=by_staff, paused_at=None, pause_reason=None

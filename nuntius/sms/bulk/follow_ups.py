@@ -48,7 +48,7 @@ class Plan:
 
 
 def _is_among(batch: Batch, whom: Whom) -> ColumnElement[bool]:
-    # A text that was cancelled by itself, before its send was, is meant to stay so.
+    # A text that was cancelled singly, before its send was, is not part of "rest".
     with_the_send = Message.settled_at >= batch.cancelled_at if batch.cancelled_at else false()
     among = {
         "missed": or_(is_counted_as("failed"), is_counted_as("undelivered")),
@@ -97,7 +97,7 @@ def would_be_turned_down(client: Client, plan: Plan) -> TurnedDown | None:
 
 @transaction()
 def send(author: Author, planned: Plan) -> Batch:
-    """However often it is asked for, a text gets one copy."""
+    """Send the follow-up. Each text gets one copy, however often this is called."""
     batch, is_among = planned.batch, _is_among(planned.batch, planned.whom)
     second_tries.lock(is_among)
     is_planned = {text.public_id for text in planned.texts}

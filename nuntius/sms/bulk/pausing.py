@@ -58,7 +58,7 @@ def resume(batch: Batch, actor: str | None = None) -> Batch:
 
 
 def catch_stragglers() -> None:
-    """For rows that a pause or resume passed over, such as one that was in flight and came back."""
+    """Park or release the rows that a pause or resume missed, such as those then in flight."""
     is_paused = select(Batch.id).where(Batch.finished_at.is_(None), Batch.paused_at.is_not(None))
     paused = set(run(is_paused).scalars())
     for batch_id, is_parked in parking.groups_in(queue.LANE):

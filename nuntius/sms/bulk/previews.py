@@ -102,7 +102,7 @@ class Verdict:
 
     @property
     def costly_characters(self) -> list[Character]:
-        """Those that leave room for only 70 in a segment, in texts that need more than one."""
+        """The characters that cut a segment to 70 characters, in texts of more than one segment."""
         long = "".join(text.text for text in self.draft.texts if text.segments > 1)
         return Draft("".join(segments.measure(long).forced_by)).costly_characters()
 
@@ -133,7 +133,7 @@ class Preview:
         }
         self.stray_braces = [*self._unfilled.values(), *wording.lone_braces]
         self.faults = list(self.list.faults)  # of the list as a whole
-        if upload.template:  # its tokens are surely meant to be filled
+        if upload.template:  # in a template, braces are always meant as tokens
             self.faults += [
                 f"The template has {{{token}}}, and no column is headed “{token}”."
                 for token in wording.tokens

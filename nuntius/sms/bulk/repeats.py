@@ -32,7 +32,7 @@ _MAY_ARRIVE = Prepared(
 def to(
     organisation_id: int, numbers: Collection[str]
 ) -> dict[tuple[str, str], Literal["sent", "waiting"]]:
-    """By number and words."""
+    """The state of each recent text to these numbers, keyed by number and wording."""
     since = clock.now() - WITHIN
     found = _MAY_ARRIVE.run(
         {"organisation_id": organisation_id, "since": since, "numbers": list(numbers)}

@@ -17,7 +17,7 @@ ByCause = Mapping[tuple[str, str], list[int]]  # positions, by field and cause
 
 
 class SkippedRecipients(Base):
-    """Not a column of its send, whose row is rewritten for every outcome."""
+    """A table of its own, because the send's row is rewritten for every outcome."""
 
     __tablename__ = "skipped_recipients"
 

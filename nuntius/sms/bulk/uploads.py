@@ -89,7 +89,7 @@ def find(public_id: str) -> Upload:
 
 
 def sent_as(upload: Upload) -> str | None:
-    """Read afresh, since another press may have sent it a moment ago."""
+    """The send that the upload became. Read afresh, as a second press may just have sent it."""
     return run(select(Upload.batch).filter_by(id=upload.id)).scalar()
 
 

@@ -18,7 +18,7 @@ from nuntius.sms.states import Change
 
 
 def _can_be_waived(batch: Batch) -> dict[str, int]:
-    """Each one's credits. The charge for one that has gone again stands for its copy."""
+    """Credits by text. A resent text is left out, since its charge pays for its copy."""
     is_charged = Message.paid_from.is_not(None) & ~Message.waived
     unknown = select(Message.public_id, Message.credits).filter_by(batch_id=batch.id)
     found: dict[str, int] = dict(run(unknown.where(Message.state == "unknown", is_charged)).all())
@@ -27,7 +27,7 @@ def _can_be_waived(batch: Batch) -> dict[str, int]:
 
 
 def costs(batch: Batch) -> Sequence[int]:
-    """Of each text that could be given back, in credits."""
+    """The cost in credits of each text that could be given back."""
     return list(_can_be_waived(batch).values())
 
 

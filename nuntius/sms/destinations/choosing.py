@@ -45,14 +45,14 @@ def sender_for(line: Line) -> str | None:
 
 
 def _has_a_choice(line: Line, route: Sequence[ProviderAccount]) -> bool:
-    """Sender names are read only if so, since this runs each time that a text is accepted."""
+    """Sender names are read only if there is a choice, since this runs for every accepted text."""
     return len(route) > 1 and bool(not route[0].paused or line.refused_by or line.passed_over)
 
 
 def _open_to(line: Line, route: list[ProviderAccount], names: Names) -> list[ProviderAccount]:
     named = [account for account in route if names.for_line(account.name, line)]
     in_play = [account for account in named if not account.paused]
-    if route[0].paused or not named:  # it holds them, or else fails them for want of a name
+    if route[0].paused or not named:  # the first account then holds the texts, or fails them
         in_play.insert(0, route[0])
     open_to: list[ProviderAccount] = []
     waits_for = None  # the client's own name, at an account that may soon take the text

@@ -87,7 +87,7 @@ def _of_edition(edition: str) -> CostList:
 
 
 def as_reported(figure: Money | None) -> Charge | None:
-    """A driver's figure for a whole text. One that cannot be right leaves the estimate standing."""
+    """Convert a provider's cost for a text. None if it is implausible, so the estimate stands."""
     if figure is None or not isinstance(figure.amount, Decimal) or not figure.amount.is_finite():
         return None
     if not (0 <= figure.amount <= HIGHEST_COST and money.is_currency(figure.currency)):

@@ -52,7 +52,7 @@ class Explanation:
 
 
 def explain(typed: str, client: Organisation | None, kind: Kind) -> Explanation:
-    """With no client, it is for one that has no routes, prices, settings or name of its own."""
+    """With no client, explain for one that has no routes, prices, settings or name of its own."""
     client_id = client.id if client else 0
     try:
         to = numbers.normalise(typed, countries.own(client_id, client.country if client else None))

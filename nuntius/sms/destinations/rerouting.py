@@ -36,7 +36,7 @@ class Waiting(NamedTuple):
 
 
 def begin() -> None:
-    """Call it in the transaction that changes a route. A row's subject ends with how far it got."""
+    """Call it in the transaction that changes a route. Each row's subject holds its progress."""
     tasks.withdraw(LANE)
     starts = (None, clock.now() + SECOND_PASS_AFTER)
     tasks.add(*(NewTask(LANE, f"{new_id('pass')} 0", run_at=start) for start in starts))
@@ -61,7 +61,7 @@ def _waiting_after(row_id: int) -> tuple[list[Waiting], int | None]:
     texts = [
         Waiting(id_, Line.of(line), number, country)
         for id_, lane, line, number, country in rows
-        if lane == queue.LANE and number and not Line.of(line).is_test  # which takes no route
+        if lane == queue.LANE and number and not Line.of(line).is_test  # tests have no route
     ]
     return texts, rows[-1].id if len(rows) == STEP else None
 

@@ -121,7 +121,7 @@ def accounts_of(scope: Scope) -> list[ProviderAccount]:
 
 
 def _fit_to_route(accounts: Accounts, *, before: Accounts) -> Accounts:
-    """A text that is given to `log` is charged for, and reaches nobody."""
+    """Refuse `log` as a stand-in for a real provider: its texts are charged and reach nobody."""
     for place, account in enumerate(accounts):
         is_behind_a_real_one = any(earlier.is_real for earlier in accounts[:place])
         is_new = account not in before

@@ -69,7 +69,7 @@ class Routes:
         return self.by_scope[scope].account_ids if scope in self.by_scope else ()
 
     def winner(self, line: Line, number: str, country: str) -> Route | None:
-        """A client's comes first, then one for a kind, and then the closer destination."""
+        """The route that applies. A client's own wins, then one for the kind, then the closest."""
         client, kind = line.organisation_id, _KINDS[line.priority]
         for whose in ((client, kind), (client, "all"), (None, kind), (None, "all")):
             if (table := self._tables.get(whose)) and (route := table.closest(number, country)):

@@ -44,7 +44,7 @@ def sound(organisation_id: int, country: str, cause: Cause) -> None:
 
 
 def sounding(organisation: Organisation | None = None) -> Sequence[Alarm]:
-    """The oldest first."""
+    """The current alarms, oldest first."""
     query = select(Alarm).where(Alarm.last_at > clock.now() - MATTERS_FOR)
     if organisation:
         query = query.filter_by(organisation_id=organisation.id)

@@ -47,7 +47,7 @@ class _Code:
             after_commit(self._alarm("new_country"))
 
     def hold_to_number(self) -> None:
-        """No alarm, since anyone who is impatient for a code reaches this one."""
+        """This cap raises no alarm, since anyone who is impatient for a code can reach it."""
         cap = self._settings.codes_per_number_hour
         # A digest, so that erasing a person has no number to find here.
         digest = vault().digests("code counts", self._to.encode())[0].hex()
@@ -57,7 +57,7 @@ class _Code:
     def hold_to_server(self) -> None:
         ceiling = self._settings.codes_per_hour
         total = self._count(Key("server", self._server_id))
-        # A share ends with the server's hour, or an organisation could turn quiet within it.
+        # A share's hour ends with the server's, or a busy organisation's count could reset early.
         key = Key("share", self._server_id, self._client_id)
         share = counters.add_one(key, self.country, total.ends_at)
         limit = f"The limit on codes from one server is {ceiling:,} an hour."
@@ -82,6 +82,6 @@ def _hold(count: Count, cap: int, limit: str, alarm: Callable[[], None] = lambda
 
 
 def _name_the_busiest(server_id: int) -> None:
-    """The organisation that happens to meet a full server is seldom the one that filled it."""
+    """Raise the alarm on the busiest organisation, which is seldom the one that was refused."""
     if share := counters.largest_share(server_id):
         alarms.sound(share.organisation_id, share.last_country, "ceiling")

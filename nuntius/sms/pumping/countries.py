@@ -50,14 +50,14 @@ _MOST_USUAL = (
 
 
 def count(client: Client, texts_by_country: Mapping[str, int]) -> None:
-    """Texts to the country that it names are left out, which spares nearly every text a write."""
+    """Count texts abroad. Leaving out the client's own country spares most texts a write."""
     abroad = texts_by_country.keys() - {client.country}
     _SUMS.add({(client.id, country): {"texts": texts_by_country[country]} for country in abroad})
 
 
 @transaction()
 def change_details(organisation: Organisation, new: NewOrganisation, actor: str) -> None:
-    """When it ceases to name a country, the texts that `count` left out join its history."""
+    """Change an organisation. If its country changes, add the old one's texts to its history."""
     if organisation.country not in {None, new.country}:
         ever = select(func.sum(MonthlyCount.texts)).filter_by(organisation_id=organisation.id)
         left_out = int(run(ever).scalar() or 0) - sum(history(organisation.id).values())
@@ -72,7 +72,7 @@ def history(organisation_id: int) -> dict[str, int]:
 
 
 def own(organisation_id: int, named: str | None) -> str | None:
-    """With no country named and no history, it is taken to be where most clients are."""
+    """The country that it names, or else the one it texts most, or else most clients' country."""
     live_id = twins.live_organisation(organisation_id)
     return named or next(iter(history(live_id)), None) or run(_MOST_USUAL).scalar()
 

@@ -64,7 +64,7 @@ def _queue_some() -> int | None:
 
 
 def _cannot_be_asked() -> set[str]:
-    """Each text of these accounts would only wait its turn at the pace, to ask nothing."""
+    """The accounts that have no look-up. Queuing their texts would only use up the pace."""
     return {
         name
         for name, account in providers.as_they_stand().items()
@@ -138,7 +138,8 @@ class LookUpLane(PlainLane[Found]):
 
 
 def _note_heard_of(text: str) -> None:
-    """Only where look-ups are all the reports there are: elsewhere it would hide lost callbacks."""
+    """Count a look-up as a report only if the provider has no callbacks, or it would hide lost
+    ones."""
     name = run(select(Message.provider).filter_by(public_id=text)).scalar()
     provider = providers.as_they_stand().get(name or "")
     if provider and providers.reports_by(provider.driver) == "look_up":

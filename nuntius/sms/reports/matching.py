@@ -48,10 +48,11 @@ class _OpenRequest:
 
 
 class Matcher:
-    """For one transaction. It gives a text no more IDs than it can have."""
+    """Lives for one transaction, and never gives a text more provider IDs than it can have."""
 
     def __init__(self) -> None:
-        # Read before any ID is looked for: a request that has closed since has left its ID behind.
+        # Read open requests before looking for any ID. A request that closes later is then either
+        # in this list or has stored its ID.
         accounts = providers.as_they_stand()
         self._open = {
             name: tasks.claimed_for(str(LeaseName.of(queue.LANE, account)))
@@ -72,7 +73,8 @@ class Matcher:
         still_open = self._open_requests(report)
         if any(request.may_be_that_of(report) for request in still_open):
             return Unfound.NOT_YET
-        # Before unknown texts: one wrongly left unknown is better than one wrongly delivered.
+        # Try trials before unknown texts. A text wrongly left unknown is better than one wrongly
+        # marked delivered.
         if trial := self._trial_lacking_an_id(report):
             if trial.awaits_its_answer:
                 return Unfound.NOT_YET

@@ -68,7 +68,7 @@ _SETTLED = Prepared(
 
 
 def texts_for(account: str, receipts: Sequence[Report]) -> list[str | None]:
-    """The public ID of each one's text. An ID alone is not enough if the receipt names a number."""
+    """The public ID of each receipt's text. If a receipt names a number, that must match too."""
     unnamed = [it.provider_id for it in receipts if not it.reference]
     by_id = dict(_WITH_IDS.run({"provider": account, "ids": unnamed})) if unnamed else {}
     texts = [it.reference or by_id.get(it.provider_id) for it in receipts]
@@ -124,7 +124,7 @@ def _write(rows: Sequence[dict[str, object]]) -> None:
 
 
 def _lock(messages: Iterable[str]) -> list[tuple[str, int, State]]:
-    """Before their parts are read, or two writers could each miss the other's last part."""
+    """Lock texts before reading their parts, or two writers could each miss the other's part."""
     return _LOCK_TEXTS.run({"messages": list(messages)})
 
 

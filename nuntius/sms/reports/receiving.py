@@ -149,14 +149,17 @@ def _texts_with_ids(account: str, provider_ids: Sequence[str]) -> dict[str, str]
 
 
 def keep_for_later(account: str, report: Report) -> None:
-    """For a report that may be early, or a prompt. Its lane finds the text."""
+    """Queue an early or unverified report, for its lane to match to a text."""
     if public_id := _keep(account, report, None):
         # A lane for each provider, so that one whose look-ups hang holds up no other's reports.
         tasks.add(tasks.NewTask(f"{LANE_KIND}:{account}", public_id))
 
 
 def keep_afresh(account: str, reports: Sequence[Report]) -> None:
-    """From a provider that uses IDs again, so that none passes for a repeat of an old report."""
+    """Queue reports from a provider that reuses IDs.
+
+    Old reports go, or these would seem repeats.
+    """
     ids = {report.provider_id for report in reports}
     is_waiting = select(Task.id).where(Task.subject == KeptReport.public_id).exists()
     old = delete(KeptReport).filter_by(provider=account).where(KeptReport.provider_id.in_(ids))
@@ -180,7 +183,7 @@ def as_reported(kept: KeptReport) -> Report:
 
 
 def give_to_trial(trial: str, kept: KeptReport) -> None:
-    """For a report that was kept because the trial's ID was not known as it came."""
+    """Apply a report that arrived before the trial's provider ID was known."""
     hearing.note_report(trial, as_reported(kept), kept.received_at)
     if kept.believed:  # a prompt names no number, and its lane may be deleting it
         kept.message, kept.recipient = trial, None
@@ -224,7 +227,7 @@ def _cost_in(report: Report | KeptReport) -> Charge | None:
 
 
 def note_heard_from(provider: ProviderAccount) -> None:
-    """Only now and then: otherwise every report would queue for the same row."""
+    """Update `last_report_at`, but only now and then, or every report would queue for the row."""
     now = clock.now()
     if provider.last_report_at is None or provider.last_report_at < now - NOTED_EVERY:
         with transaction():

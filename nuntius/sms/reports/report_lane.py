@@ -87,7 +87,7 @@ def _load(claims: Sequence[Claim]) -> dict[str, KeptReport]:
 
 
 def _give_to_parts(receipts: Sequence[tuple[str, KeptReport]]) -> list[Change]:
-    """A lane's reports are all one account's. Each part's own row keeps its receipt from here."""
+    """Move receipts into their parts' rows. All of a lane's reports are from one account."""
     reports = [(text, receiving.as_reported(kept)) for text, kept in receipts]
     changes = parts.note_receipts(receipts[0][1].provider, reports) if receipts else []
     for _, kept in receipts:

@@ -20,7 +20,7 @@ Accounts = Sequence[ProviderAccount]
 
 
 def name_lacking(accounts: Accounts, replaced: Accounts = ()) -> str | None:
-    """What texts in general would fail for want of, were they to send in the others' place."""
+    """Which sender name is missing, if `accounts` were to send in place of `replaced`."""
     owners = _with_a_name_at(accounts)
     if not owners:
         return "a sender name"
@@ -78,7 +78,7 @@ def resume_if_named(name: str) -> None:
 
 
 def _with_a_name_at(accounts: Accounts) -> set[int | None]:
-    """Clients' IDs, and None for the company."""
+    """The IDs of clients with a name registered at these accounts. None stands for the company."""
     registered = select(SenderName.organisation_id).filter_by(state="registered")
     at_them = SenderName.provider.in_([account.name for account in accounts])
     return set(run(registered.where(at_them)).scalars())

@@ -63,7 +63,7 @@ class ReplyNumbers:
         self._sending = {it.id: it for it in self._all if it.can_send}
 
     def sending(self, number_id: int) -> ReplyNumber | None:
-        """None if it has been removed, or its account is out of use."""
+        """The number, or None if it has been removed or its account is out of use."""
         return self._sending.get(number_id)
 
     def owned_by(self, organisation_id: int | None) -> list[ReplyNumber]:
@@ -74,14 +74,15 @@ class ReplyNumbers:
         return [it for it in self._all if it.account_id == account_id]
 
     def open_to(self, organisation_id: int) -> list[ReplyNumber]:
-        """Its own, or else the shared ones. Raises Invalid if there is none."""
+        """The organisation's own numbers, or else the shared ones. Raises Invalid if there are
+        none."""
         if found := self.owned_by(organisation_id) or self.owned_by(None):
             return found
         sentence = "There is no number that can receive replies. Ask the Service's staff for one."
         raise Invalid(("replies", sentence))
 
     def nearest(self, among: list[ReplyNumber], line: Line, to: numbers.Number) -> ReplyNumber:
-        """The one whose account comes first on the text's route, or else the oldest."""
+        """The number whose account comes first on the text's route, or else the oldest."""
         route = self._routes.followed_by(self._routes.line_for(line, to.e164, to.country))
         places = {account_id: place for place, account_id in enumerate(route)}
         return min(among, key=lambda it: (places.get(it.account_id, len(route)), it.id))
@@ -166,7 +167,7 @@ def remove(account_name: str, typed: str, actor: str) -> None:
 
 
 def read(typed: str) -> str:
-    """Ours need not be a mobile's, so one with its country code is taken as it is."""
+    """Parse one of our numbers. It need not be a mobile's, so one with a + is taken as it is."""
     digits = numbers.digits_of(typed) or ""
     if _SHORT_CODE.fullmatch(digits):
         return digits
@@ -178,7 +179,7 @@ def read(typed: str) -> str:
 
 
 def only_reading(typed: str) -> str | None:
-    """A mobile number in E.164, unless it could be none or several in the clients' countries."""
+    """The mobile number in E.164, if `typed` has exactly one reading in the clients' countries."""
     try:
         found = numbers.readings(typed, organisations.countries())
     except numbers.BadNumber:

@@ -79,7 +79,7 @@ def reasons_for_refusing(organisation_id: int, name: str | None) -> list[str]:
 
 
 def _sends_as(organisation_id: int, has_product: bool) -> str | None:
-    """For a single text to its own country."""
+    """The sender name of a single text to the organisation's own country."""
     organisation = db.session.get_one(Organisation, organisation_id)
     home = countries.own(organisation_id, organisation.country) or ""
     line = Line(organisation_id, int(has_product))
@@ -180,7 +180,7 @@ def enter(
 def enter_if_submitted(
     record_id: int, decision: Literal["registered", "refused"], actor: str, reason: str | None
 ) -> None:
-    """For a provider's own answer. While it was being asked, the request may have been ended."""
+    """Record a provider's decision, unless the request ended while the provider was being asked."""
     record = db.session.get_one(SenderName, record_id)
     if record.organisation_id:
         _locked(record.organisation_id)

@@ -39,14 +39,14 @@ def advance(public_id: str) -> Trial:
 
 
 def advance_all() -> None:
-    """For those that nobody is watching any more."""
+    """Advance every open trial, in case nobody is watching it any more."""
     for public_id in run(select(Trial.public_id).filter_by(finished_at=None)).scalars().all():
         advance(public_id)
 
 
 @transaction()
 def stop_waiting(public_id: str) -> None:
-    """So that the account's next trial need not wait for this one's callback."""
+    """End the wait for this trial's callback, so that the account's next trial can start."""
     trial = records.locked(public_id)
     if trial.answered_at:
         waited = int((clock.now() - trial.answered_at).total_seconds())
@@ -54,7 +54,7 @@ def stop_waiting(public_id: str) -> None:
 
 
 def _hints_for(trial: Trial) -> TrialHints:
-    """A driver that cannot give them must not keep the trial open, as no other could then start."""
+    """The driver's hints. A failure gives none, since a trial left open would block the next."""
     try:
         driver = providers.load_driver(providers.as_they_stand()[trial.account])
         if isinstance(driver, HintingDriver):
@@ -65,20 +65,20 @@ def _hints_for(trial: Trial) -> TrialHints:
 
 
 def _has_news(trial: Trial, hints: TrialHints) -> bool:
-    """So that watching a trial that is only waiting takes no write."""
+    """Whether any step can end now. It saves a write while a trial is only waiting."""
     if "accepted" in trial.to_come or _early_reports(trial):
         return True
     return bool(_steps_heard(trial, hints))
 
 
 def _early_reports(trial: Trial) -> list[receiving.KeptReport]:
-    """Those that overtook the answer. Their lane would find the trial too, if it is running."""
+    """Reports that arrived before the provider's answer. Their lane would also match them."""
     kept = receiving.kept_unmatched(trial.account, trial.provider_id) if trial.provider_id else []
     return [report for report in kept if report.believed or trial.heard is None]
 
 
 def _steps_heard(trial: Trial, hints: TrialHints) -> list[Step]:
-    """Those that what has been heard, or the end of the wait, now decides."""
+    """The steps that can end now, because something was heard or the wait is over."""
     if "callback" in trial.to_come:
         will_not_come = "callback" in hints.lacks or not hints.asks_for_callback
         is_decided = trial.heard or will_not_come or trial.has_waited

@@ -162,12 +162,12 @@ def is_a_trial(reference: str) -> bool:
 
 
 def bare(url: str) -> str:
-    """Without its query, or any user name and password."""
+    """The URL without its query, user name or password."""
     return re.sub("//[^/]*@", "//", url.partition("?")[0], count=1)
 
 
 def find(public_id: str) -> Trial:
-    """As it stands now, since other processes write to it."""
+    """Read the trial afresh, since other processes write to it."""
     query = select(Trial).filter_by(public_id=public_id)
     if trial := db.session.scalar(query.execution_options(populate_existing=True)):
         return trial

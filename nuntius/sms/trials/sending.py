@@ -35,7 +35,7 @@ _LINK_LOST = Unreachable("The link went down before the text could be sent.")
 
 
 def send(account: str, text: OutgoingText, blanker: Blanker) -> None:
-    """From this process, which waits for the answer."""
+    """Send the text from this process, and wait for the answer."""
 
     def by_its_driver() -> Answer:
         driver = providers.load_driver(providers.as_they_stand()[account])

@@ -76,7 +76,7 @@ def of_balance(balance: Balance) -> list[Step]:
 
 
 def of_session(*, is_up: bool) -> list[Step]:
-    """The provider has taken the account's settings."""
+    """The first steps for a session account whose settings the provider has accepted."""
     steps = [Step("key", "passed", "The provider let the account sign in."), _NO_BALANCE]
     said = "No server or worker has the account's link open, so nothing was sent."
     fix = (
@@ -94,7 +94,7 @@ def of_unread_balance(error: NoAnswer, blanker: Blanker) -> list[Step]:
 
 
 def without_a_balance(answer: Answer | None) -> list[Step]:
-    """The first two steps, where there was no balance to try the key with."""
+    """The key and balance steps, for a provider that has no balance to test the key with."""
     key = Step("key", "skipped", "With no balance to ask for, only a text can try the key.")
     if answer and health.shows_it_well(answer):
         key = _KEY_WORKS

@@ -34,7 +34,7 @@ class ByStaff:
 
     client: Client
     actor: str
-    # Staff say whose template they mean, so no server can put its words in place of a shared one.
+    # Staff choose which template they mean, so a product's own cannot replace the shared one.
     own_template: bool = False
 
 
@@ -131,7 +131,7 @@ def _whose_templates(author: Author) -> int | None:
 
 
 def as_shown(client: Client, finished: Finished) -> str:
-    """A test must read its code to sign in, and that code has reached no phone."""
+    """The text with secrets blanked. A test sees them, since it must read its code to sign in."""
     return finished.real if client.is_test else finished.blanked
 
 
@@ -162,7 +162,7 @@ def require_own_wording(author: Author) -> None:
 
 
 def check_sendable(author: Author, request: WordingRequest) -> datetime:
-    """What a send needs beyond what a quote does. Returns when it is due."""
+    """The checks that a send needs and a quote does not. Returns when the send is due."""
     if request.text is not None and request.template is None:
         require_own_wording(author)
     texts.require_title(request)

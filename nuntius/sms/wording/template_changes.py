@@ -96,7 +96,7 @@ def _product_of(caller: Caller) -> Product:
 
 
 class _Held:
-    """One owner's template, while nobody else can change any template of that code."""
+    """One owner's template, under a lock on every template that has the same code."""
 
     def __init__(self, product: Product | None, code: str, *, by_server: bool = False) -> None:
         lock_name(f"template {code.lower()}")
@@ -157,7 +157,10 @@ class _Held:
         return required | kept
 
     def _beyond_a_server(self) -> set[str]:
-        """The secrets that staff chose. A server cannot expose them, even by removing first."""
+        """The tokens that staff made secret.
+
+        A server cannot expose them, even by removing first.
+        """
         if not self._by_server:
             return set()
         by_staff = templates.versions(self._owner, self._code).filter_by(by_server=False)
@@ -177,7 +180,7 @@ class _Held:
         raise Conflict(f"{since}, so nothing is saved. Check it, and try again.")
 
     def _payer_clashes(self, company_paid: bool) -> Iterator[str]:
-        """Only a company-paid template may come before a company-paid one.
+        """A product's template may override a company-paid one only if it is company-paid too.
 
         Otherwise a product's sign-in codes would be charged for, held in quiet hours and uncapped.
         """

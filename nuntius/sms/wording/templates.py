@@ -114,12 +114,12 @@ def to_send(product_id: int | None, code: str) -> ToSend:
 
 
 def page(product_id: int | None, cursor: str | None) -> Page[Template]:
-    """Of those that a server of this product, or of none, may send."""
+    """A page of the templates that a server of this product, or of none, may send."""
     return page_of(_usable_by(product_id), Template.id, cursor)
 
 
 def find(product_id: int | None, code: str) -> Template:
-    """The one that a server of this product, or of none, would send."""
+    """The template that a server of this product, or of none, would send."""
     if template := db.session.scalar(_usable_by(product_id).filter_by(code=code)):
         return template
     raise NotFound(f"There is no template {code}.")
@@ -164,7 +164,7 @@ def versions(owner: int, code: str) -> Select[Template]:
 
 
 def latest(owner: int, code: str) -> Template:
-    """Which may be its removal."""
+    """The latest version, which may be a removal."""
     if template := db.session.scalar(versions(owner, code).limit(1)):
         return template
     raise NotFound(f"There is no template {code}.")
