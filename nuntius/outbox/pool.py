@@ -126,17 +126,22 @@ class Pool:
             dispatcher.stop_claiming()
 
     def _start(self, dispatcher: Dispatcher[Any], call: Call[Any]) -> None:
+        started_at = time.monotonic()
+
         def when_made(answers: Sequence[Any]) -> None:
-            self._inbox.put(partial(self._end, dispatcher, call, answers))
+            took = time.monotonic() - started_at  # now, since the inbox is not read during a turn
+            self._inbox.put(partial(self._end, dispatcher, call, answers, took))
 
         if self._threads.start(call, when_made):
-            dispatcher.open[call.claims[0]], self._started_at[id(call)] = call, time.monotonic()
+            dispatcher.open[call.claims[0]], self._started_at[id(call)] = call, started_at
             self._calls_of[dispatcher.owner] += 1
         else:
             dispatcher.could_not_start()
 
-    def _end(self, dispatcher: Dispatcher[Any], call: Call[Any], answers: Sequence[Any]) -> None:
-        took = time.monotonic() - self._started_at.pop(id(call))
+    def _end(
+        self, dispatcher: Dispatcher[Any], call: Call[Any], answers: Sequence[Any], took: float
+    ) -> None:
+        del self._started_at[id(call)]
         self._calls_of[dispatcher.owner] -= 1
         dispatcher.answered(call, answers, took)
 
