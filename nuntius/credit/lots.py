@@ -105,9 +105,7 @@ class Drawer:
         return shares | {NO_LOT: credits}
 
     def write(self) -> None:
-        _WRITE.run_each(
-            {"lot": lot_id, "now_unused": unused}
-            for lots in self._unused.values()
-            for lot_id, unused in lots.items()
-            if unused != self._stored[lot_id]
-        )
+        for lots in self._unused.values():
+            for lot_id, unused in lots.items():
+                if unused != self._stored[lot_id]:
+                    _WRITE.run({"lot": lot_id, "now_unused": unused})

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from nuntius import clock, metrics
 from nuntius.blocklist import opt_outs
@@ -85,6 +85,7 @@ class _Effects:
 
     def __init__(self) -> None:
         self.now = clock.now()
+        self._day_of = cache(clock.day_of)  # a turn's texts share their times
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._outcomes: Counter[tuple[str, State]] = Counter()
         self._given_back: list[Paid] = []
@@ -177,7 +178,7 @@ class _Effects:
 
     def _count_usage(self, text: LockedText) -> None:
         """Record it, or withdraw it if it was recorded."""
-        day = text.used_on or clock.day_of(text.handed_at or self.now)
+        day = text.used_on or self._day_of(text.handed_at or self.now)
         sign, text.used_on = (-1, None) if text.used_on else (1, day)
         product_id = text.product_id or NO_PRODUCT
         amount = self._usage[
