@@ -1,7 +1,7 @@
 """One call to a provider, for one message or a group. It runs on a thread with no database."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -11,6 +11,7 @@ from nuntius.client.checks.wording import fit_to_keep
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Go, MessageT, Sender, Stop
 from nuntius.dispatch.pace import Pace, sleep_until
+from nuntius.dispatch.standby import Standby
 from nuntius.logs import log
 from nuntius.outbox.tasks import Claim
 from nuntius.providers import deadline
@@ -22,6 +23,7 @@ Unsent = Stop | Exception  # what came of rendering a message, in place of the m
 LATEST_START = deadline.LONGEST_SEND / 2
 
 _OUT_OF_TIME = NotTaken("throttled", "Its group took too long.", recipient_only=True)
+_STOOD_DOWN = NotTaken("throttled", "The provider's other calls were slow.", recipient_only=True)
 _HUNG = Unknown("The driver did not return. The message may have left.")
 
 
@@ -44,11 +46,14 @@ class Request(Generic[MessageT]):
     sender: Sender[MessageT]
     pace: Pace
     starts_at: float
+    standby: Standby
+    wait_for_a_slot: Callable[[], bool] | None  # if this is the call that stands by
 
     def make(self) -> list[Attempt]:
         rendered = [_rendered(claim, go) for claim, go in self.group.items()]
         messages = [each for each in rendered if not isinstance(each, Unsent)]
         answers = iter(self._answers_to(messages) if messages else [])
+        self.standby.call_ended()
         return self._attempts([it if isinstance(it, Unsent) else next(answers) for it in rendered])
 
     def as_hung(self) -> list[Attempt]:
@@ -56,6 +61,8 @@ class Request(Generic[MessageT]):
 
     def _answers_to(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
         sleep_until(self.starts_at)
+        if self.wait_for_a_slot and not self.wait_for_a_slot():
+            return [_STOOD_DOWN] * len(messages)
         try:
             with deadline.within(deadline.LONGEST_SEND), self._timed():
                 return self._send(messages)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, count
 
+from nuntius.dispatch import standby
 from nuntius.outbox.lanes import Claimer
 from nuntius.outbox.lines import BULK, URGENT, Line
 from nuntius.outbox.tasks import Claim
@@ -105,7 +106,7 @@ class Slots:
 
     The very last is kept for an urgent message. The one before it is kept for any organisation
     that has no call of that priority open, but a flood that has the account to itself may borrow
-    it. The last then serves both purposes. That one is never lent, as any call may hang.
+    it. The last then serves both purposes. A flood may claim it only for a `standby`.
     """
 
     def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
@@ -122,19 +123,28 @@ class Slots:
     def free_for_anyone(self) -> int:
         return self.free - self._kept + self._lent
 
-    def lend_if_alone(self, waiting: Iterable[Line], just_sent: Collection[Line]) -> None:
+    def lend_if_alone(self, waiting: Iterable[Line], just_sent: Sequence[Claim]) -> None:
         """Only to a flood whose calls are being answered."""
-        kinds = {*self._open, *map(_kind_of, chain(waiting, just_sent))}
-        self._lent = int(self._kept == MOST_KEPT and bool(just_sent) and len(kinds) == 1)
+        kinds = {*self._open, *map(_kind_of, waiting), *(_kind_of(it.line) for it in just_sent)}
+        if self._kept == MOST_KEPT and just_sent and len(kinds) == 1:
+            self._lent = 1 + standby.is_worthwhile(self._in_flight, just_sent[-1])
+
+    def must_stand_by(self, line: Line) -> bool:
+        return self._next_is_the_last and _kind_of(line) in self._open
 
     def has_one_kept_for(self, line: Line) -> bool:
         if self.free <= 0 or _kind_of(line) in self._open:
             return False
-        is_the_last = self._kept > 0 and self.free == 1
-        return not is_the_last or line.priority == URGENT or self._is_lent_to_another(line)
+        return (
+            not self._next_is_the_last or line.priority == URGENT or self._is_lent_to_another(line)
+        )
 
     def fill(self, requests: Iterable[Request]) -> None:
         self._open.update(_kind_of(request[0].line) for request in requests)
+
+    @property
+    def _next_is_the_last(self) -> bool:
+        return self._kept > 0 and self.free == 1
 
     def _is_lent_to_another(self, line: Line) -> bool:
         return any(

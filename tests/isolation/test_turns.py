@@ -1,6 +1,6 @@
 """One organisation's flood, or its hung calls, keep no other organisation waiting."""
 
-from tests.isolation.channels import EVERY, OWN, SHARED, on
+from tests.isolation.channels import EVERY, OWN, SHARED, Texts, on
 from tests.support.notifications import notify
 from tests.support.product import numbers
 from tests.support.waiting import eventually
@@ -75,6 +75,26 @@ def test_a_lone_flood_borrows_a_slot_but_leaves_the_last_for_a_neighbour(
     eventually(lambda: NEIGHBOUR in provider.hanging)
 
     assert sorted(provider.hanging) == [*FLOOD[2:5], NEIGHBOUR]
+
+
+@on(Texts)
+def test_a_text_that_stands_by_behind_hung_calls_gives_way_and_goes_later(
+    service, channel, school, later
+):
+    provider, flood = channel.provider, numbers(100)
+    provider.hang(flood[40:])
+    channel.send(school, flood)
+    service.start_sending()
+    eventually(lambda: len(provider.hanging) >= channel.in_flight - 1)
+
+    channel.send_urgent(school, URGENT)
+    eventually(lambda: URGENT in provider.taken)
+    assert len(provider.hanging) == channel.in_flight - 1
+
+    provider.mend()
+    later(seconds=3)
+    assert set(channel.until_settled(school).values()) == {"sent"}
+    assert sorted(provider.taken) == [*flood, URGENT]
 
 
 @on(*OWN)
