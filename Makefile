@@ -7,10 +7,11 @@ READY := .venv/.ready
 run: $(READY)
 	$(BIN)/nuntius demo $(if $(PORT),--port $(PORT))
 
-# Most tests wait on sockets and workers, so more run at once than there are cores.
+# Runs every test once. ARGS=--all-databases also repeats the tests of the service on PostgreSQL.
+# A test spends half of its time waiting for sockets and workers, so six keep two cores busy.
 test: $(READY)
 	@$(BIN)/python -m compileall -q nuntius
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 6 --dist worksteal $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

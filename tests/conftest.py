@@ -1,4 +1,7 @@
-"""Every test that takes `service` runs twice: embedded on SQLite, and on PostgreSQL with Redis."""
+"""A test that takes `service` can run embedded on SQLite, or on PostgreSQL with Redis.
+
+`--all-databases` runs it on both. `support/choosing.py` says which tests do so without it.
+"""
 
 import gc
 import os
@@ -14,7 +17,7 @@ from flask import Flask
 from jinja2 import FileSystemBytecodeCache
 
 from tests.standins import AfricasTalking, Arkesel, Hubtel, MNotify, Receiver, Sailup, Smsc, Twilio
-from tests.support import servers, shortcuts
+from tests.support import choosing, servers, shortcuts
 from tests.support.browser import chromium
 from tests.support.databases import Databases
 from tests.support.forking import Forked
@@ -29,6 +32,24 @@ for name in [name for name in os.environ if name.startswith("NUNTIUS_")]:
 gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-databases",
+        action="store_true",
+        help="repeat the tests on PostgreSQL, and not only those about the database",
+    )
+
+
+@pytest.hookimpl(trylast=True)  # after `-k postgresql` has made its own choice
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all-databases"):
+        repeats = set(choosing.repeats_on_postgresql(items))
+        config.hook.pytest_deselected(items=list(repeats))
+        items[:] = [each for each in items if each not in repeats]
+    # The drill takes a minute. If it began late, the other processes would sit idle at the end.
+    items.sort(key=lambda each: not each.nodeid.startswith("tests/drill/"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _without_repeated_costs(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
@@ -41,6 +62,7 @@ def _without_repeated_costs(tmp_path_factory):
         patch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
         patch.setattr(Service, "start_process", Forked)
         yield
+    gc.freeze()  # pytest ends with several collections of everything that is left
 
 
 @pytest.fixture(scope="session")
