@@ -6,23 +6,16 @@ import pytest
 
 from tests.manual.pages import DOCS, ROOT, Page
 
-FOR_MAINTAINERS = {"architecture.md", "drivers.md", "figures.md"}
+FOR_MAINTAINERS = {"architecture.md", "figures.md"}
+RUN_ELSEWHERE = {"drivers.md"}  # see test_driver.py
 WITHOUT_A_TASK = {"glossary.md"}
 IN_A_BROWSER = {"billing.md", "console.md", "lists.md", "recipients.md"}  # see test_steps.py
-PENDING = {
-    "operations.md",
-    "providers.md",
-    "sending.md",
-    "settings.md",
-    "smpp.md",
-}
 FOR_USERS = sorted({path.name for path in DOCS.glob("*.md")} - FOR_MAINTAINERS - WITHOUT_A_TASK)
 
-every_users_page = pytest.mark.parametrize("name", sorted(set(FOR_USERS) - PENDING))
 read = cache(Page)
 
 
-@every_users_page
+@pytest.mark.parametrize("name", sorted(set(FOR_USERS) - RUN_ELSEWHERE))
 def test_the_examples_work_as_printed(name, request):
     page = read(DOCS / name)
     reader = request.getfixturevalue(
@@ -33,7 +26,7 @@ def test_the_examples_work_as_printed(name, request):
         reader.follow(example)
 
 
-@every_users_page
+@pytest.mark.parametrize("name", FOR_USERS)
 def test_the_page_opens_with_an_example(name):
     page = read(DOCS / name)
     opening = page.opening("ordered_list_open" if name in IN_A_BROWSER else "fence")
