@@ -77,6 +77,15 @@ def is_hung_up(line):
     return False
 
 
+def hang_up(line):
+    """Returns once the server has closed its end too, and so no longer counts the connection."""
+    with suppress(OSError):  # the server may have reset it already
+        line.shutdown(socket.SHUT_WR)
+    with suppress(ConnectionError):
+        while line.recv(4096):
+            pass
+
+
 def has_ended(line):
     return bool(select.select([line], [], [], 0)[0])
 
@@ -149,8 +158,8 @@ def test_at_its_limits_a_process_drops_the_slowest_and_the_largest(
     eventually(lambda: sum(map(has_ended, large)) == 3)
     small.sendall(TEXT[5:])
     assert answer_on(small).status == 201
-    for line in (small, *large):  # or one that was still being served could outlast a stalled one
-        line.close()
+    for line in (small, *large):  # one that the server still held would take a stalled one's place
+        hang_up(line)
 
     stalled = [call(b"GET /hea") for _ in range(60)]
     assert answer_on(call(head("GET /healthz"))).status == 200
