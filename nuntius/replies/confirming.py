@@ -1,6 +1,7 @@
 """The one message that tells a person that their STOP was heard. No client pays for it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -26,8 +27,8 @@ from nuntius.providers.channels.contract import Answer, Note, Words
 from nuntius.replies import keywords
 from nuntius.replies.keywords import Language
 from nuntius.replies.records import KeptReply
-from nuntius.sms import queue
-from nuntius.sms.destinations import prices, routes
+from nuntius.sms import accepting, queue
+from nuntius.sms.destinations import prices
 from nuntius.sms.messages import Message
 from nuntius.sms.senders.reply_numbers import ReplyNumber
 from nuntius.sms.wording import composing
@@ -57,9 +58,9 @@ def by_text(
         return
     if not _take_a_turn(reply):
         return
-    now, public_id, size = clock.now(), new_id("msg"), segments.measure(WORDS[language]).segments
+    now, size = clock.now(), segments.measure(WORDS[language]).segments
     text = {
-        "public_id": public_id,
+        "public_id": new_id("msg"),
         "organisation_id": client.id,
         "product_id": client.product_id,
         "kind": "confirmation",
@@ -78,10 +79,10 @@ def by_text(
         "due_at": now,
     }
     insert_many(Message, [text])
-    # With no recorded number it goes under the usual name, but never by another account.
-    line = Line(*owner, number_id=number.id) if number else Line(*owner, pinned_to=account.id)
-    line = routes.of_edition(client.edition).line_for(line, to.e164, to.country)
-    tasks.add(NewTask(queue.LANE, public_id, line, now, now + queue.LONGEST_WAIT, correlation_id()))
+    task = accepting.task_for(client, text, now + queue.LONGEST_WAIT)
+    if not number:  # it goes under the usual sender name, but only by the account that heard STOP
+        task = replace(task, line=task.line._replace(pinned_to=account.id))
+    tasks.add(task)
 
 
 def on_whatsapp(reply: KeptReply, owner: Owner) -> None:
