@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from nuntius import clock
 from nuntius.config import config
+from nuntius.content import link_codes
 from nuntius.database import Base, Prepared, bindparams, db, run, transaction, upsert
 from nuntius.database.schema import only_where
 from nuntius.errors import NotFound
@@ -21,7 +22,6 @@ from nuntius.vault import vault
 TOKEN = "preferences_url"
 CODE_LENGTH = 12  # 71 bits
 
-_CODE = re.compile(rf"[A-Za-z0-9]{{{CODE_LENGTH}}}")
 _NO_SUCH = "There is no such link."
 
 
@@ -74,7 +74,7 @@ def example() -> str:
 
 
 def without_links(text: str) -> str:
-    return re.sub(re.escape(_prefix()) + _CODE.pattern, "", text)
+    return re.sub(re.escape(_prefix()) + link_codes.pattern(CODE_LENGTH), "", text)
 
 
 _KEEP = Prepared(
@@ -98,9 +98,8 @@ def keep(holders: Collection[Holder]) -> None:
 
 
 def find(tapped: str) -> PreferenceLink:
-    """Some phones make what follows a link part of it, so whatever follows the code is ignored."""
-    code = _CODE.match(tapped)
-    if code and (link := db.session.get(PreferenceLink, code[0])):
+    code = link_codes.code_in(tapped, CODE_LENGTH)
+    if code and (link := db.session.get(PreferenceLink, code)):
         return link
     raise NotFound(_NO_SUCH)
 

@@ -8,6 +8,7 @@ from sqlalchemy import select, update
 
 from nuntius import clock
 from nuntius.client.checks.bookings import STILL_ON
+from nuntius.content import link_codes
 from nuntius.database import db, run, transaction
 from nuntius.errors import Conflict, NotFound
 from nuntius.identity.servers import Server
@@ -27,6 +28,7 @@ _CLOSED = {"cancelled": "The appointment is cancelled.", "past": "The appointmen
 class Question:
     """All that the holder of a link may see. It names no person and no service."""
 
+    code: str
     organisation: str
     locale: str | None
     zone: str
@@ -38,12 +40,13 @@ class Question:
     answer: Choice | None
 
 
-def question_for(code: str) -> Question:
+def question_for(tapped: str) -> Question:
     """It changes nothing. Raises NotFound."""
-    link, appointment = _linked(code)
+    link, appointment = _linked(tapped)
     _require_the_customer(link, appointment)
     stored = notifying.stored_customers([appointment]).get(appointment.id)
     return Question(
+        code=link.code,
         organisation=appointment.organisation.name,
         locale=appointment.customer.locale or (stored.locale if stored else None),
         zone=appointment.zone,
@@ -105,9 +108,9 @@ def clear(appointment: Appointment) -> None:
     db.session.expire(appointment, ["answer"])
 
 
-def _linked(code: str) -> tuple[AnswerLink, Appointment]:
-    is_a_code = len(code) == CODE_LENGTH and code.isascii() and code.isalnum()
-    if not is_a_code or (link := db.session.get(AnswerLink, code)) is None:
+def _linked(tapped: str) -> tuple[AnswerLink, Appointment]:
+    code = link_codes.code_in(tapped, CODE_LENGTH)
+    if code is None or (link := db.session.get(AnswerLink, code)) is None:
         raise NotFound(_NO_SUCH)
     return link, db.session.get_one(Appointment, link.appointment_id)
 

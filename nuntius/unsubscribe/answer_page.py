@@ -7,7 +7,6 @@ from werkzeug.wrappers import Response as Redirect
 
 from nuntius.errors import Conflict
 from nuntius.reminders import answers
-from nuntius.reminders.answer_links import CODE_LENGTH
 from nuntius.reminders.answers import Question
 from nuntius.reminders.appointments import Choice
 from nuntius.unsubscribe import pages
@@ -19,11 +18,11 @@ _CHOICES: dict[str, Choice] = {"confirmed": "confirmed", "cancelled": "cancelled
 
 @blueprint.get("/<path:tapped>")
 def look(tapped: str) -> Response:
-    code, question = _admitted(tapped)
+    question = _admitted(tapped)
     return pages.show(
         "answer",
         organisation=question.organisation,
-        code=code,
+        code=question.code,
         question=question,
         starts_at=question.starts_at.astimezone(ZoneInfo(question.zone)),
         done=request.args.get("done"),
@@ -32,7 +31,7 @@ def look(tapped: str) -> Response:
 
 @blueprint.post("/<path:tapped>")
 def answer(tapped: str) -> Redirect:
-    code, _ = _admitted(tapped)
+    code = _admitted(tapped).code
     choice = _CHOICES.get(request.form.get("answer", "")) or abort(400)
     try:
         answers.answer_by_link(code, choice, seen=request.form.get("seen", ""))
@@ -41,8 +40,7 @@ def answer(tapped: str) -> Redirect:
     return pages.to_outcome(code, "answered")
 
 
-def _admitted(tapped: str) -> tuple[str, Question]:
-    code = tapped[:CODE_LENGTH]  # some phones make what follows a link part of it
-    question = answers.question_for(code)
-    pages.admit(code, question.locale)
-    return code, question
+def _admitted(tapped: str) -> Question:
+    question = answers.question_for(tapped)
+    pages.admit(question.code, question.locale)
+    return question

@@ -10,6 +10,7 @@ from werkzeug.urls import iri_to_uri
 
 from nuntius import clock
 from nuntius.config import config
+from nuntius.content import link_codes
 from nuntius.database import Base, Prepared, bindparams, db, upsert
 from nuntius.errors import NotFound
 from nuntius.identity.organisations import Organisation
@@ -18,8 +19,7 @@ from nuntius.vault import vault
 CODE_LENGTH = 10
 
 _OUR_SHORT_PATHS = ("l", "p", "a")  # these links, preferences and answers
-_CODE = re.compile(rf"[A-Za-z0-9]{{{CODE_LENGTH}}}")
-_IN_A_TEXT = re.compile(rf"/l/({_CODE.pattern})")
+_IN_A_TEXT = re.compile(rf"/l/({link_codes.pattern(CODE_LENGTH)})")
 
 
 class ShortLink(Base):
@@ -80,8 +80,7 @@ def keep(organisation_id: int, links: Mapping[str, str]) -> None:
 
 
 def target_of(tapped: str) -> str:
-    """Some phones make what follows a link part of it, so whatever follows the code is ignored."""
-    code = _CODE.match(tapped)
-    if code and (url := db.session.scalar(select(ShortLink.url).filter_by(code=code[0]))):
+    code = link_codes.code_in(tapped, CODE_LENGTH)
+    if code and (url := db.session.scalar(select(ShortLink.url).filter_by(code=code))):
         return url
     raise NotFound("There is no such link. Check that all of it was copied.")
