@@ -22,9 +22,9 @@ from nuntius.api.views import (
 )
 from nuntius.callers import Acting
 from nuntius.client.checks.notifications import Mode
+from nuntius.client.choices import WaitingFor
 from nuntius.database import db
 from nuntius.dispatch.delivery_hooks import Outcome
-from nuntius.dispatch.waiting import WaitingFor
 from nuntius.fields import Code, Reference
 from nuntius.mail.attachments.records import Stored
 from nuntius.notifications import (

@@ -5,7 +5,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 
-from nuntius.dispatch.waiting import WaitingFor
+from nuntius.client.choices import WaitingFor
 from nuntius.fields import Input
 
 _ABSENT = object()

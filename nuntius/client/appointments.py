@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from typing import Any, Literal
 
+from .choices import Audience
 from .connection import KEEP, Keep, Routes, at
 from .notices import Notifiable
-from .notifications import Audience, Notification, only_json
+from .notifications import Notification, only_json
 from .records import OneOf, Pages, Record, period
 
 Status = Literal["pending", "confirmed", "completed", "cancelled", "no_show"]

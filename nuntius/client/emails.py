@@ -7,8 +7,9 @@ from typing import Literal, NotRequired, TypedDict
 from pydantic import Field
 
 from .attachments import Attached, Attachments, as_json
+from .choices import WaitingFor
 from .connection import Routes, at
-from .records import OneOf, Pages, Record, WaitingFor, period
+from .records import OneOf, Pages, Record, period
 
 Kind = Literal["transactional", "announcement"]
 EmailStatus = Literal["queued", "sent", "partly_sent", "failed"]

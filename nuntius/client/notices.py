@@ -11,8 +11,9 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast, get_args
 
 from . import attachments
 from .attachments import Attachment
+from .choices import Mode
 from .emails import Kind
-from .notifications import Content, Mode, Recipient, names_in, only_json
+from .notifications import Content, Recipient, names_in, only_json
 
 
 class Notifiable(Protocol):

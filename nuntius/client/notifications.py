@@ -9,12 +9,11 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from .attachments import Attached, Attachments, as_json
+from .choices import Audience, Mode, WaitingFor
 from .connection import Routes, at
 from .emails import Kind
-from .records import OneOf, Pages, Record, WaitingFor
+from .records import OneOf, Pages, Record
 
-Audience = Literal["customer", "internal"]
-Mode = Literal["all", "first"]
 Content = str | Mapping[str, Any]  # a string is a body alone
 DeliveryState = Literal[
     "queued", "sent", "delivered", "undelivered", "failed", "unknown", "skipped", "cancelled"

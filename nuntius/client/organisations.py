@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Literal
 
+from .choices import Role
 from .connection import KEEP, Keep, Routes, at
 from .records import OneOf, Pages, Record
 
-Role = Literal["owner", "billing", "viewer"]
 Members = Sequence[Mapping[str, str | None]]  # each has `email` and `role`
 
 

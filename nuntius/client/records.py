@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import date
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SkipValidation
 from pydantic_core import to_jsonable_python
@@ -11,7 +11,6 @@ from .connection import Connection
 
 ChoiceT = TypeVar("ChoiceT")
 OneOf = Annotated[ChoiceT, SkipValidation]
-WaitingFor = Literal["turn", "send_at", "provider", "paused", "suspended", "quiet_hours"]
 
 
 class Record(BaseModel):

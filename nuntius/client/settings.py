@@ -5,12 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from .choices import Audience, Format, Mode
 from .connection import KEEP, Keep, Routes, at
-from .notifications import Audience, Mode
 from .records import OneOf, Pages, Record
 
 OwnAccount = Mapping[str, str | int]
-Format = Literal["text", "html", "markdown"]
 Source = Literal["organisation", "product", "built_in"]
 
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Literal
 
+from .choices import WaitingFor
 from .connection import Routes, at
 from .emails import Kind
-from .records import OneOf, Pages, Record, WaitingFor, period
+from .records import OneOf, Pages, Record, period
 
 TextState = Literal["queued", "sent", "unknown", "delivered", "undelivered", "failed"]
 Values = Mapping[str, str | int | float]

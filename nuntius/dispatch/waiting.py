@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import bindparam, select
 
 from nuntius import clock, settings
+from nuntius.client.choices import WaitingFor
 from nuntius.database import Prepared, among
 from nuntius.dispatch import routing
 from nuntius.dispatch.accounts import ProviderAccount
@@ -15,8 +16,6 @@ from nuntius.identity import twins
 from nuntius.outbox import parking
 from nuntius.outbox.lines import Line
 from nuntius.outbox.tasks import Task
-
-WaitingFor = Literal["turn", "send_at", "provider", "paused", "suspended", "quiet_hours"]
 
 
 class _Row(NamedTuple):

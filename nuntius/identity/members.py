@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
 
 from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, contains_eager, mapped_column, relationship
 
 from nuntius import clock
+from nuntius.client.choices import Role as Role
 from nuntius.content.addresses import Address
 from nuntius.database import Base, Id, db, transaction
 from nuntius.errors import Conflict, Forbidden, NotFound
@@ -16,7 +16,6 @@ from nuntius.identity import audit, organisations, passwords, people, second_fac
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.servers import hash_of
 
-Role = Literal["owner", "billing", "viewer"]
 MAY_BUY: tuple[Role, ...] = ("owner", "billing")
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import select
 
+from nuntius.client.choices import WaitingFor
 from nuntius.database import run
 from nuntius.dispatch import waiting
 from nuntius.dispatch.channel import Channel
-from nuntius.dispatch.waiting import WaitingFor
 from nuntius.mail.channel import MailChannel
 from nuntius.mail.emails import Email, Recipient
 from nuntius.notifications import driven_channel, dues, states

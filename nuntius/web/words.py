@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from nuntius.client.choices import WaitingFor
 from nuntius.dispatch import logged
-from nuntius.dispatch.waiting import WaitingFor
 
 Tone = Literal["good", "info", "doubt", "warn", "bad", "plain", "faint"]
 

@@ -80,7 +80,7 @@ def test_a_web_process_loads_the_clients_checks_and_not_the_client():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
 
     of_the_client = {name.split(".")[2] for name in loaded if name.startswith("nuntius.client.")}
-    assert of_the_client == {"checks", "limits"}
+    assert of_the_client == {"checks", "choices", "limits"}
 
 
 @on_sqlite

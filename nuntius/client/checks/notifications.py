@@ -1,7 +1,7 @@
 """What a notification may ask for."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,9 @@ from pydantic import (
     WrapValidator,
 )
 
+from ..choices import Audience as Audience
+from ..choices import Format as Format
+from ..choices import Mode as Mode
 from .attachments import WithAttachments
 from .emails import Body, Subject
 from .fields import (
@@ -31,10 +34,6 @@ from .fields import (
 from .problems import Invalid, refuse_any
 from .timing import SendAt
 from .values import JsonObject, Values, within_limits
-
-Audience = Literal["customer", "internal"]
-Mode = Literal["all", "first"]
-Format = Literal["text", "html", "markdown"]
 
 MOST_CHANNELS = 20
 LONGEST_FALLBACK = 7 * 24 * 60  # minutes

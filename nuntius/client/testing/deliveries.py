@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any, get_args
 
 from ..checks import timing
-from ..notifications import Delivery, DeliveryState, Mode, Notification
+from ..choices import Mode
+from ..notifications import Delivery, DeliveryState, Notification
 from .attachments import described
 from .calls import Call
 from .people import contact_for

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from ..checks.notifications import no_such_channel
 from ..checks.problems import Invalid
+from ..choices import Mode
 from ..notices import Notice
-from ..notifications import Content, Mode, Recipient
+from ..notifications import Content, Recipient
 from . import contacts
 
 Call = Literal["text", "batch", "email", "notification", "appointment"]
