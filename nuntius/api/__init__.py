@@ -1,4 +1,4 @@
-"""The door for programs: products, providers and monitors."""
+"""The HTTP API, for products, providers and monitors."""
 
 from flask import Flask
 

@@ -1,4 +1,4 @@
-"""Appointments: a product says how each one stands, and the telling follows."""
+"""Appointments: a product says how each one stands, and Nuntius notifies the attendees."""
 
 from datetime import datetime
 from typing import Any, Self

@@ -64,7 +64,7 @@ class PeriodFilter(Paging):
 
 
 def wanted_number(client: Client, typed: str | None, place: str) -> str | None:
-    """In E.164. The rules on where texts may go do not apply, as they may have changed since."""
+    """The number in E.164. Rules on where texts may go are skipped, as they may have changed."""
     if typed is None:
         return None
     if typed.startswith(" "):

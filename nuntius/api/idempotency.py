@@ -94,7 +94,7 @@ def send_once_in_a_group(
         if goes_alone(drafted):
             with transaction():
                 return write([(drafted, key)])[0]
-        # Equal `Acting`s have the same settings and prices too, so the leader's serves for all.
+        # Equal `Acting`s have the same settings and prices, so the leader's serves the whole group.
         return commit_in_a_group((request.endpoint, acting), (drafted, key), write)
 
     return _answer(_unless_repeated(_key_of(acting, body), draft, commit, find))
@@ -129,7 +129,7 @@ def _answer(made: Made[Kept]) -> Response:
 
 def turned_down(kept: Kept, *, is_replay: bool) -> Response:
     detail = str(kept.detail)
-    if is_replay:  # its sentence was true then, and may not be now
+    if is_replay:  # the stored reason was true then, and may not be now
         detail = (
             f"This key's request was turned down at {kept.created_at:%Y-%m-%dT%H:%M:%SZ}, and a"
             f" repeat is not tried again. Use a new key to send it. The reason then: {detail}"

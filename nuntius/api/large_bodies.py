@@ -38,7 +38,7 @@ class LargeBody:
         self._list_and_size = ("", 0)  # of the attachments that were read last
 
     def read(self) -> None:
-        """Past three steps for each value that is allowed, the rest can only be refused."""
+        """Stop parsing after three steps for each allowed value, as such a body will be refused."""
         for _ in range(3 * self._most_values):
             if not self._step():
                 break
@@ -61,7 +61,8 @@ class LargeBody:
                 return False
 
     def _place(self) -> str:
-        """Of the attachment that is being read, such as `to.3.attachments.0`, if one is."""
+        """The place of the attachment being read, such as `to.3.attachments.0`, or empty if none
+        is."""
         if len(self._open) > _DEEPEST_ATTACHMENT:
             return ""
         place = ".".join(map(str, self._open[:-1]))
@@ -103,7 +104,7 @@ class LargeBody:
         self.without_files += f'{key}"'.encode()
 
     def _more_of_the_string(self) -> tuple[str, bool]:
-        """Raises ValueError. True if that is the end of it."""
+        """The next piece of the string, and whether it is the last. Raises ValueError."""
         inside = _INSIDE_A_STRING.match(self._unread, self._at)
         assert inside  # it may be empty
         has_ended = self._unread.startswith(b'"', inside.end())

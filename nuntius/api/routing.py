@@ -102,7 +102,8 @@ class Route:
         return answer if isinstance(answer, Response) else respond(answer, next(iter(self.answers)))
 
     def _prepare_for_files(self, until_answered: ExitStack) -> None:
-        """Megabytes take seconds to decode and store, so no caller may have every thread do it."""
+        """A large body takes seconds, so it takes a waiting-room place and cannot use every
+        thread."""
         length = request.content_length or 0
         if length > MOST_BODY_BYTES:
             raise large_bodies.too_large(self.most_bytes)
@@ -190,7 +191,8 @@ def _parsed(
 
 
 def _values_in(body: bytes | bytearray) -> int:
-    """Counted before parsing: a megabyte of tiny values takes a hundred to parse and refuse."""
+    """Count values before parsing, since a body of tiny values takes far more memory once
+    parsed."""
     return sum(1 for _ in islice(_UP_TO_A_VALUE.finditer(body), MOST_VALUES + 1))
 
 

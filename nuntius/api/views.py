@@ -24,7 +24,8 @@ class View(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _read_attributes(cls, source: object) -> object:
-        """Not `from_attributes`: one may need the database, and pydantic would hide an outage."""
+        """Not `from_attributes`, which would hide a database outage met while reading an
+        attribute."""
         if isinstance(source, dict | cls):
             return source
         names = (str(field.validation_alias or name) for name, field in cls.model_fields.items())

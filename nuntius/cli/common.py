@@ -137,7 +137,7 @@ def ask_for(field: contract.Field) -> str:
 
 @contextmanager
 def csv_file(path: Path) -> Iterator[TextIO]:
-    """To write an export to. Without the byte order mark, Excel does not read UTF-8."""
+    """Open a file for an export. Without the byte order mark, Excel does not read UTF-8."""
     try:
         with path.open("w", encoding="utf-8-sig", newline="") as file:
             yield file
@@ -146,7 +146,7 @@ def csv_file(path: Path) -> Iterator[TextIO]:
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Before what cannot be undone. With nobody to answer, the command stops."""
+    """Ask before something that cannot be undone. With nobody to answer, the command stops."""
     if not yes:
         click.confirm(question, abort=True, err=True)
 

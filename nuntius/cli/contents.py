@@ -68,7 +68,7 @@ CONTENTS = {
     "resend": Entry("texts:resend", "Send a failed, undelivered or unknown text again."),
     "restored": Entry(
         "upkeep:restored",
-        "Before starting on a disk snapshot, which Nuntius cannot tell from the disk that it left.",
+        "Declare a restore from a disk snapshot, which Nuntius cannot detect.",
     ),
     "route": Entry("routes:route", "Which accounts carry which texts."),
     "rule": Entry("notifications:rule", "A product's default rules."),

@@ -23,7 +23,7 @@ def list_held() -> Answer:
 @client_option
 @in_app
 def let_go(client: str | None) -> Answer:
-    """Each goes at its time, or at once if that has passed."""
+    """Release the held work. Each message goes at its time, or at once if that has passed."""
     return asdict(restores.let_go(client_named(client), actor()))
 
 

@@ -71,7 +71,7 @@ def _shown(stored: Rate) -> Record:
     return fields(stored, "month", "base", "quote", "rate")
 
 
-# Or a negative rate would be called an unknown option.
+# Without `ignore_unknown_options`, a negative rate would be reported as an unknown option.
 @rate.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("month")
 @click.argument("base")

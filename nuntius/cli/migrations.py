@@ -28,7 +28,7 @@ def db(context: click.Context) -> None:
 
 
 def _import_every_model() -> None:
-    """Or Alembic would take the tables that it has not seen for ones to be dropped."""
+    """Alembic would otherwise drop the tables whose models it has not seen."""
     for _, name, is_package in iter_modules(nuntius.__path__, "nuntius."):
         imported = import_module(name)
         if is_package and name != "nuntius.client":  # which has no models, and a part needs pytest

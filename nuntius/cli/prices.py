@@ -27,7 +27,7 @@ def _shown(stored: Price) -> Record:
     return {"destination": stored.destination, "client": client, "credits": stored.credits}
 
 
-# Or a negative price would be called an unknown option.
+# Without `ignore_unknown_options`, a negative price would be reported as an unknown option.
 @price.command("set", context_settings={"ignore_unknown_options": True})
 @destination_argument
 @click.argument("credits", type=NUMBER)

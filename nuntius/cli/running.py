@@ -43,7 +43,7 @@ def become_gunicorn(address: str, reached_at: str) -> NoReturn:
     app = f"nuntius.app:create_served_app({reached_at!r})"
     log.info("serving", address=address)
     sys.stdout.flush()
-    # Or glibc keeps a heap for each thread, and each holds on to the largest body that it has read.
+    # Without this, glibc keeps a heap for each thread, each as big as its largest request body.
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     os.execv(sys.executable, [sys.executable, "-P", "-m", "gunicorn", *settings, app])
 

@@ -21,7 +21,10 @@ def run_check() -> Answer:
 @click.confirmation_option(prompt="What is due will become unknown, and the rest be held. Go on?")
 @in_app
 def restored() -> Answer:
-    """Before starting on a disk snapshot, which Nuntius cannot tell from the disk that it left."""
+    """Declare a restore from a disk snapshot, which Nuntius cannot detect.
+
+    Run it before starting Nuntius on the restored disk.
+    """
     return restoring.declare(actor())
 
 

@@ -127,5 +127,5 @@ class Appointments(Routes):
 
 
 def _attendee(person: Notifiable) -> dict[str, Any]:
-    """Being the customer or on the staff decides the class."""
+    """Leave out `class`, which follows from being the customer or on the staff."""
     return {name: it for name, it in person.as_recipient().as_json().items() if name != "class"}

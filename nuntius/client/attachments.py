@@ -28,7 +28,7 @@ class Attachment:
 
     @property
     def length_as_json(self) -> int:
-        """At most. Raises OSError for a path that leads nowhere."""
+        """An upper bound on its length in a request. Raises OSError if its path leads nowhere."""
         content = self.content
         size = len(content) if isinstance(content, bytes) else Path(content).stat().st_size
         return size * 4 // 3 + _BESIDE_THE_CONTENT

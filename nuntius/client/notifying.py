@@ -59,7 +59,7 @@ class Unfinished(NuntiusError):
 
 @contextmanager
 def _after_accepting(queued: list[Notification], key: str) -> Iterator[None]:
-    """An error must not pass for "nothing happened" once something has."""
+    """Raise Unfinished once some calls were accepted, so no error looks as if nothing was sent."""
     try:
         yield
     except (Refused, Unavailable) as error:
@@ -111,7 +111,7 @@ def _queue(
 
 
 def _alike(addressed: Sequence[Addressed]) -> Iterator[list[int]]:
-    """The places of the people who can share a call."""
+    """Group the positions of the people who can share a call."""
     by_content = defaultdict(list)
     for place, each in enumerate(addressed):
         by_content[each.in_common].append(place)
@@ -132,7 +132,7 @@ def _alike(addressed: Sequence[Addressed]) -> Iterator[list[int]]:
 
 
 def _length_for(recipient: Recipient) -> int:
-    """In a body, at most. It reads no file."""
+    """An upper bound on a recipient's length in a request. It reads no file."""
     details = replace(recipient, attachments=None).as_json()
     return len(json.dumps(details, default=str)) + _length_of(recipient.attachments)
 
@@ -143,7 +143,7 @@ def _length_of(files: attachments.Attachments | None) -> int:
 
 @contextmanager
 def _placed_as_given(places: Sequence[int]) -> Iterator[None]:
-    """Nuntius counts within one call, and the caller within the whole list."""
+    """Renumber an error's places from positions in one call to positions in the caller's list."""
     try:
         yield
     except Invalid as error:
@@ -207,7 +207,7 @@ def _waits_by_design(delivery: Delivery) -> bool:
 
 
 def _is_seen_to(theirs: Sequence[Delivery]) -> bool:
-    """In mode `first`: a channel has taken it, or one that has not failed is left."""
+    """In mode `first`: whether a channel took the message, or the rest are waiting by design."""
     if any(each.state in ("sent", "delivered") or each.reason == "not_needed" for each in theirs):
         return True
     queued = [each for each in theirs if each.state == "queued"]
@@ -215,7 +215,7 @@ def _is_seen_to(theirs: Sequence[Delivery]) -> bool:
 
 
 def _finished(notifications: Notifications, public_id: str, until: float) -> Notification:
-    """As it stands once nothing is under way, or the time is up."""
+    """Poll a notification until nothing is under way, or the time is up."""
     gap = 0.05
     while (found := notifications.get(public_id)).state == "queued" and found.under_way:
         if (left := until - time.monotonic()) <= 0:

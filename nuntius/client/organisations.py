@@ -51,7 +51,7 @@ class Organisations(Routes):
         return Organisation.model_validate(self._connection.get(at("organisation/{}", public_id)))
 
     def find(self, reference: str | int) -> Organisation | None:
-        """By your own ID for it."""
+        """Find an organisation by your own ID for it."""
         found = Pages(self._connection, Organisation, "organisation", reference=str(reference))
         return next(iter(found), None)
 

@@ -151,5 +151,5 @@ class Texts(Routes):
         return Template.model_validate(self._connection.call("PUT", path, body=body))
 
     def remove_template(self, code: str) -> None:
-        """Of the product's own. The shared one of that code, if any, is then sent."""
+        """Remove the product's own template. The shared one of that code, if any, is then sent."""
         self._connection.remove(at("notify/template/{}", code))

@@ -47,7 +47,7 @@ class TopUps(Routes):
     ) -> TopUp:
         """Send the payer to its `url`. Needs the `provision` scope."""
         body = {"pack": pack, "email": email, "return_url": return_url, "gateway": gateway}
-        # No key is made up here. With none, Nuntius itself takes a second tap for the first.
+        # No key is generated here. Without one, Nuntius itself treats a second tap as a repeat.
         headers = {} if idempotency_key is None else {"Idempotency-Key": idempotency_key}
         started = self._connection.call("POST", "notify/top-up", body=body, headers=headers)
         return TopUp.model_validate(started)

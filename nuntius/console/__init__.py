@@ -1,4 +1,4 @@
-"""The door for the Service's staff. Each module here adds its pages as it is imported."""
+"""The console for the Service's staff. Each module here adds its pages as it is imported."""
 
 import importlib
 import pkgutil

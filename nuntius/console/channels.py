@@ -87,7 +87,7 @@ def resume_provider(name: str) -> Response:
 
 
 def _after(name: str, change: Callable[[str], None], said: str) -> Response:
-    """The list of channels, saying that the change is made or why it is not."""
+    """Make a change, then go to the list of channels with its result or its refusal."""
     title = providers.find(name).title
     try:
         change(actor())

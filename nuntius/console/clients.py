@@ -106,7 +106,7 @@ def resume_client(public_id: str) -> Response:
     found = organisations.find(public_id)
     if settings.current().suspended:
         settings.change(SUSPENDED, False, found, actor())
-    else:  # and follows the Service again, should that ever be suspended as a whole
+    else:  # reset, so that a later suspension of the whole Service applies to it
         settings.reset(SUSPENDED, found, actor())
     return redirect_to(".client", f"{found.name} can send again.", public_id=public_id)
 

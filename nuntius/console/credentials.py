@@ -31,7 +31,7 @@ class Credentials:
 
     @property
     def places(self) -> dict[str, str]:
-        """For `Form.refusals`."""
+        """Maps each place that a problem may name to its field, for `Form.refusals`."""
         within = ("", "credentials.", "settings.", "account.")
         return {at + each.name: name for name, each in self.wanted.items() for at in within}
 

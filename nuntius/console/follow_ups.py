@@ -58,7 +58,7 @@ def _follow_up(public_id: str, whom: Whom) -> Response:
 
 
 def _quoted() -> int:
-    """The credits that the page showed. Texts may be added meanwhile, and prices may rise."""
+    """The credits that the page quoted. The real cost may have risen since."""
     return request.form.get("quoted", 0, type=int)
 
 

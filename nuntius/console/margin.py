@@ -50,7 +50,7 @@ def margin() -> Response:
 
 @route("/margin/year", get="staff")
 def margin_year() -> Response:
-    """Where the books are large, the report's page fetches this afterwards, and so opens sooner."""
+    """The year's chart. With large books, the report's page loads it afterwards to open sooner."""
     asked = checked(_Year, month=_asked().month, currency=request.args.get("currency") or None)
     return render("console/margin/year.html", **_year(asked.month, asked.currency))
 

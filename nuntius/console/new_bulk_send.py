@@ -98,7 +98,7 @@ class ListForm(Form):
         return checked(WordingRequest, **typed, kind=self.kind.data, urgent=self.urgent.data)
 
     def sheet(self, earlier: Upload | None) -> tuple[str, Sheet]:
-        """With the name that it goes by."""
+        """The list's name and its rows, from the file, the pasted rows or the earlier upload."""
         file, pasted = self.file.data, self.pasted.data or ""
         if file and pasted.strip():
             raise Invalid(("pasted", "Choose a file or paste rows, but not both."))

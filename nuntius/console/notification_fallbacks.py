@@ -63,7 +63,7 @@ def _edit(place: Place, event: str) -> Response:
             if "remove" not in request.form:
                 fallback_rules.change(place.owner, event, form.wanted(), actor())
                 return redirect_to(listing, "The fallback rule is saved.", **place.in_path)
-            if is_own:  # or this is a second press
+            if is_own:  # a second press finds nothing to remove
                 fallback_rules.remove(place.owner, event, actor())
             return redirect_to(listing, "The fallback rule is removed.", **place.in_path)
     return render(

@@ -41,7 +41,7 @@ class Place:
         return {"code": code} | ({"public_id": self.client.public_id} if self.client else {})
 
     def endpoint(self, page: str) -> str:
-        """Of a page that both a client and a product have."""
+        """The endpoint of a page that exists both for a client and for a product."""
         return f".client_{page}" if self.client else f".product_{page}"
 
     def url(self, endpoint: str, **more: Any) -> str:

@@ -79,7 +79,7 @@ def notification(public_id: str) -> Response:
 
 @route("/delivery/<int(max=1000000000000):delivery_id>", get="staff")
 def notification_of_delivery(delivery_id: int) -> Response:
-    """The way from a text or an e-mail to what it is part of."""
+    """Redirect from a text or an e-mail to the notification that it is part of."""
     return redirect_to(".notification", public_id=reading.having(delivery_id).public_id)
 
 
@@ -89,5 +89,5 @@ def _state_asked_for() -> str | None:
 
 @blueprint.app_template_global()
 def channel_label(name: str) -> str:
-    """The name itself if it is no channel's, as when its package has been removed."""
+    """A channel's label, or its bare name if its package has been removed."""
     return channel.label if (channel := channels.every().get(name)) else name

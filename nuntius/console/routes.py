@@ -136,7 +136,7 @@ def remove_route(destination: str) -> Response:
 
 @route("/routes/explain", get="staff", post="staff")
 def explain_route() -> Response:
-    """It is posted, so that the number stays out of the address."""
+    """The form is posted, so that the number stays out of the URL."""
     form, found, winner = ExplainForm(), None, None
     if form.validate_on_submit():
         with form.refusals():

@@ -125,7 +125,7 @@ def refuse_sender_name(id_: int) -> Response:
 
 
 def _still_wanted(id_: int) -> SenderName:
-    """The page that the button was on may be old."""
+    """Refuse a name that was withdrawn or replaced after the page was opened."""
     name = name_log.find(id_)
     if name.state in {"withdrawn", "replaced"}:
         raise Conflict(f"“{name.name}” has been {name.state} since that page was opened.")

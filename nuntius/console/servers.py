@@ -98,7 +98,7 @@ def new_key(public_id: str) -> Response:
 
 
 def _show(issued: IssuedKey) -> Response:
-    """In the answer to the POST itself, so that the key is never kept for a later page."""
+    """Show a new key in the answer to the POST, so that it is never stored for a later page."""
     its_page = url_for(".server", public_id=issued.key.server.public_id)
     return once.render_result(
         "console/products/key.html",

@@ -72,7 +72,10 @@ def client_settings(public_id: str) -> Response:
 
 @transaction()
 def _save(changes: Mapping[str, str], client: Organisation | None) -> str:
-    """All of them, or none. An emptied one goes back to the Service's value or the default."""
+    """Save all changes or none.
+
+    An emptied field goes back to the Service's value or the default.
+    """
     problems = Problems()
     for key, typed in changes.items():
         with problems:
@@ -127,7 +130,7 @@ def _words(key: str) -> Words:
 
 
 def _typed(key: str, value: object) -> str:
-    """As `nuntius setting set` takes it."""
+    """A value written as `nuntius setting set` takes it."""
     if isinstance(value, list | tuple):
         # Where a list may be left out, as the countries may, an empty one means something else.
         return ", ".join(value) or ("[]" if _DECLARED[key].default is None else "")

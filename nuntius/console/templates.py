@@ -93,7 +93,8 @@ class _Editor:
         return self.form.read(TemplateChange, secret_tokens=self.secret(), **known)
 
     def warning(self, sent_today: Template | None) -> Response | None:
-        """The page again, if callers would have to send a value that has not been agreed to."""
+        """The editor with a warning, if the change adds a token that staff have not yet
+        confirmed."""
         new_tokens = template_changes.newly_asked(sent_today, self.change()) if sent_today else []
         is_agreed = set(new_tokens) <= set(request.form.get("agreed", "").split(","))
         return None if is_agreed else self.page(new_tokens)
@@ -193,7 +194,7 @@ def remove_template(code: str) -> Response:
 
 
 def _named(code: str) -> Template:
-    """The shared one, or with `?product=` that product's own."""
+    """The shared template, or with `?product=` that product's own."""
     product = request.args.get("product")
     return stored.latest(stored.owner_for(products.find(product) if product else None), code)
 

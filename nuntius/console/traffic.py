@@ -50,7 +50,7 @@ def _for_templates() -> dict[str, object]:
 
 
 def _other() -> str | None:
-    """The address of this log with the same search, for test traffic or back to live."""
+    """The URL of the same search, switched between live and test traffic."""
     if (request.endpoint or "").removeprefix(f"{blueprint.name}.") not in _LOGS:
         return None
     return address_with(test=None if is_test() else 1, batch=None, reason=None, older=None)

@@ -32,7 +32,7 @@ class Attempt:
     go: Go[Any]
     account: ProviderAccount
     answer: Answer | Unsent
-    speaks_for_call: bool  # true of one in a group, which is one sign of the account's health
+    speaks_for_call: bool  # true for one message of each call, so health counts a call once
 
     @property
     def was_taken(self) -> bool:
@@ -90,7 +90,7 @@ class Request(Generic[MessageT]):
         return [answer] * len(messages)
 
     def _in_halves(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
-        """Nothing was taken, perhaps for one bad recipient, who must not fail the rest."""
+        """Retry a refused group in halves, so that one bad recipient does not fail the rest."""
         half = len(messages) // 2
         answers, rest = self._send(messages[:half]), messages[half:]
         if _holds_up_the_account(answers[-1]):  # so the rest wait too, untried

@@ -26,7 +26,7 @@ def _singly(line: Line) -> int:
 
 
 def _one_for_each_send(lines: Iterable[Line]) -> Iterable[Line]:
-    """A bulk send has a line for each route, but no more turns for that. They go one by one."""
+    """Keep one line for each bulk send, so that a send with many routes gets no extra turns."""
     return {(it._replace(route=()) if it.group_id else it): it for it in lines}.values()
 
 
@@ -35,7 +35,8 @@ def large_among(claims: Iterable[Claim]) -> int:
 
 
 def _room_in(lines: list[Line], room: int, claimer: Claimer) -> int:
-    """How many requests to share out next. Once no large one fits, their lines are removed."""
+    """How many requests to claim next. Drops the lines of large messages once those are at their
+    limit."""
     if not any(line.is_large for line in lines):
         return room
     under_way = large_among(chain(claimer.open, claimer.taken))
@@ -55,7 +56,10 @@ class Turns:
         self._ticks = count(1)
 
     def forget_all_but(self, waiting: Collection[Line]) -> None:
-        """A dispatcher may live for months. Whoever comes back starts at the front."""
+        """Forget idle organisations and lines, to bound memory.
+
+        One that returns starts in front.
+        """
         organisations = {line.organisation_id for line in waiting}
         self._places = {id_: self._places[id_] for id_ in organisations & self._places.keys()}
         self._served_at = {it: self._served_at[it] for it in waiting if it in self._served_at}

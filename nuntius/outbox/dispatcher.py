@@ -16,13 +16,13 @@ from nuntius.outbox.tasks import Claim
 NEVER = math.inf
 ANY_NUMBER = sys.maxsize
 GATHER = 0.02  # seconds in which answers and new rows gather, to share one commit
-QUICK = 0.01  # seconds. An answer that comes so soon waits as long for those of other calls.
+QUICK = 0.01  # seconds. An answer this quick waits up to this long for the turn's other calls.
 RETRY_GAP = 0.5
-# In a real outage the pool cannot renew its leases and gives no turns. So after this many in a row,
-# the database is well and a row is at fault.
+# Database errors in a row after which a row is blamed. In a real outage the pool cannot renew its
+# leases and gives no turns, so the count would not get this high.
 MOST_OUTAGES = 40
 NARROW_FOR = 2.0  # seconds of smaller turns after one has raised
-BACK_TO_BACK = QUICK  # between two turns that both have answers to record
+BACK_TO_BACK = QUICK  # the longest gap between turns that may reuse cached settings
 REREAD_AFTER = 0.1  # how long such turns reuse the settings that they have read
 
 
@@ -56,17 +56,17 @@ class Dispatcher(Generic[AnswerT]):
         return bool(self.open or self._unrecorded or self._may_have_unstarted)
 
     def wake(self) -> None:
-        """A row may have fallen due."""
+        """Plan a turn, because a row may have fallen due."""
         if self._last_turn.has_room and self.may_claim:
             self.claim_at = min(self.claim_at, max(time.monotonic(), self._rest_until))
 
     def reconcile(self) -> None:
-        """The database may hold claims under this lease's name that have no call behind them."""
+        """Plan a turn that looks for claims under this lease's name with no call behind them."""
         self._must_reconcile = True
         self.record_at = min(self.record_at, max(time.monotonic(), self._rest_until))
 
     def could_not_start(self) -> None:
-        """A call's rows must be put back before the lease is let go, or they become unknown."""
+        """A call got no thread. Put its rows back before the lease ends, or they become unknown."""
         self._may_have_unstarted, self._rest_until = True, time.monotonic() + RETRY_GAP
         self.reconcile()
 
@@ -74,13 +74,13 @@ class Dispatcher(Generic[AnswerT]):
         self.may_claim, self.claim_at = False, NEVER
 
     def let_go(self) -> bool:
-        """False while its lane is still closing what it held open under the lease."""
+        """Close what the lane holds open under the lease. False until that is closed."""
         if not (is_closed := self._lane.let_go()):
             self.stop_claiming()
         return is_closed
 
     def answered(self, call: Call[AnswerT], answers: Sequence[AnswerT | Lost], took: float) -> None:
-        if self.open.pop(call.claims[0], None):  # or else it was given up as hung
+        if self.open.pop(call.claims[0], None):  # absent if the call was given up as hung
             self._unrecorded += zip(call.claims, answers, strict=True)
             at_once = self._last_turn.needs_answers or not self.may_claim
             soon = self._last_turn.stragglers_for if self.open else 0
@@ -103,7 +103,8 @@ class Dispatcher(Generic[AnswerT]):
             with transaction(impatient=True), read_cache.reusing(self._reads_still_good()):
                 holds = self._hold_lease()
                 recording = self._unrecorded[: self._most_rows]
-                # While a fault is being traced, one in claiming must not be blamed on an answer.
+                # While tracing a fault, record and claim in separate turns, so that a fault in
+                # claiming is not blamed on an answer.
                 if only_records := bool(recording) and self._most_rows < ANY_NUMBER:
                     claimer.most_rows = 0
                 claims = holds and self.may_claim and not only_records
@@ -168,7 +169,8 @@ class Dispatcher(Generic[AnswerT]):
         self._must_reconcile, self._reads = True, {}
         self._outages += isinstance(error, OUTAGES)
         if not suspects or (isinstance(error, OUTAGES) and self._outages <= MOST_OUTAGES):
-            # Answers in hand are worth waiting for: dropped, they would become unknown.
+            # Keep unrecorded answers and try again. Dropping them would make their messages
+            # unknown.
             self._rest_until, self._last_turn = now + RETRY_GAP, Turn()
             self.claim_at = NEVER  # the watcher wakes it again
             self.record_at = (

@@ -22,9 +22,9 @@ from nuntius.outbox.lanes import Call, Kind, PoolSize
 from nuntius.outbox.leases import Lease
 
 RENEW_EVERY = 1.0  # seconds
-STOPPING_GAP = 0.1  # in its place once told to stop, so that the process ends soon after its work
+STOPPING_GAP = 0.1  # replaces RENEW_EVERY while stopping, so that the process ends promptly
 LINGER = 2.0  # idle seconds before a lease is let go, which keeps connections warm between texts
-PACE_WINDOW = 1.1  # a successor knows nothing of the last second's calls, so it must wait them out
+PACE_WINDOW = 1.1  # seconds to keep a lease after a call, or the next holder could exceed the pace
 HUNG_AFTER = 90.0  # for a driver that ignores its deadline
 PATIENCE = 20.0  # with a database that is away, once the process has been told to stop
 
@@ -85,7 +85,7 @@ class Pool:
                 self._renew_at = 0
 
     def _read_inbox(self) -> None:
-        """Waits for news, but no longer than until something else is due."""
+        """Wait for a wake-up or an answer, but only until the next turn or renewal is due."""
         wait = None
         if self._dispatchers:
             due_at = min(self._renew_at, *map(self._turn_at, self._dispatchers.values()))
@@ -96,12 +96,16 @@ class Pool:
                 self._inbox.get_nowait()()
 
     def _turn_at(self, dispatcher: Dispatcher[Any]) -> float:
-        """One that has waited longest for a thread has the earliest time, and so goes first."""
+        """When its next turn is due. The dispatcher that has waited longest for a thread goes
+        first."""
         can_call = dispatcher.claim_at < NEVER and self._threads_for(dispatcher) > 0
         return min(dispatcher.record_at, dispatcher.claim_at if can_call else NEVER)
 
     def _threads_for(self, dispatcher: Dispatcher[Any]) -> int:
-        """An owner's share is half, and the last eighth is for owners that have no call open."""
+        """How many calls it may start.
+
+        One owner may use half of the pool. The last eighth is kept for owners with no call open.
+        """
         size, owners_calls = self._size.threads, self._calls_of[dispatcher.owner]
         free = size - len(self._started_at)
         unreserved = free - size // 8
@@ -181,7 +185,7 @@ class Pool:
                 leases.extend([each.lease], timedelta(seconds=left))
 
     def _give_up_hung_calls(self, now: float) -> None:
-        """Each keeps its thread until it returns, and what it then answers is dropped."""
+        """A hung call keeps its thread until it returns, and its late answer is dropped."""
         for dispatcher in self._dispatchers.values():
             for call in list(dispatcher.open.values()):
                 if (took := now - self._started_at[id(call)]) > HUNG_AFTER:

@@ -20,7 +20,7 @@ class Health(NamedTuple):
 
 
 def of(account: ProviderAccount) -> Health:
-    """One word for it. A pause comes first, since nothing else changes until it ends."""
+    """An account's health in a word. A pause comes first, as nothing changes until it ends."""
     error = (account.last_error, account.last_error_at)
     if account.paused:
         return Health("Paused", "warn", *error)

@@ -74,7 +74,7 @@ def is_worth_watching(batch: Batch) -> bool:
 
 
 def progress_of(batches: Sequence[Batch]) -> dict[int, Progress]:
-    """For those that are sending, by ID."""
+    """The progress of each batch that is sending, by ID."""
     now, sending = clock.now(), [batch for batch in batches if batch.state == "sending"]
     if not sending:
         return {}
@@ -144,5 +144,5 @@ def first_text(batch: Batch) -> Message | None:
 
 
 def staff_actions(batch: Batch) -> dict[str, str]:
-    """Who last did each, such as `batch.sent`."""
+    """Who last took each action on the send, by action, such as `batch.sent`."""
     return {it.action: it.actor for it in reversed(audit.latest(100, batch.public_id))}

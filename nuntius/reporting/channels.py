@@ -129,7 +129,7 @@ def _stood_in_for(
 
 
 def titles() -> dict[str, str]:
-    """By name, for records that hold only that. A driver may have a sender name beforehand."""
+    """Accounts' titles by name. Unconnected drivers are included, as they may have sender names."""
     unconnected = [ProviderAccount(name=driver, driver=driver) for driver in DRIVERS]
     return {it.name: it.title for it in (*unconnected, *providers.ever_connected().values())}
 
@@ -149,7 +149,7 @@ def texts_due() -> int:
 
 
 def _daily(counts: Sequence[Count]) -> float:
-    """From the first of the days that it was used on, so that a new provider is not flattered."""
+    """Segments a day, counted from first use so that a new provider's rate is not understated."""
     left = [count for count in counts if count.outcome in HAS_LEFT]
     if not left:
         return 0

@@ -16,7 +16,7 @@ from nuntius.settings import Setting
 
 
 def names_of(public_ids: Collection[str]) -> dict[str, str]:
-    """Of the organisations and servers among these."""
+    """The names of the organisations and servers among these IDs."""
     servers = select(Server.public_id, Server.name).where(Server.public_id.in_(public_ids))
     labels = organisations.labels()
     clients = {each: labels[each] for each in public_ids if each in labels}
@@ -78,6 +78,6 @@ def subscriber_counts() -> dict[int, int]:
 
 
 def own_settings(organisation: Organisation) -> dict[str, Any]:
-    """Where it differs from the Service."""
+    """The settings in which an organisation differs from the Service."""
     query = select(Setting.key, Setting.value).filter_by(organisation_id=organisation.id)
     return dict(run(query).all())

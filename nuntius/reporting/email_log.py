@@ -50,7 +50,7 @@ def whole_emails(scope: Scope, cursor: str | None) -> Page[Email]:
 
 
 def emails_of(recipients: Iterable[Recipient]) -> dict[int, Email]:
-    """Without their words or their other recipients."""
+    """The recipients' e-mails by ID, without their words or their other recipients."""
     query = select(Email).where(Email.id.in_({each.email_id for each in recipients}))
     words = (defer(column) for column in (Email.html, Email.text, Email.filling))
     light = query.options(*words, raiseload(Email.recipients))

@@ -55,6 +55,6 @@ def every() -> Iterator[Failing]:
 
 
 def _changed_since(owner: Owner, channel: str, moment: datetime) -> bool:
-    """Someone has mended the account or switched it off. One more failure says if it was not so."""
+    """Whether the channel was edited or switched off since `moment`, which may have mended it."""
     switch = switches.of(owner, channel)
     return switch is not None and switch.changed_at > moment

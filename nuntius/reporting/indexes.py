@@ -23,7 +23,7 @@ Index("ix_emails_correlation_id", Email.correlation_id)
 
 
 def _written_out(state: State) -> ColumnElement[Any]:
-    """A plan that is made before its values are known cannot use a partial index."""
+    """A literal, since a plan made before its values are known cannot use a partial index."""
     return literal_column(f"'{state}'")
 
 

@@ -19,7 +19,7 @@ def id_columns(owned: Any, person: Any) -> tuple[Any, Any, Any]:
 
 
 def ids_with(address: str) -> CompoundSelect[int, int, str]:
-    """Those given with it, unless the stored person has another: that is someone else."""
+    """The IDs given with this address, except those whose stored person has a different one."""
     contact = contact_of(address)
 
     def given_with_it(owned: Any, person: Any) -> Select[int, int, str]:

@@ -58,7 +58,7 @@ def find(
         return None
 
     def in_scope(owned: Any) -> list[ColumnElement[bool]]:
-        """By the client's index, it would read all of the client's rows."""
+        """Avoid the client's index, by which the database would read all of the client's rows."""
         of_product = [] if product_id is None else [owned.product_id + 0 == product_id]
         return [scope.whose(owned.organisation_id, by_index=False), *of_product]
 
@@ -96,7 +96,7 @@ def _ids(at: Collection[str], own_id: str | None) -> list[Select[int, int, str]]
 
 
 def _recipients(at: Collection[str], own_id: str | None) -> list[Select[int, int]]:
-    """Those given with the address, and those given only by an ID that has it."""
+    """Recipients given with the address, or given only by an ID that has that address."""
     places = select(Recipient.notification_id, Recipient.position)
     found = [places.where(Recipient.own_id == own_id)] if own_id else []
     for address in at:

@@ -71,7 +71,7 @@ def _lanes() -> Iterator[Metric]:
 
 
 def _accounts() -> Iterator[Metric]:
-    """As they were last stored. A scrape asks no provider."""
+    """Accounts' figures as last stored. A scrape asks no provider."""
     health = GaugeMetricFamily(
         "nuntius_account_health",
         "1, with the state that each account is in.",

@@ -42,7 +42,7 @@ def latest(count: int, *, only_waiting: bool) -> Sequence[KeptReply]:
 
 
 def answering(text: Message) -> Sequence[KeptReply]:
-    """Oldest first."""
+    """The replies to a text, oldest first."""
     query = select(KeptReply).filter_by(message=text.public_id).order_by(KeptReply.id)
     return db.session.scalars(query.limit(MOST_EACH_WAY)).all()
 

@@ -26,7 +26,7 @@ class Listed:
 
     @property
     def address(self) -> dict[str, str | None]:
-        """What tells it from every other, as its pages take it."""
+        """The URL arguments that identify this route."""
         destination, _, kind = self.scope
         client = self.client.public_id if self.client else None
         return {
@@ -66,7 +66,7 @@ def accounts_with_a_name() -> set[str]:
 
 
 def in_place_of(scope: Scope) -> list[Listed | None]:
-    """What the texts that take this route would take without it. None is for those with no other.
+    """The routes that this one's texts would take without it. None stands for having no route.
 
     There can be several, as a route may be for every kind, and a prefix for several countries.
     """

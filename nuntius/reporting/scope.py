@@ -40,7 +40,7 @@ class Scope:
         return cls(first_day=today() - timedelta(days=days - 1))
 
     def whose(self, owner: twins.IdColumn, *, by_index: bool = True) -> ColumnElement[bool]:
-        """Unless it is to go `by_index`, a sum keeps the planner off the index of owners."""
+        """Without `by_index`, adding 0 to the column keeps the planner off the owner index."""
         owner = owner if by_index else owner + 0
         if not self.organisation_id:
             return twins.is_test(owner) if self.is_test else twins.is_live(owner)
@@ -64,7 +64,7 @@ def today() -> date:
 
 
 def slot_of(moment: SQLColumnExpression[datetime]) -> ColumnElement[Any]:
-    """What SQL can group times by without knowing time zones, which SQLite does not."""
+    """A time's quarter of an hour. SQL groups by this, since SQLite knows no time zones."""
     seconds: ColumnElement[int] = extract("epoch", moment)
     if db.engine.dialect.name == "postgresql":  # which alone gives a fraction
         seconds = cast(func.floor(seconds), BigInteger)

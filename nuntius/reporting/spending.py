@@ -33,7 +33,7 @@ def note_balances() -> None:
 
 
 def a_day(account: str) -> float:
-    """Only falls count, so a top-up hides nothing. 0 if it is too soon to say."""
+    """The daily spend. Only falls count, so a top-up hides nothing. 0 if it is too soon to say."""
     query = select(BalanceReading.at, BalanceReading.amount).filter_by(provider=account)
     readings = run(query.order_by(BalanceReading.at)).all()
     span: timedelta = readings[-1].at - readings[0].at if readings else timedelta()

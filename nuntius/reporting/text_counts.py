@@ -81,14 +81,14 @@ _SHOWN_AS = case((IS_LOGGED, LOGGED), else_=_OUTCOME.element).label("outcome")
 
 
 def within(scope: Scope) -> list[Count]:
-    """By the scope's client and days alone. Several counts may share a day and an outcome."""
+    """Counts for the scope's client and days only. Several may share a day and an outcome."""
     mark, stored = _stored(scope)
     read = [count for _, count in _counted(_not_in_the_totals(scope, mark))]
     return stored + _queued_in_bulk(scope) + _as_shown(read)
 
 
 def spans_within(scope: Scope) -> dict[str, Span]:
-    """The same by outcome alone, which is far less work."""
+    """As `within`, but grouped only by outcome, which is far less work."""
     mark, stored = _stored(scope)
     spans = spans_of(*_not_in_the_totals(scope, mark))
     for count in stored + _queued_in_bulk(scope):
@@ -114,7 +114,7 @@ def _not_in_the_totals(scope: Scope, mark: datetime) -> list[ColumnElement[bool]
 
 
 def _queued_in_bulk(scope: Scope) -> list[Count]:
-    """From each send's own count. Nothing needs their segments."""
+    """Count queued bulk texts from each send's own counter. Their segments are not needed."""
     ids = (
         select(end(Message.id)).filter_by(batch_id=Batch.id).scalar_subquery()
         for end in (func.min, func.max)
@@ -166,7 +166,7 @@ def add_those_settled() -> None:
 
 
 def _stored(scope: Scope) -> tuple[datetime, list[Count]]:
-    """One statement, so that the totals are those of the mark."""
+    """Read the mark and the totals in one statement, so that they agree."""
     wanted = and_(
         TextTotal.day.between(scope.first_day or date.min, scope.last_day or date.max),
         TextTotal.organisation_id == scope.organisation_id if scope.organisation_id else true(),
@@ -192,7 +192,7 @@ def _as_shown(counts: Iterable[Count]) -> list[Count]:
 
 
 def _counted(parts: Iterable[ColumnElement[bool]]) -> list[tuple[int, Count]]:
-    """Each with its client's ID."""
+    """Count the matching texts. Each count comes with its client's ID."""
     columns = (
         *(Message.id, Message.segments, Message.organisation_id, slot_of(Message.created_at)),
         func.coalesce(Message.provider, "").label("provider"),

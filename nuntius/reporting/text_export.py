@@ -37,10 +37,10 @@ def lines_of(texts: Sequence[Message]) -> list[Line]:
 
 
 def in_the_books(month: str, account: str | None) -> Iterator[Line]:
-    """The oldest first, then the trials. None is every account, and "" is the one not known.
+    """A month's texts, oldest first, then its trials. `account` is None for all, "" for unknown.
 
-    No index leads to them, since each one slows sending. So it walks the table once, and in short
-    steps, whose cost does not depend on how rare these texts are or on what the planner expects.
+    An index for this would slow sending. So it walks the table once, in short steps whose cost does
+    not depend on how rare these texts are or on what the planner expects.
     """
     live = select(Message).where(twins.is_live(Message.organisation_id))
     wanted = live.filter_by(booked_in=month).order_by(Message.id)

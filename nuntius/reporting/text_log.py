@@ -36,7 +36,7 @@ class TextLog:
         self._scope, self._is_few = scope, bool(scope.term or scope.batch_id)
         self._spans = (
             text_counts.spans_of(and_(*_conditions(scope, by_client=not self._is_few)))
-            if self._is_few or scope.is_test  # which no stored total holds
+            if self._is_few or scope.is_test  # the stored totals cannot answer these
             else text_counts.spans_within(scope)
         )
 
@@ -111,7 +111,7 @@ class Story:
 
     @property
     def is_worth_watching(self) -> bool:
-        """While it, or else its copy, is about to leave or to be reported on."""
+        """Whether the text, or its copy, is about to leave or to be reported on."""
         text, now = self.successor or self.text, clock.now()
         if text.state == "queued":
             is_paused = self.batch is not None and self.batch.paused_at is not None

@@ -57,7 +57,7 @@ def current(channels: Sequence[Channel]) -> list[Trouble]:
 
 
 def seen_by_a_worker(channels: Sequence[Channel]) -> list[Trouble]:
-    """One that has just started must not report its own absence."""
+    """Every trouble except that nothing is sending, which a new worker would report of itself."""
     found = [
         *_no_provider(channels),
         *(trouble for channel in channels for trouble in _of_provider(channel, channels)),
@@ -132,7 +132,8 @@ def _of_provider(channel: Channel, channels: Sequence[Channel]) -> Iterator[Trou
 
 
 def _recent_route_fault(provider: ProviderAccount) -> str:
-    """Such a fault leaves the account well, so nothing else would bring it to anyone's notice."""
+    """A route fault leaves the account healthy, so nothing else would bring it to staff's
+    notice."""
     at = provider.route_fault_at
     if at and at == provider.last_error_at and clock.now() < at + ROUTE_FAULT_MATTERS_FOR:
         return provider.last_error or ""

@@ -23,7 +23,7 @@ from nuntius.sms.messages import Message
 
 
 class _QuietHoursOnly(NotificationHooks):
-    """The other last checks end a message, and are no cause of a wait."""
+    """Only quiet hours make a message wait. The other last checks end it."""
 
     def check(self, addresses: Mapping[int, str]) -> Mapping[int, Hold]:
         return dues.holds(addresses)
@@ -35,7 +35,7 @@ _WITH_LEGS: dict[str, Channel[Any]] = {"sms": _TEXTS, "email": _MAIL}
 
 
 def of_texts(texts: Iterable[Message]) -> dict[str, WaitingFor]:
-    """By public ID, for those that are queued."""
+    """What each queued text is waiting for, by public ID."""
     send_of = {each.public_id: each.batch_id for each in texts if each.state == "queued"}
     sends = set(filter(None, send_of.values()))
     # A text that was in flight as its send was paused is parked a little later.
@@ -45,7 +45,7 @@ def of_texts(texts: Iterable[Message]) -> dict[str, WaitingFor]:
 
 
 def of_recipients(recipients: Iterable[Recipient]) -> dict[str, WaitingFor]:
-    """By public ID, for those that are queued."""
+    """What each queued recipient is waiting for, by public ID."""
     return waiting.in_lane(_MAIL, [each.public_id for each in recipients if each.state == "queued"])
 
 

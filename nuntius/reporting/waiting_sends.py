@@ -22,7 +22,7 @@ class Waiting(NamedTuple):
 
 
 def using(template: Template) -> Waiting | None:
-    """With any of its versions."""
+    """The waiting sends that use any version of the template."""
     from_it: dict[str, object] = {"template": template.code, "own_template": template.own}
     if template.own:
         from_it["product_id"] = template.product_id

@@ -134,7 +134,7 @@ def _send_a_test(url: str, tester: _Keys) -> None:
 
 
 def _curl(url: str, headers: dict[str, str]) -> str:
-    """All but its body."""
+    """A curl command, up to where its body goes."""
     every = {**headers, "Content-Type": "application/json"}
     flags = "".join(f"  -H {shlex.quote(f'{name}: {it}')} \\\n" for name, it in every.items())
     return f"curl {url} \\\n{flags}  -d"

@@ -118,7 +118,7 @@ def _take_a_turn(name: str, lane: Lane[None]) -> None:
 
 
 def _hand_overs(texts: Sequence[str], acting: Acting) -> dict[str, HandOver]:
-    """Each text goes to the made-up twin of the first account of its route."""
+    """Hand each text to its route's first account, under that account's made-up name."""
     line = Line(acting.client.id, acting.client.product_id or 0)
     current, names = text_routes.current(), Names([line.organisation_id])
     by_id = {account.id: name for name, account in providers.connected().items()}
@@ -173,7 +173,8 @@ class _Month:
 
     @transaction()
     def _tell(self, happening: Callable[[], object]) -> None:
-        """Carry what it queues through the lanes that make no calls, and answer for the rest."""
+        """Run `happening`, take its messages through the lanes, and make up the providers'
+        answers."""
         happening()
         _take_a_turn(notifications.LANE, NotificationLane())
         self._settle(tasks.withdraw(queue.LANE), self._cast.clinic)

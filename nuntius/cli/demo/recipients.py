@@ -18,7 +18,7 @@ _AS_A_REMINDER_FALLS_DUE = timedelta(hours=1, seconds=2)
 
 
 def parents_link(owner: Owner) -> str | None:
-    """The one in the fee reminder that the demo's first run sends. None once they are erased."""
+    """The preferences link in the demo's fee reminder. None once that parent is erased."""
     found = people.find_many([(owner, notices.PARENT)]).values()
     return next((Holder(*owner, it.own_id, it.phone, it.email).url for it in found), None)
 

@@ -16,7 +16,7 @@ YEARS = range(2000, 2200)
 
 
 def _to_the_second(at: datetime) -> datetime:
-    """Or a product that keeps less precision than it first sent would seem to move it."""
+    """Drop fractions, so that a product which stores less precision does not seem to move it."""
     if at.year not in YEARS:
         raise ValueError(f"Its year must be from {YEARS[0]} to {YEARS[-1]}")
     return at.astimezone(UTC).replace(microsecond=0)
@@ -31,7 +31,7 @@ class AttendeeFields(DetailFields):
 
 
 class AppointmentFields(Input):
-    """All but the people, whose addresses and channels the server knows more of than the fake."""
+    """Every field but the people, whom the server and the fake each check in their own way."""
 
     status: Status | None = None
     starts_at: Instant | None = Field(None, description="ISO 8601, with an offset.")

@@ -42,7 +42,7 @@ class Decoded(dict[str, bytes]):
 
 
 def compact(base64: bytes) -> bytes:
-    """Without its line breaks, and in the standard alphabet."""
+    """Base64 without its line breaks, and in the standard alphabet."""
     return base64.translate(_FROM_URL_SAFE, _WHITE_SPACE)
 
 

@@ -53,13 +53,16 @@ class Booking:
         return self.status in ("pending", "confirmed")
 
     def has_moved_from(self, before: "Booking") -> bool:
-        """Being reinstated counts. Correcting the times of one that is not expected does not."""
+        """Being reinstated is a move.
+
+        Correcting the time of a visit that is not expected is not.
+        """
         is_as_it_was = before.is_expected and before.fingerprint == self.fingerprint
         return self.is_expected and not is_as_it_was
 
 
 def why_not_news(event: str, booking: Booking, now: datetime) -> str | None:
-    """Why that event must not be told of an appointment that stands so. It is not for reminders."""
+    """Why the event is untrue or too late for this booking, if it is. Not for reminders."""
     ended_at = booking.ends_at or booking.starts_at
     if event == "appointment_no_show":  # the one thing that can only be said afterwards
         ended_at += NO_SHOW_IS_NEWS_FOR

@@ -62,13 +62,13 @@ class HttpsAction(Action):
 
 
 class AddresseeFields(WithAttachments):
-    """All but the address, which the server checks more closely than the fake can."""
+    """Every field but the address, which the server checks more closely than the fake can."""
 
     name: HeaderLine | None = None
 
 
 class EmailFields(WithAttachments):
-    """All but those that hold an address."""
+    """Every field but those that hold an address."""
 
     subject: Subject
     kind: MessageKind = Field(description="An announcement can be unsubscribed from.")

@@ -94,7 +94,7 @@ CorrelationId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.:-]{1,10
 
 
 class DetailFields(Input):
-    """All but the address, which the server checks more closely than the fake can."""
+    """Every field but the address, which the server checks more closely than the fake can."""
 
     name: Annotated[Line | None, OrBlank] = None
     phone: Annotated[PhoneNumber | None, OrBad, OrBlank] = None
@@ -138,7 +138,7 @@ class WordsRequest(Input):
 
 
 class NotificationFields(WithAttachments):
-    """All but those that hold an address, or name a channel, which a plug-in may have added."""
+    """Every field but those that hold an address or name a channel, which may be a plug-in's."""
 
     event: Code
     mode: Mode = Field(

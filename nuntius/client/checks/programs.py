@@ -32,7 +32,8 @@ _WINDOWS_HEADER = 64  # bytes
 
 
 def by_name(filename: str) -> bool:
-    """As Windows would save it, which drops dots and spaces at the end and anything after `:`."""
+    """Judge the name as Windows saves it: without trailing dots and spaces, or anything
+    after `:`."""
     plain = unicodedata.normalize("NFKD", filename).casefold()
     seen = "".join(it for it in plain if unicodedata.category(it) not in ("Cf", "Mn"))
     saved_as = (seen, seen.partition(":")[0])

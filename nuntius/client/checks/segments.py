@@ -41,7 +41,7 @@ def measure(text: str) -> Measure:
 
 
 def split(text: str) -> list[str]:
-    """Into the very segments that `measure` counts."""
+    """Split a text into the same segments that `measure` counts."""
     return [text[start:end] for start, end in pairwise([0, *_ends(text, fits_gsm(text))])]
 
 

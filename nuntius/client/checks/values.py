@@ -34,7 +34,7 @@ def moment_in(value: object) -> GivenMoment | None:
     return _moment(key, str(value[key]), value.get("timezone"))
 
 
-@lru_cache(maxsize=1024)  # a crowd is told of the same few moments
+@lru_cache(maxsize=1024)  # a notification's recipients share the same few moments
 def _moment(key: str, typed: str, timezone: str | None) -> GivenMoment:
     if timezone is not None:
         _time_zone.validate_python(timezone)

@@ -51,7 +51,7 @@ class Call:
         self.kept[f"{kind}/{id}"] = record
 
     def note(self, record: Record, **fields: Any) -> None:
-        """That one person was told."""
+        """Record that one person was told."""
         entry = Entry(organisation=self.organisation, request=self.json, record=record, **fields)
         self.entries.append(entry)
 
@@ -59,7 +59,7 @@ class Call:
         return "send_at" if due_at > self.now else "turn"
 
     def require_waiting(self, send_at: datetime | None, kind: str) -> None:
-        """What has no later time would have left before anyone could cancel it."""
+        """Only a scheduled send can be cancelled, since any other would have left at once."""
         if send_at is None or send_at <= self.now:
             raise Conflict(f"It is too late to cancel: the {kind} is no longer waiting.")
 

@@ -16,7 +16,7 @@ from . import contacts
 
 Call = Literal["text", "batch", "email", "notification", "appointment"]
 
-# What a new install has. A test holds both to the server.
+# The channels and templates of a new install. A test checks both against the server.
 CHANNELS = ("email", "sms", "whatsapp", "slack", "inbox")
 CODE_TEMPLATES = {
     f"{purpose}_code": f"{{code}} is your {{name}} {name} code for {{host}}."
@@ -55,7 +55,8 @@ class Entry:
     record: Any = field(repr=False)  # what the call answered
 
     def is_for(self, who: object) -> bool:
-        """People can share a phone, so contacts count only if one side is nothing but a contact."""
+        """People can share a phone, so compare contacts only if one side is a bare number or
+        address."""
         if self.person == who:
             return True
         if isinstance(who, str):

@@ -167,7 +167,7 @@ def _state(due_at: datetime, call: Call) -> Literal["scheduled", "sending"]:
 
 
 def _dry_run(drafted: list[_Drafted], left_out: dict[str, Any]) -> DryRun:
-    """For an organisation that is not charged."""
+    """The answer that an organisation which is not charged would get."""
     money = ("cost", "from_allowance", "from_credit", "allowance_left", "credit_left")
     size = {"count": len(drafted), "segments": sum(each.segments for each in drafted)}
     nothing = dict.fromkeys(money, 0) | dict.fromkeys(("reason", "detail"))

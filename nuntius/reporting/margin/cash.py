@@ -40,7 +40,7 @@ def _payments(days: Scope) -> Iterator[tuple[str, int]]:
     """A refund has no date of its own, so it lowers the month in which its payment was made."""
     paid = select(func.count(), *_DECIDES_WHAT_STAYED).where(*days.on_its_days(Payment.paid_at))
     for count, *values in run(paid.group_by(*_DECIDES_WHAT_STAYED)):
-        # One that is never stored stands for all that are alike, as most for one pack are.
+        # An unsaved `Payment` works out the amount once for each group of identical payments.
         each = Payment(
             **{it.key: value for it, value in zip(_DECIDES_WHAT_STAYED, values, strict=True)}
         )
@@ -48,7 +48,7 @@ def _payments(days: Scope) -> Iterator[tuple[str, int]]:
 
 
 def _adjustments(days: Scope) -> Iterator[tuple[str, int]]:
-    # Asking for no text leads through the index of texts' lines, and so past all of those.
+    # `message=None` lets the index on `message` skip every text's line.
     lines = select(LedgerLine.currency, LedgerLine.price, LedgerLine.amount).filter_by(
         message=None, kind="adjusted"
     )

@@ -61,7 +61,7 @@ class Uncosted(NamedTuple):
 
 
 def of_month(month: str) -> list[Entry]:
-    """For its sums alone, which is far less work."""
+    """A month's entries with no breakdown, which is far less work when only sums are needed."""
     return [entry for _, entry in chain(_booked(month, None), _tried(month, _NOBODY))]
 
 
@@ -96,12 +96,12 @@ def first_month() -> str | None:
 
 
 def summed(column: SQLColumnExpression[int]) -> ColumnElement[int]:
-    """PostgreSQL's own sum of whole numbers is a decimal."""
+    """Cast, since PostgreSQL sums whole numbers to a decimal."""
     return cast(func.coalesce(func.sum(column), 0), BigInteger)
 
 
 def _booked(month: str, key: SQLColumnExpression[Key] | None) -> Iterator[tuple[Key, Entry]]:
-    """By lot, and then by price. Most lots are one of a few packs, so few rows are left to add."""
+    """Group by lot, then by price. Most lots are one of a few packs, so few rows are left."""
     names = ("texts", "segments", "cost", "credits")
     sums = (summed(getattr(Total, name)).label(name) for name in names)
     alike: list[SQLColumnExpression[Any]] = [Total.lot_id, Total.currency]

@@ -43,7 +43,7 @@ class Figures:
 
     @cached_property
     def cost(self) -> Amounts:
-        """As the providers bill it."""
+        """The cost, in the currencies that the providers bill in."""
         millionths: Counter[str] = Counter()
         for it in self._entries:
             millionths[it.cost_currency] += it.cost
@@ -51,12 +51,12 @@ class Figures:
 
     @cached_property
     def earnings(self) -> Amounts:
-        """As the clients paid it."""
+        """The earnings, in the currencies that the clients paid in."""
         return self._share_of_lots(attrgetter("lot_price"))
 
     @cached_property
     def tax(self) -> Amounts:
-        """Within the earnings. The Service only collects it, so it is no part of the margin."""
+        """The tax within the earnings. The Service only collects it, so it is not margin."""
         return self._share_of_lots(attrgetter("lot_tax"))
 
     def _share_of_lots(self, amount_of: Callable[[Entry], int]) -> Amounts:

@@ -9,7 +9,7 @@ def current() -> str:
 
 
 def after(month: str, count: int) -> str:
-    """Or before, if `count` is negative."""
+    """The month `count` months later, or earlier if `count` is negative."""
     year, index = divmod(int(month[:4]) * 12 + int(month[5:]) - 1 + count, 12)
     return f"{year}-{index + 1:02}"
 

@@ -88,7 +88,7 @@ def every(month: str | None = None) -> Sequence[Rate]:
 
 
 def stored(pair: Pair) -> Rate | None:
-    """Either way round."""
+    """The stored rate between two currencies, whichever way round it was given."""
     return db.session.get(Rate, pair.key)
 
 
