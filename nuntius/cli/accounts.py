@@ -42,8 +42,8 @@ scope_option = click.option(
 
 @product.command("add")
 @click.argument("code")
-@click.option("--name", required=True)
-@click.option("--domain")
+@click.option("--name", required=True, help="The name that people know the product by.")
+@click.option("--domain", help="Its domain, from which its e-mail address is made.")
 @as_a_first_step
 def add_product(**given: str | None) -> Answer:
     """Add a product."""

@@ -30,7 +30,7 @@ def _block_shown(record: entries.Block | history.HistoryLine, *more: str) -> Rec
 
 @block.command("add")
 @click.argument("address")
-@click.option("--note")
+@click.option("--note", help="Why it is blocked, for staff.")
 @in_app
 def add_block(address: str, note: str | None) -> Answer:
     """Stop everything to an address or a number, for every organisation."""
@@ -40,7 +40,7 @@ def add_block(address: str, note: str | None) -> Answer:
 @block.command("lift")
 @click.argument("address")
 @click.option("--reason", required=True, metavar="CODE", help="One from `reasons.block_lift`.")
-@click.option("--note")
+@click.option("--note", help="Why it is lifted, for staff.")
 @client_option
 @in_app
 def lift_block(address: str, reason: str, note: str | None, client: str | None) -> Answer:

@@ -25,7 +25,7 @@ def _shown(line: LedgerLine) -> Record:
 @click.argument("org")
 @click.option("--by", type=NUMBER, required=True, help="Credits to add, or to take if negative.")
 @click.option("--reason", required=True, metavar="CODE", help="One from `reasons.credit`.")
-@click.option("--note", required=True)
+@click.option("--note", required=True, help="Why the credit changes. It is kept in the ledger.")
 @click.option(
     "--price",
     metavar="AMOUNT",

@@ -15,7 +15,12 @@ member = click.Group("member", help="An organisation's people.")
 @member.command("add")
 @click.argument("org")
 @click.argument("email")
-@click.option("--role", required=True, type=click.Choice(get_args(members.Role)))
+@click.option(
+    "--role",
+    required=True,
+    type=click.Choice(get_args(members.Role)),
+    help="What the member may do on the billing pages.",
+)
 @in_app
 def add_member(org: str, **given: object) -> Answer:
     """Add a member, or change one's role. Prints the link that lets them in."""

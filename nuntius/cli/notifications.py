@@ -25,7 +25,11 @@ from nuntius.notifications.rules import Rule, RuleChange
 from nuntius.notifications.templates import ForWhom, WordingRequest
 
 class_option = click.option(
-    "--class", "audience", default="customer", type=click.Choice(get_args(Audience))
+    "--class",
+    "audience",
+    default="customer",
+    type=click.Choice(get_args(Audience)),
+    help="The class of recipient that the wording is for.",
 )
 locale_option = click.option("--locale", metavar="TAG", help="Left out, the default wording.")
 
@@ -44,7 +48,7 @@ def wording() -> None:
 @click.argument("event")
 @click.argument("channel")
 @click.argument("body", required=False)
-@click.option("--subject")
+@click.option("--subject", help="An e-mail's subject.")
 @click.option("--format", type=click.Choice(get_args(Format)), help="Of an e-mail's BODY.")
 @click.option("--template", help="An approved WhatsApp template, in place of BODY.")
 @click.option("--language", help="That template's language.")
@@ -141,7 +145,13 @@ def fallback() -> None:
 @click.argument("product")
 @click.argument("event")
 @click.argument("order", metavar="[CHANNEL]...", nargs=-1)
-@click.option("--mode", default="first", show_default=True, type=click.Choice(get_args(Mode)))
+@click.option(
+    "--mode",
+    default="first",
+    show_default=True,
+    type=click.Choice(get_args(Mode)),
+    help="`first` tries the channels in order, and `all` uses every one.",
+)
 @click.option("--after", "fallback_after", metavar="MINUTES", help="How long to wait for a report.")
 @in_app
 def set_fallback(product: str, event: str, order: tuple[str, ...], **given: object) -> Answer:

@@ -42,9 +42,9 @@ def _pack_shown(record: Pack) -> Record:
 
 
 @pack.command("add")
-@click.option("--credits", type=int, required=True)
+@click.option("--credits", type=int, required=True, help="How many credits the pack gives.")
 @click.option("--price", type=int, required=True, help="In subunits: GHS 50.00 is 5000.")
-@click.option("--currency", default="GHS", show_default=True)
+@click.option("--currency", default="GHS", show_default=True, help="The currency of the price.")
 @in_app
 def add_pack(**given: object) -> Answer:
     """Put a pack on sale, in place of any of the same size and currency."""

@@ -85,7 +85,7 @@ def list_routes() -> Answer:
 @route.command("explain")
 @click.argument("number")
 @client_option
-@click.option("--kind", type=_KIND, default="single", show_default=True)
+@click.option("--kind", type=_KIND, default="single", show_default=True, help="The kind of text.")
 @in_app
 def explain(number: str, client: str | None, kind: Kind) -> Answer:
     """Show the route that a text would take, what each account would cost, and the price."""

@@ -22,11 +22,17 @@ TRY_AGAIN_AFTER = 2  # seconds, while the database is down
 
 _EVERY_HOST = {"0.0.0.0", "::"}
 
-port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+port_option = click.option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to listen on.",
+)
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @port_option
 def serve(host: str, port: int) -> None:
     """Migrate or make a new install, then serve. With no Redis, it does the sending too."""

@@ -26,7 +26,12 @@ webhook = click.Group("webhook", help="Events on their way to servers.")
 @click.argument("public_id", metavar="SERVER")
 @click.argument("url")
 @click.option(
-    "--event", "events", type=click.Choice(get_args(EventType)), multiple=True, required=True
+    "--event",
+    "events",
+    type=click.Choice(get_args(EventType)),
+    multiple=True,
+    required=True,
+    help="An event to send. Repeat it for more.",
 )
 @in_app
 def add_webhook(public_id: str, url: str, events: tuple[EventType, ...]) -> Answer:

@@ -41,3 +41,11 @@ def test_commands():
 
 def test_every_command_has_the_help_that_the_page_promises():
     assert [command.name for command in commands_in(main) if not command.help] == []
+
+
+def test_every_option_has_help_too():
+    options = [(it.name, each) for it in commands_in(main) for each in it.params]
+    silent = [
+        (name, it.name) for name, it in options if isinstance(it, click.Option) and not it.help
+    ]
+    assert silent == []
