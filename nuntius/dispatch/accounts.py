@@ -48,7 +48,7 @@ class ProviderAccount(Base):
     position: Mapped[int | None]
     disconnected_at: Mapped[datetime | None]
     paused: Mapped[bool] = mapped_column(default=False)
-    # It was paused as it took over from `log`, and resumes once it has a sender name.
+    # The account was paused as it took over from `log`, and resumes once it has a sender name.
     awaits_sender_name: Mapped[bool] = mapped_column(server_default=false())
 
     sealed_settings: Mapped[str | None]

@@ -67,7 +67,8 @@ class Request(Generic[MessageT]):
             with deadline.within(deadline.LONGEST_SEND), self._timed():
                 return self._send(messages)
         except Exception as error:
-            # As an answer it rests the account, so a broken driver cannot spoil the whole queue.
+            # Turn the error into an answer. That rests the account, so a broken driver cannot spoil
+            # the whole queue.
             log.exception(
                 "driver_failed", **next(iter(self.group)).for_the_log, **self.account.for_the_log
             )

@@ -17,14 +17,14 @@ MessageT = TypeVar("MessageT")  # as the channel's drivers take it
 
 
 class Stop(NamedTuple):
-    """It must not go."""
+    """A verdict that the message must not go."""
 
     reason: Reason
     detail: str
 
 
 class Wait(NamedTuple):
-    """It must not go yet. Waiting spends no try."""
+    """A verdict that the message must not go yet. Waiting spends no try."""
 
     until: datetime
 

@@ -77,6 +77,6 @@ def close_those_adrift() -> None:
 
 
 def _keepers() -> dict[int, SessionKeeper]:
-    """Those of this process that have a session, by their account's ID."""
+    """This process's keepers that have a session, by their account's ID."""
     found: dict[int, SessionKeeper] = current_app.extensions.setdefault("session_keepers", {})
     return found

@@ -68,7 +68,7 @@ def states_changed(moves: Iterable[tuple[Whose, Moved]]) -> None:
 
 
 def _channel_of(lane: str) -> str:
-    """As the API names it."""
+    """A lane's channel, as the API names it."""
     return "email" if lane == "mail" else lane.rpartition(":")[2]
 
 

@@ -36,7 +36,7 @@ class HasDetails:
 
 
 class HasGivenDetails(HasDetails):
-    """As a call gave them. A contact that cannot be used is not kept, only why it cannot."""
+    """The details that a call gave. For an unusable contact, only the reason is kept."""
 
     bad_contacts: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
 

@@ -63,7 +63,7 @@ _CONTACTS = {
 
 
 def known_values(organisation_name: str, name: str | None) -> dict[str, Any]:
-    """Those that wording may use without the call giving them."""
+    """The values that wording may use without the call giving them."""
     return {"organisation_name": organisation_name} | ({"name": name} if name else {})
 
 
@@ -106,7 +106,7 @@ class Due:
 
     @property
     def given_values(self) -> dict[str, Any]:
-        """With each secret blanked."""
+        """The values that the call gave, with each secret blanked."""
         own = json.loads(self.row.values_json or "{}")
         return {**self.occasion.shared_values, **own}
 

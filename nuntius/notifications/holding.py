@@ -36,7 +36,7 @@ def doubt_those_not_begun() -> None:
 
 
 def notifications(organisation_id: int | None) -> Select[Notification]:
-    """With None, every organisation's."""
+    """The held notifications of one organisation, or with None of all."""
     held = select(Notification).join(Task, _ITS_ROW).where(parking.IS_PARKED)
     held = held.where(Notification.scheduled_for.is_not(None))
     return held.where(Notification.organisation_id == organisation_id) if organisation_id else held

@@ -78,7 +78,7 @@ def page(owner: Owner, cursor: str | None, *, email: str | None, phone: str | No
 
 
 def find_many(wanted: Collection[tuple[Owner, str]]) -> dict[tuple[Owner, str], Person]:
-    """Those that are stored."""
+    """The people who are stored, by owner and ID. Any others are left out."""
     found: dict[tuple[Owner, str], Person] = {}
     for owner in {owner for owner, _ in wanted}:
         own_ids = [own_id for whose, own_id in wanted if whose == owner]
@@ -105,7 +105,7 @@ def change(client: Client, own_id: str, wanted: PersonChange) -> Person:
 
 @transaction()
 def change_own_mutes(owner: Owner, own_id: str, add: list[str], lift: Collection[str]) -> None:
-    """As the person chose on their page. They can lift only what they added."""
+    """Apply a person's choices from their page. They can lift only the mutes that they added."""
     person = _locked(owner, own_id)
     lifted = set(lift).intersection(person.muted_by_person)
     person.muted = _joined([it for it in person.muted if it not in lifted], add)

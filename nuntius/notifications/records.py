@@ -44,7 +44,7 @@ LARGEST_FEW = 10  # a notification to more people than this waits with bulk send
 
 
 def uid_of(notification: str, position: int) -> str:
-    """One for each person that a notification tells, whatever the channel and on every try."""
+    """An ID for one recipient of a notification, the same on every channel and every try."""
     return f"{notification}-{position}"
 
 
@@ -159,7 +159,7 @@ class Delivery(Base):
     in_reserve: Mapped[bool] = mapped_column(server_default=false())  # its turn has not come
     awaited_until: Mapped[datetime | None]  # those in reserve wait this long for news of it
     timed_out: Mapped[bool] = mapped_column(server_default=false())  # and none came
-    # It had not begun in a backup that has been restored, so its turn may have come since.
+    # Set by a restore on a delivery that had not begun. It may have gone since the backup.
     may_have_gone: Mapped[bool] = mapped_column(server_default=false())
 
     recipient: Mapped[Recipient] = relationship(lazy="joined", innerjoin=True, viewonly=True)

@@ -43,7 +43,7 @@ def is_shared(organisation: Organisation) -> bool:
 
 
 def members_of(caller: Caller, organisation: Organisation) -> Sequence[Member] | None:
-    """They are shown only to a caller who may change them."""
+    """The members, or None unless the caller may change them."""
     if caller.is_test or "provision" not in caller.scopes or is_shared(organisation):
         return None
     return members.of(organisation)

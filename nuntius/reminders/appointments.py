@@ -159,7 +159,7 @@ def locked(owner: Owner, own_id: str) -> Appointment | None:
 
 
 def lock(appointment: Appointment) -> None:
-    """It is read afresh, since it may have changed during the wait."""
+    """Lock an appointment and read it afresh, since it may have changed during the wait."""
     run(select(Appointment.id).filter_by(id=appointment.id).with_for_update(key_share=True))
     db.session.expire(appointment)
 

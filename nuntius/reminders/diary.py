@@ -72,7 +72,7 @@ def timeline(appointment: Appointment) -> list[Entry]:
         for it in [*unclaimed.values()]
     ]
     entries += [
-        # One that fell due before the appointment had this time is shown just after it got it.
+        # A reminder due before the appointment got this time is shown just after that change.
         Entry("foreseen", max(each.reminder.goes_at, timed_at), foreseen=each)
         for each in reading.foresee(appointment, clock.now())
         if each.reminder.fate != "queued"

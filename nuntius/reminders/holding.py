@@ -23,7 +23,7 @@ def hold_all() -> None:
 
 
 def appointments(organisation_id: int | None) -> Select[Appointment]:
-    """With None, every organisation's."""
+    """The held appointments of one organisation, or with None of all."""
     held = select(Appointment).where(Appointment.look_at == NEVER)
     return held.filter_by(organisation_id=organisation_id) if organisation_id else held
 

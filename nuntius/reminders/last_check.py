@@ -85,7 +85,7 @@ def check_for(owner: Owner, own_ids: Collection[str]) -> WhyOutdated:
                     plans.why_too_late(booking, int(offset), offsets_of.get(name, []), clock.now())
                     for name in channels.split(",")
                 }
-                # One that is tried on several channels holds while it holds on any.
+                # A reminder on several channels is still wanted while it is wanted on any of them.
                 reason = None if None in reasons else reasons.pop()
                 return reason and WHY_NOT[reason]
         return "The appointment has since been moved or reinstated."

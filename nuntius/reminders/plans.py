@@ -204,7 +204,7 @@ class _Channel:
         return to_come
 
     def _why_not(self, offset: int, leaves_at: datetime) -> ReminderReason | None:
-        """Of two that quiet hours bring together or out of order, the later offset goes."""
+        """If quiet hours bring two reminders together or out of order, only the later one goes."""
         if reason := why_too_late(self.appointment.booking, offset, self.timings, self.now):
             return reason
         later = {other: it for other, it in self.timings.items() if other < offset}
@@ -214,7 +214,7 @@ class _Channel:
 
 
 def _tried_in_order(planned: Sequence[Reminder]) -> list[Reminder]:
-    """Those that share an offset are queued as one, as soon as any of them should be."""
+    """Reminders that share an offset are queued as one, as soon as any of them is due."""
     arranged = [it for it in planned if not it.is_to_come]
     for offset in {it.offset for it in planned if it.is_to_come}:
         sharing = [it for it in planned if it.is_to_come and it.offset == offset]
@@ -255,7 +255,7 @@ def _why_too_early(appointment: Appointment, due: datetime) -> ReminderReason | 
 
 
 def _had_this_time_at(appointment: Appointment, moment: datetime) -> bool:
-    """It may have been moved away and back before any scheduler saw its reminder fall due."""
+    """An appointment may have moved away and back before a scheduler saw its reminder fall due."""
     first, *later = appointments.changes_to(appointment)
     then = [first, *(each for each in later if each.at <= moment)][-1]
     return then.booking.is_expected and then.booking.fingerprint == appointment.booking.fingerprint

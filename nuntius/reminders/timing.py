@@ -16,7 +16,7 @@ URGENT_WITHIN = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Timing:
-    """Of one reminder."""
+    """When one reminder may leave."""
 
     due_at: datetime
     starts_at: datetime

@@ -59,7 +59,7 @@ def suspicions() -> Iterator[Suspicion]:
 
 
 def countries_of(client: Organisation) -> list[CountryRow]:
-    """Those with an alarm first."""
+    """A client's countries, with those that have an alarm first."""
     sounding, own = alarms.sounding(client), countries.own(client.id, client.country)
     texted, codes = countries.history(client.id), counters.by_foreign_country(client.id)
     stopped = settings.current(client.id).stopped_countries

@@ -53,7 +53,7 @@ def described(found: Iterable[Route]) -> list[Listed]:
 
 
 def every() -> list[Listed]:
-    """Those that take precedence come first."""
+    """Every route, in order of precedence."""
     return described(routes.current().in_order())
 
 

@@ -72,7 +72,7 @@ class Target(NamedTuple):
         return credentials.missing(self.fields, {**self.saved_credentials, **given})
 
     def credentials_for(self, connection: Connection) -> Values:
-        """Those typed, over those saved. Raises Invalid."""
+        """The typed credentials, laid over the saved ones. Raises Invalid."""
         stored, typed = self.stored, connection.credentials
         is_moving = bool(stored and connection.base_url not in (None, stored.base_url or ""))
         values = credentials.complete(

@@ -127,7 +127,7 @@ def _send_the_first(url: str, school: _Keys) -> None:
 
 
 def _send_a_test(url: str, tester: _Keys) -> None:
-    """So that the console has something under "Show test traffic"."""
+    """Send with a test key, so that the console has something under "Show test traffic"."""
     with httpx.Client(base_url=f"{url}/v1/notify", headers=tester.headers, timeout=30) as api:
         api.post("sms", json=FIRST_TEXT)
         api.post("batch", json=_bulk_send())

@@ -23,7 +23,7 @@ from nuntius.sms.second_tries import LeftOut, Original
 from nuntius.sms.wording import composing
 from nuntius.sms.wording.composing import Author, ByStaff
 
-# Those whose text failed or was undelivered, was stopped by cancelling the send, or is unknown.
+# "missed": the text failed or was undelivered. "rest": cancelling the send stopped it.
 Whom = Literal["missed", "rest", "unknown"]
 
 

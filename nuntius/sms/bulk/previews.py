@@ -93,7 +93,7 @@ class Verdict:
 
     @property
     def by_price(self) -> list[Share]:
-        """Those that cost most in all come first."""
+        """The send's texts by country and price, with the costliest share first."""
         sizes: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
         for text in self.draft.texts:
             sizes[text.country, text.credits // text.segments].append(text.segments)

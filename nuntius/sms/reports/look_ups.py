@@ -100,7 +100,7 @@ def _ask(driver: TextDriver | SessionDriver, provider_id: str, slot: float) -> F
 
 
 class LookUpLane(PlainLane[Found]):
-    """One that fails is not tried again here: the text's next look-up is already planned."""
+    """A failed look-up is not retried here, since the text's next one is already planned."""
 
     in_flight = 8
 

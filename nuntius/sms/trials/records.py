@@ -94,7 +94,7 @@ class Trial(Base):
 
     @property
     def steps(self) -> list[Step]:
-        """Those that have ended, in order."""
+        """The steps that have ended, in order."""
         return [Step(**each) for each in self.stored_steps]
 
     @property

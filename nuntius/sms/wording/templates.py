@@ -51,7 +51,7 @@ class Template(Base):
 
     @property
     def tokens(self) -> list[str]:
-        """Those that a caller gives values for."""
+        """The tokens that a caller gives values for."""
         return asked_of_callers(self.text, self.company_paid)
 
     @property
