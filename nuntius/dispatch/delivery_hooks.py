@@ -33,7 +33,7 @@ _OUTCOMES: dict[Fault | None, Outcome] = {
 @dataclass(frozen=True)
 class DeliveryRef:
     delivery_id: int
-    in_crowd: bool  # part of a large notification, so it waits with bulk sends
+    is_bulk: bool  # part of a large notification, so it waits with bulk sends
 
 
 class Tried(NamedTuple):

@@ -84,7 +84,7 @@ def accept_leg(
         "uid": uid,
         "sealed_test_secrets": secret if acting.client.is_test else None,
     }
-    priority = BULK if leg.in_crowd else drafted.priority
+    priority = BULK if leg.is_bulk else drafted.priority
     return accept(
         replace(
             drafted, columns=columns, priority=priority, secret=secret, attached=Attached(carried)

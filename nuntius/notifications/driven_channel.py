@@ -51,7 +51,7 @@ def begin(due: Due, _: Note) -> Change:
     task = NewTask(
         lane_of(channel),
         str(due.row.id),
-        Line(*occasion.owner, BULK if occasion.is_crowd else SINGLE),
+        Line(*occasion.owner, BULK if occasion.is_bulk else SINGLE),
         expires_at=clock.now() + LONGEST_WAIT,
         correlation_id=occasion.correlation_id,
         hold=due.hold(),

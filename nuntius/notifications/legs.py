@@ -62,7 +62,7 @@ def draft_text(due: Due, note: Note) -> sms.Draft | Change:
     except Invalid as error:
         place, sentence = error.problems[0]
         return ended(due.row.id, "number_refused" if place == "to" else "bad_wording", sentence)
-    return replace(draft, hold=due.hold(), leg=DeliveryRef(due.row.id, occasion.is_crowd))
+    return replace(draft, hold=due.hold(), leg=DeliveryRef(due.row.id, occasion.is_bulk))
 
 
 def begin_texts(acting: Acting, drafts: Sequence[sms.Draft]) -> list[Change]:
@@ -89,7 +89,7 @@ def begin_email(due: Due, note: Note) -> Change:
         body="",
         reference=occasion.reference,
     )
-    body, leg = occasion.email_body(note.words), DeliveryRef(due.row.id, occasion.is_crowd)
+    body, leg = occasion.email_body(note.words), DeliveryRef(due.row.id, occasion.is_bulk)
     filling = body.filling(note.values, due.row.locale)
     carried = attachments.carried_to(due.row.notification_id, due.row.position)
     try:

@@ -76,7 +76,7 @@ class Occasion:
     reference: str | None
     correlation_id: str
     has_a_topic: bool  # it is about something, such as an appointment, that a reply can answer
-    is_crowd: bool
+    is_bulk: bool
     is_urgent: bool
     quiet_hours: QuietHours | None
     shared_values: Mapping[str, Any]
@@ -107,7 +107,7 @@ class Occasion:
         A small one's has none, so that reminders in the same wording can share one body.
         """
         if words not in self._email_bodies:
-            shared = rendering.same_for_all(words, self.shared_values) if self.is_crowd else {}
+            shared = rendering.same_for_all(words, self.shared_values) if self.is_bulk else {}
             body = SharedBody(self.owner.organisation_id, words.body, words.format, shared)
             self._email_bodies[words] = body
         return self._email_bodies[words]
@@ -158,7 +158,7 @@ def load(notification_ids: Collection[int]) -> dict[int, Occasion]:
         it.id: Occasion(
             *(it.public_id, it.event, it.kind, it.reference, it.correlation_id),
             has_a_topic=bool(it.topic),
-            is_crowd=it.people > LARGEST_FEW,
+            is_bulk=it.people > LARGEST_FEW,
             is_urgent=it.is_urgent,
             quiet_hours=quiet_hours.read(it.quiet_hours) if it.quiet_hours else None,
             shared_values=it.shared_values,

@@ -195,7 +195,7 @@ def task_for(
     hold: Hold | None = None,
 ) -> NewTask:
     """The outbox row of a queued text."""
-    priority = URGENT if row["kind"] == "code" else BULK if leg and leg.in_crowd else SINGLE
+    priority = URGENT if row["kind"] == "code" else BULK if leg and leg.is_bulk else SINGLE
     whose = (row["organisation_id"], row["product_id"] or NO_PRODUCT)
     line = Line(*whose, priority, number_id=row["number_id"] or 0)
     return NewTask(
