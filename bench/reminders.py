@@ -102,7 +102,7 @@ def reminders(installs):
         )
         behind = _late(clinic.get("appointment/just-after"), just_after)
         time.sleep(1)  # for the last code to leave
-        arrivals = provider.arrivals()[before:]
+        arrivals = provider.arrivals(at_least=before + TOGETHER // 5)[before:]
     arrived = {to: at for at, to in arrivals}
     waits = [(arrived[to] - at) * 1000 for to, at in posted.items()]
     pace = (len(arrivals) - 1) / (arrivals[-1][0] - arrivals[0][0])

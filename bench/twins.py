@@ -9,7 +9,7 @@ from bench.provider import Provider
 from tests.support.product import numbers
 from tests.support.waiting import eventually, together
 
-ROUNDS, SECONDS = 3, 6
+ROUNDS, SECONDS = 3, 4
 BULK_TEXTS = 10_000
 
 
@@ -37,11 +37,11 @@ def test_keys(installs):
     waits = {name: [(arrived[to] - at) * 1000 for to, at in posted[name].items()] for name in loads}
     quiet = percentile(waits.pop("none"), 0.95)
     yield Figure("A live code alone (95th percentile)", quiet, "ms")
-    for name, its in waits.items():
-        note = (
-            f"the slowest {max(its):.0f} ms; {sum(rates[name]) / ROUNDS:,.0f} test texts a second"
-        )
-        yield Figure(f"  beside test {name}", percentile(its, 0.95), "ms", at_most=250, note=note)
+    for load, its in waits.items():
+        rate, usual = sum(rates[load]) / ROUNDS, percentile(its, 0.95)
+        note = f"95th percentile {usual:.0f} ms; {rate:,.0f} test texts a second"
+        name = f"The slowest live code beside test {load}"
+        yield Figure(name, max(its), "ms", at_most=250, note=note)
 
 
 def _codes(school, people):
