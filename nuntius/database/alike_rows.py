@@ -4,11 +4,12 @@ What they share is sent once, and the rest as one JSON array. So no Python runs 
 the next, where the writer could wait for the interpreter's lock while it held the database's.
 """
 
-import json
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import ColumnElement, Text, bindparam, cast, func, insert, select
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -29,9 +30,19 @@ def insert_alike(
     if len(rows) <= _FEW:
         insert_many(model, [{**shared, **dict(zip(varying, row, strict=True))} for row in rows])
         return
+    same = dict(shared)
+    differing: dict[str, list[object]] = {}
+    for place, name in enumerate(varying):
+        values = list(map(itemgetter(place), rows))
+        # Most of a bulk send's columns, such as its country and price, turn out not to vary.
+        # The first is listed whatever it holds, since the list is what counts the rows.
+        if differing and values.count(values[0]) == len(values):
+            same[name] = values[0]
+        else:
+            differing[name] = values
     dialect = current_connection().dialect.name
-    statement = _insert_into(model, tuple(shared), tuple(varying), dialect)
-    statement.run({**shared, "rows": json.dumps(rows, ensure_ascii=False)})
+    statement = _insert_into(model, tuple(same), tuple(differing), dialect)
+    statement.run({**same, "rows": to_json(zip(*differing.values(), strict=True)).decode()})
 
 
 @cache

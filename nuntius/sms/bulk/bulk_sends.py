@@ -17,8 +17,9 @@ from nuntius.client.checks.texts import BatchRequest, WordingRequest, take_each
 from nuntius.credit import charging
 from nuntius.credit.charging import Estimate, PaidFrom, TurnedDown
 from nuntius.credit.ledger import Cost
-from nuntius.database import db, run, transaction
+from nuntius.database import after_commit, db, run, transaction
 from nuntius.database.alike_rows import insert_alike
+from nuntius.database.transactions import checkpoint
 from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Conflict, Invalid, Problems
 from nuntius.fields import MessageKind
@@ -41,6 +42,8 @@ from nuntius.sms.senders import reply_numbers
 from nuntius.sms.wording import composing, links
 from nuntius.sms.wording.composing import Author, ByStaff, Composer
 from nuntius.sms.wording.templates import TemplateUsed
+
+_LARGE = 1000  # texts, which write about a megabyte
 
 
 class BulkText(NamedTuple):
@@ -204,6 +207,8 @@ def accept(author: Author, draft: BulkDraft) -> Batch:
     links.keep(author.client.id, draft.links)
     _keep_texts(batch, draft, costs, paid)
     _enqueue(author.client, batch, draft, costs)
+    if batch.total >= _LARGE:
+        after_commit(checkpoint)
     if not batch.queued:
         batches.end(batch)
     if isinstance(author, ByStaff):
