@@ -36,6 +36,7 @@ MOST_BUFFERED = 128 * KIB * KIB
 MOST_FROM_A_STRANGER = 256 * KIB  # of a body, before its key has been looked at
 MOST_CHUNK_FRAMING = KIB * KIB
 SWEEP_EVERY = 0.25
+ACCEPT_PAUSE = 0.001
 
 _SETTINGS = {
     "max_request_header_size": 64 * KIB,
@@ -69,7 +70,7 @@ class Worker(base.Worker):  # type: ignore[misc]
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_allowed, 10_000), most_allowed))
         self.threads = Threads()
         self._polled: dict[int, Any] = {}
-        self._swept_at = 0.0
+        self._swept_at = self._accepts_at = 0.0
         super().init_process()
 
     def keep_extra_threads(self, extra: int) -> None:
@@ -88,8 +89,19 @@ class Worker(base.Worker):  # type: ignore[misc]
         self._server.adj.socket_options = _SOCKET_OPTIONS
         self._server.channel_class = partial(_Connection, self)
         while self.alive:
-            self._turn()
+            self._turn_sharing_connections()
         self._finish_requests()
+
+    def _turn_sharing_connections(self) -> None:
+        """With a connection for each thread, pause after each new one so that another can accept.
+
+        Otherwise the first process to wake takes all of a client's pool, and the other stays idle.
+        """
+        had = len(self._server.active_channels)
+        self._server.accepting = time.monotonic() >= self._accepts_at
+        self._turn(SWEEP_EVERY if self._server.accepting else ACCEPT_PAUSE)
+        if len(self._server.active_channels) >= max(had + 1, self.cfg.threads):
+            self._accepts_at = time.monotonic() + ACCEPT_PAUSE
 
     def _finish_requests(self) -> None:
         wasyncore.dispatcher.close(self._server)  # its own `close` would cut off the threads too
@@ -100,7 +112,7 @@ class Worker(base.Worker):  # type: ignore[misc]
                 return
             self._turn(timeout=0.05)
 
-    def _turn(self, timeout: float = SWEEP_EVERY) -> None:
+    def _turn(self, timeout: float) -> None:
         wasyncore.loop(timeout, use_poll=True, map=self._polled, count=1)
         if len(self._server.active_channels) > MOST_CONNECTIONS:
             self._make_way()

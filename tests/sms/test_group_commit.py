@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
+from flask import has_request_context
 from sqlalchemy import exc, text
 from sqlalchemy.orm import Session
 
@@ -107,7 +108,8 @@ def test_a_commit_whose_answer_is_lost_is_not_made_again(service, school, monkey
 
     def commit_and_lose_the_answer(session):
         commit(session)
-        if any(len(group.items) > 1 and not group.is_open for group in group_commit._groups):
+        closed = [group for group in group_commit._groups if not group.is_open]
+        if has_request_context() and any(len(group.items) > 1 for group in closed):
             raise exc.OperationalError(None, None, ConnectionError())
 
     sends = [partial(school.try_text, key=key) for key in ("one", "two")]
