@@ -109,8 +109,10 @@ class Slots:
     """An account's calls at once. On a shared account, a flood of hung calls cannot take them all.
 
     The very last is kept for an urgent message. The one before it is kept for any organisation
-    that has no call of that priority open, but a flood that has the account to itself may borrow
-    it. The last then serves both purposes. A flood may claim it only for a `standby`.
+    that has no call of that priority open.
+
+    A flood that has the account to itself may borrow that one, and the last is then open to other
+    organisations too. The flood may even claim the last, but never calls with it: see `standby`.
     """
 
     def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
@@ -139,9 +141,9 @@ class Slots:
     def has_one_kept_for(self, line: Line) -> bool:
         if self.free <= 0 or _kind_of(line) in self._open:
             return False
-        return (
-            not self._next_is_the_last or line.priority == URGENT or self._is_lent_to_another(line)
-        )
+        if self._next_is_the_last:
+            return line.priority == URGENT or self._is_lent_to_another(line)
+        return True
 
     def fill(self, requests: Iterable[Request]) -> None:
         self._open.update(_kind_of(request[0].line) for request in requests)
