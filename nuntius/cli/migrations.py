@@ -1,15 +1,12 @@
 """`nuntius db`: upgrading, and Flask-Migrate's own commands for maintainers."""
 
-from importlib import import_module
-from pkgutil import iter_modules, walk_packages
-
 import click
 import flask_migrate.cli
 from flask import g
 
-import nuntius
 from nuntius.cli import opening
 from nuntius.database import migrating
+from nuntius.operations.tables import import_every_model
 
 _COMPARE_WITH_THE_MODELS = {"check", "migrate", "revision"}
 
@@ -23,17 +20,8 @@ def db(context: click.Context) -> None:
         migrating.require_install()
         migrating.set_up_alembic()
         if context.invoked_subcommand in _COMPARE_WITH_THE_MODELS:
-            _import_every_model()
+            import_every_model()  # or Alembic would drop the tables that it has not seen
         g.directory, g.x_arg = None, ()  # Flask-Migrate's commands read these
-
-
-def _import_every_model() -> None:
-    """Alembic would otherwise drop the tables whose models it has not seen."""
-    for _, name, is_package in iter_modules(nuntius.__path__, "nuntius."):
-        imported = import_module(name)
-        if is_package and name != "nuntius.client":  # which has no models, and a part needs pytest
-            for module in walk_packages(imported.__path__, f"{name}."):
-                import_module(module.name)
 
 
 @db.command()

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from flask import current_app
-from sqlalchemy import MetaData, Table, inspect
+from sqlalchemy import inspect
 
 from nuntius.database.schema import db
 from nuntius.database.transactions import transaction
@@ -50,13 +50,6 @@ def stored_revision() -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-
-
-def stored_tables() -> list[Table]:
-    """Parents first. They are read from the database, as a command imports only some models."""
-    found = MetaData()
-    found.reflect(db.session.connection(), only=lambda name, _: name != "alembic_version")
-    return found.sorted_tables
 
 
 def require_install() -> str:

@@ -13,8 +13,6 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, case, func
 
-from nuntius.identity.products import NO_PRODUCT
-
 KEPT_FOR = timedelta(days=7)  # a test's records, whatever the `log` settings say
 
 _PRODUCTS = 1_000_000  # more than any install has
@@ -40,7 +38,7 @@ def is_live(id_: IdColumn) -> ColumnElement[bool]:
 
 
 def of_organisation(live_id: int, product_id: int | None) -> int:
-    return -(live_id * _PRODUCTS + (product_id or NO_PRODUCT))
+    return -(live_id * _PRODUCTS + (product_id or 0))
 
 
 def live_organisation(id_: int) -> int:
@@ -53,7 +51,7 @@ def live_organisation_in(id_: IdColumn) -> ColumnElement[int]:
 
 
 def product_of(twin_id: int) -> int:
-    """The product that tests with a twin organisation, or NO_PRODUCT."""
+    """The product that tests with a twin organisation, or 0, which is `NO_PRODUCT`."""
     return -twin_id % _PRODUCTS
 
 

@@ -22,10 +22,9 @@ from nuntius.fields import MessageKind
 from nuntius.identity.products import Product
 from nuntius.mail import bodies, drivers, rendering, reports, routes, states
 from nuntius.mail.attachments import sending as attachments
-from nuntius.mail.attachments.records import EmailAttachment
 from nuntius.mail.attachments.sending import Carrier, Outgoing, Sealed
 from nuntius.mail.bodies import Secrets, Words
-from nuntius.mail.emails import Email, Recipient
+from nuntius.mail.emails import Email, EmailAttachment, Recipient
 from nuntius.mail.routes import Routes
 from nuntius.mail.states import Change
 from nuntius.mail.unsubscribing import Links

@@ -28,7 +28,7 @@ from nuntius.fields import MessageKind
 from nuntius.identity.organisations import Organisation
 from nuntius.identity.products import Product
 from nuntius.identity.servers import Server
-from nuntius.mail.attachments.records import EmailAttachment
+from nuntius.mail.attachments.files import NamesAFile
 from nuntius.paging import Page, Period, page_accepted_in, period_index
 from nuntius.reasons import Reason, TurnedDownReason
 
@@ -38,8 +38,11 @@ REACHED: set[State] = {"sent", "bounced", "complained"}
 
 _SHOWN_FOR_A_STATE = (LOGGED, CANCELLED.reason)  # reasons that say more than their state
 
-_IS_NAMED = EmailAttachment.filename != ""  # erasing an attachment empties its name
-_AS_A_LIST: dict[str, Any] = {"order_by": EmailAttachment.id, "lazy": "selectin", "viewonly": True}
+_AS_A_LIST: dict[str, Any] = {
+    "order_by": lambda: EmailAttachment.id,
+    "lazy": "selectin",
+    "viewonly": True,
+}
 
 
 class Body(Base):
@@ -100,7 +103,7 @@ class Email(Schedulable, Base):
     recipients: Mapped[list["Recipient"]] = relationship(
         lambda: Recipient, order_by=lambda: Recipient.id, lazy="selectin"
     )
-    attachments: Mapped[list[EmailAttachment]] = relationship(  # those that all of them get
+    attachments: Mapped[list["EmailAttachment"]] = relationship(  # those that all of them get
         primaryjoin=lambda: and_(
             EmailAttachment.email_id == Email.id, EmailAttachment.recipient.is_(None), _IS_NAMED
         ),
@@ -148,7 +151,7 @@ class Recipient(Base):
     provider_id: Mapped[str | None]
     at: Mapped[datetime]  # when it came to this state
 
-    attachments: Mapped[list[EmailAttachment]] = relationship(  # their own
+    attachments: Mapped[list["EmailAttachment"]] = relationship(  # their own
         primaryjoin=lambda: and_(EmailAttachment.recipient == Recipient.public_id, _IS_NAMED),
         **_AS_A_LIST,
     )
@@ -157,6 +160,23 @@ class Recipient(Base):
     def shown_as(self) -> str:
         return self.reason if self.reason in _SHOWN_FOR_A_STATE else self.state
 
+
+class EmailAttachment(NamesAFile, Base):
+    __tablename__ = "email_attachments"
+    __table_args__ = (
+        Index(None, "recipient", **only_where("recipient IS NOT NULL")),
+        Index(None, "file_id", **only_where("file_id IS NOT NULL")),
+    )
+
+    email_id: Mapped[int] = mapped_column(ForeignKey(Email.id, ondelete="CASCADE"), index=True)
+    recipient: Mapped[str | None] = mapped_column(  # None: it is for all of them
+        ForeignKey(Recipient.public_id, ondelete="CASCADE")
+    )
+    is_generated: Mapped[bool] = mapped_column(server_default=false())  # by us, not by the caller
+
+
+# Erasing an attachment empties its name.
+_IS_NAMED: ColumnElement[bool] = EmailAttachment.filename != ""
 
 SHOWN_AS = case(
     {reason: reason for reason in _SHOWN_FOR_A_STATE}, value=Recipient.reason, else_=Recipient.state

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from nuntius.database import Base, Prepared, among, insert_many, run
 from nuntius.database.schema import only_where
-from nuntius.mail.attachments.records import Attached, NamesAFile, Stored
+from nuntius.mail.attachments.files import NamesAFile
+from nuntius.mail.attachments.records import Attached, Stored
 from nuntius.notifications.records import Delivery, Notification
 
 EVERYONE = -1  # in place of a recipient's position

@@ -13,6 +13,7 @@ from nuntius.database.witness import Witness
 from nuntius.errors import Conflict, NotFound
 from nuntius.identity.audit import AuditEntry
 from nuntius.operations import restoring
+from nuntius.operations.tables import every_table
 
 
 def move_from(path: Path) -> dict[str, object]:
@@ -29,7 +30,7 @@ def move_from(path: Path) -> dict[str, object]:
     with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as source:
         _take_alone(source)
         is_a_copy = copies.is_a_copy(path, source)
-        tables = migrating.stored_tables()
+        tables = every_table()
         with transaction():
             current_connection().exec_driver_sql("SET LOCAL timezone = 'UTC'")
             for table in reversed(tables):

@@ -6,6 +6,7 @@ bring one version's code into another's process.
 
 from flask import Flask
 
+from nuntius.content.xlsx import workbooks  # noqa: F401
 from nuntius.operations import restoring  # noqa: F401  (for a restored copy)
 from nuntius.providers.channels import registry as channels
 from nuntius.providers.mail import registry as mail

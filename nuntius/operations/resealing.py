@@ -6,14 +6,15 @@ from typing import Any
 from sqlalchemy import Column, select, update
 
 from nuntius import retired_keys
-from nuntius.database import migrating, run, transaction
+from nuntius.database import run, transaction
+from nuntius.operations.tables import every_table
 from nuntius.outbox.tasks import Task
 from nuntius.vault import Unreadable, vault
 
 
 def reseal() -> dict[str, int]:
     """Safe while Nuntius runs: a value that changes meanwhile is under the newest key already."""
-    every = [column for table in migrating.stored_tables() for column in table.columns]
+    every = [column for table in every_table() for column in table.columns]
     done = Counter(resealed=0, unreadable=0)
     for column in filter(_is_sealed, every):
         key = list(column.table.primary_key)

@@ -12,8 +12,8 @@ from nuntius.client.checks.attachments import MOST_BYTES
 from nuntius.database import OUTAGES, run, transaction
 from nuntius.mail.attachments import files
 from nuntius.mail.attachments.files import BREATH, File
-from nuntius.mail.attachments.records import ERASED, EmailAttachment
-from nuntius.mail.emails import Email
+from nuntius.mail.attachments.records import ERASED
+from nuntius.mail.emails import Email, EmailAttachment
 from nuntius.notifications.attachments import NotificationAttachment
 from nuntius.notifications.records import Notification
 from nuntius.retention.parts import in_parts

@@ -24,8 +24,7 @@ from nuntius.identity import audit, organisations, twins
 from nuntius.mail import bodies, cancelling
 from nuntius.mail import reports as mail_reports
 from nuntius.mail import states as mail_states
-from nuntius.mail.attachments.records import EmailAttachment
-from nuntius.mail.emails import Email, Recipient
+from nuntius.mail.emails import Email, EmailAttachment, Recipient
 from nuntius.notifications import owners
 from nuntius.notifications.records import Delivery
 from nuntius.outbox import tasks

@@ -9,6 +9,7 @@ from nuntius.cli import main
 from nuntius.cli.contents import CONTENTS
 from nuntius.database import migrating
 from tests.support.marks import on_postgresql, on_sqlite
+from tests.support.source import source_files
 
 RUN = """
 import sys
@@ -55,11 +56,11 @@ def test_the_contents_give_each_commands_own_name_and_summary():
 
 @on_postgresql
 def test_everyday_commands_load_no_channel_and_no_driver(service):
-    lines = ["organisation add Odumase", "setting set notify.texts_limit 9", "verify", "reseal"]
+    lines = ["organisation add Odumase", "setting set notify.texts_limit 9", "verify"]
 
     codes, loaded = run(*lines, environment=service.environment)
 
-    assert codes == [0, 0, 0, 0]
+    assert codes == [0, 0, 0]
     channels = {"nuntius.mail", "nuntius.notifications", "nuntius.providers.sms.twilio"}
     assert not loaded & (FOR_SERVERS | SELDOM_USED | channels)
     assert service.run("setting", "list")["notify.texts_limit"] == 9
@@ -75,12 +76,23 @@ def test_no_other_command_loads_what_only_a_server_needs(service):
     assert not loaded & (FOR_SERVERS | SELDOM_USED)
 
 
-def test_a_web_process_loads_the_clients_checks_and_not_the_client():
-    script = "import sys, nuntius.app, nuntius.operations.processes; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+def test_a_web_process_loads_all_that_it_can_use_as_it_starts_and_not_the_client(tmp_path):
+    """After an upgrade on disk, a late import would bring in the next version's code."""
+    script = """
+import sys, nuntius.app, nuntius.operations.processes
+nuntius.app.create_app(nuntius.config.Config(data_dir=sys.argv[1], secret_key="unused"))
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
 
     of_the_client = {name.split(".")[2] for name in loaded if name.startswith("nuntius.client.")}
     assert of_the_client == {"checks", "choices", "limits"}
+    left = source_files().keys() - set(loaded)
+    assert {name for name in left if name.split(".")[1] not in {"cli", "client", "operations"}} == {
+        "nuntius.database.migrating",  # for commands
+        "nuntius.replies.simulating",  # for commands
+        "nuntius.outbox.wakeups.over_redis",  # loaded at the start if there is a Redis
+    }
 
 
 @on_sqlite

@@ -1,5 +1,7 @@
 """Moving to PostgreSQL and changing the key, as the manual gives them."""
 
+import psycopg
+
 from nuntius.database import db
 from tests.standins import Twilio
 from tests.support import mail
@@ -96,3 +98,15 @@ def test_links_and_idempotency_keys_outlive_rotations_and_sessions_do_not(servic
     assert "sign-in" in admin.get("clients").headers["Location"]
     service.reconfigure(secret_key=first)
     assert service.run("reseal")["resealed"] == 0
+
+
+@on_sqlite
+def test_moving_and_resealing_leave_another_programs_table_alone(service, postgresql):
+    service.reconfigure(database_url=postgresql.create("shared"))
+    with psycopg.connect(postgresql.url("shared")) as connection:
+        connection.execute("CREATE TABLE parcels AS SELECT 1 AS id, true AS sealed_by_hand")
+
+    service.run("move")
+
+    assert service.run("reseal") == {"resealed": 0, "unreadable": 0}
+    assert service.sql("SELECT * FROM parcels") == [(1, True)]

@@ -50,6 +50,19 @@ class File(Base):
     server_id: Mapped[int | None]  # that first uploaded it; None for a generated file
 
 
+class NamesAFile:
+    """The columns that every table of attachments has.
+
+    An erased attachment keeps its row, so that its message fails and is not sent without the file.
+    """
+
+    id: Mapped[Id]
+    filename: Mapped[str]
+    content_type: Mapped[str]
+    size: Mapped[int]
+    file_id: Mapped[int | None] = mapped_column(ForeignKey(File.id))
+
+
 class Piece(Base):
     __tablename__ = "attachment_pieces"
 

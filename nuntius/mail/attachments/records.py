@@ -4,15 +4,11 @@ import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, Index, Text, false
-from sqlalchemy.orm import Mapped, mapped_column
-
 from nuntius.callers import Acting, Client
 from nuntius.client.checks.attachments import WithAttachments, require_each_message_to_fit
-from nuntius.database import Base, Id, insert_many
-from nuntius.database.schema import BigInt, only_where
+from nuntius.database import insert_many
 from nuntius.mail.attachments import files, limits
-from nuntius.mail.attachments.files import File
+from nuntius.mail.emails import EmailAttachment
 from nuntius.providers.mail.contract import Attachment
 
 LARGE = 1_000_000  # bytes. An account sends only a few letters of more than this at once.
@@ -26,36 +22,6 @@ class Stored(NamedTuple):
     content_type: str
     size: int
     file_id: int | None  # None once they are no longer kept
-
-
-class NamesAFile:
-    """The columns of `Stored`.
-
-    An erased attachment keeps its row, so that its message fails and is not sent without the file.
-    """
-
-    id: Mapped[Id]
-    filename: Mapped[str]
-    content_type: Mapped[str]
-    size: Mapped[int]
-    file_id: Mapped[int | None] = mapped_column(ForeignKey(File.id))
-
-
-class EmailAttachment(NamesAFile, Base):
-    __tablename__ = "email_attachments"
-    __table_args__ = (
-        Index(None, "recipient", **only_where("recipient IS NOT NULL")),
-        Index(None, "file_id", **only_where("file_id IS NOT NULL")),
-    )
-
-    # These two give their types, since the tables that they name may not have been imported yet.
-    email_id: Mapped[int] = mapped_column(
-        BigInt, ForeignKey("emails.id", ondelete="CASCADE"), index=True
-    )
-    recipient: Mapped[str | None] = mapped_column(  # None: it is for all of them
-        Text, ForeignKey("email_recipients.public_id", ondelete="CASCADE")
-    )
-    is_generated: Mapped[bool] = mapped_column(server_default=false())  # by us, not by the caller
 
 
 class Attached(NamedTuple):

@@ -23,7 +23,8 @@ from nuntius.dispatch.channel import Stop
 from nuntius.logs import log
 from nuntius.mail.attachments import files
 from nuntius.mail.attachments.files import File
-from nuntius.mail.attachments.records import LARGE, EmailAttachment
+from nuntius.mail.attachments.records import LARGE
+from nuntius.mail.emails import EmailAttachment
 from nuntius.providers.mail.contract import (
     Answer,
     Attachment,
