@@ -169,7 +169,8 @@ class Scheduler:
                 if not (pool := self._pool(size := kind.pool_of(name))):
                     continue
                 is_offered = may_offer and size.is_spread and name in free
-                if not (is_offered and self._offers.leave_to_others(name, lane, len(pool.lanes()))):
+                held = len(pool.lanes())
+                if not (is_offered and self._offers.leave_to_others(kind, lane, name, held)):
                     pool.wake(kind, lane, name, has_abandoned=has_abandoned)
 
     def _pool(self, size: PoolSize) -> Pool | None:

@@ -1,16 +1,19 @@
 """Spreading accounts over workers. Otherwise the first worker to wake would take every lease.
 
 A worker that already drives accounts wakes the others, and waits a moment before it takes one more.
-The more it has, the longer it waits, so the worker with the fewest gets there first.
+The more it has, the longer it waits, so the worker with the fewest gets there first. An account
+that has a code to send is taken at once.
 """
 
 import time
 from typing import NamedTuple
 
+from nuntius.outbox.lanes import Kind
+from nuntius.outbox.lines import URGENT
 from nuntius.outbox.wakeups.bell import bell
 
 WAIT_FOR_EACH = 0.04  # seconds: long enough for another worker to be woken and take the lease
-LONGEST_WAIT = 0.12  # a code may be waiting
+LONGEST_WAIT = 0.12  # this worker may be the only one
 
 
 class _Offer(NamedTuple):
@@ -30,12 +33,13 @@ class Offers:
         self._earlier, self._open = self._open, {}
         return {offer.lane for offer in self._earlier.values()}
 
-    def leave_to_others(self, name: str, lane: str, held: int) -> bool:
-        """Whether to leave a lease to other workers for now. Holding more leases means a longer
-        wait."""
+    def leave_to_others(self, kind: Kind, lane: str, name: str, held: int) -> bool:
+        """Whether a worker with `held` leases should leave this one to others for now."""
         now = time.monotonic()
         offer = self._earlier.get(name) or _Offer(lane, now)
         if now >= offer.since + min(held * WAIT_FOR_EACH, LONGEST_WAIT):
+            return False
+        if any(it.priority == URGENT for it, by in kind.leases_for(lane).items() if by == name):
             return False
         self._open[name] = offer
         bell().ring({lane}, even_if_watched=True)

@@ -1,3 +1,5 @@
+import pytest
+
 from nuntius.outbox import spreading
 from tests.isolation.channels import SHARED, Texts, on
 from tests.support.marks import on_postgresql
@@ -6,6 +8,13 @@ from tests.support.service import kill
 from tests.support.waiting import PATIENCE, eventually
 
 AMA, KOFI = numbers(2)
+
+
+@pytest.fixture
+def endless_offers(monkeypatch):
+    """A worker that drives an account never takes one that it has left to others."""
+    monkeypatch.setattr(spreading, "WAIT_FOR_EACH", 3600)
+    monkeypatch.setattr(spreading, "LONGEST_WAIT", 3600)
 
 
 @on_postgresql
@@ -40,10 +49,8 @@ def test_two_workers_drive_two_accounts_of_one_channel_at_once(service, channel,
 @on_postgresql
 @on(Texts)
 def test_a_worker_that_drives_one_account_leaves_the_next_to_another(
-    service, channel, school, later, monkeypatch
+    service, channel, school, later, endless_offers
 ):
-    monkeypatch.setattr(spreading, "WAIT_FOR_EACH", PATIENCE)  # so that no race decides it
-    monkeypatch.setattr(spreading, "LONGEST_WAIT", PATIENCE)
     first, second = channel.provider, channel.connect_next()
     first.hang()
     second.hang()
@@ -61,3 +68,19 @@ def test_a_worker_that_drives_one_account_leaves_the_next_to_another(
     school.until(school.every("message", to=AMA)[0], "sent")
     later(seconds=5)
     assert channel.until_settled(school) == {AMA: "sent", KOFI: "unknown interrupted"}
+
+
+@on_postgresql
+@on(Texts)
+def test_a_code_never_waits_for_another_worker(service, channel, school, endless_offers):
+    first, second = channel.provider, channel.connect_next()
+    first.hang()
+    channel.send(school, [AMA])
+    service.start_sending()
+    eventually(lambda: first.hanging)
+
+    channel.prefer_next()
+    channel.send_urgent(school, KOFI)
+
+    assert eventually(lambda: second.taken) == [KOFI]
+    assert channel.outcomes(school)[AMA] == "queued"  # so the first lease was held throughout
