@@ -40,9 +40,11 @@ def _plan_of(country: str) -> tuple[str, re.Pattern[str]] | None:
     services = (getattr(plan, kind) for kind in _SERVICES)
     any_service = "|".join(it.national_number_pattern or "" for it in services if it)
     any_length = "|".join(f".{{{length}}}" for length in plan.mobile.possible_length)
+    # In order: the calling code, or nothing that looks like one; the national prefix if it is
+    # there; then digits that are this country's, valid, of a mobile's length, and no service's.
     pattern = rf"""
         (?: \+{code} | (?! {plan.international_prefix} | {code} ) )
-        (?: {plan.national_prefix_for_parsing or ""} )?+
+        (?> (?:{plan.national_prefix_for_parsing or ""})? )
         (?= {plan.leading_digits or ""} )
         (?= (?:{plan.general_desc.national_number_pattern})$ )
         (?= (?:{any_length})$ )
