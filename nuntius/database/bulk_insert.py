@@ -1,6 +1,7 @@
 """Inserting many rows in the quickest way that each database has."""
 
 from collections.abc import Sequence
+from datetime import UTC
 from functools import cache
 
 from pydantic_core import to_json
@@ -36,7 +37,7 @@ def insert_many(model: type[Base], rows: Sequence[Values]) -> None:
     if is_postgresql and len(rows) >= _WORTH_A_COPY:
         _copy_into(model, columns, rows)
     elif is_postgresql and (from_json := _insert_from_json(model, columns)):
-        from_json.run({"rows": to_json(rows).decode()})
+        from_json.run({"rows": _as_json(model, rows)})
     elif len(rows) == 1:
         _insert_into(model, columns).run(rows[0])
     else:
@@ -50,6 +51,18 @@ def _copy_into(model: type[Base], columns: Sequence[str], rows: Sequence[Values]
     with Driver(connection) as driver, driver.cursor().copy(statement) as copy:
         for row in rows:
             copy.write_row([write(row[name]) if write else row[name] for name, write in writers])
+
+
+def _as_json(model: type[Base], rows: Sequence[Values]) -> str:
+    """Times go in UTC, since a caller may give a larger offset than PostgreSQL reads."""
+    times = _times_of(model).intersection(rows[0])
+    in_utc = [{**row, **{it: row[it].astimezone(UTC) for it in times if row[it]}} for row in rows]
+    return to_json(in_utc).decode()
+
+
+@cache
+def _times_of(model: type[Base]) -> frozenset[str]:
+    return frozenset(it.name for it in model.__table__.c if isinstance(it.type, UtcDateTime))
 
 
 @cache

@@ -64,7 +64,11 @@ def transaction(*, impatient: bool = False, unchecked: bool = False) -> Iterator
     connection = session.connection()
     info = connection.info
     if CHECKED not in info and not unchecked:
-        current_app.extensions["check"]()
+        try:
+            current_app.extensions["check"]()
+        except BaseException:
+            session.rollback()  # or the next transaction would be given a connection that was lost
+            raise
         connection = session.connection()
     witness: Witness | None = None if unchecked else info.get(CHECKED)
     opened = _Transaction(connection)
@@ -122,10 +126,16 @@ def turn_to_write(connection: Connection) -> Iterator[None]:
 
 @contextmanager
 def savepoint() -> Iterator[None]:
-    """Inside a transaction: an exception undoes this part alone."""
-    with db.session.begin_nested():
-        db.session.connection()  # the session would wait for a statement of its own to begin it
-        yield
+    """Inside a transaction: an exception undoes this part alone, and its `after_commit` actions."""
+    actions = _this_transaction().after_commit
+    earlier = len(actions)
+    try:
+        with db.session.begin_nested():
+            db.session.connection()  # the session would wait for a statement of its own to begin it
+            yield
+    except BaseException:
+        del actions[earlier:]
+        raise
 
 
 def lock_name(name: str) -> None:
@@ -157,16 +167,18 @@ def release_connection() -> None:
 
 
 def after_commit(action: Callable[[], None]) -> None:
-    opened = _open.get()
-    assert opened, "This must be done inside a transaction."
-    opened.after_commit.append(action)
+    _this_transaction().after_commit.append(action)
 
 
 def after_rollback(action: Callable[[], None]) -> None:
     """Run `action` if the transaction rolls back, such as to record the refusal that undid it."""
+    _this_transaction().after_rollback.append(action)
+
+
+def _this_transaction() -> _Transaction:
     opened = _open.get()
     assert opened, "This must be done inside a transaction."
-    opened.after_rollback.append(action)
+    return opened
 
 
 def current_connection() -> Connection:

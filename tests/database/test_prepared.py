@@ -1,6 +1,7 @@
 """Statements that run straight on the driver mean what they mean to SQLAlchemy."""
 
 from datetime import UTC, date, datetime, timedelta, timezone
+from functools import partial
 
 import pytest
 from sqlalchemy import JSON, Index, MetaData, bindparam, delete, func, insert, select, update
@@ -11,6 +12,7 @@ from nuntius.database import (
     Base,
     Id,
     Prepared,
+    after_commit,
     among,
     bindparams,
     db,
@@ -19,6 +21,7 @@ from nuntius.database import (
     transaction,
     upsert,
 )
+from nuntius.database.faults import isolating_faults
 from nuntius.database.read_cache import CachedRead, read_afresh, reusing
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -128,7 +131,8 @@ def test_an_upsert_adds_changes_or_leaves_a_row():
 @pytest.mark.parametrize("how_many", [1, 2, 60])
 def test_rows_are_stored_alike_however_many_are_inserted_together(how_many):
     awkward = '"\\\t é😀 null'
-    plain = {"at": NOON_IN_LAGOS.replace(microsecond=1), "day": NOON.date(), "is_read": False}
+    far_east = NOON.astimezone(timezone(timedelta(hours=23)))  # past what PostgreSQL would read
+    plain = {"at": far_east.replace(microsecond=1), "day": NOON.date(), "is_read": False}
 
     for note in (plain, plain | {"tags": [awkward]}, dict.fromkeys(plain)):
         run(delete(Note))
@@ -146,6 +150,22 @@ def test_a_failure_is_raised_as_sqlalchemy_raises_it_and_undoes_the_transaction(
         add.run_each({"label": label} for label in ("New", "22:00"))
 
     assert add.run({"label": "New"}) == []
+
+
+def test_work_that_is_undone_leaves_no_row_and_nothing_to_do_after_the_commit():
+    announced = []
+
+    def add(labels):
+        for label in labels:
+            after_commit(partial(announced.append, label))
+            insert_many(Note, [{"label": label}])
+        return []
+
+    with transaction():
+        refused = isolating_faults(add, ["a", "b", LABELS[0], "c"], lambda label: [label])
+
+    assert (refused, announced) == ([LABELS[0]], ["a", "b", "c"])
+    assert run(select(Note.label).order_by(Note.id)).scalars().all() == [*LABELS, *announced]
 
 
 def test_a_cached_read_is_reused_only_where_that_is_asked_for():
