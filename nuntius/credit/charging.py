@@ -64,21 +64,33 @@ def allowance_of(client: Client, month: str) -> Allowance:
     )
 
 
-def charge(
+def charge_each(
     client: Client, month: str, costs: Sequence[Cost]
+) -> Sequence[PaidFrom | TurnedDown | None]:
+    """`charge` for texts that are paid for or turned down one by one, in order."""
+    if len(costs) > 1:
+        together = charge(client, month, costs, warns_if_refused=False)
+        if not isinstance(together, TurnedDown):
+            return together
+    alone = (charge(client, month, [cost]) for cost in costs)
+    return [paid if isinstance(paid, TurnedDown) else paid[0] for paid in alone]
+
+
+def charge(
+    client: Client, month: str, costs: Sequence[Cost], *, warns_if_refused: bool = True
 ) -> Sequence[PaidFrom | None] | TurnedDown:
     """Returns what paid for each text. Call it in the transaction that keeps them."""
     if client.settings.suspended:
         return SUSPENDED
     counted = counters.count_texts(client.id, month, len(costs)) - len(costs)
-    paid = _past_limit(client, counted, len(costs)) or _pay(client, month, costs)
+    paid = _past_limit(client, counted, len(costs)) or _pay(client, month, costs, warns_if_refused)
     if isinstance(paid, TurnedDown):
         counters.uncount_texts(client.id, month, len(costs))
     return paid
 
 
 def _pay(
-    client: Client, month: str, costs: Sequence[Cost]
+    client: Client, month: str, costs: Sequence[Cost], warns_if_refused: bool
 ) -> Sequence[PaidFrom | None] | TurnedDown:
     if not is_charged(client):
         return [None] * len(costs)
@@ -86,6 +98,8 @@ def _pay(
     sources = _sources(costs, left)
     on_credit = [cost for cost, source in zip(costs, sources, strict=True) if source == "credit"]
     if on_credit and not ledger.spend(client.id, on_credit, client.settings.credit_low):
+        if warns_if_refused:
+            ledger.warn_of_refusal(client.id, on_credit, client.settings.credit_low)
         return _no_credit(_total(on_credit), ledger.credit_of(client.id))
     if client.product_id and (from_allowance := _total(costs) - _total(on_credit)):
         counters.use_allowance(client.id, client.product_id, month, from_allowance)

@@ -154,18 +154,22 @@ def credit_of(organisation_id: int) -> int:
 
 
 def spend(organisation_id: int, costs: Sequence[Cost], low_mark: int) -> bool:
-    """Take every cost, or none. Being refused raises a warning, so that someone hears."""
+    """Take every cost, or none."""
     total = sum(cost.credits for cost in costs)
     taken = _TAKE.run({"organisation": organisation_id, "sum": total})
     if not taken:
-        held = _add(organisation_id, 0)
-        pays_for_some = held.credit >= min(cost.credits for cost in costs)
-        _warn(held, "short" if pays_for_some else "out", low_mark)
         return False
     held = _Held(*taken[0])
     _write_lines(organisation_id, "spent", costs, held.credit + total)
     _warn_if_short(held, low_mark)
     return True
+
+
+def warn_of_refusal(organisation_id: int, costs: Sequence[Cost], low_mark: int) -> None:
+    """Tell someone that texts were turned down because `spend` could not take these costs."""
+    held = _add(organisation_id, 0)
+    pays_for_some = held.credit >= min(cost.credits for cost in costs)
+    _warn(held, "short" if pays_for_some else "out", low_mark)
 
 
 def give_back(organisation_id: int, costs: Sequence[Cost]) -> None:

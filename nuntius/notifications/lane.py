@@ -131,7 +131,7 @@ def _begin_outward(ready: Sequence[Due]) -> list[Change]:
 
 
 def _begin_each(ready: Sequence[Due]) -> list[Change]:
-    """A sender's texts are paid for together. If they cannot be, fewer are tried at a time."""
+    """A sender's texts are kept together, with one charge and one insert."""
     changes = []
     for sender, theirs in groupby(ready, key=lambda due: due.occasion.sender):
         begun = [_begin(due) for due in theirs]

@@ -66,7 +66,6 @@ def draft_text(due: Due, note: Note) -> sms.Draft | Change:
 
 
 def begin_texts(acting: Acting, drafts: Sequence[sms.Draft]) -> list[Change]:
-    """Raises NotTogether if there are several and they cannot all be paid for."""
     return [
         Change(
             *(text["leg_of"], text["state"], text["reason"], text["detail"], text["public_id"]),

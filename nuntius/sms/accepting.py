@@ -20,7 +20,6 @@ from nuntius.credit import charging
 from nuntius.credit.charging import TurnedDown
 from nuntius.credit.ledger import Cost
 from nuntius.database import insert_many, transaction
-from nuntius.database.group_commit import NotTogether
 from nuntius.dispatch.delivery_hooks import DeliveryRef
 from nuntius.dispatch.scheduling import CANCELLED
 from nuntius.errors import Conflict, Problems
@@ -99,22 +98,18 @@ def accept(acting: Acting, draft: Draft) -> Mapping[str, Any]:
 
 @transaction()
 def accept_together(acting: Acting, drafts: Sequence[Draft]) -> list[Mapping[str, Any]]:
-    """`accept` for each, with one charge and one insert into each table. A code must come alone.
-
-    Raises NotTogether if there are several and they cannot all be paid for.
-    """
+    """`accept` for each, with one charge and one insert into each table. A code must come alone."""
     client, now = acting.client, clock.now()
     month = clock.month_of(now)
     rows = [_row_for(acting, draft, now, month) for draft in drafts]
-    paid = _pay(acting, drafts, month, [Cost(row["public_id"], row["credits"]) for row in rows])
-    if isinstance(paid, TurnedDown):
-        if len(rows) > 1:
-            raise NotTogether
-        rows[0].update(state="failed", reason=paid.reason, detail=paid.detail, settled_at=now)
-    else:
-        for row, paid_from in zip(rows, paid, strict=True):
-            row.update(state="queued", paid_from=paid_from)
-        tasks.add(*map(partial(_task_for_draft, client), drafts, rows))
+    costs, going = [Cost(row["public_id"], row["credits"]) for row in rows], []
+    for draft, row, paid in zip(drafts, rows, _pay(acting, drafts, month, costs), strict=True):
+        if isinstance(paid, TurnedDown):
+            row.update(state="failed", reason=paid.reason, detail=paid.detail, settled_at=now)
+        else:
+            row.update(state="queued", paid_from=paid)
+            going.append(_task_for_draft(client, draft, row))
+    tasks.add(*going)
     # Kept even for a text that is turned down, since staff may resend it.
     links.keep(client.id, {code: url for draft in drafts for code, url in draft.links.items()})
     preference_links.keep([holder for draft in drafts for holder in draft.link_holders])
@@ -151,6 +146,7 @@ def _row_for(acting: Acting, draft: Draft, now: datetime, month: str) -> dict[st
         "reason": None,
         "detail": None,
         "created_at": now,
+        "settled_at": None,
         "due_at": max(draft.due_at, now),
     }
 
@@ -167,16 +163,16 @@ def _as_read(client: Client, draft: Draft, row: Mapping[str, Any]) -> Mapping[st
 
 def _pay(
     acting: Acting, drafts: Sequence[Draft], month: str, costs: Sequence[Cost]
-) -> Sequence[charging.PaidFrom | None] | TurnedDown:
+) -> Sequence[charging.PaidFrom | TurnedDown | None]:
     if any(draft.kind == "code" for draft in drafts):
         [code] = drafts
         if acting.client.settings.suspended:
-            return charging.SUSPENDED
+            return [charging.SUSPENDED]
         caps.hold(acting, code.to.e164)
         return [None]
-    paid = charging.charge(acting.client, month, costs)
-    if not isinstance(paid, TurnedDown):
-        countries.count(acting.client, Counter(draft.to.country for draft in drafts))
+    paid = charging.charge_each(acting.client, month, costs)
+    going = (it for it, by in zip(drafts, paid, strict=True) if not isinstance(by, TurnedDown))
+    countries.count(acting.client, Counter(draft.to.country for draft in going))
     return paid
 
 

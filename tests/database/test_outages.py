@@ -70,7 +70,8 @@ def test_a_send_cut_off_at_any_statement_is_a_503_and_can_be_repeated(
     send = SENDS[kind]
 
     for place, answer in cutter.at_each_statement(lambda place: send(school, f"key-{place}")):
-        assert answer.status_code == 503, place
+        # A group that is cut off before its commit has each of its texts written again.
+        assert answer.status_code in ({201, 503} if kind == "message" else {503}), place
         record = created(send(school, f"key-{place}"))
     reads = cutter.at_each_statement(
         lambda _: school.request("GET", f"{kind}/{record['public_id']}")

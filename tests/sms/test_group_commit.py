@@ -1,6 +1,7 @@
 """Texts that are accepted in one transaction each end as they would have alone."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 
 import pytest
@@ -13,7 +14,7 @@ from nuntius.database import db, group_commit, run, transaction
 from nuntius.outbox.wakeups.bell import Bell
 from tests.support.marks import on_postgresql
 from tests.support.product import NUMBER, created, numbers
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 
 @pytest.fixture(autouse=True)
@@ -24,17 +25,32 @@ def _one_text_sent(service, school):
     school.text()
 
 
-def in_one_group(service, school, *sends, meanwhile=lambda: None):
-    """Queue them behind a first text while the school's count is locked. Gives their responses."""
-
-    def waiting():
-        return sum(len(group.items) for group in group_commit._groups)
-
+@contextmanager
+def count_locked(service, school):
     lock = """UPDATE monthly_counts SET texts = texts
         WHERE organisation_id = (SELECT id FROM organisations WHERE public_id = :school)"""
-    with ThreadPoolExecutor(len(sends) + 1) as pool:
-        with service.app.app_context(), transaction():
-            run(text(lock), {"school": school.organisation})
+    with service.app.app_context(), transaction():
+        run(text(lock), {"school": school.organisation})
+        yield
+
+
+@contextmanager
+def patient_groups():
+    """However slow the machine is, a group waits for the one before, and that one for its lock."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(group_commit, "STUCK_AFTER", PATIENCE)
+        patch.setattr(group_commit, "transaction", lambda **_: transaction())
+        yield
+
+
+def waiting():
+    return sum(len(group.items) for group in group_commit._groups)
+
+
+def in_one_group(service, school, *sends, meanwhile=lambda: None):
+    """Queue them behind a first text while the school's count is locked. Gives their responses."""
+    with patient_groups(), ThreadPoolExecutor(len(sends) + 1) as pool:
+        with count_locked(service, school):
             pool.submit(school.try_text)
             eventually(lambda: waiting() == 1)
             if db.engine.dialect.name == "postgresql":
@@ -73,7 +89,8 @@ def test_each_gets_its_own_record_key_and_ledger_line(service, school):
 def test_credit_that_cannot_pay_for_all_pays_for_as_many_as_it_can(service, school):
     responses = in_one_group(service, school, *[school.try_text] * 6)
 
-    assert sorted(statuses(responses)) == [201, 201, 201, 201, 422, 422]
+    assert statuses(responses) == [201, 201, 201, 201, 422, 422]
+    assert len({response.json()["created_at"] for response in responses}) == 1
     assert school.credit() == 0
     assert ("short",) not in service.sql("SELECT notice FROM credit_notices")
 
@@ -140,3 +157,41 @@ def test_a_waiting_group_holds_up_no_code_and_no_other_organisation(service, sch
     responses = in_one_group(service, school, school.try_text, meanwhile=send_others)
 
     assert statuses(responses) == [201]
+
+
+@on_postgresql
+def test_a_group_may_be_larger_than_the_pool_of_connections(service, school):
+    service.give_credit(school, 25)
+
+    assert statuses(in_one_group(service, school, *[school.try_text] * 25)) == [201] * 25
+
+
+@on_postgresql
+def test_a_report_that_waits_for_a_lock_holds_up_no_other(service, school, twilio, monkeypatch):
+    other = service.add_client("Another school")
+    service.give_credit(other, 2)
+    texts = [other.text(to=to) for to in numbers(2)]
+    service.start_sending()
+    eventually(lambda: len(twilio.received) == 3)
+    service.stop_sending()
+    sent = {it.to: it for it in twilio.received}
+    refund = partial(service.report, twilio, sent[NUMBER], "failed")
+    beside, behind = (partial(service.report, twilio, sent[to], "delivered") for to in numbers(2))
+    close = group_commit._close
+
+    def close_once_two_have_joined(group):
+        eventually(lambda: len(group.items) == 2)
+        monkeypatch.setattr(group_commit, "_close", close)
+        close(group)
+
+    monkeypatch.setattr(group_commit, "_close", close_once_two_have_joined)
+    with ThreadPoolExecutor(3) as pool, count_locked(service, school):
+        stuck, in_its_group = pool.submit(refund), pool.submit(beside)
+        eventually(lambda: waiting() == 2 and not group_commit._groups[0].is_open)
+
+        assert pool.submit(behind).result(PATIENCE).status_code == 200
+        assert in_its_group.result(PATIENCE).status_code == 200
+        assert not stuck.done()
+
+    assert [other.read(each)["state"] for each in texts] == ["delivered"] * 2
+    assert (stuck.result().status_code, school.credit()) == (200, 6)
