@@ -72,9 +72,10 @@ _LOCK = Prepared(
     .order_by(Email.id)
     .with_for_update(key_share=True)
 )
+# An e-mail has few recipients, so reading them all is cheaper than asking whether any is left.
 _STATES = Prepared(
     select(Recipient.public_id, Recipient.email_id, Recipient.state).where(
-        among(Recipient.public_id, "recipients")
+        among(Recipient.email_id, "emails")
     )
 )
 _WRITTEN = ("state", "reason", "detail", "mailer", "provider_id")
@@ -88,19 +89,11 @@ _WRITE = Prepared(
         provider_id=func.coalesce(Recipient.provider_id, bindparam("provider_id")),
     )
 )
-_HAS_QUEUED = select(Recipient.id).where(
-    Recipient.email_id == Email.id, Recipient.state == "queued"
-)
 _FINISH = Prepared(
     update(Email)
-    .where(among(Email.id, "emails"), Email.finished_at.is_(None), ~_HAS_QUEUED.exists())
+    .where(among(Email.id, "emails"), Email.finished_at.is_(None))
     .values(finished_at=bindparam("now"))
     .returning(Email.id)
-)
-_COUNTS = Prepared(
-    select(Recipient.email_id, Recipient.state, func.count())
-    .where(among(Recipient.email_id, "emails"))
-    .group_by(Recipient.email_id, Recipient.state)
 )
 
 
@@ -111,7 +104,7 @@ def apply(changes: Sequence[Change]) -> None:
     wanted = [change.recipient for change in changes]
     emails = {row[0]: _Email(*row) for row in _LOCK.run({"recipients": wanted})}
     states, email_of = {}, {}
-    for recipient, email_id, state in _STATES.run({"recipients": wanted}):
+    for recipient, email_id, state in _STATES.run({"emails": list(emails)}):
         states[recipient], email_of[recipient] = state, emails[email_id]
     made = []
     for change in changes:
@@ -122,7 +115,10 @@ def apply(changes: Sequence[Change]) -> None:
     _write([each.change for each in made], now)
     _count(made, clock.day_of(now))
     _tell_of(made)
-    _finish(emails, now)
+    counts: defaultdict[_Email, Counter[State]] = defaultdict(Counter)
+    for recipient, state in states.items():
+        counts[email_of[recipient]][state] += 1
+    _finish(counts, now)
 
 
 def _is_news(was: State, change: Change) -> bool:
@@ -168,21 +164,16 @@ def _tell_of(made: Sequence[_Made]) -> None:
     trail.states_changed(moves)
 
 
-def _finish(emails: Mapping[int, _Email], now: datetime) -> None:
+def _finish(counts: Mapping[_Email, Counter[State]], now: datetime) -> None:
     """Finish the e-mails that have no recipient left queued, and tell their senders."""
-    ended = [id_ for (id_,) in _FINISH.run({"emails": list(emails), "now": now})]
-    if not ended:
+    settled = {email.id: email for email, counted in counts.items() if not counted["queued"]}
+    if not settled:
         return
-    counts: defaultdict[int, Counter[State]] = defaultdict(Counter)
-    for email_id, state, count in _COUNTS.run({"emails": ended}):
-        counts[email_id][state] = count
+    ended = [settled[id_] for (id_,) in sorted(_FINISH.run({"emails": list(settled), "now": now}))]
     told = [
-        (
-            email.server_id,
-            events.Event(FINISHED, email.organisation_id, _summary(email, counts[email.id])),
-        )
-        for email in map(emails.__getitem__, sorted(ended))
-        if email.organisation_id
+        (it.server_id, events.Event(FINISHED, it.organisation_id, _summary(it, counts[it])))
+        for it in ended
+        if it.organisation_id
     ]
     events.tell_senders(told)
 

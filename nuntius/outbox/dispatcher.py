@@ -22,7 +22,8 @@ RETRY_GAP = 0.5
 # leases and gives no turns, so the count would not get this high.
 MOST_OUTAGES = 40
 NARROW_FOR = 2.0  # seconds of smaller turns after one has raised
-BACK_TO_BACK = QUICK  # the longest gap between turns that may reuse cached settings
+# The longest gap between turns that may reuse cached settings. It must outlast a `QUICK` wait.
+BACK_TO_BACK = QUICK * 1.5
 REREAD_AFTER = 0.1  # how long such turns reuse the settings that they have read
 
 
