@@ -39,6 +39,9 @@ def _sentence_for(error: Exception) -> str | None:
 
     if isinstance(error, OUTAGES):
         return f"The database did not answer: {engine.cause_of(error)}"
+    if engine.lacks_privilege(error):
+        cause = engine.cause_of(error)
+        return f"PostgreSQL refused: {cause}. Connect as the role that owns the database."
     return str(error) if isinstance(error, Refusal) else None
 
 

@@ -80,6 +80,11 @@ def cause_of(outage: Exception) -> str:
     return str(getattr(outage, "orig", outage)).partition("\n")[0]
 
 
+def lacks_privilege(error: Exception) -> bool:
+    sqlstate = getattr(getattr(error, "orig", None), "sqlstate", None)
+    return sqlstate == "42501"  # PostgreSQL's insufficient_privilege
+
+
 def _replace_if_hung_up(connection: Any, *_: object) -> None:
     """An idle connection has something to read only if the server has ended it. Costs no trip."""
     poll = select.poll()

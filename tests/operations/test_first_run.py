@@ -215,6 +215,21 @@ def test_an_empty_postgresql_database_is_left_empty(nuntius, tmp_path, postgresq
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_role_that_may_not_create_tables_gets_a_sentence(nuntius, postgresql):
+    url = postgresql.create("owned_by_another")
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE ROLE visitor LOGIN PASSWORD 'hunter2'")
+        connection.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")  # the default from 15 on
+    as_visitor = re.sub("//[^@]*@", "//visitor:hunter2@", url)
+
+    result = nuntius("db", "upgrade", NUNTIUS_DATABASE_URL=as_visitor, NUNTIUS_SECRET_KEY="a")
+
+    assert result.stderr == (
+        "Error: PostgreSQL refused: permission denied for schema public."
+        " Connect as the role that owns the database.\n"
+    )
+
+
 @on_postgresql
 def test_processes_started_before_their_database_wait_for_it(service, school, twilio, postgresql):
     text = school.text()
