@@ -3,7 +3,8 @@
 import importlib
 import pkgutil
 
-from flask import Flask
+from flask import Flask, redirect, url_for
+from werkzeug import Response
 
 from nuntius import web
 from nuntius.console.routing import blueprint
@@ -14,3 +15,8 @@ def register(app: Flask) -> None:
         importlib.import_module(f"{__name__}.{module.name}")
     web.register(app)
     app.register_blueprint(blueprint)
+    app.add_url_rule("/", "home", _go_to_the_console)
+
+
+def _go_to_the_console() -> Response:
+    return redirect(url_for("console.overview"), 303)

@@ -36,7 +36,7 @@ def requests_to(service, prefix=""):
         (method, re.sub(r"<[^>]+>", "1", rule.rule))
         for rule in service.app.url_map.iter_rules()
         for method in sorted(rule.methods - {"HEAD", "OPTIONS"})
-        if rule.rule.startswith(prefix) and not rule.rule.startswith(PUBLIC)
+        if rule.rule.startswith(prefix) and not rule.rule.startswith(PUBLIC) and rule.rule != "/"
     ]
     assert len(found) > 10
     return found
@@ -46,6 +46,10 @@ def answer(visitor, method, path):
     if method == "POST":
         return visitor.post(path)
     return visitor.http.request(method, path)
+
+
+def test_the_bare_address_leads_to_the_console(stranger):
+    assert answer(stranger, "GET", "/").headers["location"] == "/console/"
 
 
 def test_signed_out_nothing_opens(service, stranger):
