@@ -42,7 +42,10 @@ def unseal(sealed: str | None) -> Values:
     try:
         return dict(json.loads(vault().open(sealed))) if sealed else {}
     except Unreadable:
-        raise NoAnswer("Its settings are under a secret key that is not listed.") from None
+        raise NoAnswer(
+            "Its settings were encrypted with another secret key."
+            " Put that key in NUNTIUS_OLD_SECRET_KEYS, or connect the account again."
+        ) from None
 
 
 def readable(sealed: str | None) -> Values:

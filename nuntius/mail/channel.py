@@ -41,7 +41,7 @@ NO_SENDER = Stop("no_sender", "There is no address that this e-mail may be sent 
 NO_BASE_URL = Stop(
     "no_base_url", "Its unsubscribe link would lead nowhere, because NUNTIUS_BASE_URL is not set."
 )
-SECRET_LOST = Stop("secret_lost", "Its secret words are under a key that is no longer listed.")
+SECRET_LOST = Stop("secret_lost", "The key that encrypted its secret words has been removed.")
 
 
 class _Queued(NamedTuple):

@@ -16,7 +16,7 @@ NO_WORDING = Stop("no_wording", "There is no wording for this event, channel and
 NOT_CHECKED = Stop("not_checked", "Whether it still holds could not be checked.")
 PURGED = Stop("not_checked", "Its notification is no longer kept, so it cannot be checked.")
 RESTORED = Stop("interrupted", "It was waiting when the backup was taken. It may have arrived.")
-SECRET_LOST = Stop("secret_lost", "It is under a secret key that is no longer listed.")
+SECRET_LOST = Stop("secret_lost", "The key that encrypted it has been removed.")
 SECRET_GONE = Stop("secret_lost", "It held a secret, which is no longer kept.")
 
 _NOT_MEANT_TO_GO = (CHANNEL_OFF, RULE_OFF, MUTED, OPTED_OUT, NOT_NEEDED)

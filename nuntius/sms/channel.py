@@ -38,7 +38,7 @@ CODE_RAN_OUT = Stop("too_late", "The code ran out before it could be sent.")
 WAITED_AN_HOUR = Stop("too_late", "It was still waiting an hour after it was due.")
 NO_ROUTE = Stop("no_route", "No route covers this number.")
 NO_SENDER = Stop("no_sender", "There is no registered sender name that this text may use.")
-SECRET_LOST = Stop("secret_lost", "Its secret words are under a key that is no longer listed.")
+SECRET_LOST = Stop("secret_lost", "The key that encrypted its secret words has been removed.")
 TEST_SENDER = "Test"  # where a live text would have no name to go under
 
 

@@ -49,7 +49,7 @@ class WebhookLane(PlainLane[Reply]):
             try:
                 secret = vault().open(endpoint.sealed_secret)
             except Unreadable:
-                self.record([(claim, Reply(error="Its secret is under a key no longer listed."))])
+                self.record([(claim, Reply(error="Its secret was encrypted with a removed key."))])
                 continue
             post = partial(_post, endpoint.url, secret, claim.subject, delivery.body.encode())
             calls.append(Call.for_one(claim, partial(post, config().allow_private_urls)))

@@ -43,7 +43,7 @@ CACHED_FOR = 30.0  # seconds
 LONGEST_WAIT = 2.0  # seconds, for room in memory, for another call's reading, or for its own
 
 GONE = Stop("attachment_gone", "Its attachment is no longer kept. Its sender must send it again.")
-KEY_LOST = Stop("secret_lost", "Its attachment is under a key that is no longer listed.")
+KEY_LOST = Stop("secret_lost", "The key that encrypted its attachment has been removed.")
 
 _NOT_CARRIED = NoRoute("This mailer's driver cannot carry attachments.", needs_staff=True)
 _NOT_NOW = NotTaken("throttled", "Its attachments could not be read just now.", recipient_only=True)
