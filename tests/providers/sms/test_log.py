@@ -59,7 +59,7 @@ def test_the_number_that_is_never_reported(driver):
 
 
 def test_every_special_number_is_a_documented_ghanaian_mobile():
-    manual = (Path(__file__).parents[3] / "docs/providers.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/testing.md").read_text()
     for number in NUMBERS.values():
         assert normalise(number, None, strict=True).country == "GH"
         assert number in manual
