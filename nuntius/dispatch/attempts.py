@@ -47,13 +47,12 @@ class Request(Generic[MessageT]):
     pace: Pace
     starts_at: float
     standby: Standby
-    wait_for_a_slot: Callable[[], bool] | None  # if this is the call that stands by
+    wait_for_a_slot: Callable[[], bool] | None  # if this call stands by
 
     def make(self) -> list[Attempt]:
         rendered = [_rendered(claim, go) for claim, go in self.group.items()]
         messages = [each for each in rendered if not isinstance(each, Unsent)]
         answers = iter(self._answers_to(messages) if messages else [])
-        self.standby.call_ended()
         return self._attempts([it if isinstance(it, Unsent) else next(answers) for it in rendered])
 
     def as_hung(self) -> list[Attempt]:
@@ -74,6 +73,9 @@ class Request(Generic[MessageT]):
             )
             detail = f"The driver failed ({type(error).__name__}). The message may have left."
             return [Unknown(detail)] * len(messages)
+        finally:
+            # Only here: a call that was never made frees no slot for one that stands by.
+            self.standby.call_ended(next(iter(self.group)).line)
 
     def _timed(self) -> AbstractContextManager[None]:
         if self.account.is_pretend:

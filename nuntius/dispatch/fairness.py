@@ -111,8 +111,8 @@ class Slots:
     The very last is kept for an urgent message. The one before it is kept for any organisation
     that has no call of that priority open.
 
-    A flood that has the account to itself may borrow that one, and the last is then open to other
-    organisations too. The flood may even claim the last, but never calls with it: see `standby`.
+    A bulk send that has the account to itself may claim both, but never calls with them: see
+    `standby`.
     """
 
     def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
@@ -130,33 +130,22 @@ class Slots:
         return self.free - self._kept + self._lent
 
     def lend_if_alone(self, waiting: Iterable[Line], just_sent: Sequence[Claim]) -> None:
-        """Only to a flood whose calls are being answered."""
-        kinds = {*self._open, *map(_kind_of, waiting), *(_kind_of(it.line) for it in just_sent)}
-        if self._kept == MOST_KEPT and just_sent and len(kinds) == 1:
-            self._lent = 1 + standby.is_worthwhile(self._in_flight, just_sent[-1])
+        """Only to a bulk send whose calls are being answered."""
+        if just_sent and standby.is_worthwhile(self._in_flight, just_sent[-1]):
+            lines = chain(waiting, (claim.line for claim in just_sent))
+            if len({*self._open, *map(_kind_of, lines)}) == 1:
+                self._lent = self._kept
 
-    def must_stand_by(self, line: Line) -> bool:
-        return self._next_is_the_last and _kind_of(line) in self._open
+    def calls_to_wait_for(self, line: Line) -> int:
+        """How many open calls must end before the line's next one leaves the kept slots free."""
+        return max(0, self._kept + 1 - self.free) if _kind_of(line) in self._open else 0
 
     def has_one_kept_for(self, line: Line) -> bool:
-        if self.free <= 0 or _kind_of(line) in self._open:
-            return False
-        if self._next_is_the_last:
-            return line.priority == URGENT or self._is_lent_to_another(line)
-        return True
+        kept_for_urgent = 0 if line.priority == URGENT else min(1, self._kept)
+        return self.free > kept_for_urgent and _kind_of(line) not in self._open
 
     def fill(self, requests: Iterable[Request]) -> None:
         self._open.update(_kind_of(request[0].line) for request in requests)
-
-    @property
-    def _next_is_the_last(self) -> bool:
-        return self._kept > 0 and self.free == 1
-
-    def _is_lent_to_another(self, line: Line) -> bool:
-        return any(
-            calls > self._in_flight - self._kept and organisation_id != line.organisation_id
-            for (organisation_id, _), calls in self._open.items()
-        )
 
 
 def _kind_of(line: Line) -> tuple[int, int]:

@@ -284,7 +284,8 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             if claim.line.is_test != account.is_pretend:
                 raise RuntimeError("A test's message and a live account must never meet.")
             starts_at = pace.book(go.requests, at_once=claim.line.priority == URGENT)
-            wait = self._standby.waiter() if slots.must_stand_by(claim.line) else None
+            ahead = slots.calls_to_wait_for(claim.line)
+            wait = self._standby.waiter(claim.line, ahead) if ahead else None
             slots.fill([[claim]])
             request = attempts.Request(group, account, sender, pace, starts_at, self._standby, wait)
             calls.append(Call([*group], request.make, request.as_hung))

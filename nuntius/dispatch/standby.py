@@ -1,17 +1,18 @@
-"""A call that is claimed ahead, and starts the moment that another is answered.
+"""Calls that are claimed ahead, and start the moment that others are answered.
 
 A slot is idle from its answer until a turn has recorded that answer and claimed again. A lone bulk
-send hides some of that gap by claiming the account's last slot too. It may not call with that slot,
-since all its calls may hang, so the call stands by. If no other ends soon, its messages go back.
+send hides that gap by claiming the account's kept slots too. It may not call with those, since all
+its calls may hang, so each such call stands by. If no other ends soon, its messages go back.
 """
 
 import threading
+from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
 from nuntius import clock
-from nuntius.outbox.lines import BULK
+from nuntius.outbox.lines import BULK, Line
 from nuntius.outbox.tasks import Claim
 
 LONGEST_WAIT = 0.25  # seconds, for which a code may have to wait too
@@ -25,24 +26,31 @@ def is_worthwhile(in_flight: int, answered: Claim) -> bool:
 
 
 class Standby:
-    """Counts one account's calls as they end, on their own threads."""
+    """Counts one account's bulk calls as they end, on their own threads."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._ended = self._ended_before_turn = 0
+        self._ended: Counter[int] = Counter()  # by organisation
+        self._ended_before_turn = self._ended.copy()
 
-    def call_ended(self) -> None:
-        with self._changed:
-            self._ended += 1
-            self._changed.notify_all()
+    def call_ended(self, line: Line) -> None:
+        if line.priority == BULK:
+            with self._changed:
+                self._ended[line.organisation_id] += 1
+                self._changed.notify_all()
 
     def turn_begins(self) -> None:
-        self._ended_before_turn = self._ended
-
-    def waiter(self) -> Callable[[], bool]:
-        """It waits for the end of a call that this turn counts as open. False if none ends."""
-        return partial(self._wait_for_more_than, self._ended_before_turn)
-
-    def _wait_for_more_than(self, ended: int) -> bool:
         with self._changed:
-            return self._changed.wait_for(lambda: self._ended > ended, LONGEST_WAIT)
+            self._ended_before_turn = self._ended.copy()
+
+    def waiter(self, line: Line, calls: int) -> Callable[[], bool]:
+        """It waits until that many of the send's calls have ended since this turn began.
+
+        It returns False if they do not end in time.
+        """
+        sender = line.organisation_id
+        return partial(self._wait_until, sender, self._ended_before_turn[sender] + calls)
+
+    def _wait_until(self, sender: int, ended: int) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self._ended[sender] >= ended, LONGEST_WAIT)

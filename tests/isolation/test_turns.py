@@ -60,33 +60,18 @@ def test_hung_calls_leave_one_slot_for_a_neighbour_and_the_last_for_urgent_messa
     assert sorted(provider.hanging) == [*FLOOD[: in_flight - 2], NEIGHBOUR, URGENT]
 
 
-@on(*SHARED)
-def test_a_lone_flood_borrows_a_slot_but_leaves_the_last_for_a_neighbour(
-    service, channel, school, clinic
+@on(Texts)
+def test_texts_that_stand_by_behind_hung_calls_give_way_and_go_later(
+    service, channel, school, clinic, later
 ):
-    channel.connect("--in-flight", 4)
-    provider = channel.provider
-    provider.hang([*FLOOD[2:], NEIGHBOUR])
-    channel.send(school, FLOOD)
+    provider, flood = channel.provider, numbers(100)
+    provider.hang([*flood[40:], NEIGHBOUR])
+    channel.send(school, flood)
     service.start_sending()
-    eventually(lambda: len(provider.hanging) >= 3)
+    eventually(lambda: len(provider.hanging) >= channel.in_flight - 2)
 
     channel.send(clinic, [NEIGHBOUR])
     eventually(lambda: NEIGHBOUR in provider.hanging)
-
-    assert sorted(provider.hanging) == [*FLOOD[2:5], NEIGHBOUR]
-
-
-@on(Texts)
-def test_a_text_that_stands_by_behind_hung_calls_gives_way_and_goes_later(
-    service, channel, school, later
-):
-    provider, flood = channel.provider, numbers(100)
-    provider.hang(flood[40:])
-    channel.send(school, flood)
-    service.start_sending()
-    eventually(lambda: len(provider.hanging) >= channel.in_flight - 1)
-
     channel.send_urgent(school, URGENT)
     eventually(lambda: URGENT in provider.taken)
     assert len(provider.hanging) == channel.in_flight - 1
@@ -94,7 +79,7 @@ def test_a_text_that_stands_by_behind_hung_calls_gives_way_and_goes_later(
     provider.mend()
     later(seconds=3)
     assert set(channel.until_settled(school).values()) == {"sent"}
-    assert sorted(provider.taken) == [*flood, URGENT]
+    assert sorted(provider.taken) == [*flood, NEIGHBOUR, URGENT]
 
 
 @on(*OWN)

@@ -76,7 +76,7 @@ def test_a_crash_mid_send_repeats_nobody(service, school, smtp, later):
     interrupted, sent = ("unknown", "first", "interrupted"), ("sent", "first", None)
     assert outcomes(school, email) == [interrupted] * 4 + [sent] * 16
     assert smtp.addresses == addresses(20)
-    assert len({each.client_port for each in smtp.received[4:]}) <= 5  # it may borrow one
+    assert len({each.client_port for each in smtp.received[4:]}) <= 4
 
 
 def test_mailers_with_quota_left_go_first_and_with_none_mail_goes_anyway(

@@ -18,7 +18,7 @@ IN_FLIGHT = 8
 def halfway(service, school, twilio):
     """A bulk send whose sender has every slot open, and that sender's process."""
     service.give_credit(school, 200)
-    service.connect(twilio, "--in-flight", IN_FLIGHT + 1)  # one is never lent to a bulk send
+    service.connect(twilio, "--in-flight", IN_FLIGHT + 2)  # two are kept for others
     twilio.delay = 0.05
     batch = school.bulk(numbers(200))
     sender = service.spawn_sender()
