@@ -166,32 +166,49 @@ def test_a_group_may_be_larger_than_the_pool_of_connections(service, school):
     assert statuses(in_one_group(service, school, *[school.try_text] * 25)) == [201] * 25
 
 
-@on_postgresql
-def test_a_report_that_waits_for_a_lock_holds_up_no_other(service, school, twilio, monkeypatch):
-    other = service.add_client("Another school")
-    service.give_credit(other, 2)
-    texts = [other.text(to=to) for to in numbers(2)]
+@pytest.fixture
+def reports(service, twilio):
+    """One that gives the school's credit back, and one about another organisation's text."""
+    [theirs] = numbers(1)
+    service.add_client("Another school", texts_a_month=1).text(to=theirs)
     service.start_sending()
-    eventually(lambda: len(twilio.received) == 3)
+    eventually(lambda: len(twilio.received) == 2)
     service.stop_sending()
     sent = {it.to: it for it in twilio.received}
-    refund = partial(service.report, twilio, sent[NUMBER], "failed")
-    beside, behind = (partial(service.report, twilio, sent[to], "delivered") for to in numbers(2))
+    report = partial(service.report, twilio)
+    return partial(report, sent[NUMBER], "failed"), partial(report, sent[theirs], "delivered")
+
+
+def states(service):
+    return [state for (state,) in service.sql("SELECT state FROM messages ORDER BY id")]
+
+
+@on_postgresql
+def test_a_stuck_report_does_not_hold_up_the_next_group(service, school, reports, monkeypatch):
+    refund, unrelated = reports
+    monkeypatch.setattr(group_commit, "transaction", lambda **_: transaction())  # it stays stuck
+
+    with ThreadPoolExecutor(2) as pool, count_locked(service, school):
+        pool.submit(refund)
+        eventually(lambda: waiting() == 1 and not group_commit._groups[0].is_open)
+
+        assert pool.submit(unrelated).result(PATIENCE).status_code == 200
+        assert (waiting(), states(service)) == (1, ["sent", "delivered"])
+
+
+@on_postgresql
+def test_a_stuck_report_lets_the_rest_of_its_group_go(service, school, reports, monkeypatch):
     close = group_commit._close
 
-    def close_once_two_have_joined(group):
+    def close_once_both_have_joined(group):
         eventually(lambda: len(group.items) == 2)
-        monkeypatch.setattr(group_commit, "_close", close)
         close(group)
 
-    monkeypatch.setattr(group_commit, "_close", close_once_two_have_joined)
-    with ThreadPoolExecutor(3) as pool, count_locked(service, school):
-        stuck, in_its_group = pool.submit(refund), pool.submit(beside)
-        eventually(lambda: waiting() == 2 and not group_commit._groups[0].is_open)
+    monkeypatch.setattr(group_commit, "_close", close_once_both_have_joined)
+    with ThreadPoolExecutor(2) as pool, count_locked(service, school):
+        refund, unrelated = map(pool.submit, reports)
 
-        assert pool.submit(behind).result(PATIENCE).status_code == 200
-        assert in_its_group.result(PATIENCE).status_code == 200
-        assert not stuck.done()
+        assert unrelated.result(PATIENCE).status_code == 200
+        assert states(service) == ["sent", "delivered"]
 
-    assert [other.read(each)["state"] for each in texts] == ["delivered"] * 2
-    assert (stuck.result().status_code, school.credit()) == (200, 6)
+    assert (refund.result().status_code, school.credit()) == (200, 6)
