@@ -6,8 +6,12 @@ from functools import partial
 
 import pytest
 
+from nuntius.database import transaction
+from nuntius.sms import states
+from nuntius.sms.reports.matching import Matcher
+from nuntius.sms.states import Change
 from tests.standins import Arkesel, Sailup, Twilio
-from tests.support.marks import on_sqlite
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.product import NUMBER, numbers
 from tests.support.waiting import eventually, together
 
@@ -70,6 +74,30 @@ def test_a_report_settles_a_text_whose_answer_was_lost(service, school, provider
 
     school.until(text, "delivered")
     assert [day["texts"] for day in school.get("usage")["days"]] == [1]
+
+
+@on_postgresql
+def test_a_late_answer_that_is_recorded_while_its_report_is_matched_loses_nothing(
+    service, school, twilio, monkeypatch
+):
+    twilio.script("drop")
+    service.start_sending()
+    text = school.until(school.text(), "unknown")
+    [sent], look = twilio.received, Matcher._unknown_texts
+
+    def record_the_answer():
+        with service.app.app_context(), transaction():
+            states.apply([Change(text["public_id"], "sent", provider_id=sent.id)])
+
+    def look_just_after_the_answer(matcher, report):
+        together(record_the_answer)
+        return look(matcher, report)
+
+    monkeypatch.setattr(Matcher, "_unknown_texts", look_just_after_the_answer)
+    service.report(twilio, sent, "delivered")
+
+    eventually(lambda: reports_are_dealt_with(service))
+    assert school.read(text)["state"] == "delivered"
 
 
 def test_repeated_and_late_reports_change_nothing(service, school, twilio, receiver):

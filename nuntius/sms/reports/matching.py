@@ -83,6 +83,9 @@ class Matcher:
             self._trials.remove(trial)
             return OfTrial(trial.public_id)
         candidates = self._unknown_texts(report)
+        # A late answer may have settled an unknown text, and stored its ID, since the first look.
+        if message := self._text_with_its_id(report):
+            return message
         if candidates and report.believed and (report.reference or report.recipient):
             self._given[candidates[0]] = report.provider_id
             return candidates[0]
