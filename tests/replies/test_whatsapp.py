@@ -136,8 +136,9 @@ def test_a_button_answers_the_reminder_that_it_is_on(service, clinic, diary, pho
     phone.send("interactive", {"button_reply": {"id": "2", "title": "Call me"}})
     assert (diary.answer("a1"), diary.answer("a2")) == (("cancelled", "button"), None)
 
-    phone.say("Oui")
-    phone.say("non", ago=1)
+    now = int(time.time())  # read once, or the next second could begin between the two
+    phone.say("Oui", timestamp=str(now))
+    phone.say("non", timestamp=str(now - 1))
     assert diary.answer("a2") == ("confirmed", "reply")
     assert opt_outs_of(clinic) == []
 
