@@ -10,6 +10,7 @@ from bench import kannel
 from bench.bulk import personal_send
 from bench.harness import Figure, against, alternating, paying_client
 from bench.provider import Provider
+from nuntius.dispatch.fairness import MOST_KEPT
 from tests.standins import Arkesel
 from tests.standins.provider import Text
 from tests.support.product import numbers
@@ -20,6 +21,7 @@ ROUNDS, GROUPED, GROUP_SIZE, CONNECTIONS = 3, 10_000, 50, 16
 
 class _Rates(NamedTuple):
     singly: float
+    with_two_more: float
     reports: float
     in_groups: float
 
@@ -34,6 +36,8 @@ def throughput(installs):
     peer = "Kannel" if rounds[0][1] else "the limit"
 
     yield _compared(f"Sending at 200 ms and 64 in flight, against {peer}", ours.singly, peers, 0.97)
+    name = f"The same with 66, so that the send has 64 open, against {peer}"
+    yield _compared(name, ours.with_two_more, peers, None)
     yield _compared(f"Sending in groups of 50, against {peer}", ours.in_groups, peers, 5)
     yield _compared("Taking reports, against sending", ours.reports, ours.singly, 1.5)
 
@@ -44,19 +48,29 @@ def _compared(name, ours, others, at_least):
 
 
 def _our_rates(service, school, provider):
-    connect = partial(
-        service.connect, provider, "--in-flight", kannel.IN_FLIGHT, per_second=100_000
-    )
-    connect("--group-size", 1)
-    before, batch = provider.count(), personal_send(school, kannel.TEXTS)
-    singly = kannel.rate_of(provider.arrivals(at_least=before + kannel.TEXTS)[before:])
-    school.until(batch, "finished")
+    def connect(in_flight, group_size=1):
+        limits = ("--in-flight", in_flight, "--group-size", group_size)
+        service.connect(provider, *limits, per_second=100_000)
 
+    connect(kannel.IN_FLIGHT)
+    before = provider.count()
+    batch, singly = _send_singly(school, provider)
     reports = _reports_rate(service, [f"id-{before + n}" for n in range(kannel.TEXTS)])
     assert school.until(batch, "finished")["counts"]["delivered"] == kannel.TEXTS
 
-    connect("--group-size", GROUP_SIZE)
-    return _Rates(singly, reports, _grouped_rate(service, school, provider))
+    connect(kannel.IN_FLIGHT + MOST_KEPT)
+    _, with_two_more = _send_singly(school, provider)
+
+    connect(kannel.IN_FLIGHT, GROUP_SIZE)
+    return _Rates(singly, with_two_more, reports, _grouped_rate(service, school, provider))
+
+
+def _send_singly(school, provider):
+    """Gives the bulk send, and the rate at which its texts arrived."""
+    before, batch = provider.count(), personal_send(school, kannel.TEXTS)
+    rate = kannel.rate_of(provider.arrivals(at_least=before + kannel.TEXTS)[before:])
+    school.until(batch, "finished")
+    return batch, rate
 
 
 def _reports_rate(service, provider_ids):

@@ -1,7 +1,7 @@
 """One call to a provider, for one message or a group. It runs on a thread with no database."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -11,7 +11,6 @@ from nuntius.client.checks.wording import fit_to_keep
 from nuntius.dispatch.accounts import ProviderAccount
 from nuntius.dispatch.channel import Go, MessageT, Sender, Stop
 from nuntius.dispatch.pace import Pace, sleep_until
-from nuntius.dispatch.standby import Standby
 from nuntius.logs import log
 from nuntius.outbox.tasks import Claim
 from nuntius.providers import deadline
@@ -23,7 +22,6 @@ Unsent = Stop | Exception  # what came of rendering a message, in place of the m
 LATEST_START = deadline.LONGEST_SEND / 2
 
 _OUT_OF_TIME = NotTaken("throttled", "Its group took too long.", recipient_only=True)
-_STOOD_DOWN = NotTaken("throttled", "The provider's other calls were slow.", recipient_only=True)
 _HUNG = Unknown("The driver did not return. The message may have left.")
 
 
@@ -34,10 +32,6 @@ class Attempt:
     answer: Answer | Unsent
     speaks_for_call: bool  # true for one message of each call, so health counts a call once
 
-    @property
-    def was_taken(self) -> bool:
-        return isinstance(self.answer, Answer) and self.answer.taken == "yes"
-
 
 @dataclass(frozen=True, repr=False)
 class Request(Generic[MessageT]):
@@ -46,8 +40,6 @@ class Request(Generic[MessageT]):
     sender: Sender[MessageT]
     pace: Pace
     starts_at: float
-    standby: Standby
-    wait_for_a_slot: Callable[[], bool] | None  # if this call stands by
 
     def make(self) -> list[Attempt]:
         rendered = [_rendered(claim, go) for claim, go in self.group.items()]
@@ -60,8 +52,6 @@ class Request(Generic[MessageT]):
 
     def _answers_to(self, messages: Sequence[MessageT]) -> Sequence[Answer]:
         sleep_until(self.starts_at)
-        if self.wait_for_a_slot and not self.wait_for_a_slot():
-            return [_STOOD_DOWN] * len(messages)
         try:
             with deadline.within(deadline.LONGEST_SEND), self._timed():
                 return self._send(messages)
@@ -73,9 +63,6 @@ class Request(Generic[MessageT]):
             )
             detail = f"The driver failed ({type(error).__name__}). The message may have left."
             return [Unknown(detail)] * len(messages)
-        finally:
-            # Only here: a call that was never made frees no slot for one that stands by.
-            self.standby.call_ended(next(iter(self.group)).line)
 
     def _timed(self) -> AbstractContextManager[None]:
         if self.account.is_pretend:

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, count
 
-from nuntius.dispatch import standby
 from nuntius.outbox.lanes import Claimer
 from nuntius.outbox.lines import BULK, URGENT, Line
 from nuntius.outbox.tasks import Claim
@@ -35,8 +34,7 @@ def large_among(claims: Iterable[Claim]) -> int:
 
 
 def _room_in(lines: list[Line], room: int, claimer: Claimer) -> int:
-    """How many requests to claim next. Drops the lines of large messages once those are at their
-    limit."""
+    """How many requests to claim next. Once large messages are at their limit, drop their lines."""
     if not any(line.is_large for line in lines):
         return room
     under_way = large_among(chain(claimer.open, claimer.taken))
@@ -56,10 +54,7 @@ class Turns:
         self._ticks = count(1)
 
     def forget_all_but(self, waiting: Collection[Line]) -> None:
-        """Forget idle organisations and lines, to bound memory.
-
-        One that returns starts in front.
-        """
+        """Forget idle organisations and lines, to bound memory. One that returns goes first."""
         organisations = {line.organisation_id for line in waiting}
         self._places = {id_: self._places[id_] for id_ in organisations & self._places.keys()}
         self._served_at = {it: self._served_at[it] for it in waiting if it in self._served_at}
@@ -110,16 +105,12 @@ class Slots:
 
     The very last is kept for an urgent message. The one before it is kept for any organisation
     that has no call of that priority open.
-
-    A bulk send that has the account to itself may claim both, but never calls with them: see
-    `standby`.
     """
 
     def __init__(self, in_flight: int, open_calls: Iterable[Claim], *, is_shared: bool) -> None:
         self._in_flight = in_flight
         self._open = Counter(_kind_of(claim.line) for claim in open_calls)
         self._kept = min(MOST_KEPT, in_flight // 2) if is_shared else 0
-        self._lent = 0
 
     @property
     def free(self) -> int:
@@ -127,18 +118,7 @@ class Slots:
 
     @property
     def free_for_anyone(self) -> int:
-        return self.free - self._kept + self._lent
-
-    def lend_if_alone(self, waiting: Iterable[Line], just_sent: Sequence[Claim]) -> None:
-        """Only to a bulk send whose calls are being answered."""
-        if just_sent and standby.is_worthwhile(self._in_flight, just_sent[-1]):
-            lines = chain(waiting, (claim.line for claim in just_sent))
-            if len({*self._open, *map(_kind_of, lines)}) == 1:
-                self._lent = self._kept
-
-    def calls_to_wait_for(self, line: Line) -> int:
-        """How many open calls must end before the line's next one leaves the kept slots free."""
-        return max(0, self._kept + 1 - self.free) if _kind_of(line) in self._open else 0
+        return self.free - self._kept
 
     def has_one_kept_for(self, line: Line) -> bool:
         kept_for_urgent = 0 if line.priority == URGENT else min(1, self._kept)

@@ -32,7 +32,6 @@ from nuntius.dispatch.pace import Pace
 from nuntius.dispatch.recipients import Recipients
 from nuntius.dispatch.routing import LeaseName
 from nuntius.dispatch.sessions import SessionKeeper
-from nuntius.dispatch.standby import Standby
 from nuntius.outbox import set_aside, tasks
 from nuntius.outbox.lanes import Call, Claimer, Lane, Turn
 from nuntius.outbox.lines import URGENT, Line
@@ -56,7 +55,6 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         self._hooks = hooks
         self._turns = Turns()
         self._pace = Pace(None)
-        self._standby = Standby()
         self._recipients = Recipients()
         self._keeper = SessionKeeper(name.account_id)
         self._loaded: tuple[object, Sender[MessageT]] | None = None
@@ -73,9 +71,9 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
             if account is None:
                 self._fail_unroutable(lines, claimer, decided)
             else:
-                requests = self._claim(account, lines, claimer, answers)
+                requests = self._claim(account, lines, claimer)
                 groups = self._check(requests, account, claimer, decided)
-                turn.calls = self._hand_over(groups, account, claimer)
+                turn.calls = self._hand_over(groups, account)
             self._plan_the_next(turn, account, lines, claimer)
         turn.again_in = self._keeper.next_turn_in(turn.again_in)
         decided.write()
@@ -89,7 +87,6 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
 
     def warm_up(self) -> None:
         """A driver may load certificates as it is made, which is too slow for a transaction."""
-        self._standby.turn_begins()
         if self._failed_to_load:
             self._loaded, self._failed_to_load = None, False
         if self._loaded is None and (account := accounts.snapshot(self._name.account_id)):
@@ -179,7 +176,7 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     # 4. Claim
 
     def _claim(
-        self, account: ProviderAccount, lines: list[Line], claimer: Claimer, answers: Answers
+        self, account: ProviderAccount, lines: list[Line], claimer: Claimer
     ) -> list[Request]:
         """Lines that run out are removed from `lines`."""
         if account.paused:
@@ -192,8 +189,6 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
         slots = self._slots(account, claimer.open)
         if account.resting_since:
             return self._claim_a_test(account, lines, claimer, slots, room)
-        if not sender.session:  # whose window is full without the kept slots
-            slots.lend_if_alone(lines, [claim for claim, it in answers if it.was_taken])
         size_of = partial(self._channel.group_size, account=account)
         requests = self._turns.take(claimer, lines, min(room, slots.free_for_anyone), size_of)
         slots.fill(requests)
@@ -275,19 +270,15 @@ class AccountLane(Lane[Attempt], Generic[MessageT]):
     # 6. Hand over
 
     def _hand_over(
-        self, groups: Sequence[Group[MessageT]], account: ProviderAccount, claimer: Claimer
+        self, groups: Sequence[Group[MessageT]], account: ProviderAccount
     ) -> list[Call[Attempt]]:
         sender, pace, calls = self._sender_for(account), self._pace, []
-        slots = self._slots(account, claimer.open)
         for group in groups:
             claim, go = next(iter(group.items()))
             if claim.line.is_test != account.is_pretend:
                 raise RuntimeError("A test's message and a live account must never meet.")
             starts_at = pace.book(go.requests, at_once=claim.line.priority == URGENT)
-            ahead = slots.calls_to_wait_for(claim.line)
-            wait = self._standby.waiter(claim.line, ahead) if ahead else None
-            slots.fill([[claim]])
-            request = attempts.Request(group, account, sender, pace, starts_at, self._standby, wait)
+            request = attempts.Request(group, account, sender, pace, starts_at)
             calls.append(Call([*group], request.make, request.as_hung))
         if calls and account.resting_since:
             self._tested_at = time.monotonic()

@@ -1,6 +1,6 @@
 """One organisation's flood, or its hung calls, keep no other organisation waiting."""
 
-from tests.isolation.channels import EVERY, OWN, SHARED, Texts, on
+from tests.isolation.channels import EVERY, OWN, SHARED, on
 from tests.support.notifications import notify
 from tests.support.product import numbers
 from tests.support.waiting import eventually
@@ -58,28 +58,6 @@ def test_hung_calls_leave_one_slot_for_a_neighbour_and_the_last_for_urgent_messa
     eventually(lambda: URGENT in provider.hanging)
 
     assert sorted(provider.hanging) == [*FLOOD[: in_flight - 2], NEIGHBOUR, URGENT]
-
-
-@on(Texts)
-def test_texts_that_stand_by_behind_hung_calls_give_way_and_go_later(
-    service, channel, school, clinic, later
-):
-    provider, flood = channel.provider, numbers(100)
-    provider.hang([*flood[40:], NEIGHBOUR])
-    channel.send(school, flood)
-    service.start_sending()
-    eventually(lambda: len(provider.hanging) >= channel.in_flight - 2)
-
-    channel.send(clinic, [NEIGHBOUR])
-    eventually(lambda: NEIGHBOUR in provider.hanging)
-    channel.send_urgent(school, URGENT)
-    eventually(lambda: URGENT in provider.taken)
-    assert len(provider.hanging) == channel.in_flight - 1
-
-    provider.mend()
-    later(seconds=3)
-    assert set(channel.until_settled(school).values()) == {"sent"}
-    assert sorted(provider.taken) == [*flood, NEIGHBOUR, URGENT]
 
 
 @on(*OWN)
