@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from tests.client.conftest import database, serving  # noqa: F401  (fixtures)
+from tests.deployment.programs import program
 from tests.manual.reader import Reader
 from tests.support.members import bursar, paystack  # noqa: F401
 from tests.support.tabs import open_tab  # noqa: F401
@@ -20,6 +21,12 @@ def _loopback_only(monkeypatch):
         return look_up(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up_here)
+
+
+@pytest.fixture(autouse=True)
+def _programs():
+    for name in ("curl", "jq"):
+        program(name, name)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Counting what a request asks of the database."""
 
+import re
 import threading
 from unittest.mock import patch
 
@@ -8,8 +9,8 @@ from sqlalchemy import Engine, event
 from nuntius.database import Prepared
 from nuntius.database.transactions import current_connection
 
-# Every few seconds, whichever request comes next also saves the counts for `/metrics`.
-_NOT_COUNTED = ("BEGIN", "INSERT INTO tallies")
+# Now and then, a request also saves the counts for `/metrics` or draws on its rate limit.
+_NOT_COUNTED = re.compile("^BEGIN|^INSERT INTO tallies|rate_windows")
 
 
 def queries_for(action, *arguments):
@@ -30,4 +31,4 @@ def queries_for(action, *arguments):
             action(*arguments)
     finally:
         event.remove(Engine, "before_cursor_execute", note)
-    return sum(not each.startswith(_NOT_COUNTED) for each in statements)
+    return sum(not _NOT_COUNTED.search(each) for each in statements)
